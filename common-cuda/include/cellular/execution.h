@@ -1,0 +1,51 @@
+// Where the work runs. Results are the same bits on every backend, processor and thread count.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "cellular/export.h"
+
+namespace cellular {
+
+enum class Backend {
+  automatic,  ///< CUDA if the device can be used, else the CPU.
+  cpu,
+  cuda,  ///< Throws BackendError, with the reason, if the device cannot be used.
+};
+
+/// "auto", "cpu" or "cuda".
+CELLULAR_API std::string_view name_of(Backend backend);
+
+/// Lets an application lend its own threads: calls `task(0)` to `task(count - 1)`, in any order
+/// and on any threads, and returns when all are done. Tasks never wait for one another.
+using ParallelFor = std::function<void(int count, const std::function<void(int)>& task)>;
+
+inline constexpr int kMaxThreads = 1024;
+
+class Executor;
+
+/// Fixed for the life of the object that is given it.
+struct Execution {
+  Backend backend = Backend::automatic;
+
+  /// CPU threads at most; 0 means one for each core. All objects share one pool.
+  int threads = 0;
+  /// Replaces that pool.
+  ParallelFor parallel_for = nullptr;
+
+  int cuda_device = 0;
+  /// A cudaStream_t to queue the work on; by default each object makes its own. With the caller's
+  /// stream, a call whose views are all on the device may return before the work is done.
+  void* cuda_stream = nullptr;
+
+  /// Overrides all of the above. The type is private: this is how tests substitute their own.
+  std::shared_ptr<Executor> executor = nullptr;
+};
+
+/// Why CUDA device `device` cannot be used, or an empty string if it can.
+CELLULAR_API std::string why_no_cuda(int device = 0);
+
+}  // namespace cellular

@@ -1,0 +1,87 @@
+// Views of pixels that the caller owns. The library keeps no view after a call returns, and
+// touches no byte outside a view's rows, so regions of interest and padded rows are safe.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace cellular {
+
+inline constexpr int kMaxImageSide = 32767;
+inline constexpr std::int64_t kMaxImagePixels = std::int64_t{1} << 28;
+
+/// Where a view's pixels are. Device views need the CUDA backend. Host views work on any backend.
+enum class Memory { host, device };
+
+/// A two-dimensional array of T. A view with no data stands for "not wanted" or "not given".
+template <class T>
+struct View {
+  T* data = nullptr;
+  int width = 0;
+  int height = 0;
+  std::ptrdiff_t pitch = 0;  ///< Bytes from one row to the next.
+  Memory memory = Memory::host;
+
+  explicit operator bool() const { return data != nullptr; }
+
+  template <class Const, class = std::enable_if_t<std::is_same_v<Const, const T>>>
+  operator View<Const>() const {
+    return {data, width, height, pitch, memory};
+  }
+};
+
+/// Packed formats are named in the order of their bytes. An `x` byte is ignored in an input, and
+/// is 255 in a picture.
+enum class PixelFormat {
+  gray8,
+  gray16,  ///< In the machine's byte order.
+  rgb,
+  bgr,
+  rgbx,
+  bgrx,
+  xrgb,
+  xbgr,
+  yuv420,  ///< Planes Y, U, V; chroma is halved both ways, rounding up.
+  yuv422,  ///< Planes Y, U, V; chroma is halved horizontally.
+  yuv444,  ///< Planes Y, U, V.
+  nv12,    ///< Planes Y and interleaved UV; chroma is halved both ways.
+};
+
+enum class YuvMatrix { bt601, bt709, bt2020 };
+
+/// An input frame.
+struct Image {
+  struct Rows {
+    const void* data = nullptr;
+    std::ptrdiff_t pitch = 0;  ///< Bytes from one row to the next.
+  };
+
+  PixelFormat format = PixelFormat::gray8;
+  int width = 0;
+  int height = 0;
+  std::array<Rows, 3> planes{};  ///< Packed and grey formats use the first only.
+  Memory memory = Memory::host;
+  int depth = 16;                       ///< gray16: the significant (low) bits, 8 to 16.
+  YuvMatrix matrix = YuvMatrix::bt601;  ///< YUV formats.
+  bool full_range = false;              ///< YUV formats: 0 to 255 rather than 16 to 235.
+
+  /// A frame in a packed or grey format.
+  static Image packed(PixelFormat format, const void* data, int width, int height,
+                      std::ptrdiff_t pitch, Memory memory = Memory::host) {
+    return {format, width, height, {Rows{data, pitch}}, memory};
+  }
+};
+
+/// Where to draw a result for people to look at, in one of the six packed RGB formats.
+struct Picture {
+  PixelFormat format = PixelFormat::rgb;
+  View<std::uint8_t> pixels;  ///< Its width counts pixels, not bytes.
+
+  explicit operator bool() const { return static_cast<bool>(pixels); }
+};
+
+enum class ByteOrder { little, big };
+
+}  // namespace cellular

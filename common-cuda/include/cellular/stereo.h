@@ -1,0 +1,90 @@
+// Dense disparity from a rectified pair, by distributed local search.
+//
+// Disparity belongs to the left view: left (x, y) matches right (x - d, y).
+//
+//   cellular::StereoMatcher matcher({.num_disparities = 128});
+//   matcher.compute(left, right, {.disparity = view_of_floats});
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "cellular/execution.h"
+#include "cellular/image.h"
+#include "cellular/preset.h"
+
+namespace cellular {
+
+inline constexpr int kMaxDisparities = 1024;  ///< The widest range.
+inline constexpr int kMaxDisparity = 2047;    ///< The largest magnitude in a range.
+inline constexpr int kMinStereoWindow = 3;
+inline constexpr int kMaxStereoWindow = 15;
+
+/// What a preset sets.
+struct CELLULAR_API StereoEffort {
+  int rounds;         ///< Rounds of cell moves at full size, 1 to 64.
+  int coarse_rounds;  ///< The same at each smaller level of the pyramid, 1 to 64.
+  int sweeps;         ///< Message sweeps over a cell's rows and columns in one move, 1 to 16.
+  int medians;        ///< Passes of the colour-weighted median, 0 to 4.
+
+  static StereoEffort of(Preset preset);
+};
+
+struct StereoOptions {
+  int min_disparity = 0;     ///< May be negative.
+  int num_disparities = 64;  ///< Any number from 1 to kMaxDisparities.
+  int window = 5;            ///< The side of the census window that pixels are matched by; odd.
+  /// A pixel passes the cross-check if the right view's disparity at its match is within this many
+  /// pixels of its own. A negative value skips the check, and with it half the search.
+  int cross_check_tolerance = 0;
+  /// Gives pixels that fail the cross-check their background's disparity. Otherwise they are
+  /// invalid.
+  bool fill_occlusions = true;
+  StereoEffort effort = StereoEffort::of(kDefaultPreset);
+};
+
+/// Disparity as 16-bit grey: max(1, (d - offset) * scale), and 0 where invalid. The defaults are
+/// KITTI's.
+struct DisparityEncoding {
+  int offset = 0;
+  int scale = 256;
+  ByteOrder byte_order = ByteOrder::little;
+};
+
+/// The forms of the result. Set those you want; each has the size of the views.
+struct StereoOutputs {
+  View<float> disparity{};          ///< In pixels; min_disparity - 1 where invalid.
+  View<std::int16_t> sixteenths{};  ///< The same times 16, as OpenCV's matchers give it.
+  View<std::uint16_t> encoded{};    ///< As `encoding` says.
+  DisparityEncoding encoding{};
+  View<std::uint8_t> consistent{};  ///< 255 where the cross-check passed, else 0.
+  Picture picture{};  ///< Blue (far) to red (near) over the whole range; black where invalid.
+};
+
+/// Each throws InvalidArgument as `compute` would, so that a caller can refuse settings early.
+CELLULAR_API void validate(const StereoOptions& options);
+CELLULAR_API void validate(const DisparityEncoding& encoding, const StereoOptions& options);
+
+/// Keeps its scratch memory between calls. Use one object on one thread at a time.
+class CELLULAR_API StereoMatcher {
+ public:
+  explicit StereoMatcher(const StereoOptions& options = {}, const Execution& execution = {});
+  StereoMatcher(StereoMatcher&& other) noexcept;
+  StereoMatcher& operator=(StereoMatcher&& other) noexcept;
+  ~StereoMatcher();
+
+  const StereoOptions& options() const;
+  void set_options(const StereoOptions& options);
+
+  /// The backend in use: never `automatic`.
+  Backend backend() const;
+
+  /// The views have one size, and may differ in format.
+  void compute(const Image& left, const Image& right, const StereoOutputs& outputs);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cellular

@@ -1,0 +1,68 @@
+# The rules that compile a kernel file once for each lane layer.
+
+kernel_stub = files('stub.cpp.in')
+
+# From the slowest to the fastest. The host executor chooses among them at run time.
+lane_layers = {'plain': ['-DLANE_LAYER=plain', '-DLANES_PLAIN']}
+if host_machine.cpu_family() == 'x86_64'
+  foreach layer, flags : {
+    'sse4': ['-msse4.2', '-maes', '-mpclmul'],
+    'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],
+    'avx512': ['-march=skylake-avx512'],
+  }
+    # Optimised in every build type: unoptimised vectors take megabytes of stack.
+    lane_layers += {layer: flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',
+                                    '-DHWY_COMPILE_ONLY_STATIC']}
+  endforeach
+endif
+checked_layer = ['-DLANE_LAYER=checked', '-DLANES_CHECKED', '-O1']
+
+kernel_library = {
+  'include_directories': core_include,
+  'dependencies': highway.partial_dependency(compile_args: true, includes: true),
+  'gnu_symbol_visibility': 'inlineshidden',
+}
+
+# nvcc runs as a plain command, because Meson's CUDA language tracks no headers and links the shared
+# runtime, with which the libraries would not load on a machine that has no CUDA.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+with_cuda = nvcc.found()
+core_defines += '-DCELLULAR_WITH_CUDA=@0@'.format(with_cuda.to_int())
+if not with_cuda
+  subdir_done()
+endif
+
+cuda_root = fs.parent(fs.parent(nvcc.full_path()))
+cuda_runtime = declare_dependency(
+  compile_args: ['-isystem', cuda_root / 'include'],
+  dependencies: [
+    cpp.find_library('cudart_static', dirs: [cuda_root / 'lib64', cuda_root / 'lib']),
+    cpp.find_library('dl'),
+    cpp.find_library('rt'),
+  ],
+)
+core_dependencies += cuda_runtime
+
+gpu_archs = get_option('gpu_archs')
+core_defines += '-DCELLULAR_OLDEST_CUDA_ARCH=' + gpu_archs[0]
+nvcc_flags = [
+  '-x', 'cu', '-std=c++20', '-O2', '--fmad=false', '-DLANE_LAYER=warp', '-DLANES_WARP',
+  '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra', '-Xfatbin=-compress-all',
+  # A call of a host function from a kernel only warns, and leaves the kernel empty.
+  '-Werror=all-warnings',
+  '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1]),
+]
+foreach arch : gpu_archs
+  nvcc_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+endforeach
+foreach folder : ['common-cuda/src', 'tests']
+  nvcc_flags += '-I' + meson.project_source_root() / folder
+endforeach
+
+ccache = find_program('ccache', required: false)
+nvcc_rule = {
+  'command': (ccache.found() ? [ccache] : []) +
+             [nvcc, nvcc_flags, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+  'output': '@BASENAME@.cu.o',
+  'depfile': '@BASENAME@.cu.d',
+}

@@ -1,0 +1,20 @@
+// Turns the public descriptions of frames and pictures into the kernels'.
+#pragma once
+
+#include <string_view>
+
+#include "cellular/image.h"
+#include "imaging/frame.h"
+#include "runtime/staging.h"
+
+namespace cellular {
+
+inline Size size_of(const Image& image) { return {image.width, image.height}; }
+
+/// Throws InvalidArgument, naming `name`.
+Frame stage_frame(Staging& staging, std::string_view name, const Image& image);
+
+/// A null canvas for a picture with no data. Any other must have size `expected`.
+Canvas stage_picture(Staging& staging, const Picture& picture, Size expected);
+
+}  // namespace cellular

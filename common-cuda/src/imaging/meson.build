@@ -1,0 +1,2 @@
+core_sources += files('formats.cpp')
+core_kernels += ['imaging/pyramid-inl.h']

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <typeinfo>
+
+#include "cellular/execution.h"
+#include "cellular/image.h"
+#include "runtime/kernel.h"
+
+namespace cellular {
+
+/// A copy of `rows` runs of `row_bytes` bytes.
+struct Transfer {
+  void* to;
+  ptrdiff_t to_pitch;
+  const void* from;
+  ptrdiff_t from_pitch;
+  size_t row_bytes;
+  int rows;
+};
+
+/// Owns memory and runs kernels on it. Launches, fills and copies take effect in the order of the
+/// calls, but perhaps only after the call has returned.
+class Executor {
+ public:
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  virtual Backend backend() const = 0;
+  /// The memory that kernels can use. The host must not touch device memory.
+  virtual Memory memory() const = 0;
+
+  /// Aligned to kAlignment, with arbitrary contents.
+  virtual void* allocate(size_t bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+
+  virtual void fill(void* memory, uint8_t value, size_t bytes) = 0;
+  /// Either side may be host memory or this executor's. A host source is read, and a host
+  /// destination complete, when this returns.
+  virtual void copy(const Transfer& transfer) = 0;
+  /// Ends a public call: waits for the work, unless the caller's stream orders it.
+  virtual void finish() = 0;
+
+  template <class T>
+  void copy(T* to, const T* from, size_t count) {
+    const auto bytes = static_cast<ptrdiff_t>(count * sizeof(T));
+    if (count > 0) copy({to, bytes, from, bytes, count * sizeof(T), 1});
+  }
+
+  template <class K>
+  void launch(const K& kernel, Grid grid);
+
+ private:
+  virtual void run(const Launch& launch) = 0;
+};
+
+/// Throws InvalidArgument or BackendError.
+std::shared_ptr<Executor> make_executor(const Execution& execution);
+
+template <class K>
+void Executor::launch(const K& kernel, Grid grid) {
+  static_assert(std::is_trivially_copyable_v<K>);
+  if (grid.width <= 0 || grid.height <= 0 || grid.layers <= 0) return;
+
+  Launch erased{.kernel = &kernel, .name = typeid(K).name(), .grid = grid};
+  erased.units = int64_t{grid.height} * grid.layers * (StripKernel<K> ? 1 : grid.width);
+  if constexpr (StripKernel<K>) {
+    erased.unit_cost = 1 + grid.width * sizeof(typename K::Shape::Lane) / 4;
+  } else if constexpr (TeamKernel<K>) {
+    erased.unit_cost = 10'000;
+    erased.scratch_bytes = round_up(sizeof(typename K::Shape::Scratch), kAlignment);
+    if constexpr (requires { kernel.arena_bytes(); }) {
+      erased.arena_bytes = round_up<size_t>(kernel.arena_bytes(), kAlignment);
+    }
+  } else {
+    erased.unit_cost = K::Shape::kCost;
+  }
+#ifdef __x86_64__
+  erased.host = {plain::enter<K>, sse4::enter<K>, avx2::enter<K>, avx512::enter<K>};
+#else
+  erased.host = {plain::enter<K>};
+#endif
+  erased.checked = checked::enter<K>;
+#if CELLULAR_WITH_CUDA
+  erased.cuda = warp::enter<K>;
+#endif
+  run(erased);
+}
+
+}  // namespace cellular

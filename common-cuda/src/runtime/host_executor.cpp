@@ -1,0 +1,106 @@
+#include "runtime/host_executor.h"
+
+#include <hwy/targets.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+namespace cellular {
+namespace {
+
+// A thread is woken only for this much work, in nanoseconds.
+constexpr int64_t kWorthAThread = 8'000;
+// More shares balance the load better; fewer keep neighbouring rows in one core's cache.
+constexpr int kSharesPerWorker = 8;
+
+int pool_size() {
+  return static_cast<int>(
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
+int count_workers(const Execution& execution) {
+  if (execution.threads == 0) return pool_size();
+  return execution.parallel_for ? execution.threads : min(execution.threads, pool_size());
+}
+
+ParallelFor private_arena(int threads) {
+  return [arena = std::make_shared<tbb::task_arena>(threads)](
+             int count, const std::function<void(int)>& task) {
+    arena->execute([&] { tbb::parallel_for(0, count, task, tbb::static_partitioner()); });
+  };
+}
+
+}  // namespace
+
+std::vector<Simd> supported_simd() {
+  std::vector<Simd> layers{Simd::plain};
+#ifdef __x86_64__
+  const int64_t targets = hwy::SupportedTargets();
+  if ((targets & HWY_SSE4) != 0) layers.push_back(Simd::sse4);
+  if ((targets & HWY_AVX2) != 0) layers.push_back(Simd::avx2);
+  if ((targets & HWY_AVX3) != 0) layers.push_back(Simd::avx512);
+#endif
+  return layers;
+}
+
+void copy_rows(const Transfer& transfer) {
+  for (int y = 0; y < transfer.rows; ++y) {
+    std::memcpy(static_cast<char*>(transfer.to) + y * transfer.to_pitch,
+                static_cast<const char*>(transfer.from) + y * transfer.from_pitch,
+                transfer.row_bytes);
+  }
+}
+
+HostExecutor::HostExecutor(const Execution& execution, Simd simd)
+    : simd_(simd), workers_(count_workers(execution)), parallel_for_(execution.parallel_for) {
+  if (!parallel_for_ && workers_ > 1) parallel_for_ = private_arena(workers_);
+}
+
+void* HostExecutor::allocate(size_t bytes) {
+  void* memory = ::operator new (bytes, std::align_val_t{kAlignment});
+  // Lanes that overhang a row compute on the slack, and stray denormals there would be slow.
+  return std::memset(memory, 0, bytes);
+}
+
+void HostExecutor::release(void* memory) noexcept {
+  ::operator delete (memory, std::align_val_t{kAlignment});
+}
+
+void HostExecutor::fill(void* memory, uint8_t value, size_t bytes) {
+  std::memset(memory, value, bytes);
+}
+
+void HostExecutor::copy(const Transfer& transfer) { copy_rows(transfer); }
+
+void HostExecutor::run(const Launch& launch) {
+  const Launch::HostForm form = launch.host[static_cast<int>(simd_)];
+  const size_t team_bytes = launch.scratch_bytes + launch.arena_bytes;
+  auto* const memory = team_memory_.reserve<char>(team_bytes * workers_);
+  share_out(launch.units, launch.unit_cost, [&](int worker, int64_t begin, int64_t end) {
+    char* const scratch = memory + worker * team_bytes;
+    form({launch.kernel, launch.grid, begin, end, scratch, scratch + launch.scratch_bytes});
+  });
+}
+
+void HostExecutor::share_out_erased(int64_t units, int64_t unit_cost,
+                                    const std::function<void(int, int64_t, int64_t)>& work) {
+  const auto workers =
+      static_cast<int>(min(min(units, units * unit_cost / kWorthAThread), workers_));
+  if (workers <= 1) return work(0, 0, units);
+
+  const int64_t share = ceil_div(units, int64_t{workers} * kSharesPerWorker);
+  std::atomic<int64_t> next{0};
+  const auto take_shares = [&](int worker) {
+    for (int64_t begin = 0; (begin = next.fetch_add(share, std::memory_order_relaxed)) < units;) {
+      work(worker, begin, min(begin + share, units));
+    }
+  };
+  parallel_for_(workers, std::cref(take_shares));
+}
+
+}  // namespace cellular

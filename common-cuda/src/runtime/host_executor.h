@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "runtime/executor.h"
+#include "runtime/workspace.h"
+
+namespace cellular {
+
+/// The lane layers that this processor can run, slowest first. It asks Highway, so
+/// hwy::DisableTargets masks them.
+std::vector<Simd> supported_simd();
+
+/// Runs kernels on the CPU, with the fastest lane layer, before `launch` returns.
+class HostExecutor final : public Executor {
+ public:
+  explicit HostExecutor(const Execution& execution, Simd simd = supported_simd().back());
+
+  Backend backend() const override { return Backend::cpu; }
+  Memory memory() const override { return Memory::host; }
+  void* allocate(size_t bytes) override;
+  void release(void* memory) noexcept override;
+  void fill(void* memory, uint8_t value, size_t bytes) override;
+  void copy(const Transfer& transfer) override;
+  void finish() override {}
+  using Executor::copy;
+
+  Simd simd() const { return simd_; }
+  int workers() const { return workers_; }
+
+  /// Calls `work(worker, begin, end)` on ranges that together make up 0 to `units`. No two calls
+  /// with the same worker overlap in time. `unit_cost` is roughly in nanoseconds.
+  template <class Work>
+  void share_out(int64_t units, int64_t unit_cost, const Work& work) {
+    share_out_erased(units, unit_cost, std::cref(work));
+  }
+
+ private:
+  void run(const Launch& launch) override;
+  void share_out_erased(int64_t units, int64_t unit_cost,
+                        const std::function<void(int, int64_t, int64_t)>& work);
+
+  Simd simd_;
+  int workers_;
+  ParallelFor parallel_for_;
+  Buffer team_memory_{*this};
+};
+
+/// Copies between two places that the host can address.
+void copy_rows(const Transfer& transfer);
+
+}  // namespace cellular

@@ -1,0 +1,112 @@
+// How kernels are declared, and what executors know of them. docs/architecture.md is the guide.
+//
+// A kernel is a plain struct of arguments with a `Shape`, in an ordinary header. Its body is an
+// overload of `run` in an -inl.h file, which the build compiles once for each lane layer.
+#pragma once
+
+#include "runtime/portable.h"
+
+namespace cellular {
+
+/// The lanes of a warp, and so the side of a cell.
+inline constexpr int kLanes = 32;
+
+/// The extent of a launch: pixels for Strips, else items or teams.
+struct Grid {
+  int width = 1;
+  int height = 1;
+  int layers = 1;
+};
+
+/// Shape: `run(kernel, Strip<Widest>)` handles a run of neighbouring pixels of one row, one in each
+/// lane. A strip has as many lanes as fill a register with `Widest`, so its result must not depend
+/// on their number.
+template <class Widest>
+struct Strips {
+  using Lane = Widest;
+};
+
+/// Shape: `run(kernel, Item)` is scalar code for one item. `Cost` is roughly its time in
+/// nanoseconds on a CPU, from which the host executor judges whether threads are worth waking.
+template <int Cost = 10>
+struct Items {
+  static constexpr int kCost = Cost;
+};
+
+/// Shape: `run(kernel, Team, Scratch&)` handles one cell or tile in phases. On a GPU a team is a
+/// block of `Warps` warps and Scratch is shared memory. A kernel that needs more has a member
+/// `arena_bytes()`. Both start with arbitrary contents.
+template <class TeamScratch, int Warps>
+struct Teams {
+  using Scratch = TeamScratch;
+  static constexpr int kWarps = Warps;
+};
+
+template <class K>
+concept StripKernel = requires {
+  typename K::Shape::Lane;
+};
+template <class K>
+concept TeamKernel = requires {
+  typename K::Shape::Scratch;
+};
+
+/// Scratch and arenas start on a multiple of this many bytes.
+inline constexpr size_t kAlignment = 128;
+
+/// Some of a launch, for one CPU thread. Units are numbered in raster order: they are rows for
+/// Strips, else items or teams.
+struct HostShare {
+  const void* kernel;
+  Grid grid;
+  int64_t begin;
+  int64_t end;
+  void* scratch;
+  void* arena;
+};
+
+class CudaLauncher;
+
+// The compiled forms of a kernel. CELLULAR_KERNEL instantiates them, so one that is missing is a
+// link error. The checked form is linked into the tests only.
+#define CELLULAR_DECLARE_HOST_FORM(layer) \
+  namespace layer {                       \
+  template <class K>                      \
+  void enter(const HostShare& share);     \
+  }
+CELLULAR_DECLARE_HOST_FORM(plain)
+CELLULAR_DECLARE_HOST_FORM(sse4)
+CELLULAR_DECLARE_HOST_FORM(avx2)
+CELLULAR_DECLARE_HOST_FORM(avx512)
+#undef CELLULAR_DECLARE_HOST_FORM
+
+namespace checked {
+template <class K>
+[[gnu::weak, gnu::visibility("hidden")]] void enter(const HostShare& share);
+}
+namespace warp {
+template <class K>
+void enter(CudaLauncher& launcher);
+}
+
+/// The host's lane layers, from the slowest to the fastest.
+enum class Simd { plain, sse4, avx2, avx512 };
+inline constexpr int kSimdCount = 4;
+
+/// A kernel with its type erased.
+struct Launch {
+  using HostForm = void (*)(const HostShare&);
+
+  const void* kernel = nullptr;
+  const char* name = nullptr;  ///< Mangled.
+  Grid grid;
+  int64_t units = 0;
+  int64_t unit_cost = 0;  ///< Roughly, in nanoseconds.
+  size_t scratch_bytes = 0;
+  size_t arena_bytes = 0;
+  Array<HostForm, kSimdCount> host{};
+  HostForm checked = nullptr;
+  void (*cuda)(CudaLauncher&) = nullptr;
+};
+
+}  // namespace cellular

@@ -1,0 +1,57 @@
+// Integer atomics on 4 or 8 bytes, for items. Each returns the old value, which depends on the
+// order of the items and so must not reach a result.
+#pragma once
+
+#include "runtime/lanes/checks.h"
+
+namespace cellular::LANE_LAYER {
+
+#ifdef LANES_WARP
+
+template <class T>
+using CudaInteger =
+    std::conditional_t<sizeof(T) == 4, T,
+                       std::conditional_t<std::is_signed_v<T>, long long, unsigned long long>>;
+
+template <class T>
+LANE_FN T atomic_add(T* to, Like<T> value) {
+  using Word = CudaInteger<std::make_unsigned_t<T>>;
+  return static_cast<T>(atomicAdd(reinterpret_cast<Word*>(to), static_cast<Word>(value)));
+}
+
+template <class T>
+LANE_FN T atomic_min(T* to, Like<T> value) {
+  return atomicMin(reinterpret_cast<CudaInteger<T>*>(to), static_cast<CudaInteger<T>>(value));
+}
+
+#else
+
+template <class T>
+LANE_FN T atomic_add(T* to, Like<T> value) {
+  checks::atomic(to, sizeof(T));
+  return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+}
+
+template <class T>
+LANE_FN T atomic_min(T* to, Like<T> value) {
+  checks::atomic(to, sizeof(T));
+  T old = __atomic_load_n(to, __ATOMIC_RELAXED);
+  while (value < old &&
+         !__atomic_compare_exchange_n(to, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+  return old;
+}
+
+#endif
+
+/// atomic_add on a team's own memory. On a CPU a team is one thread, so this is a plain addition.
+template <class T>
+LANE_FN T team_add(T* to, Like<T> value) {
+#if defined(LANES_WARP) || defined(LANES_CHECKED)
+  return atomic_add(to, value);
+#else
+  return (*to += value) - value;
+#endif
+}
+
+}  // namespace cellular::LANE_LAYER

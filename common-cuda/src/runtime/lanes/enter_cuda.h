@@ -1,0 +1,91 @@
+// The CUDA kernels that call `run`, and their launch geometry. Included by lanes.h.
+//
+// threadIdx.x is always the lane, and threadIdx.y the warp.
+#pragma once
+
+#include "runtime/cuda_launcher.h"
+#include "runtime/lanes/shapes.h"
+
+/// Compiles a kernel for this lane layer. It goes after the kernel's `run`, in the same namespace.
+#define CELLULAR_KERNEL(K) template void enter<K>(CudaLauncher&)
+
+namespace cellular::LANE_LAYER {
+
+inline constexpr int kStripWarps = 8;
+inline constexpr int kItemWarps = 2;  // Few, since a block lasts as long as its slowest item.
+/// Every supported GPU gives a block this much shared memory.
+inline constexpr size_t kSharedEverywhere = 64 * 1024;
+
+template <class K>
+__global__ void __launch_bounds__(kLanes* kStripWarps)
+    strips(const __grid_constant__ K kernel, Grid grid) {
+  const int x = blockIdx.x * kLanes;
+  const int y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (y >= grid.height) return;
+  run(kernel, Strip<typename K::Shape::Lane>{x, y, static_cast<int>(blockIdx.z),
+                                             min(kLanes, grid.width - x)});
+}
+
+template <class K>
+__global__ void __launch_bounds__(kLanes* kItemWarps)
+    items(const __grid_constant__ K kernel, Grid grid) {
+  const int64_t index = (int64_t{blockIdx.x} * kItemWarps + threadIdx.y) * kLanes + threadIdx.x;
+  if (index >= int64_t{grid.width} * grid.height) return;
+  const auto small = static_cast<uint32_t>(index);
+  run(kernel, Item{static_cast<int>(small % grid.width), static_cast<int>(small / grid.width),
+                   static_cast<int>(blockIdx.y)});
+}
+
+// The resident blocks loop over the teams, so that only they need an arena.
+template <class K, bool InShared>
+__global__ void __launch_bounds__(kLanes* K::Shape::kWarps)
+    teams(const __grid_constant__ K kernel, Grid grid, char* memory, size_t team_bytes,
+          size_t arena_bytes) {
+  extern __shared__ __align__(kAlignment) char shared[];
+  char* const arena = memory + blockIdx.x * team_bytes;
+  auto& scratch =
+      *reinterpret_cast<typename K::Shape::Scratch*>(InShared ? shared : arena + arena_bytes);
+  for (int i = blockIdx.x; i < grid.width * grid.height * grid.layers; i += gridDim.x) {
+    const int row = i / grid.width;
+    run(kernel, Team{i % grid.width, row % grid.height, row / grid.height, arena}, scratch);
+  }
+}
+
+template <class K, bool InShared>
+void start_teams(CudaLauncher& launcher) {
+  Launch launch = launcher.launch();
+  const auto* const function = reinterpret_cast<const void*>(teams<K, InShared>);
+  const size_t shared_bytes = InShared ? launch.scratch_bytes : 0;
+  const int resident = launcher.resident_blocks(function, kLanes * K::Shape::kWarps, shared_bytes);
+  size_t team_bytes = launch.arena_bytes + launch.scratch_bytes - shared_bytes;
+  const auto blocks =
+      static_cast<int>(team_bytes == 0 ? launch.units : min(launch.units, resident));
+  char* memory = launcher.team_memory(blocks * team_bytes);
+  void* arguments[] = {const_cast<void*>(launch.kernel), &launch.grid, &memory, &team_bytes,
+                       &launch.arena_bytes};
+  launcher.start(function, {blocks}, {kLanes, K::Shape::kWarps}, shared_bytes, arguments);
+}
+
+template <class K>
+void enter(CudaLauncher& launcher) {
+  Grid grid = launcher.launch().grid;
+  [[maybe_unused]] void* arguments[] = {const_cast<void*>(launcher.launch().kernel), &grid};
+  if constexpr (StripKernel<K>) {
+    const int warps = min(kStripWarps, grid.height);
+    launcher.start(reinterpret_cast<const void*>(strips<K>),
+                   {ceil_div(grid.width, kLanes), ceil_div(grid.height, warps), grid.layers},
+                   {kLanes, warps}, 0, arguments);
+  } else if constexpr (!TeamKernel<K>) {
+    const int64_t blocks = ceil_div(int64_t{grid.width} * grid.height, kLanes * kItemWarps);
+    launcher.start(reinterpret_cast<const void*>(items<K>), {static_cast<int>(blocks), grid.layers},
+                   {kLanes, kItemWarps}, 0, arguments);
+  } else if constexpr (sizeof(typename K::Shape::Scratch) <= kSharedEverywhere) {
+    start_teams<K, true>(launcher);
+  } else if (launcher.launch().scratch_bytes <= launcher.shared_limit()) {
+    start_teams<K, true>(launcher);
+  } else {
+    start_teams<K, false>(launcher);
+  }
+}
+
+}  // namespace cellular::LANE_LAYER

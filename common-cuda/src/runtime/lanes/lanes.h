@@ -1,0 +1,75 @@
+// The lane layer: what a kernel file includes. vec.h has the operations within a lane, and shapes.h
+// has Strip, Item and Team. Control flow must be the same in all lanes, and they exchange values
+// only through these operations, which each layer defines:
+//
+//   convert<To>(v)            Widens, or narrows with saturation. Floats truncate, and must fit
+//                             an int32_t. Signed types widen to signed types only.
+//   get(p), put(p, value)     One scalar. Use them, not *p, so that the checked executor sees it.
+//   load_interleaved<C, N>(p) Lane i of vector c is p[i * C + c], for C up to 4.
+//   store_interleaved(p, vs)  The reverse.
+//   load_doubled<N>(p)        Lane i is p[i / 2]; one or two bytes.
+//   store_split(even, odd, v) Lane i goes to even[i / 2] or odd[i / 2].
+//   fill(p, value, count)     Up to kLanes copies. Not in items.
+//   gather(p, index)          Lane i is p[index[i]]; four bytes.
+//   gather4(p, offset)        Lane i is the four bytes at p + offset[i], at any alignment. It may
+//                             touch four more on either side.
+//   lookup(table, index)      Lane i is table[min(index[i], 15)].
+//   extract(v, lane)          One lane, as a scalar.
+//   sum(v), lowest(v)         Over the lanes; integers, and for `lowest` not bytes.
+//   bits(mask)                Bit i is lane i.
+//   transpose(from, to, pitch) A square of kLanes bytes a side, with rows aligned to 16. Other
+//                             lanes read what a lane wrote, so `from` needs a sync first.
+//   sync_lanes()              Lets lanes read what other lanes have stored.
+//
+// Loads and stores take a last argument `count`. Lanes from there on touch no memory, and load 0.
+#pragma once
+
+#ifdef LANES_HIGHWAY
+#include "runtime/lanes/highway_exchange.h"
+#else
+#include "runtime/lanes/scalar_exchange.h"
+#endif
+
+namespace cellular::LANE_LAYER {
+
+template <int N = kLanes, class T>
+LANE_FN Vec<T, N> load(const T* from, int count = N) {
+  return load_interleaved<1, N>(from, count)[0];
+}
+
+template <class T, int N>
+LANE_FN void store(T* to, Vec<T, N> v, int count = N) {
+  store_interleaved(to, Array<Vec<T, N>, 1>{v}, count);
+}
+
+template <int Bytes, int N>
+LANE_FN bool any(Mask<Bytes, N> mask) {
+  return bits(mask) != 0;
+}
+
+/// The lanes from `first` up to `end`, which may both be out of range.
+template <class T, int N = kLanes>
+LANE_FN Mask<sizeof(T), N> lanes_between(int first, int end) {
+  using Index = Vec<Unsigned<sizeof(T)>, N>;
+  first = clamp(first, 0, N);
+  return Index::index() - first < clamp(end, first, N) - first;
+}
+
+/// The index of the lowest set bit of a value that is not 0.
+LANE_FN int first_bit(uint64_t value) {
+#ifdef LANES_WARP
+  return __ffsll(static_cast<long long>(value)) - 1;
+#else
+  return __builtin_ctzll(value);
+#endif
+}
+
+}  // namespace cellular::LANE_LAYER
+
+#include "runtime/lanes/atomics.h"
+#include "runtime/lanes/shapes.h"
+#ifdef LANES_WARP
+#include "runtime/lanes/enter_cuda.h"
+#else
+#include "runtime/lanes/enter_host.h"
+#endif

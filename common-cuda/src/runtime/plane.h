@@ -1,0 +1,37 @@
+#pragma once
+
+#include "runtime/portable.h"
+
+namespace cellular {
+
+/// A plane from a Workspace may be read this many elements to the left and right of each row, so
+/// vectors and cells can overhang. What is there means nothing, unless it was stored as a margin.
+inline constexpr int kSlack = 80;
+
+/// Pixels in an executor's memory, as kernels see them: one or more layers of equal size.
+template <class T>
+struct Plane {
+  T* data = nullptr;
+  int width = 0;
+  int height = 0;
+  ptrdiff_t pitch = 0;        ///< Elements from one row to the next.
+  ptrdiff_t layer_pitch = 0;  ///< Elements from one layer to the next.
+
+  CELLULAR_INLINE explicit operator bool() const { return data != nullptr; }
+
+  CELLULAR_INLINE T* row(int y) const { return data + y * pitch; }
+  /// Rows above and below the plane repeat its first and last.
+  CELLULAR_INLINE T* clamped_row(int y) const { return row(clamp(y, 0, height - 1)); }
+
+  /// The layers from `index` on.
+  CELLULAR_INLINE Plane layer(int index) const {
+    return {data + index * layer_pitch, width, height, pitch, layer_pitch};
+  }
+
+  template <class Const, class = std::enable_if_t<std::is_same_v<Const, const T>>>
+  CELLULAR_INLINE operator Plane<Const>() const {
+    return {data, width, height, pitch, layer_pitch};
+  }
+};
+
+}  // namespace cellular

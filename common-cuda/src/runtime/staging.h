@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "cellular/image.h"
+#include "runtime/arguments.h"
+#include "runtime/workspace.h"
+
+namespace cellular {
+
+/// Checks the caller's views and gives kernels planes for them: the views themselves where the
+/// executor can reach them, else copies. Such planes have no slack. `channels` is the number of T
+/// in a pixel; a plane's width still counts pixels.
+class Staging {
+ public:
+  explicit Staging(Executor& executor) : copies_(executor) {}
+
+  /// Starts a public call.
+  void begin();
+
+  template <class T>
+  Plane<const T> input(std::string_view name, View<const T> view, int channels = 1) {
+    return stage(name, view, channels, Use::input);
+  }
+
+  /// A null plane for a view with no data. Any other view must have size `expected`.
+  template <class T>
+  Plane<T> output(std::string_view name, View<T> view, Size expected, int channels = 1) {
+    if (!view) return {};
+    require_same_size(name, {view.width, view.height}, "the input", expected);
+    return stage(name, view, channels, Use::output);
+  }
+
+  /// Ends a public call, and delivers the outputs.
+  void finish();
+
+ private:
+  enum class Use { input, output };
+
+  template <class T>
+  Plane<T> stage(std::string_view name, View<T> view, int channels, Use use) {
+    auto* const bytes = reinterpret_cast<char*>(const_cast<std::remove_const_t<T>*>(view.data));
+    const View<char> staged = stage_bytes(
+        name, {bytes, view.width, view.height, view.pitch, view.memory}, sizeof(T), channels, use);
+    return {reinterpret_cast<T*>(staged.data), view.width, view.height,
+            staged.pitch / static_cast<ptrdiff_t>(sizeof(T))};
+  }
+  View<char> stage_bytes(std::string_view name, View<char> view, size_t element_bytes, int channels,
+                         Use use);
+
+  Workspace copies_;
+  std::vector<Transfer> deliveries_;
+};
+
+}  // namespace cellular

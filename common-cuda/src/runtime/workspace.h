@@ -1,0 +1,67 @@
+// Scratch memory that only grows, so that a steady stream of frames allocates nothing.
+#pragma once
+
+#include <deque>
+
+#include "runtime/executor.h"
+#include "runtime/plane.h"
+
+namespace cellular {
+
+/// One block of an executor's memory. It must not outlive the executor.
+class Buffer {
+ public:
+  explicit Buffer(Executor& executor) : executor_(executor) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer();
+
+  /// Room for `count` elements. The contents are kept unless the block has to grow.
+  template <class T>
+  T* reserve(size_t count) {
+    return static_cast<T*>(reserve_bytes(count * sizeof(T)));
+  }
+
+ private:
+  void* reserve_bytes(size_t bytes);
+
+  Executor& executor_;
+  void* memory_ = nullptr;
+  size_t capacity_ = 0;
+};
+
+/// Hands out arrays and planes. After `rewind`, the nth request reuses the nth request's block, so
+/// the same requests in the same order get the same memory with its contents.
+class Workspace {
+ public:
+  explicit Workspace(Executor& executor) : executor_(executor) {}
+
+  Executor& executor() const { return executor_; }
+
+  void rewind() { used_ = 0; }
+
+  template <class T>
+  T* array(size_t count) {
+    return next_buffer().reserve<T>(count);
+  }
+
+  /// Rows start on cache lines, and have kSlack elements on either side.
+  template <class T>
+  Plane<T> plane(int width, int height, int layers = 1) {
+    constexpr auto kLine = static_cast<ptrdiff_t>(64 / sizeof(T));
+    constexpr ptrdiff_t kLead = round_up<ptrdiff_t>(kSlack, kLine);
+    // An odd number of lines spreads the rows of a column over the cache's sets.
+    const ptrdiff_t pitch = (ceil_div<ptrdiff_t>(width + 2 * kSlack, kLine) | 1) * kLine;
+    const ptrdiff_t layer_pitch = (height | 1) * pitch;
+    return {array<T>(kLead + layers * layer_pitch) + kLead, width, height, pitch, layer_pitch};
+  }
+
+ private:
+  Buffer& next_buffer();
+
+  Executor& executor_;
+  std::deque<Buffer> buffers_;
+  size_t used_ = 0;
+};
+
+}  // namespace cellular

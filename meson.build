@@ -1,0 +1,26 @@
+project('cellmat', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
+)
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+pkgconfig = import('pkgconfig')
+
+# Results are the same bits everywhere only if no compiler fuses a multiplication with an addition.
+add_project_arguments('-ffp-contract=off', '-Wpedantic', '-Wshadow', language: 'cpp')
+
+# Installed programs find the libraries beside them, under any prefix.
+program_rpath = '$ORIGIN/..' / get_option('libdir')
+
+subdir('common-cuda')
+subdir('gst-plugins')
+subdir('opencv-module')
+subdir('tools')
+subdir('samples')
+subdir('benchmarks')
+subdir('tests')
+
+summary({'CUDA': with_cuda}, bool_yn: true)

@@ -1,0 +1,69 @@
+gtest = dependency('gtest_main', required: get_option('tests'), include_type: 'system')
+gmock = dependency('gmock', required: get_option('tests'), include_type: 'system')
+rapidcheck = cpp.find_library('rapidcheck', required: get_option('tests'))
+if not (gtest.found() and gmock.found() and rapidcheck.found())
+  subdir_done()
+endif
+
+test_include = include_directories('.')
+# Tests are mostly templates that run once: optimising them harder only slows the build.
+test_options = ['optimization=1']
+
+# Each folder adds its tests of the core, its scenarios, and kernels that exist only to be tested.
+core_tests = []
+scenario_sources = []
+test_kernels = []
+foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'stereo', 'flow', 'stack']
+  subdir(folder)
+endforeach
+
+test_stubs = []
+test_cuda_objects = []
+foreach file : test_kernels
+  stub = configure_file(input: kernel_stub, configuration: {'FILE': file},
+                        output: file.replace('-inl.h', '').underscorify() + '_kernels.cpp')
+  test_stubs += stub
+  if with_cuda
+    test_cuda_objects += custom_target(input: stub, kwargs: nvcc_rule)
+  endif
+endforeach
+
+test_kernel_library = kernel_library + {'include_directories': [core_include, test_include]}
+test_kernel_libraries = []
+foreach layer, flags : test_kernels.length() > 0 ? lane_layers : {}
+  test_kernel_libraries += static_library('test-kernels-' + layer, test_stubs, cpp_args: flags,
+                                          kwargs: test_kernel_library)
+endforeach
+
+scenarios = static_library('scenarios',
+  'support/rig.cpp', 'support/scenario.cpp', 'support/scenes.cpp', scenario_sources,
+  test_cuda_objects,
+  cpp_args: core_defines,
+  include_directories: [core_include, test_include],
+)
+# The core with nothing hidden, and the scenarios.
+open_core = declare_dependency(
+  compile_args: core_defines,
+  include_directories: [core_include, test_include],
+  link_whole: [core_static, scenarios] + kernel_libraries + test_kernel_libraries,
+  dependencies: core_dependencies,
+)
+
+checked_kernels = static_library('kernels-checked', kernel_stubs, test_stubs,
+                                 cpp_args: checked_layer, kwargs: test_kernel_library)
+core_test = executable('core_test', core_tests,
+  'checked/access_tracker.cpp', 'checked/checked_executor.cpp', 'support/executors.cpp',
+  link_whole: checked_kernels,
+  dependencies: [open_core, gtest, gmock, rapidcheck],
+  override_options: test_options,
+)
+shards = 4
+foreach shard : range(shards)
+  test('core @0@ of @1@'.format(shard + 1, shards), core_test, timeout: 900, suite: 'core',
+       env: {'RC_PARAMS': 'seed=1', 'GTEST_TOTAL_SHARDS': shards.to_string(),
+             'GTEST_SHARD_INDEX': '@0@'.format(shard)})
+endforeach
+
+foreach folder : ['cuda', 'gst-plugins', 'opencv-module', 'tools']
+  subdir(folder)
+endforeach

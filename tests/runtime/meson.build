@@ -1,0 +1,1 @@
+core_tests += files('same_bits_test.cpp')
