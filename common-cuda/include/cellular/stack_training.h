@@ -1,0 +1,124 @@
+// Finds the stack filter with the least error on pairs of clean and noisy images, exactly.
+//
+//   cellular::StackTrainer trainer(cellular::StackWindow::named("3x3"));
+//   trainer.add(clean, noisy);
+//   trainer.train().save("my.stackfilter");
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cellular/stack_filter.h"
+
+namespace cellular {
+
+inline constexpr const char* kDefaultStackWindow = "3x3";
+
+enum class StackLoss {
+  mae,  ///< Absolute error.
+  mse,  ///< Squared error, and so PSNR.
+};
+
+/// What the noise is taken to be indifferent to. Each is worth as much as more images.
+enum class StackSymmetry {
+  automatic,  ///< Chosen on a held-out part of the images.
+  none,
+  geometric,  ///< The flips and rotations that map the window onto itself.
+  full,       ///< Those, and exchanging black and white.
+};
+
+/// "mae" or "mse".
+CELLULAR_API std::string_view name_of(StackLoss loss);
+/// "auto", "none", "geometric" or "full".
+CELLULAR_API std::string_view name_of(StackSymmetry symmetry);
+
+struct StackTrainingOptions {
+  StackLoss loss = StackLoss::mse;
+  /// With no value, each stage's gate is chosen on a held-out part of the images.
+  std::optional<StackGate> gate = std::nullopt;
+  StackSymmetry symmetry = StackSymmetry::automatic;
+  int stages = 1;  ///< 1 to kMaxStackStages. Each is trained on the output of the one before.
+
+  /// Added to the filter's record, such as where the images came from.
+  StackFilter::Record notes{};
+  /// Called with a line of text as each step starts, on the caller's thread. It may throw, to stop
+  /// the training.
+  std::function<void(const std::string&)> progress = nullptr;
+};
+
+/// Throws InvalidArgument as the trainer would, so that a caller can refuse settings early.
+CELLULAR_API void validate(const StackTrainingOptions& options);
+
+struct DenoisingScore {
+  double mae = 0;   ///< In 1/255 of the range.
+  double psnr = 0;  ///< In decibels; infinite if there is no error.
+};
+
+/// Errors on pixels that were left out of the training.
+struct HeldOutScores {
+  std::int64_t pixels = 0;  ///< If 0, the images are too small to spare any, and there is no score.
+  DenoisingScore noisy{};
+  DenoisingScore median3x3{};
+  DenoisingScore median5x5{};
+  DenoisingScore trained{};
+};
+
+/// Runs on the CPU, and uses only the thread settings of an Execution. The result does not depend
+/// on them. Use one object on one thread at a time.
+class CELLULAR_API StackTrainer {
+ public:
+  explicit StackTrainer(const StackWindow& window = StackWindow::named(kDefaultStackWindow),
+                        const StackTrainingOptions& options = {}, const Execution& execution = {});
+  StackTrainer(StackTrainer&& other) noexcept;
+  StackTrainer& operator=(StackTrainer&& other) noexcept;
+  ~StackTrainer();
+
+  const StackWindow& window() const;
+  const StackTrainingOptions& options() const;
+  /// Keeps the images that were added.
+  void set_options(const StackTrainingOptions& options);
+
+  /// Copies two host views of one size; each selected channel is a pair of its own. `clean` may be
+  /// a second noisy copy. All pairs have one depth.
+  void add(View<const std::uint8_t> clean, View<const std::uint8_t> noisy,
+           const SampleFormat& format = {});
+  void add(View<const std::uint16_t> clean, View<const std::uint16_t> noisy,
+           const SampleFormat& format = {});
+
+  /// The optimal filter for every pixel that was added. Its record holds the proof.
+  StackFilter train();
+
+  /// What to expect of `train`: trains in the same way on most of each image, and scores the rest.
+  HeldOutScores evaluate();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Synthetic noise, for training on clean images alone.
+struct CELLULAR_API NoiseModel {
+  enum class Kind {
+    impulse,      ///< A share `amount` of the values become uniformly random.
+    salt_pepper,  ///< A share `amount` of the values become black or white.
+    gaussian,     ///< Adds noise whose deviation is `amount`, in 1/255 of the range.
+  };
+
+  Kind kind = Kind::impulse;
+  double amount = 0;
+
+  /// "impulse:P", "salt-pepper:P" or "gaussian:SIGMA".
+  static NoiseModel named(std::string_view name);
+};
+
+/// Spoils the selected channels of a host view. The same seed gives the same noise on any machine.
+CELLULAR_API void add_noise(const NoiseModel& noise, std::uint64_t seed, View<std::uint8_t> image,
+                            const SampleFormat& format = {});
+CELLULAR_API void add_noise(const NoiseModel& noise, std::uint64_t seed, View<std::uint16_t> image,
+                            const SampleFormat& format = {});
+
+}  // namespace cellular
