@@ -1,0 +1,63 @@
+// What the capabilities' benchmarks share: settings, timing and the data folder.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <opencv2/core.hpp>
+#include <string>
+#include <vector>
+
+#include "cellular/execution.h"
+#include "cellular/preset.h"
+
+namespace benchmark {
+
+using Path = std::filesystem::path;
+
+struct Settings {
+  Path data;
+  std::vector<cellular::Preset> presets{cellular::Preset::fast, cellular::Preset::balanced,
+                                        cellular::Preset::quality};
+  int threads = 1;
+  int repeats = 5;
+  bool per_scene = false;
+  bool cpu_time = false;
+  bool main_peer_only = false;
+
+  cellular::Execution execution() const {
+    return {.backend = cellular::Backend::cpu, .threads = threads};
+  }
+};
+
+void run_stereo(const Settings& settings);
+void run_flow(const Settings& settings);
+void run_superpixels(const Settings& settings);
+
+/// A contender. It keeps its object and its buffers from one call to the next.
+struct Method {
+  std::string name;
+  std::function<cv::Mat()> run;
+};
+
+/// A preset's name in the tables.
+std::string method_name(cellular::Preset preset);
+
+struct Lap {
+  cv::Mat result;
+  double milliseconds;
+};
+
+/// Runs the methods in turn, `repeats` times over, so that a slow spell of the machine hits them
+/// all. Gives each one's result and its best time.
+std::vector<Lap> race(const std::vector<Method>& methods, const Settings& settings);
+
+/// What `folder` holds whose name starts with `prefix`, in order. Throws if that is nothing.
+std::vector<Path> entries_of(const Path& folder, const std::string& prefix = "");
+
+/// cv::imread that throws for a file that it cannot read.
+cv::Mat read_image(const Path& file, int flags);
+
+/// Throws unless the images of `scene` have one size.
+void require_one_size(const Path& scene, const std::vector<cv::Mat>& images);
+
+}  // namespace benchmark

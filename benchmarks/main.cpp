@@ -1,0 +1,106 @@
+// cellmat-benchmark: scores and times each capability beside its peers in OpenCV.
+#include <hwy/targets.h>
+#include <malloc.h>
+
+#include <CLI/CLI.hpp>
+#include <climits>
+#include <iostream>
+#include <map>
+#include <opencv2/core/utility.hpp>
+#include <opencv2/core/utils/logger.hpp>
+
+#include "harness.h"
+
+namespace benchmark {
+namespace {
+
+const std::map<std::string, void (*)(const Settings&)>& capabilities() {
+  static const std::map<std::string, void (*)(const Settings&)> all{
+      {"stereo", run_stereo}, {"flow", run_flow}, {"superpixels", run_superpixels}};
+  return all;
+}
+
+// Highway's target for each lane layer. Its better targets are its lower bits.
+const std::map<std::string, int64_t>& simd_targets() {
+  static const std::map<std::string, int64_t> all{
+      {"avx512", HWY_AVX3}, {"avx2", HWY_AVX2}, {"sse4", HWY_SSE4}, {"plain", HWY_EMU128}};
+  return all;
+}
+
+void limit_simd(const std::string& name) {
+  const int64_t target = simd_targets().at(name);
+  if (target != HWY_EMU128 && (hwy::SupportedTargets() & target) == 0) {
+    throw std::runtime_error("--simd: this processor does not have " + name);
+  }
+  hwy::DisableTargets(target - 1);
+}
+
+// Some peers allocate in every call. Keeping freed memory spares them the page faults.
+void keep_freed_memory() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+}
+
+int run(int argc, char** argv) {
+  Settings settings;
+  std::vector<std::string> chosen;
+  std::string simd;
+  for (const auto& capability : capabilities()) chosen.push_back(capability.first);
+  std::map<std::string, cellular::Preset> presets;
+  for (const auto preset : settings.presets) presets.emplace(cellular::name_of(preset), preset);
+  std::vector<std::string> chosen_presets;
+
+  CLI::App app("Scores and times cellmat beside OpenCV, and prints Markdown tables.");
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return std::string("cellmat-benchmark: ") + error.what() + '\n';
+  });
+  app.add_option("data", settings.data, "The folder of scenes")
+      ->required()
+      ->check(CLI::ExistingDirectory);
+  app.add_option("capabilities", chosen, "What to run; by default, everything")
+      ->check(CLI::IsMember(capabilities()));
+  app.add_option("--preset", chosen_presets, "Only this preset; may be repeated")
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(presets));
+  app.add_option("--threads", settings.threads, "Threads, for cellmat and OpenCV alike")
+      ->capture_default_str()
+      ->check(CLI::Range(1, cellular::kMaxThreads));
+  app.add_option("--repeats", settings.repeats, "Runs of each method; the best time counts")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000));
+  app.add_option("--simd", simd, "The lane layer for cellmat; by default, the best")
+      ->check(CLI::IsMember(simd_targets()));
+  app.add_flag("--per-scene", settings.per_scene, "Also print each scene's figures");
+  app.add_flag("--cpu-time", settings.cpu_time, "Count the thread's CPU time, for a busy machine");
+  app.add_flag("--main-peer-only", settings.main_peer_only, "Skip SEEDS, LSC and ScanSegment");
+  CLI11_PARSE(app, argc, argv);
+
+  if (settings.cpu_time && settings.threads > 1) {
+    throw std::runtime_error("--cpu-time counts one thread only, so it needs --threads 1");
+  }
+  if (!chosen_presets.empty()) settings.presets.clear();
+  for (const std::string& name : chosen_presets) settings.presets.push_back(presets.at(name));
+  if (!simd.empty()) limit_simd(simd);
+  cv::setNumThreads(settings.threads);
+  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_ERROR);
+  keep_freed_memory();
+
+  std::cout << "OpenCV " << cv::getVersionString() << "; threads: " << settings.threads
+            << "; SIMD: " << (simd.empty() ? "best" : simd) << "; "
+            << (settings.cpu_time ? "CPU" : "wall-clock") << " time, best of " << settings.repeats
+            << ", summed over the scenes.\n\n";
+  for (const std::string& name : chosen) capabilities().at(name)(settings);
+  return 0;
+}
+
+}  // namespace
+}  // namespace benchmark
+
+int main(int argc, char** argv) {
+  try {
+    return benchmark::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "cellmat-benchmark: " << error.what() << '\n';
+    return 1;
+  }
+}

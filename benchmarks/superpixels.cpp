@@ -1,0 +1,213 @@
+// Superpixels against SLIC, with SEEDS, LSC and ScanSegment beside it.
+#include "cellular/superpixels.h"
+
+#include <cmath>
+#include <iostream>
+#include <map>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <opencv2/ximgproc/lsc.hpp>
+#include <opencv2/ximgproc/scansegment.hpp>
+#include <opencv2/ximgproc/seeds.hpp>
+#include <opencv2/ximgproc/slic.hpp>
+
+#include "harness.h"
+#include "scores.h"
+#include "table.h"
+#include "views.hpp"
+
+namespace benchmark {
+namespace {
+
+using cv::cellmat::imageOf;
+using cv::cellmat::viewOf;
+
+// SLIC's settings. LSC shares the last two.
+constexpr int kRegionSize = 22;
+constexpr float kRuler = 20;
+constexpr int kIterations = 10;
+constexpr int kSmallestPiece = 10;  // In percent of a region's area.
+
+constexpr int kSeedsLevels = 4;
+constexpr int kCountAttempts = 5;
+constexpr double kCountTolerance = 0.01;
+
+struct Scene {
+  cv::Mat3b image;
+  std::vector<cv::Mat1i> truths;
+};
+
+Scene read_scene(const Path& folder) {
+  Scene scene{read_image(folder / "image.jpg", cv::IMREAD_COLOR), {}};
+  for (const Path& file : entries_of(folder, "gt")) {
+    scene.truths.emplace_back(read_image(file, cv::IMREAD_ANYDEPTH));
+    require_one_size(folder, {scene.image, scene.truths.back()});
+  }
+  return scene;
+}
+
+cv::Mat smooth_lab(const cv::Mat& image) {
+  cv::Mat lab;
+  cv::GaussianBlur(image, lab, {3, 3}, 0);
+  cv::cvtColor(lab, lab, cv::COLOR_BGR2Lab);
+  return lab;
+}
+
+template <class Segmenter>
+cv::Mat labels_of(const cv::Ptr<Segmenter>& segmenter) {
+  cv::Mat labels;
+  segmenter->getLabels(labels);
+  return labels;
+}
+
+// SLIC and LSC take the image when they are made, so their objects cannot be reused.
+template <class Segmenter>
+cv::Mat iterate_and_connect(const cv::Ptr<Segmenter>& segmenter) {
+  segmenter->iterate(kIterations);
+  segmenter->enforceLabelConnectivity(kSmallestPiece);
+  return labels_of(segmenter);
+}
+
+Method slic(const cv::Mat& image) {
+  return {"SLIC", [image] {
+            return iterate_and_connect(cv::ximgproc::createSuperpixelSLIC(
+                smooth_lab(image), cv::ximgproc::SLIC, kRegionSize, kRuler));
+          }};
+}
+
+Method lsc(const cv::Mat& image, int count) {
+  const int size = cvRound(std::sqrt(static_cast<double>(image.total()) / count));
+  return {"LSC", [image, size] {
+            return iterate_and_connect(cv::ximgproc::createSuperpixelLSC(smooth_lab(image), size));
+          }};
+}
+
+template <class Segmenter>
+Method reusable(const std::string& name, const cv::Mat& image,
+                const cv::Ptr<Segmenter>& segmenter) {
+  return {name, [image, segmenter] {
+            segmenter->iterate(smooth_lab(image));
+            return labels_of(segmenter);
+          }};
+}
+
+Method seeds(const cv::Mat& image, int count) {
+  return reusable("SEEDS", image,
+                  cv::ximgproc::createSuperpixelSEEDS(image.cols, image.rows, image.channels(),
+                                                      count, kSeedsLevels));
+}
+
+Method scan_segment(const cv::Mat& image, int count) {
+  return reusable("ScanSegment", image,
+                  cv::ximgproc::createScanSegment(image.cols, image.rows, count));
+}
+
+Method spasm(const cv::Mat& image, int count, cellular::Preset preset, const Settings& settings) {
+  const auto segmenter = std::make_shared<cellular::SuperpixelSegmenter>(
+      cellular::SuperpixelOptions{.num_superpixels = count,
+                                  .effort = cellular::SuperpixelEffort::of(preset)},
+      settings.execution());
+  return {method_name(preset), [image, segmenter, labels = cv::Mat1i(image.size())] {
+            segmenter->compute(imageOf("image", image), {.labels = viewOf<int32_t>(labels)});
+            return labels;
+          }};
+}
+
+// More regions score better, and few methods give the number that they are asked for. So ask until
+// the number of connected regions is as near to `target` as it gets.
+Method with_regions(int target, const std::function<Method(int)>& make) {
+  int request = target;
+  int best_request = target;
+  int best_miss = std::numeric_limits<int>::max();
+  for (int attempt = 0; attempt < kCountAttempts && best_miss > kCountTolerance * target;
+       ++attempt) {
+    const int count = connected_regions(make(request).run()).count;
+    if (std::abs(count - target) < best_miss) {
+      best_miss = std::abs(count - target);
+      best_request = request;
+    }
+    request = std::clamp(request * target / count, (request + 1) / 2, 2 * request);
+  }
+  return make(best_request);
+}
+
+std::vector<Method> methods_for(const cv::Mat& image, const Settings& settings) {
+  std::vector<Method> methods{slic(image)};
+  const int target = connected_regions(methods.front().run()).count;
+  if (!settings.main_peer_only) {
+    for (const auto peer : {seeds, lsc, scan_segment}) {
+      methods.push_back(with_regions(target, [&](int count) { return peer(image, count); }));
+    }
+  }
+  for (const auto preset : settings.presets) {
+    methods.push_back(
+        with_regions(target, [&](int count) { return spasm(image, count, preset, settings); }));
+  }
+  return methods;
+}
+
+// One method on one scene or on all of them.
+struct Tally {
+  std::string method;
+  std::vector<double> regions;
+  std::vector<double> accuracy;
+  std::vector<double> recall;
+  std::vector<double> density;
+  std::vector<double> deviation;
+  double milliseconds = 0;
+
+  void add(const std::string& name, const Lap& lap, const Scene& scene) {
+    const Regions found = connected_regions(lap.result);
+    std::vector<double> accuracies;
+    std::vector<double> recalls;
+    for (const cv::Mat1i& truth : scene.truths) {
+      accuracies.push_back(segmentation_accuracy(found, truth));
+      recalls.push_back(contour_recall(found.labels, truth));
+    }
+    method = name;
+    regions.push_back(found.count);
+    accuracy.push_back(mean(accuracies));
+    recall.push_back(mean(recalls));
+    density.push_back(contour_density(found.labels));
+    deviation.push_back(color_deviation(found, scene.image));
+    milliseconds += lap.milliseconds;
+  }
+};
+
+// The tallies of each group of scenes, SLIC's first.
+using Groups = std::map<std::string, std::vector<Tally>>;
+
+Table tabulate(const std::string& title, const Groups& groups) {
+  Table table(title, {"Scenes", "Method", "Regions", "Accuracy %", "Recall %", "Contour density %",
+                      "Colour deviation", "Time, ms", "Speed / SLIC"});
+  for (const auto& [group, tallies] : groups) {
+    for (const Tally& tally : tallies) {
+      table.add({group, tally.method, fixed(mean(tally.regions), 0), fixed(mean(tally.accuracy)),
+                 fixed(mean(tally.recall)), fixed(mean(tally.density)),
+                 fixed(mean(tally.deviation)), fixed(tally.milliseconds, 1),
+                 fixed(tallies.front().milliseconds / tally.milliseconds, 1)});
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+void run_superpixels(const Settings& settings) {
+  Groups scenes;
+  Groups sets;
+  for (const Path& folder : entries_of(settings.data / "superpixels")) {
+    const Scene scene = read_scene(folder);
+    const std::vector<Method> methods = methods_for(scene.image, settings);
+    const std::vector<Lap> laps = race(methods, settings);
+    const auto add_to = [&](std::vector<Tally>& tallies) {
+      tallies.resize(methods.size());
+      for (size_t i = 0; i < methods.size(); ++i) tallies[i].add(methods[i].name, laps[i], scene);
+    };
+    add_to(sets["BSDS500"]);
+    if (settings.per_scene) add_to(scenes[folder.filename()]);
+  }
+  std::cout << tabulate("Superpixels, by scene", scenes) << tabulate("Superpixels", sets);
+}
+
+}  // namespace benchmark
