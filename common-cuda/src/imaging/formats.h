@@ -1,6 +1,7 @@
 // Turns the public descriptions of frames and pictures into the kernels'.
 #pragma once
 
+#include <bit>
 #include <string_view>
 
 #include "cellular/image.h"
@@ -10,6 +11,11 @@
 namespace cellular {
 
 inline Size size_of(const Image& image) { return {image.width, image.height}; }
+
+/// Whether 16-bit values must have their bytes swapped to be in this order.
+constexpr bool is_foreign(ByteOrder order) {
+  return (order == ByteOrder::big) != (std::endian::native == std::endian::big);
+}
 
 /// Throws InvalidArgument, naming `name`.
 Frame stage_frame(Staging& staging, std::string_view name, const Image& image);

@@ -64,6 +64,21 @@ LANE_FN int first_bit(uint64_t value) {
 #endif
 }
 
+LANE_FN int count_bits(uint64_t value) {
+#ifdef LANES_WARP
+  return __popcll(value);
+#else
+  return __builtin_popcountll(value);
+#endif
+}
+
+/// Tells a CPU that `address`, which need not be valid, will soon be read.
+LANE_FN void prefetch([[maybe_unused]] const void* address) {
+#ifdef LANES_HIGHWAY
+  __builtin_prefetch(address);
+#endif
+}
+
 }  // namespace cellular::LANE_LAYER
 
 #include "runtime/lanes/atomics.h"

@@ -1,0 +1,177 @@
+// One cell's part of a round: it reads its pixels and the fixed frontier around them, proposes new
+// labels, and keeps them only if they lower the energy.
+#pragma once
+
+#include "dls/candidates-inl.h"
+#include "dls/message_move-inl.h"
+
+namespace cellular::LANE_LAYER {
+
+class Cell {
+ public:
+  using Labels = Vec<int16_t>;
+
+  LANE_FN Cell(const CellSearch& search, const Team& team, CellScratch& scratch)
+      : search_(search),
+        team_(team),
+        scratch_(scratch),
+        from_(search.from.layer(team.layer)),
+        left_(search.round.cells.left(team.x)),
+        top_(search.round.cells.top(team.y)) {}
+
+  /// `data_cost(x, y, candidates, count, costs)` stores a vector of costs for each candidate, for
+  /// the pixels from (x, y) on. The row is in the image, but lanes may be outside it.
+  template <class DataCost>
+  LANE_FN void improve(const DataCost& data_cost) {
+    count_ = choose_candidates(search_, team_, left_, top_, scratch_.candidates);
+    const MessageMove move(search_, team_, scratch_, count_);
+    gather_data(data_cost, move.data());
+    gather_edges();
+    move.propose(search_.round.moves.list[0].count);
+    decode(move.data());
+    write(search_.construct || gain() > 0);
+  }
+
+ private:
+  LANE_FN bool has_row(int i) const { return top_ + i >= 0 && top_ + i < from_.height; }
+  LANE_FN Mask<1> inside() const { return lanes_between<uint8_t>(-left_, from_.width - left_); }
+  LANE_FN Labels old_row(int i, int dx = 0) const {
+    return load(from_.clamped_row(top_ + i) + left_ + dx);
+  }
+
+  LANE_FN Costs edge_cost(Labels a, Labels b, Costs cap) const {
+    return min(lookup(search_.ramp, convert<uint8_t>(abs(a - b))), cap);
+  }
+
+  template <class DataCost>
+  LANE_FN void gather_data(const DataCost& data_cost, Volume data) const {
+    const bool overhangs = left_ < 0 || left_ + kLanes > from_.width;
+    team_.warps(kLanes, [&](int i) {
+      if (!has_row(i)) {
+        for (int k = 0; k < count_; ++k) store(data.at(i, k), Costs(0));
+        return;
+      }
+      data_cost(left_, top_ + i, scratch_.candidates, count_, data.at(i));
+      if (!overhangs) return;
+      for (int k = 0; k < count_; ++k) store(data.at(i, k), keep(inside(), load(data.at(i, k))));
+    });
+  }
+
+  // Edges with an end outside the image get a cap of 0, so the labels there do not matter.
+  LANE_FN void gather_edges() const {
+    const Plane<const uint8_t> right = search_.caps.layer(2 * team_.layer);
+    const Plane<const uint8_t> down = right.layer(1);
+    Chains& rows = scratch_.rows;
+    Chains& columns = scratch_.columns;
+    const auto caps_of = [&](const Plane<const uint8_t>& plane, int i) {
+      return has_row(i) ? keep(inside(), load(plane.row(top_ + i) + left_)) : Costs(0);
+    };
+    team_.warps(kLanes + 1, [&](int i) {
+      store(columns.caps[i], caps_of(down, i - 1));
+      if (i < kLanes) store(scratch_.right_caps[i], caps_of(right, i));
+      if (i % kLanes == 0) store(columns.frontier[i / kLanes], old_row(i > 0 ? kLanes : -1));
+    });
+    team_.items(kLanes, [&](int i) {
+      const int16_t* const row = from_.clamped_row(top_ + i) + left_;
+      put(&rows.frontier[0][i], get(row - 1));
+      put(&rows.frontier[1][i], get(row + kLanes));
+      put(&rows.caps[0][i], has_row(i) && left_ > 0 ? get(right.row(top_ + i) + left_ - 1) : 0);
+      put(&scratch_.proposal[i][kLanes], get(row + kLanes));
+    });
+    team_.warps(1, [&](int /*only*/) { transpose(scratch_.right_caps[0], rows.caps[1], kLanes); });
+    team_.warps(count_, [&](int k) {
+      const Labels label = get(&scratch_.candidates.label[k]);
+      const auto price = [&](Chains& chains, int end) {
+        const Costs cap = search_.construct ? Costs(0) : load(chains.caps[end * kLanes]);
+        store(chains.frontier_cost[end][k], edge_cost(load(chains.frontier[end]), label, cap));
+      };
+      LANE_UNROLL for (int end = 0; end < 2; ++end) {
+        price(rows, end);
+        price(columns, end);
+      }
+    });
+  }
+
+  // Turns the proposal's codes into labels, and starts `gain` with the fall in data cost. An old
+  // label that is no candidate counts as free, which errs towards refusing the move.
+  LANE_FN void decode(Volume data) const {
+    const Candidates& candidates = scratch_.candidates;
+    team_.warps(kLanes, [&](int i) {
+      const Costs choice = load(scratch_.choice[i]);
+      const Costs old_low = convert<uint8_t>(old_row(i) & 0xFF);
+      const Costs old_high = convert<uint8_t>((old_row(i) >> 8) & 0xFF);
+      Costs low = 0;
+      Costs high = 0;
+      Costs old_cost = 0;
+      Costs new_cost = 0;
+      for (int k = 0; k < count_; ++k) {
+        const Costs cost = load(data.at(i, k));
+        const Costs low_byte = load(candidates.low_byte[k]);
+        const Costs high_byte = load(candidates.high_byte[k]);
+        const Mask<1> chosen = choice == load(candidates.code[k]);
+        low = select(chosen, low_byte, low);
+        high = select(chosen, high_byte, high);
+        new_cost = select(chosen, cost, new_cost);
+        old_cost = select((old_low == low_byte) & (old_high == high_byte), cost, old_cost);
+      }
+      store(scratch_.proposal[i], convert<int16_t>(low) | (convert<int16_t>(high) << 8));
+      store(scratch_.gain[i], convert<int16_t>(old_cost) - convert<int16_t>(new_cost));
+    });
+  }
+
+  // The fall in the cell's energy, edges to the frontier included.
+  LANE_FN int gain() const {
+    const auto saved = [&](Labels old_a, Labels old_b, Labels new_a, Labels new_b, Costs cap) {
+      return convert<int16_t>(edge_cost(old_a, old_b, cap)) -
+             convert<int16_t>(edge_cost(new_a, new_b, cap));
+    };
+    team_.warps(kLanes, [&](int i) {
+      const Labels before = old_row(i);
+      const Labels after = load(scratch_.proposal[i]);
+      const Labels below = i + 1 < kLanes ? load(scratch_.proposal[i + 1]) : old_row(kLanes);
+      Labels total = load(scratch_.gain[i]);
+      total += saved(before, old_row(i, 1), after, load(scratch_.proposal[i] + 1),
+                     load(scratch_.right_caps[i]));
+      total += saved(before, old_row(i + 1), after, below, load(scratch_.columns.caps[i + 1]));
+      if (i == 0) {
+        total += saved(before, old_row(-1), after, old_row(-1), load(scratch_.columns.caps[0]));
+      }
+      store(scratch_.gain[i], total);
+    });
+    team_.items(kLanes, [&](int i) {
+      const int frontier = get(&scratch_.rows.frontier[0][i]);
+      const auto cost = [&](int label) {
+        return min(search_.slope * abs(label - frontier), get(&scratch_.rows.caps[0][i]));
+      };
+      const int before = get(from_.clamped_row(top_ + i) + left_);
+      put(&scratch_.gain[kLanes][i], cost(before) - cost(get(&scratch_.proposal[i][0])));
+    });
+    Vec<int32_t> total = 0;
+    for (int i = 0; i <= kLanes; ++i) total += convert<int32_t>(load(scratch_.gain[i]));
+    return sum(total);
+  }
+
+  // The cell and the frontier that it owns. A new frontier takes the labels beside it.
+  LANE_FN void write(bool accepted) const {
+    const Plane<int16_t> to = search_.to.layer(team_.layer);
+    team_.warps(kLanes + 1, [&](int i) {
+      if (!has_row(i)) return;
+      const int16_t* const old = from_.row(top_ + i) + left_;
+      const int16_t* const proposed = scratch_.proposal[min(i, kLanes - 1)];
+      const bool moves = i < kLanes ? accepted : search_.construct;
+      store(to.row(top_ + i) + left_, moves ? load(proposed) : load(old));
+      put(to.row(top_ + i) + left_ + kLanes,
+          search_.construct ? get(proposed + kLanes - 1) : get(old + kLanes));
+    });
+  }
+
+  const CellSearch& search_;
+  const Team& team_;
+  CellScratch& scratch_;
+  Plane<const int16_t> from_;
+  int left_;
+  int top_;
+  int count_ = 0;
+};
+
+}  // namespace cellular::LANE_LAYER

@@ -1,0 +1,77 @@
+// A round of search on cells, for labels on a line. The energy is a data cost for each pixel, plus
+// min(slope * |difference of labels|, cap of the edge) for each pair of 4-neighbours.
+#pragma once
+
+#include "dls/round.h"
+#include "runtime/byte_table.h"
+#include "runtime/plane.h"
+
+namespace cellular {
+
+inline constexpr int kMaxLabels = 1024;
+/// A cell considers only this many labels, so its time does not depend on the range.
+inline constexpr int kMaxCandidates = 32;
+
+/// The part of a kernel's arguments that does not depend on the data cost. Each layer of the labels
+/// is a problem of its own.
+struct CellSearch {
+  /// A byte for each pixel of a cell and each candidate: data costs, beliefs, and messages.
+  static constexpr int kVolumes = 7;
+
+  Plane<const int16_t> from;
+  Plane<int16_t> to;
+  /// For layer i of the labels, layer 2i has the caps of the edges to the right, and layer 2i + 1
+  /// those of the edges down. They are at most 15 * slope, and 0 for edges that leave the image.
+  Plane<const uint8_t> caps;
+  int lowest;  ///< The range of the labels.
+  int highest;
+  int slope;
+  ByteTable ramp;  ///< ramp_of(slope).
+  /// Whether every label is a candidate, rather than those in and around the cell. Needs a range of
+  /// kMaxCandidates at most.
+  bool every_label;
+  /// Whether `from` means nothing yet. Cells then ignore their frontiers and accept their move.
+  bool construct;
+  Round round;
+
+  static ByteTable ramp_of(int slope) {
+    return ByteTable::of([&](int i) { return i + 1 < ByteTable::kSize ? i * slope : 255; });
+  }
+  static constexpr size_t arena_bytes() {
+    return size_t{kVolumes} * kLanes * (kMaxCandidates | 1) * kLanes;
+  }
+};
+
+/// The labels that a cell may take, in rising order. Bytes are stored once for each lane.
+struct Candidates {
+  using Row = uint8_t[kLanes];
+
+  /// A byte for each label, whose differences are the labels' until the ramp is flat.
+  alignas(64) Row code[kMaxCandidates];
+  Row gap[kMaxCandidates + 1];  ///< The uncapped cost of the step from the one before.
+  Row low_byte[kMaxCandidates];
+  Row high_byte[kMaxCandidates];
+  int32_t votes[kMaxLabels + 2 * kLanes];
+  int32_t label[kMaxCandidates];
+  int32_t count;
+};
+
+/// The rows of a cell, or its columns, as parallel chains: a lane for each chain.
+struct Chains {
+  alignas(64) uint8_t caps[kLanes + 1][kLanes];  ///< Of the edge before each position.
+  int16_t frontier[2][kLanes];                   ///< The fixed labels before and after.
+  uint8_t frontier_cost[2][kMaxCandidates][kLanes];
+};
+
+struct CellScratch {
+  Candidates candidates;
+  Chains columns;
+  Chains rows;
+  alignas(64) uint8_t right_caps[kLanes][kLanes];
+  uint8_t choice[kLanes][kLanes];  ///< The proposal, as codes.
+  /// The proposal, as labels, with the frontier to its right.
+  int16_t proposal[kLanes][2 * kLanes];
+  int16_t gain[kLanes + 1][kLanes];  ///< Parts of the fall in energy.
+};
+
+}  // namespace cellular

@@ -1,0 +1,34 @@
+// The driver of distributed local search. It owns the order of the work: levels from coarse to
+// fine, rounds at each level, and each round's partition. A problem owns its energy and labels.
+#pragma once
+
+#include "dls/round.h"
+
+namespace cellular {
+
+enum class Frontiers { shifting, synchronized };
+
+struct Schedule {
+  Frontiers frontiers;
+  int coarsest;  ///< Level 0 is full size.
+  int finest;
+};
+
+class SearchProblem {
+ public:
+  virtual ~SearchProblem() = default;
+
+  /// Makes the level's first labels, from those of the level before if there is one.
+  virtual void enter(int level) = 0;
+  /// The stopping rule: a budget of rounds, which may be 0. It needs nothing read back from a GPU.
+  virtual int rounds(int level) const = 0;
+  virtual Moves moves(int level, int round) const = 0;
+  /// Launches the round: a kernel that runs Cell or Site with the problem's energy.
+  virtual void improve(const Round& round) = 0;
+  /// Whatever follows the search at a level, outside the energy.
+  virtual void leave(int /*level*/) {}
+};
+
+void search(SearchProblem& problem, const Schedule& schedule);
+
+}  // namespace cellular
