@@ -1,0 +1,8 @@
+core_sources += files('merger.cpp', 'segmenter.cpp', 'spasm.cpp')
+core_kernels += [
+  'superpixels/boundaries-inl.h',
+  'superpixels/clusters-inl.h',
+  'superpixels/features-inl.h',
+  'superpixels/pieces-inl.h',
+  'superpixels/results-inl.h',
+]

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "matrix/buffered_cells.h"
+#include "runtime/lanes/teamwork.h"
+
+namespace cellular::LANE_LAYER {
+
+LANE_FN void run(const RefreshCells& k, Team team, ScanScratch& scratch) {
+  const BufferedCells& cells = k.cells;
+  const int cell_count = cells.columns * cells.rows;
+  // Each cell counts in the next one's start. Filling the cell brings that to its true value.
+  const auto counter = [&](Point at) {
+    return cells.starts + 1 + cells.row_of(at.y) * cells.columns + cells.column_of(at.x);
+  };
+  team.items(cell_count + 1, [&](int i) { put(cells.starts + i, 0); });
+  team.items(k.count, [&](int i) { team_add(counter(get(k.points + i)), 1); });
+  exclusive_scan(team, scratch, cells.starts + 1, cell_count);
+  team.items(k.count, [&](int i) {
+    const Point at = get(k.points + i);
+    put(cells.residents + team_add(counter(at), 1), {at, i});
+  });
+}
+CELLULAR_KERNEL(RefreshCells);
+
+}  // namespace cellular::LANE_LAYER

@@ -1,0 +1,77 @@
+// The batch self-organizing map. Every pixel goes to its winner, and each neuron then takes the
+// moments of its pixels; with no neighbourhood, as here, that is a step of k-means. Who wins
+// depends on the caller's distance.
+#pragma once
+
+#include "runtime/kernel.h"
+#include "runtime/plane.h"
+
+namespace cellular {
+
+inline constexpr int kChannels = 3;
+
+/// The winner of a pixel that has none.
+inline constexpr int16_t kNoLabel = -1;
+
+/// The pixels of a row that an item of a tallying team takes.
+inline constexpr int kSpanWidth = 16;
+
+/// What is clustered.
+struct Samples {
+  Plane<const uint8_t> colour;  ///< kChannels layers.
+  Plane<const uint16_t> weights;
+};
+
+/// Sums over a set of pixels.
+struct Moments {
+  float area = 0;
+  float mass = 0;  ///< Of the weights.
+  float x = 0;
+  float y = 0;
+  Array<float, kChannels> colour{};
+  Array<float, kChannels> squares{};
+
+  CELLULAR_INLINE void operator+=(const Moments& other) {
+    area += other.area;
+    mass += other.mass;
+    x += other.x;
+    y += other.y;
+    for (int c = 0; c < kChannels; ++c) {
+      colour[c] += other.colour[c];
+      squares[c] += other.squares[c];
+    }
+  }
+};
+
+/// The same as integers, which can be added in any order. Two share a word, to halve the additions.
+struct Tally {
+  /// Up to this many pixels, no half of a word overflows.
+  static constexpr int kMostPixels = 1 << 16;
+
+  uint64_t area_and_mass;
+  uint64_t x_and_y;
+  Array<uint64_t, kChannels> colour_and_squares;
+
+  CELLULAR_INLINE Moments moments() const {
+    const auto low = [](uint64_t word) { return static_cast<float>(static_cast<uint32_t>(word)); };
+    Moments sums{low(area_and_mass), low(area_and_mass >> 32), low(x_and_y), low(x_and_y >> 32)};
+    for (int c = 0; c < kChannels; ++c) {
+      sums.colour[c] = low(colour_and_squares[c]);
+      sums.squares[c] = low(colour_and_squares[c] >> 32);
+    }
+    return sums;
+  }
+};
+
+/// Tallies the pixels of each of `count` neurons. The grid is one team, because a team adds without
+/// locks on a CPU; it suits a small level of a pyramid.
+struct TallyWinners {
+  struct NoScratch {};
+  using Shape = Teams<NoScratch, 32>;
+  Samples samples;
+  Plane<const int16_t> winners;
+  int count;
+  Tally* tallies;
+};
+
+}  // namespace cellular

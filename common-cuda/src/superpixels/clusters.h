@@ -1,0 +1,46 @@
+// The batch SOM's rounds, with superpixels' own distance. The neurons are the centres' positions.
+#pragma once
+
+#include "som/density.h"
+#include "superpixels/centre.h"
+
+namespace cellular {
+
+/// Gives each neuron the colour of the pixel under it.
+struct ProjectSeeds {
+  using Shape = Items<40>;
+  Samples samples;
+  Density density;
+  Prior prior;
+  const Point* neurons;
+  Centre* centres;
+};
+
+/// Fits each centre to its pixels. One that has none stays as it is.
+struct FitCentres {
+  using Shape = Items<40>;
+  const Tally* tallies;
+  Density density;
+  Prior prior;
+  Point* neurons;
+  Centre* centres;
+};
+
+/// Gives each pixel the cheapest centre whose window holds it, the lowest of equals, or kNoLabel. A
+/// strip takes kRows rows, which share the search for centres; a window that touches one holds all.
+struct AssignPixels {
+  using Shape = Strips<int16_t>;
+  static constexpr int kRows = 4;
+  /// A larger window could hold more than Tally::kMostPixels.
+  static constexpr int kLargestWindow = 120;
+  Plane<const uint8_t> colour;
+  BufferedCells cells;
+  const Centre* centres;
+  Prior prior;
+  Plane<int16_t> winners;
+};
+static_assert((2 * AssignPixels::kLargestWindow + 1) *
+                  (2 * AssignPixels::kLargestWindow + 2 * AssignPixels::kRows) <=
+              Tally::kMostPixels);
+
+}  // namespace cellular

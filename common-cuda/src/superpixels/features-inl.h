@@ -1,0 +1,81 @@
+#pragma once
+
+#include "imaging/frame-inl.h"
+#include "som/batch.h"
+#include "superpixels/features.h"
+
+namespace cellular::LANE_LAYER {
+
+// The chroma axes are scaled so that a step on any axis is about as likely to be an object's edge.
+LANE_FN void run(const ToOpponentColours& k, Strip<uint8_t> at) {
+  const auto rgb = load_rgb(k.frame, at);
+  const auto red = convert<int16_t>(rgb.red);
+  const auto green = convert<int16_t>(rgb.green);
+  const auto blue = convert<int16_t>(rgb.blue);
+  constexpr int kThreeQuarters = 3 << 13;
+  const auto chroma = [](auto twice) {
+    return convert<uint8_t>(mul_q15(twice, kThreeQuarters) + 128);
+  };
+  at.store(k.colour, mean(rgb.green, mean(rgb.red, mean(rgb.green, rgb.blue))), 1);
+  at.store(k.colour.layer(1), chroma((red - green) << 1), 1);
+  at.store(k.colour.layer(2), chroma(red + green - (blue << 1)), 1);
+}
+CELLULAR_KERNEL(ToOpponentColours);
+
+LANE_FN void run(const WeighGradient& k, Strip<int16_t> at) {
+  // For each grey level of gradient. A typical photograph then has a mean weight near the unit.
+  constexpr int kWeightOfALevel = 6;
+  Strip<int16_t>::Of<int16_t> gradient = 0;
+  LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
+    const auto change = [&](int dx, int dy) {
+      const Plane<const uint8_t> channel = k.colour.layer(c);
+      return convert<int16_t>(apart(at.load(channel, dx, dy), at.load(channel, -dx, -dy)));
+    };
+    gradient += change(1, 0) + change(0, 1);
+  }
+  const auto weight = clamp(gradient * kWeightOfALevel, kLeastWeight, kGreatestWeight);
+  at.store(k.weights, as<uint16_t>(mul_q15(weight - kUnitWeight, k.share) + kUnitWeight));
+}
+CELLULAR_KERNEL(WeighGradient);
+
+LANE_FN void run(const ReadBrightness& k, Strip<uint8_t> at) {
+  if (k.frame.layout == Frame::Layout::gray16) {
+    const auto* const row = reinterpret_cast<const uint16_t*>(k.frame.planes[0].row(at.y));
+    at.store(k.brightness, load<at.kWidth>(row + at.x, at.count));
+  } else {
+    at.store(k.brightness, convert<uint16_t>(load_luma(k.frame, at)));
+  }
+}
+CELLULAR_KERNEL(ReadBrightness);
+
+// A pixel is the sum of kTaps by kTaps samples of its footprint, however large the map is.
+LANE_FN void run(const StretchMap& k, Item at) {
+  constexpr int kTaps = 4;
+  const auto tap = [](int pixel, int index, float scale, int size) {
+    const float position = (static_cast<float>(pixel * kTaps + index) + 0.5F) / kTaps * scale;
+    return min(static_cast<int>(position), size - 1);
+  };
+  int64_t total = 0;
+  for (int x = at.x * k.kColumns; x < min((at.x + 1) * k.kColumns, k.stretched.width); ++x) {
+    int sum = 0;
+    LANE_UNROLL for (int j = 0; j < kTaps; ++j) {
+      const uint16_t* const row = k.map.row(tap(at.y, j, k.down, k.map.height));
+      LANE_UNROLL for (int i = 0; i < kTaps; ++i) sum +=
+          get(row + tap(x, i, k.across, k.map.width));
+    }
+    put(k.stretched.row(at.y) + x, static_cast<float>(sum));
+    total += sum;
+  }
+  atomic_add(k.total, total);
+}
+CELLULAR_KERNEL(StretchMap);
+
+LANE_FN void run(const WeighMap& k, Strip<float> at) {
+  const auto total = static_cast<float>(max(get(k.total), 1));
+  const float gain = kUnitWeight * static_cast<float>(k.weights.width * k.weights.height) / total;
+  const auto weight = clamp(at.load_exact(k.stretched) * gain, kLeastWeight, kGreatestWeight);
+  at.store(k.weights, convert<uint16_t>(weight));
+}
+CELLULAR_KERNEL(WeighMap);
+
+}  // namespace cellular::LANE_LAYER

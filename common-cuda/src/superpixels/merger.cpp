@@ -1,0 +1,143 @@
+#include "superpixels/merger.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace cellular {
+namespace {
+
+constexpr uint64_t kNoOffer = ~uint64_t{0};
+
+// Floats that are not negative sort as their bits do.
+uint64_t key_of(float value, uint32_t tie_break) {
+  return uint64_t{std::bit_cast<uint32_t>(value)} << 32 | tie_break;
+}
+
+// Ties that went by raster order would merge all of a flat area's top rows, and none below.
+uint32_t shuffled(int piece) { return static_cast<uint32_t>(piece) * 0x9E3779B1U; }
+
+float squared(float value) { return value * value; }
+
+}  // namespace
+
+int Merger::read(Executor& executor, const FindPieces& found) {
+  // For the largest graph of this size of image, so that a later frame never has to grow them.
+  const size_t pixels = static_cast<size_t>(found.pieces.width) * found.pieces.height;
+  const auto reserve = [&](auto&... vectors) { (vectors.reserve(pixels), ...); };
+  reserve(tallies_, sums_, nodes_, parents_, offers_, roots_, leavers_, keys_, labels_);
+  contacts_.reserve(2 * pixels);
+
+  GraphSize size{};
+  executor.copy(&size, found.size, 1);
+  tallies_.resize(size.pieces);
+  contacts_.resize(size.contacts);
+  executor.copy(tallies_.data(), found.tallies, tallies_.size());
+  executor.copy(contacts_.data(), found.contacts, contacts_.size());
+  return size.pieces;
+}
+
+void Merger::merge(int count, float space_cost) {
+  const auto pieces = static_cast<int>(tallies_.size());
+  const auto resize = [&](auto&... vectors) { (vectors.resize(pieces), ...); };
+  resize(sums_, nodes_, parents_, offers_, roots_, labels_);
+  std::iota(parents_.begin(), parents_.end(), 0);
+  roots_ = parents_;
+  total_ = {};
+  for (int piece = 0; piece < pieces; ++piece) {
+    sums_[piece] = tallies_[piece].moments();
+    total_ += sums_[piece];
+    place(piece);
+  }
+
+  for (int excess = pieces - count; excess > 0; excess = static_cast<int>(roots_.size()) - count) {
+    // A superpixel's area is the total mass over the count, over the weight there.
+    collect_offers(space_cost * static_cast<float>(count) / total_.mass);
+    // Smaller steps stay closer to the best order of merges; the last few hardly matter.
+    take_offers(excess <= count / 16 ? excess : max(1, int(excess * 0.5F)));
+  }
+  number_regions();
+}
+
+void Merger::place(int piece) {
+  const Moments& sums = sums_[piece];
+  const float each = 1 / sums.area;
+  nodes_[piece] = {{sums.colour[0] * each, sums.colour[1] * each, sums.colour[2] * each},
+                   1 / sums.mass,
+                   sums.x * each,
+                   sums.y * each,
+                   sums.mass * each,
+                   shuffled(piece)};
+}
+
+// An offer is a minimum, so neither the order of the contacts nor their repeats matter.
+void Merger::collect_offers(float space_weight) {
+  for (const int root : roots_) offers_[root] = kNoOffer;
+  for (const auto [first, second] : contacts_) {
+    const Node& a = nodes_[first];
+    const Node& b = nodes_[second];
+    const float distance =
+        squared(a.colour[0] - b.colour[0]) + squared(a.colour[1] - b.colour[1]) +
+        squared(a.colour[2] - b.colour[2]) +
+        (squared(a.x - b.x) + squared(a.y - b.y)) * (a.weight + b.weight) * (space_weight / 2);
+    const int smaller = key_of(a.lightness, a.rank) > key_of(b.lightness, b.rank) ? first : second;
+    const uint64_t offer = key_of(distance / (a.lightness + b.lightness), first ^ second ^ smaller);
+    offers_[smaller] = min(offers_[smaller], offer);
+  }
+}
+
+// Offers point from smaller to larger, so they form a forest, and each one taken is one merge.
+void Merger::take_offers(int count) {
+  const auto key = [&](int root) { return offers_[root] >> 32 << 32 | shuffled(root); };
+  keys_.clear();
+  for (const int root : roots_) {
+    if (offers_[root] != kNoOffer) keys_.push_back(key(root));
+  }
+  const auto last = keys_.begin() + min(count, static_cast<int>(keys_.size())) - 1;
+  std::nth_element(keys_.begin(), last, keys_.end());
+  const uint64_t dearest = *last;
+
+  const auto stays = [&](int root) { return key(root) > dearest; };
+  leavers_.resize(roots_.size());
+  size_t staying = 0;
+  size_t leaving = 0;
+  for (const int root : roots_) {
+    roots_[staying] = leavers_[leaving] = root;
+    staying += static_cast<size_t>(stays(root));
+    leaving += static_cast<size_t>(!stays(root));
+  }
+  roots_.resize(staying);
+  leavers_.resize(leaving);
+  for (const int leaver : leavers_) parents_[leaver] = static_cast<int>(offers_[leaver]);
+  for (const int leaver : leavers_) {
+    const int root = root_of(leaver);
+    sums_[root] += sums_[leaver];
+    place(root);
+  }
+
+  size_t kept = 0;
+  for (const auto [first, second] : contacts_) {
+    contacts_[kept] = {parents_[first], parents_[second]};
+    kept += static_cast<size_t>(parents_[first] != parents_[second]);
+  }
+  contacts_.resize(kept);
+}
+
+int Merger::root_of(int piece) {
+  int root = parents_[piece];
+  while (parents_[root] != root) root = parents_[root] = parents_[parents_[root]];
+  return parents_[piece] = root;
+}
+
+void Merger::number_regions() {
+  regions_.clear();
+  for (const int root : roots_) {
+    labels_[root] = static_cast<int32_t>(regions_.size());
+    regions_.push_back(sums_[root]);
+  }
+  for (size_t piece = 0; piece < labels_.size(); ++piece) {
+    labels_[piece] = labels_[root_of(static_cast<int>(piece))];
+  }
+}
+
+}  // namespace cellular

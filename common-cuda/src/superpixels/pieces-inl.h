@@ -1,0 +1,144 @@
+// Union-find on the pixels. Until the pieces are numbered, `pieces` holds each pixel's parent, as
+// an offset into that plane. A parent always comes first in raster order, so a piece's root is its
+// first pixel, in whatever order the unions were made.
+#pragma once
+
+#include "runtime/lanes/teamwork.h"
+#include "som/tally-inl.h"
+#include "superpixels/pieces.h"
+
+namespace cellular::LANE_LAYER {
+
+using SpanOfInts = Vec<int32_t, Span::kWidth>;
+
+/// Whether each pixel of a span has a neighbour at (dx, dy), both 0 or -1, with the same label.
+LANE_FN Mask<4, Span::kWidth> continues(const Plane<const int16_t>& winners, Span span, int dx,
+                                        int dy) {
+  const auto labels = [&](int x, int y) {
+    return convert<int32_t>(load<Span::kWidth>(winners.clamped_row(y) + x));
+  };
+  const SpanOfInts own = labels(span.x, span.y);
+  const auto exists =
+      lanes_between<int32_t, Span::kWidth>(-dx - span.x, span.y + dy < 0 ? 0 : span.count);
+  return exists & (own != kNoLabel) & (own == labels(span.x + dx, span.y + dy));
+}
+
+LANE_FN int offset_of(const Plane<int32_t>& plane, Span span) {
+  return static_cast<int>(span.y * plane.pitch) + span.x;
+}
+
+LANE_FN int count_bits(uint64_t word) {
+#ifdef LANES_WARP
+  return __popcll(word);
+#else
+  return __builtin_popcountll(word);
+#endif
+}
+
+template <class F>
+LANE_FN void for_set_bits(uint64_t word, const F& f) {
+  for (; word != 0; word &= word - 1) f(first_bit(word));
+}
+
+LANE_FN int root_of(const int32_t* parents, int pixel) {
+  // Two steps are nearly always enough, and a loop that never runs is never mispredicted.
+  pixel = team_get(parents + team_get(parents + pixel));
+  for (int parent = 0; (parent = team_get(parents + pixel)) != pixel;) pixel = parent;
+  return pixel;
+}
+
+LANE_FN void unite(int32_t* parents, int a, int b) {
+  while (a != b) {
+    a = root_of(parents, a);
+    b = root_of(parents, b);
+    const int later = max(a, b);
+    a = min(a, b);
+    // If another item has given it a parent meanwhile, that one must be joined too.
+    b = team_min(parents + later, a);
+    if (b == later) return;
+  }
+}
+
+LANE_FN void find_roots(const FindPieces& k, const Team& team) {
+  int32_t* const parents = k.pieces.data;
+  const auto pitch = static_cast<int>(k.pieces.pitch);
+  for_spans(team, k.winners, [&](Span span) {
+    const SpanOfInts self = SpanOfInts::index() + offset_of(k.pieces, span);
+    const SpanOfInts up = select(continues(k.winners, span, 0, -1), self - pitch, self);
+    store(parents + offset_of(k.pieces, span),
+          select(continues(k.winners, span, -1, 0), self - 1, up));
+  });
+  // That left out the links upwards that have a link to the left, and no way round.
+  for_spans(team, k.winners, [&](Span span) {
+    const auto missing = continues(k.winners, span, 0, -1) & continues(k.winners, span, -1, 0) &
+                         !continues(k.winners, span, -1, -1);
+    const int first = offset_of(k.pieces, span);
+    for_set_bits(bits(missing), [&](int i) { unite(parents, first + i, first + i - pitch); });
+  });
+  for_spans(team, k.winners, [&](Span span) {
+    const int first = offset_of(k.pieces, span);
+    int roots = 0;
+    for (int pixel = first; pixel < first + span.count; ++pixel) {
+      const int root = root_of(parents, pixel);
+      team_min(parents + pixel, root);
+      roots += static_cast<int>(root == pixel);
+    }
+    put(k.span_counts + span.index, roots);
+  });
+}
+
+LANE_FN void number_and_tally(const FindPieces& k, const Team& team, ScanScratch& scratch) {
+  const int spans = ceil_div(k.pieces.width, Span::kWidth) * k.pieces.height;
+  const int count = exclusive_scan(team, scratch, k.span_counts, spans);
+  for_spans(team, k.winners, [&](Span span) {
+    if (span.index == 0) put(k.size, {count, 0});
+    const int first = offset_of(k.pieces, span);
+    const auto roots = load<Span::kWidth>(k.pieces.data + first) == SpanOfInts::index() + first;
+    int number = get(k.span_counts + span.index);
+    for_set_bits(bits(roots & lanes_between<int32_t, Span::kWidth>(0, span.count)), [&](int i) {
+      put(k.tallies + number, {});
+      put(k.numbers.data + first + i, number++);
+    });
+  });
+  for_spans(team, k.winners, [&](Span span) {
+    int32_t* const row = k.pieces.row(span.y);
+    for (int x = span.x; x < span.x + span.count; ++x) {
+      const int piece = get(k.numbers.data + get(row + x));
+      put(row + x, piece);
+      add_pixel(k.tallies + piece, k.samples, x, span.y);
+    }
+  });
+}
+
+// Where a boundary runs straight, only its first pair of pixels is listed.
+LANE_FN void list_contacts(const FindPieces& k, Span span) {
+  const int32_t* const row = k.pieces.row(span.y) + span.x;
+  const int32_t* const above = k.pieces.clamped_row(span.y - 1) + span.x;
+  const SpanOfInts own = load<Span::kWidth>(row);
+  const SpanOfInts left = load<Span::kWidth>(row - 1);
+  const SpanOfInts up = load<Span::kWidth>(above);
+  const SpanOfInts corner = load<Span::kWidth>(above - 1);
+  const uint64_t inside = (uint64_t{1} << span.count) - 1;
+  const uint64_t has_left = span.x == 0 ? inside - 1 : inside;
+  const uint64_t has_up = span.y == 0 ? 0 : inside;
+  const uint64_t across =
+      bits(own != left) & has_left & ~(bits((up == own) & (corner == left)) & has_up);
+  const uint64_t down =
+      bits(own != up) & has_up & ~(bits((left == own) & (corner == up)) & has_left);
+
+  const uint64_t both = across | down << Span::kWidth;
+  Contact* contact = k.contacts + team_add(&k.size->contacts, count_bits(both));
+  for_set_bits(both, [&](int bit) {
+    const int i = bit % Span::kWidth;
+    put(contact++, {get(row + i), get((bit < Span::kWidth ? row - 1 : above) + i)});
+  });
+}
+
+LANE_FN void run(const FindPieces& k, Team team, ScanScratch& scratch) {
+  find_roots(k, team);
+  number_and_tally(k, team, scratch);
+  for_spans(team, k.winners, [&](Span span) { list_contacts(k, span); });
+}
+CELLULAR_KERNEL(FindPieces);
+
+}  // namespace cellular::LANE_LAYER

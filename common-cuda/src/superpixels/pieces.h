@@ -1,0 +1,33 @@
+// The region graph: the connected pieces of the clusters, and which of them touch.
+#pragma once
+
+#include "runtime/lanes/scan_scratch.h"
+#include "som/batch.h"
+
+namespace cellular {
+
+struct alignas(8) Contact {
+  int32_t first;
+  int32_t second;
+};
+
+struct GraphSize {
+  int32_t pieces;
+  int32_t contacts;
+};
+
+/// Numbers the 4-connected pieces of `winners` in raster order; each pixel with kNoLabel is a
+/// piece. Lists each pair of pieces that touch at least once, in no order. The grid is one team.
+struct FindPieces {
+  using Shape = Teams<ScanScratch, 32>;
+  Samples samples;
+  Plane<const int16_t> winners;
+  Plane<int32_t> numbers;  ///< Scratch of the same size and pitch as `pieces`.
+  int32_t* span_counts;    ///< Scratch: one for each kSpanWidth pixels of each row.
+  Plane<int32_t> pieces;
+  Tally* tallies;     ///< Room for one a pixel.
+  Contact* contacts;  ///< Room for two a pixel.
+  GraphSize* size;
+};
+
+}  // namespace cellular

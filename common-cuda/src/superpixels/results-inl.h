@@ -1,0 +1,100 @@
+#pragma once
+
+#include "imaging/canvas-inl.h"
+#include "superpixels/results.h"
+
+namespace cellular::LANE_LAYER {
+
+LANE_FN void run(const WriteLabels& k, Strip<int16_t> at) {
+  const auto labels = at.load(k.labels);
+  if (k.wide) at.store(k.wide, convert<int32_t>(labels));
+  if (!k.encoded) return;
+  const auto words = as<uint16_t>(labels);
+  at.store(k.encoded, k.swap_bytes ? words << 8 | words >> 8 : words);
+}
+CELLULAR_KERNEL(WriteLabels);
+
+/// 255 where the next pixel across or down, `step` (1 or -1) away, has another label.
+LANE_FN auto contour(const Plane<const int16_t>& labels, Strip<int16_t> at, int step) {
+  const auto own = at.load(labels);
+  const auto has_next = at.columns<int16_t>() != (step > 0 ? labels.width - 1 : 0);
+  const auto differs =
+      (has_next & (at.load(labels, step) != own)) | (at.load(labels, 0, step) != own);
+  return convert<uint8_t>(keep(differs, Strip<int16_t>::Of<int16_t>(255)));
+}
+
+LANE_FN void run(const WriteContourMask& k, Strip<int16_t> at) {
+  const auto thin = contour(k.labels, at, 1);
+  at.store(k.mask, k.thick ? thin | contour(k.labels, at, -1) : thin);
+}
+CELLULAR_KERNEL(WriteContourMask);
+
+// In yellow, which few scenes have.
+LANE_FN void run(const DrawContours& k, Strip<int16_t> at) {
+  const auto line = contour(k.labels, at, 1);
+  const auto rgb = load_rgb(k.frame, at);
+  draw(k.canvas, at, Rgb<at.kWidth>{rgb.red | line, rgb.green | line, rgb.blue & ~line});
+}
+CELLULAR_KERNEL(DrawContours);
+
+LANE_FN void run(const SplitColours& k, Strip<uint8_t> at) {
+  const auto rgb = load_rgb(k.frame, at);
+  at.store(k.rgb, rgb.red);
+  at.store(k.rgb.layer(1), rgb.green);
+  at.store(k.rgb.layer(2), rgb.blue);
+}
+CELLULAR_KERNEL(SplitColours);
+
+// One pass over the block for each of its labels, in rising order; each pass finds the next.
+LANE_FN void run(const SumColours& k, Item at) {
+  constexpr int kSide = SumColours::kSide;
+  using Row = Vec<int16_t, kSide>;
+  constexpr int16_t kEnd = INT16_MAX;
+  const int x = at.x * kSide;
+  const int bottom = min((at.y + 1) * kSide, k.labels.height);
+  const auto inside = lanes_between<int16_t, kSide>(0, k.labels.width - x);
+  const auto labels_in = [&](int y) {
+    return select(inside, load<kSide>(k.labels.row(y) + x), kEnd);
+  };
+
+  Row least = kEnd;
+  for (int y = at.y * kSide; y < bottom; ++y) least = min(least, labels_in(y));
+  for (int16_t label = 0; (label = lowest(least)) != kEnd;) {
+    Array<Row, 3> rgb{0, 0, 0};
+    Row area = 0;
+    least = kEnd;
+    for (int y = at.y * kSide; y < bottom; ++y) {
+      const Row labels = labels_in(y);
+      least = min(least, select(labels > label, labels, kEnd));
+      area -= all_bits<int16_t>(labels == label);
+      LANE_UNROLL for (int c = 0; c < 3; ++c) {
+        rgb[c] += keep(labels == label, convert<int16_t>(load<kSide>(k.rgb.layer(c).row(y) + x)));
+      }
+    }
+    LANE_UNROLL for (int c = 0; c < 3; ++c) atomic_add(&k.sums[label].rgb[c], sum(rgb[c]));
+    atomic_add(&k.sums[label].area, sum(area));
+  }
+}
+CELLULAR_KERNEL(SumColours);
+
+LANE_FN void run(const AverageColours& k, Item at) {
+  const ColourSums sums = get(k.sums + at.x);
+  int32_t packed = 0;
+  for (int c = 0; c < 3; ++c) {
+    packed |= static_cast<int32_t>((sums.rgb[c] + sums.area / 2) / sums.area) << (8 * c);
+  }
+  put(k.palette + at.x, packed);
+}
+CELLULAR_KERNEL(AverageColours);
+
+LANE_FN void run(const DrawPalette& k, Strip<int16_t> at) {
+  const auto labels = keep(lanes_between<int16_t, at.kWidth>(0, at.count), at.load(k.labels));
+  const auto packed = gather(k.palette, convert<int32_t>(labels));
+  const auto channel = [&](int c) {
+    return convert<uint8_t>(convert<int16_t>((packed >> (8 * c)) & 0xFF));
+  };
+  draw(k.canvas, at, Rgb<at.kWidth>{channel(0), channel(1), channel(2)});
+}
+CELLULAR_KERNEL(DrawPalette);
+
+}  // namespace cellular::LANE_LAYER

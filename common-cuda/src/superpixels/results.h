@@ -1,0 +1,67 @@
+// The forms in which labels reach the caller. `labels` has slack, and its margins are ignored.
+#pragma once
+
+#include "imaging/frame.h"
+#include "runtime/kernel.h"
+
+namespace cellular {
+
+/// Either output may be null.
+struct WriteLabels {
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> labels;
+  Plane<int32_t> wide;
+  Plane<uint16_t> encoded;
+  bool swap_bytes;
+};
+
+struct WriteContourMask {
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> labels;
+  bool thick;
+  Plane<uint8_t> mask;
+};
+
+struct DrawContours {
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> labels;
+  Frame frame;
+  Canvas canvas;
+};
+
+/// Red, green and blue, as three layers.
+struct SplitColours {
+  using Shape = Strips<uint8_t>;
+  Frame frame;
+  Plane<uint8_t> rgb;
+};
+
+struct ColourSums {
+  Array<int64_t, 3> rgb;
+  int64_t area;
+};
+
+/// Adds a block of kSide by kSide pixels to the sums of the labels in it.
+struct SumColours {
+  using Shape = Items<200>;
+  static constexpr int kSide = 16;
+  Plane<const int16_t> labels;
+  Plane<const uint8_t> rgb;
+  ColourSums* sums;
+};
+
+/// Each label's rounded mean, with red in the lowest byte.
+struct AverageColours {
+  using Shape = Items<50>;
+  const ColourSums* sums;
+  int32_t* palette;
+};
+
+struct DrawPalette {
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> labels;
+  const int32_t* palette;
+  Canvas canvas;
+};
+
+}  // namespace cellular
