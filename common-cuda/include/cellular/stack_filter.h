@@ -43,6 +43,8 @@ struct CELLULAR_API StackWindow {
 
 /// The name that `named` takes, or "custom".
 CELLULAR_API std::string name_of(const StackWindow& window);
+/// How far the samples lie from the pixel at most, across and down.
+CELLULAR_API StackSample reach_of(const StackWindow& window);
 
 /// Says which pixels keep their value whatever the filter makes of them.
 struct CELLULAR_API StackGate {

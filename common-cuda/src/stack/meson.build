@@ -1,0 +1,18 @@
+core_sources += files(
+  'denoiser.cpp', 'files.cpp', 'filter.cpp', 'filter_file.cpp', 'gate.cpp', 'native_code.cpp',
+  'pattern_set.cpp', 'program.cpp', 'stage_runner.cpp', 'window.cpp',
+  'training/choice.cpp', 'training/closure.cpp', 'training/noise.cpp', 'training/observe.cpp',
+  'training/symmetry.cpp', 'training/trainer.cpp',
+)
+core_kernels += ['stack/kernels-inl.h']
+
+# The end of native_code.cpp says why stderr is wrapped.
+asmjit = declare_dependency(dependencies: cpp.find_library('asmjit'), link_args: '-Wl,--wrap=stderr')
+core_dependencies += [asmjit, dependency('libzstd'), dependency('zlib')]
+
+# Each trained built-in filter becomes a list of numbers, for filter.cpp to include.
+as_numbers = 'od -An -v -tu1 "$0" | sed -E "s/[0-9]+/&,/g"'
+foreach name : ['impulse', 'salt-pepper']
+  core_sources += custom_target(input: 'built_in' / name + '.stackfilter', output: name + '.inc',
+                                command: ['sh', '-c', as_numbers, '@INPUT@'], capture: true)
+endforeach

@@ -1,0 +1,93 @@
+#include <array>
+
+#include "cellular/files.h"
+#include "runtime/arguments.h"
+#include "stack/definition.h"
+#include "stack/filter_file.h"
+
+namespace cellular {
+namespace {
+
+// The files in built_in/.
+constexpr unsigned char kImpulseFile[] = {
+#include "stack/impulse.inc"
+};
+constexpr unsigned char kSaltPepperFile[] = {
+#include "stack/salt-pepper.inc"
+};
+
+template <size_t Size>
+StackFilter embedded(const unsigned char (&file)[Size]) {
+  return decode_filter({reinterpret_cast<const char*>(file), Size}, "a built-in filter");
+}
+
+StackFilter median(std::string_view window_name) {
+  const StackWindow window = StackWindow::named(window_name);
+  const auto samples = static_cast<int>(window.samples.size());
+  return StackFilter({.stages = {{window, {}, PatternSet::majority(samples)}}});
+}
+
+struct BuiltIn {
+  const char* name;
+  StackFilter (*make)();
+};
+constexpr std::array<BuiltIn, 4> kBuiltIns{{
+    {"impulse", [] { return embedded(kImpulseFile); }},
+    {"salt-pepper", [] { return embedded(kSaltPepperFile); }},
+    {"median3x3", [] { return median("3x3"); }},
+    {"median5x5", [] { return median("5x5"); }},
+}};
+
+const StackStage& stage_of(const StackFilter& filter, int stage) {
+  require_range("stage", stage, 0, filter.stages() - 1);
+  return filter.definition().stages[stage];
+}
+
+}  // namespace
+
+const std::vector<std::string>& StackFilter::built_in_names() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    all.reserve(kBuiltIns.size());
+    for (const BuiltIn& each : kBuiltIns) all.emplace_back(each.name);
+    return all;
+  }();
+  return names;
+}
+
+StackFilter StackFilter::built_in(std::string_view name) {
+  std::string known;
+  for (const BuiltIn& each : kBuiltIns) {
+    if (name == each.name) return each.make();
+    known += text(known.empty() ? "" : ", ", each.name);
+  }
+  reject("filter is '", name, "'; the built-in filters are ", known);
+}
+
+StackFilter StackFilter::load(const std::string& path) {
+  return decode_filter(read_file(path, kMaxFilterFileBytes), path);
+}
+
+void StackFilter::save(const std::string& path) const { write_file(path, encode_filter(*this)); }
+
+StackFilter::StackFilter(StackDefinition definition) {
+  require_range("stages", definition.stages.size(), 1, kMaxStackStages);
+  for (StackStage& stage : definition.stages) {
+    validate(stage.window);
+    validate(stage.gate);
+    stage.gate.levels = static_cast<double>(gate_steps(stage.gate)) / kGateStepsPerLevel;
+    if (stage.table.samples() != std::ssize(stage.window.samples)) {
+      reject("a table does not fit its window");
+    }
+    if (!stage.table.is_stack_filter()) reject("a table is constant or not monotone");
+  }
+  require_record_fits("the record", definition.record, kMaxRecordBytes);
+  definition_ = std::make_shared<const StackDefinition>(std::move(definition));
+}
+
+int StackFilter::stages() const { return static_cast<int>(definition_->stages.size()); }
+const StackWindow& StackFilter::window(int stage) const { return stage_of(*this, stage).window; }
+StackGate StackFilter::gate(int stage) const { return stage_of(*this, stage).gate; }
+const StackFilter::Record& StackFilter::record() const { return definition_->record; }
+
+}  // namespace cellular

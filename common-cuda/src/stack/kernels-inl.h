@@ -1,0 +1,153 @@
+#pragma once
+
+#include "runtime/lanes/lookups.h"
+#include "stack/kernels.h"
+
+namespace cellular::LANE_LAYER {
+
+/// The N pixels from (x, y) on, with the border replicated.
+template <int N, class T>
+LANE_FN Vec<T, N> load_pixels(const Plane<const T>& plane, int x, int y) {
+  return load_replicated<N>(plane.clamped_row(y), x, plane.width);
+}
+
+template <class T, int N>
+LANE_FN void store_gated(const StagePass<T>& pass, int x, int y, Vec<T, N> filtered) {
+  const int count = min(N, pass.to.width - x);
+  const Vec<T, N> input = load<N>(pass.from.row(y) + x, count);
+  const auto keeps = (apart(input, filtered) <= pass.gate.within) |
+                     (input - pass.gate.first_kept < pass.gate.kept);
+  store(pass.to.row(y) + x, select(keeps, input, filtered), count);
+}
+
+using Patterns = Strip<uint16_t>::Of<uint32_t>;
+
+/// Element b has, as bit i, bit b of `byte_of(i)`.
+template <class T, class ByteOf>
+LANE_FN Array<Patterns, 8> bit_planes(const StagePass<T>& pass, const ByteOf& byte_of) {
+  // Byte j of word k takes sample 8j + k, so that transposing each 8 by 8 bits gives the planes.
+  Array<Patterns, 8> words;
+  LANE_UNROLL for (int k = 0; k < 8; ++k) words[k] = 0;
+  LANE_UNROLL for (int i = 0; i < StagePass<T>::kMaxSamples; ++i) {
+    if (i >= pass.sample_count) break;
+    words[i % 8] |= byte_of(pass.samples[i]) << (i / 8 * 8);
+  }
+  LANE_UNROLL for (int round = 0; round < 3; ++round) {
+    const int distance = 1 << round;
+    const uint32_t low_bits = 0xFFFFFFFFU / ((1U << distance) + 1);
+    LANE_UNROLL for (int k = 0; k < 8; ++k) {
+      if ((k & distance) != 0) continue;
+      const Patterns differ = ((words[k] >> distance) ^ words[k + distance]) & low_bits;
+      words[k + distance] ^= differ;
+      words[k] ^= differ << distance;
+    }
+  }
+  return words;
+}
+
+/// The bit planes of the byte at bit `shift` of each sample of the strip's windows.
+template <class T>
+LANE_FN Array<Patterns, 8> window_planes(const StagePass<T>& pass, Strip<uint16_t> at, int shift) {
+  constexpr int kWidth = Strip<uint16_t>::kWidth;
+  const auto byte_of = [&](Vec<T, kWidth> v) {
+    const Patterns wide = convert<uint32_t>(v);
+    return sizeof(T) == 1 ? wide : (wide >> shift) & 0xFF;
+  };
+  const bool is_inside = at.x >= pass.reach_x && at.x + kWidth + pass.reach_x <= pass.from.width &&
+                         at.y >= pass.reach_y && at.y + pass.reach_y < pass.from.height;
+  if (is_inside) {
+    const T* const centre = pass.from.row(at.y) + at.x;
+    return bit_planes(pass,
+                      [&](const auto& s) { return byte_of(load<kWidth>(centre + s.offset)); });
+  }
+  return bit_planes(pass, [&](const auto& s) {
+    return byte_of(load_pixels<kWidth>(pass.from, at.x + s.dx, at.y + s.dy));
+  });
+}
+
+// The output is the highest level at which the thresholded window is in the table. The samples that
+// reach the next level to try are those that exceed the bits found so far, and those that match
+// them and have the next bit set.
+template <class T>
+LANE_FN void run(const SearchTable<T>& k, Strip<uint16_t> at) {
+  Patterns exceeding = 0;
+  Patterns reaching = ~0U;
+  Patterns level = 0;
+  for (int shift = 8 * (sizeof(T) - 1); shift >= 0; shift -= 8) {
+    const Array<Patterns, 8> planes = window_planes(k.pass, at, shift);
+    LANE_UNROLL for (int bit = 7; bit >= 0; --bit) {
+      const Patterns pattern = exceeding | (reaching & planes[bit]);
+      const auto is_set = gather_bits(k.table, pattern);
+      reaching = select(is_set, pattern, reaching);
+      exceeding = select(is_set, exceeding, pattern);
+      level = select(is_set, level + (1 << (shift + bit)), level);
+    }
+  }
+  store_gated(k.pass, at.x, at.y, convert<T>(level));
+}
+CELLULAR_KERNEL(SearchTable<uint8_t>);
+CELLULAR_KERNEL(SearchTable<uint16_t>);
+
+template <class T>
+LANE_FN void run(const InterpretProgram<T>& k, Team team,
+                 typename InterpretProgram<T>::Scratch& scratch) {
+  constexpr int kWidth = InterpretProgram<T>::kWidth;
+  const StagePass<T>& pass = k.pass;
+  const int left = team.x * kWidth;
+  const int used = min(kWidth, pass.to.width - left);
+  team.warps(1, [&](int /*warp*/) {
+    for (int x = 0; x < used; x += kLanes) {
+      store(&scratch.slots[ProgramStep::kBlack][x], Vec<T>(0));
+      store(&scratch.slots[ProgramStep::kWhite][x], Vec<T>(kHighest<T>));
+    }
+    for (int i = 0; i < pass.sample_count; ++i) {
+      const auto& s = pass.samples[i];
+      for (int x = 0; x < used; x += kLanes) {
+        store(&scratch.samples[i][x],
+              load_pixels<kLanes>(pass.from, left + x + s.dx, team.y + s.dy));
+      }
+    }
+    ProgramStep step{};
+    for (int i = 0; i < k.step_count; ++i) {
+      step = get(k.steps + i);
+      for (int x = 0; x < used; x += kLanes) {
+        store(&scratch.slots[step.result][x],
+              clamp(load(&scratch.samples[step.sample][x]), load(&scratch.slots[step.low][x]),
+                    load(&scratch.slots[step.high][x])));
+      }
+    }
+    for (int x = 0; x < used; x += kLanes) {
+      store_gated(pass, left + x, team.y, load(&scratch.slots[step.result][x]));
+    }
+  });
+}
+CELLULAR_KERNEL(InterpretProgram<uint8_t>);
+CELLULAR_KERNEL(InterpretProgram<uint16_t>);
+
+template <int Channels = 1, class T>
+LANE_FN void run(const SplitChannels<T>& k, Strip<T> at) {
+  if (k.channels == Channels) {
+    const auto values =
+        load_interleaved<Channels, Strip<T>::kWidth>(k.from.row(at.y) + at.x * Channels, at.count);
+    LANE_UNROLL for (int c = 0; c < Channels; ++c) at.store(k.to[c], values[c]);
+  } else if constexpr (Channels < 4) {
+    run<Channels + 1>(k, at);
+  }
+}
+CELLULAR_KERNEL(SplitChannels<uint8_t>);
+CELLULAR_KERNEL(SplitChannels<uint16_t>);
+
+template <int Channels = 1, class T>
+LANE_FN void run(const MergeChannels<T>& k, Strip<T> at) {
+  if (k.channels == Channels) {
+    Array<Vec<T, Strip<T>::kWidth>, Channels> values;
+    LANE_UNROLL for (int c = 0; c < Channels; ++c) values[c] = at.load_exact(k.from[c]);
+    store_interleaved(k.to.row(at.y) + at.x * Channels, values, at.count);
+  } else if constexpr (Channels < 4) {
+    run<Channels + 1>(k, at);
+  }
+}
+CELLULAR_KERNEL(MergeChannels<uint8_t>);
+CELLULAR_KERNEL(MergeChannels<uint16_t>);
+
+}  // namespace cellular::LANE_LAYER

@@ -1,0 +1,84 @@
+// The kernels that apply a stack filter. Their planes need no slack, and may be the caller's.
+#pragma once
+
+#include "runtime/kernel.h"
+#include "runtime/plane.h"
+#include "stack/gate.h"
+
+namespace cellular {
+
+/// One stage's work on one channel, apart from its table. The planes do not overlap.
+template <class T>
+struct StagePass {
+  static constexpr int kMaxSamples = 25;
+
+  struct Sample {
+    int dx;
+    int dy;
+    ptrdiff_t offset;  ///< The same, in elements of `from`.
+  };
+
+  Plane<const T> from;
+  Plane<T> to;
+  GateLimits gate;
+  int reach_x;
+  int reach_y;
+  int sample_count;
+  Array<Sample, kMaxSamples> samples;
+};
+
+/// Finds the output a bit at a time, from the highest, with one look in the table for each.
+template <class T>
+struct SearchTable {
+  /// Two registers of patterns at once, which hides some of the latency of the look-ups.
+  using Shape = Strips<uint16_t>;
+  StagePass<T> pass;
+  const uint32_t* table;
+};
+
+/// slots[result] = max(slots[low], min(the sample, slots[high])).
+struct alignas(4) ProgramStep {
+  static constexpr uint8_t kBlack = 0;  ///< The slot that always holds the lowest value.
+  static constexpr uint8_t kWhite = 1;
+
+  uint8_t sample;
+  uint8_t low;
+  uint8_t high;
+  uint8_t result;
+};
+inline constexpr int kProgramSlots = 128;
+
+/// Runs a min/max program. A team takes kWidth pixels of a row, to share the cost of each step's
+/// decoding.
+template <class T>
+struct InterpretProgram {
+  static constexpr int kWidth = 256 / sizeof(T);
+  struct Scratch {
+    Array<Array<T, kWidth>, kProgramSlots> slots;
+    Array<Array<T, kWidth>, StagePass<T>::kMaxSamples> samples;
+  };
+  using Shape = Teams<Scratch, 1>;
+  StagePass<T> pass;
+  const ProgramStep* steps;
+  int step_count;
+};
+
+/// Copies each channel of interleaved pixels to a plane of its own.
+template <class T>
+struct SplitChannels {
+  using Shape = Strips<T>;
+  Plane<const T> from;
+  Array<Plane<T>, 4> to;
+  int channels;
+};
+
+/// The reverse.
+template <class T>
+struct MergeChannels {
+  using Shape = Strips<T>;
+  Array<Plane<const T>, 4> from;
+  Plane<T> to;
+  int channels;
+};
+
+}  // namespace cellular

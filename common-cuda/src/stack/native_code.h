@@ -1,0 +1,34 @@
+// A min/max program and its gate, compiled to AVX2 or AVX-512 code that filters a run of pixels.
+#pragma once
+
+#include <memory>
+
+#include "stack/definition.h"
+#include "stack/program.h"
+
+namespace cellular {
+
+class NativeCode {
+ public:
+  /// A run is a multiple of this many bytes.
+  static constexpr int kRunBytes = 64;
+
+  struct Run {
+    /// Where the run starts, in each row from the window's top to its bottom. The rows can be read
+    /// as far to either side as the window reaches.
+    Array<const void*, 2 * kMaxStackReach + 1> rows;
+    void* output;
+    const void* upcoming;  ///< As many bytes from here on are fetched into the cache meanwhile.
+    size_t bytes;
+    GateLimits gate;
+  };
+
+  /// Null if there is no compiler for `simd`, or the system forbids generated code.
+  static std::unique_ptr<NativeCode> compile(const StackStage& stage, const MinMaxProgram& program,
+                                             int value_bytes, Simd simd);
+
+  virtual ~NativeCode() = default;
+  virtual void filter(const Run& run) const = 0;
+};
+
+}  // namespace cellular

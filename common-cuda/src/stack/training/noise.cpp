@@ -1,0 +1,84 @@
+#include <array>
+#include <cmath>
+
+#include "cellular/stack_training.h"
+#include "runtime/random.h"
+#include "stack/gate.h"
+#include "stack/parse.h"
+#include "stack/training/host_view.h"
+
+namespace cellular {
+namespace {
+
+using Kind = NoiseModel::Kind;
+
+constexpr std::array<std::string_view, 3> kNames{"impulse", "salt-pepper", "gaussian"};
+
+void validate(const NoiseModel& noise) {
+  require_range("the noise's kind", static_cast<size_t>(noise.kind), 0, kNames.size() - 1);
+  require_range(text("the amount of ", kNames[static_cast<int>(noise.kind)], " noise"),
+                noise.amount, 0, noise.kind == Kind::gaussian ? 255 : 1);
+}
+
+// The sum of 48 uniform numbers, scaled. It is normal to within a few parts in a thousand out to
+// three deviations, and needs no function whose last bit differs between C libraries.
+double normal_from(uint64_t bits) {
+  constexpr int kDraws = 12;
+  int sum = 0;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    const uint64_t four = scramble(bits + draw);
+    for (int shift = 0; shift < 64; shift += 16) sum += static_cast<uint16_t>(four >> shift);
+  }
+  return (sum - kDraws * 2 * 0xFFFF) / (2.0 * 0x10000);
+}
+
+int spoiled(int value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
+  const int values = range.highest / range.step + 1;
+  if (noise.kind == Kind::gaussian) {
+    const double sum = value + normal_from(bits) * noise.amount * range.level();
+    return clamp<int>(std::lround(sum / range.step), 0, values - 1) * range.step;
+  }
+  if (static_cast<double>(bits >> 32) >= noise.amount * 0x1p32) return value;
+  if (noise.kind == Kind::impulse) return static_cast<int>(bits % values) * range.step;
+  return bits % 2 == 0 ? range.black : range.white;
+}
+
+template <class T>
+void spoil(const NoiseModel& noise, uint64_t seed, View<T> image, const SampleFormat& format) {
+  validate(noise);
+  const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
+  const ptrdiff_t pitch = host_plane<T>("image", image, format.channels).pitch;
+  for (int y = 0; y < image.height; ++y) {
+    T* const row = image.data + y * pitch;
+    for (int i = 0; i < image.width * format.channels; ++i) {
+      if ((format.filtered >> i % format.channels & 1) == 0) continue;
+      row[i] = spoiled(row[i], noise, range, random_bits(seed, seed >> 32, y, i));
+    }
+  }
+}
+
+}  // namespace
+
+NoiseModel NoiseModel::named(std::string_view name) {
+  const size_t colon = name.find(':');
+  const std::optional<double> amount = parse_number<double>(name.substr(colon + 1));
+  for (size_t i = 0; i < kNames.size(); ++i) {
+    if (!amount || name.substr(0, colon) != kNames[i]) continue;
+    const NoiseModel noise{static_cast<Kind>(i), *amount};
+    validate(noise);
+    return noise;
+  }
+  reject("noise is '", name, "'; it must be impulse:P, salt-pepper:P or gaussian:SIGMA");
+}
+
+void add_noise(const NoiseModel& noise, uint64_t seed, View<uint8_t> image,
+               const SampleFormat& format) {
+  spoil(noise, seed, image, format);
+}
+
+void add_noise(const NoiseModel& noise, uint64_t seed, View<uint16_t> image,
+               const SampleFormat& format) {
+  spoil(noise, seed, image, format);
+}
+
+}  // namespace cellular
