@@ -1,0 +1,15 @@
+// The subcommands. Each adds its options to the program, and a callback that does its work and
+// throws on failure.
+#pragma once
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace cellmat {
+
+void add_train(CLI::App& program);
+void add_denoise(CLI::App& program);
+void add_inspect(CLI::App& program);
+
+}  // namespace cellmat

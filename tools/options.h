@@ -1,0 +1,36 @@
+// What the subcommands' options and messages have in common.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cellular/stack_filter.h"
+#include "commands.h"
+
+namespace cellmat {
+
+/// An option that takes the core's name for one of `choices`. What `value` holds is the default.
+template <class Enum>
+void add_choice(CLI::App& command, const std::string& flag, Enum& value,
+                const std::vector<Enum>& choices, const std::string& help) {
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const Enum choice : choices) names.emplace_back(name_of(choice));
+  const auto choose = [&value, choices](const std::string& name) {
+    for (const Enum choice : choices) value = name == name_of(choice) ? choice : value;
+  };
+  command.add_option_function<std::string>(flag, choose, help)
+      ->check(CLI::IsMember(names))
+      ->default_str(std::string(name_of(value)));
+}
+
+void add_threads(CLI::App& command, cellular::Execution& execution);
+void add_depth(CLI::App& command, cellular::SampleFormat& format);
+
+/// The built-in filter of that name, or else the file.
+cellular::StackFilter find_filter(const std::string& file_or_name);
+
+/// With no control characters, so that text from outside stays on its line.
+std::string printable(std::string text);
+
+}  // namespace cellmat
