@@ -27,14 +27,6 @@ LANE_FN int offset_of(const Plane<int32_t>& plane, Span span) {
   return static_cast<int>(span.y * plane.pitch) + span.x;
 }
 
-LANE_FN int count_bits(uint64_t word) {
-#ifdef LANES_WARP
-  return __popcll(word);
-#else
-  return __builtin_popcountll(word);
-#endif
-}
-
 template <class F>
 LANE_FN void for_set_bits(uint64_t word, const F& f) {
   for (; word != 0; word &= word - 1) f(first_bit(word));
