@@ -1,0 +1,1 @@
+scenario_sources += files('scenarios.cpp')

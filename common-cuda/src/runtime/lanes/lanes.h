@@ -7,7 +7,7 @@
 //   get(p), put(p, value)     One scalar. Use them, not *p, so that the checked executor sees it.
 //   load_interleaved<C, N>(p) Lane i of vector c is p[i * C + c], for C up to 4.
 //   store_interleaved(p, vs)  The reverse.
-//   load_doubled<N>(p)        Lane i is p[i / 2]; one or two bytes.
+//   load_doubled<N>(p)        Lane i is p[i / 2].
 //   store_split(even, odd, v) Lane i goes to even[i / 2] or odd[i / 2].
 //   fill(p, value, count)     Up to kLanes copies. Not in items.
 //   gather(p, index)          Lane i is p[index[i]]; four bytes.

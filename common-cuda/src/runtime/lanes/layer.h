@@ -28,8 +28,8 @@ template <class T>
 using Like = std::type_identity_t<T>;
 
 template <int Bytes>
-using Unsigned =
-    std::conditional_t<Bytes == 1, uint8_t, std::conditional_t<Bytes == 2, uint16_t, uint32_t>>;
+using Unsigned = std::conditional_t<Bytes <= 2, std::conditional_t<Bytes == 1, uint8_t, uint16_t>,
+                                    std::conditional_t<Bytes == 4, uint32_t, uint64_t>>;
 
 template <class T>
 inline constexpr int64_t kLowest = std::is_signed_v<T> ? -(int64_t{1} << (8 * sizeof(T) - 1)) : 0;

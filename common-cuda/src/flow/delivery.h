@@ -1,0 +1,22 @@
+#pragma once
+
+#include "imaging/frame.h"
+#include "runtime/kernel.h"
+
+namespace cellular {
+
+/// Writes the outputs that are not null, at full size.
+struct DeliverFlow {
+  using Shape = Strips<float>;
+  Plane<const float> field;  ///< Null for no motion.
+  bool at_half_size;
+  Plane<const int32_t> occluded;  ///< Null if no pixel is.
+  int occluded_level;
+
+  Plane<float> vectors;  ///< Pairs of u and v.
+  Plane<uint8_t> consistent;
+  Canvas picture;
+  float picture_range;
+};
+
+}  // namespace cellular

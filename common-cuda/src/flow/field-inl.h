@@ -1,0 +1,129 @@
+#pragma once
+
+#include "flow/field.h"
+#include "flow/floats-inl.h"
+
+namespace cellular::LANE_LAYER {
+
+inline constexpr float kLongestMotion = 32768;
+
+LANE_FN void run(const StartField& k, Item item) {
+  float value = 0;
+  if (k.initial) {
+    const auto centre = [&](int i, int side) { return min((2 * i + 1) << k.level >> 1, side - 1); };
+    const float* const row = k.initial.row(centre(item.y, k.initial.height));
+    value = get(row + 2 * centre(item.x, k.initial.width) + item.layer % 2);
+    // Files mark unknown flow by huge values; this also drops NaN.
+    value = abs(value) <= kLongestMotion ? value / static_cast<float>(1 << k.level) : 0;
+    if (item.layer >= 2) value = -value;
+  }
+  put(k.field.layer(item.layer).row(item.y) + item.x, value);
+}
+CELLULAR_KERNEL(StartField);
+
+LANE_FN void run(const EnlargeField& k, Strip<float> at) {
+  at.store(k.to.layer(at.layer), enlarged(k.from.layer(at.layer), at), 1);
+}
+CELLULAR_KERNEL(EnlargeField);
+
+LANE_FN Floats median_of(Floats a, Floats b, Floats c) { return max(min(a, b), min(max(a, b), c)); }
+
+LANE_FN void run(const MedianOfField& k, Strip<float> at) {
+  const Plane<const float> from = k.from.layer(at.layer);
+  Array<Floats, 3> low;
+  Array<Floats, 3> middle;
+  Array<Floats, 3> high;
+  LANE_UNROLL for (int i = 0; i < 3; ++i) {
+    const Floats a = at.load(from, i - 1, -1);
+    const Floats b = at.load(from, i - 1, 0);
+    const Floats c = at.load(from, i - 1, 1);
+    low[i] = min(min(a, b), c);
+    middle[i] = median_of(a, b, c);
+    high[i] = max(max(a, b), c);
+  }
+  at.store(k.to.layer(at.layer),
+           median_of(max(max(low[0], low[1]), low[2]), median_of(middle[0], middle[1], middle[2]),
+                     min(min(high[0], high[1]), high[2])),
+           kFieldMargin);
+}
+CELLULAR_KERNEL(MedianOfField);
+
+/// The field counts as flat within this many pixels of motion.
+inline constexpr float kFlat = 0.15F;
+inline constexpr float kMedianSharpness = 0.03F;
+inline constexpr float kOccludedWeight = 0.2F;
+/// Halvings of the range of the samples.
+inline constexpr int kBisections = 9;
+inline constexpr int kDiscSamples = 37;
+
+/// Calls f(i, dx, dy) for every second pixel of every second row of the disc.
+template <class F>
+LANE_FN void over_disc(const F& f) {
+  int i = 0;
+  LANE_UNROLL for (int dy = -kFieldMargin; dy <= kFieldMargin; dy += 2) {
+    LANE_UNROLL for (int dx = -kFieldMargin; dx <= kFieldMargin; dx += 2) {
+      if (dx * dx + dy * dy < 49) f(i++, dx, dy);
+    }
+  }
+}
+
+// Weights are integers so that their sums are exact.
+LANE_FN Floats weighted_median(const Plane<const float>& field, Strip<float> at,
+                               const Array<Ints, kDiscSamples>& weight, Ints total) {
+  Array<Floats, kDiscSamples> value;
+  Floats low = at.load(field);
+  Floats high = low;
+  over_disc([&](int i, int dx, int dy) {
+    value[i] = at.load(field, dx, dy);
+    low = min(low, value[i]);
+    high = max(high, value[i]);
+  });
+  for (int step = 0; step < kBisections; ++step) {
+    const Floats pivot = (low + high) * 0.5F;
+    Ints below = 0;
+    LANE_UNROLL for (int i = 0; i < kDiscSamples; ++i) below += keep(value[i] <= pivot, weight[i]);
+    const auto short_of_half = below + below < total;
+    low = select(short_of_half, pivot, low);
+    high = select(short_of_half, high, pivot);
+  }
+  return (low + high) * 0.5F;
+}
+
+LANE_FN void run(const WeightedMedianOfField& k, Strip<float> at) {
+  const Plane<const float> from = k.from.layer(2 * at.layer);
+  const Plane<float> to = k.to.layer(2 * at.layer);
+  Floats spread = 0;
+  LANE_UNROLL for (int c = 0; c < 2; ++c) {
+    const auto change = [&](int dx, int dy) {
+      return abs(at.load(from.layer(c), dx, dy) - at.load(from.layer(c)));
+    };
+    constexpr int kReach = kFieldMargin;
+    spread = max(
+        max(max(change(-kReach, 0), change(kReach, 0)), max(change(0, -kReach), change(0, kReach))),
+        spread);
+  }
+  const auto uneven = (spread > kFlat) & lanes_between<float, at.kWidth>(0, at.count);
+  if (!any(uneven)) {
+    LANE_UNROLL for (int c = 0; c < 2; ++c) at.store(to.layer(c), at.load(from.layer(c)), 1);
+    return;
+  }
+
+  const Plane<const int32_t> guide = k.frames[at.layer].guide;
+  Array<Ints, kDiscSamples> weight;
+  Ints total = 0;
+  over_disc([&](int i, int dx, int dy) {
+    Floats like = likeness(at.load(guide, dx, dy), at.load(guide), kMedianSharpness);
+    like *= like * 4096.F;
+    if (k.occluded) {
+      like = select(at.load(k.occluded.layer(at.layer), dx, dy) == 0, like, like * kOccludedWeight);
+    }
+    total += weight[i] = convert<int32_t>(like) + 1;
+  });
+  for (int c = 0; c < 2; ++c) {
+    const Floats median = weighted_median(from.layer(c), at, weight, total);
+    at.store(to.layer(c), select(uneven, median, at.load(from.layer(c))), 1);
+  }
+}
+CELLULAR_KERNEL(WeightedMedianOfField);
+
+}  // namespace cellular::LANE_LAYER

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+
+#include "cellular/flow.h"
+#include "imaging/frame.h"
+#include "runtime/arguments.h"
+#include "runtime/workspace.h"
+
+namespace cellular {
+
+/// A frame's channels at every level. It outlives a call, so that video prepares each frame once.
+class FramePyramid {
+ public:
+  static constexpr int kMaxLevels = 12;
+
+  explicit FramePyramid(Executor& executor) : workspace_(executor) {}
+
+  void build(const Frame& frame, const FlowEffort& effort);
+  void forget() { recipe_ = {}; }
+
+  /// Whether both are built, and in the same way.
+  bool matches(const FramePyramid& other) const {
+    return recipe_ == other.recipe_ && recipe_.size.width > 0;
+  }
+
+  int coarsest() const { return coarsest_; }
+  bool has_colour() const { return recipe_.colour; }
+  Plane<const uint8_t> channels(int level) const { return levels_[level]; }
+
+ private:
+  struct Recipe {
+    Size size;
+    bool colour = false;
+    bool blur = false;
+
+    bool operator==(const Recipe&) const = default;
+  };
+
+  Workspace workspace_;
+  Recipe recipe_;
+  int coarsest_ = 0;
+  std::array<Plane<uint8_t>, kMaxLevels> levels_{};
+};
+
+}  // namespace cellular

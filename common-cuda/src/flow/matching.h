@@ -1,0 +1,42 @@
+// The kernels of the discrete search for flow. It runs on a grid of nodes, whose labels are flow in
+// sixteenths of a pixel of the level; pixels then choose among their nodes' labels.
+// A layer of each launch is a direction.
+#pragma once
+
+#include "dls/site_search.h"
+#include "flow/features.h"
+
+namespace cellular {
+
+inline constexpr int kLabelsPerPixel = 16;
+
+struct Nodes {
+  FramePair frames;
+  Plane<Label> labels;
+  Plane<int32_t> costs;
+  int spacing;  ///< In pixels. A node stands in the middle of its square.
+};
+
+/// Gives each node the field's value, and its cost. An item is a node.
+struct SeedNodes {
+  using Shape = Items<30>;
+  Nodes nodes;
+  Plane<const float> field;
+};
+
+/// An item is a node of the round's colour.
+struct ImproveNodes {
+  using Shape = Items<200>;
+  Nodes nodes;
+  SiteSearch search;
+};
+
+/// Each pixel keeps its flow, or takes the label of its node or of one of that node's four
+/// neighbours, whichever matches best. An item is a pixel.
+struct ChoosePixels {
+  using Shape = Items<40>;
+  Nodes nodes;
+  Plane<float> field;
+};
+
+}  // namespace cellular
