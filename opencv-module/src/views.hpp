@@ -14,13 +14,17 @@ cellular::View<T> viewOf(const Mat& mat) {
   return {reinterpret_cast<T*>(mat.data), mat.cols, mat.rows, static_cast<ptrdiff_t>(mat.step[0])};
 }
 
-/// Raises Error::StsBadArg or StsUnsupportedFormat, with `name`, unless `mat` is a picture that the
-/// core can read.
-inline cellular::Image imageOf(const char* name, const Mat& mat) {
+/// Raises, with `name`, unless `mat` has rows and columns.
+inline void requirePlane(const char* name, const Mat& mat) {
   if (mat.empty()) CV_Error_(Error::StsBadArg, ("%s is empty", name));
   if (mat.dims > 2) {
     CV_Error_(Error::StsBadArg, ("%s has %d dimensions; it must have 2", name, mat.dims));
   }
+}
+
+/// Raises, with `name`, unless `mat` is a picture that the core can read.
+inline cellular::Image imageOf(const char* name, const Mat& mat) {
+  requirePlane(name, mat);
   const auto as = [&](cellular::PixelFormat format) {
     return cellular::Image::packed(format, mat.data, mat.cols, mat.rows,
                                    static_cast<ptrdiff_t>(mat.step[0]));

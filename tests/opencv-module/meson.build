@@ -1,0 +1,13 @@
+if not opencv.found()
+  subdir_done()
+endif
+
+opencv_module_test = executable('opencv_module_test',
+  'contract_test.cpp', 'flow_test.cpp', 'stack_filter_test.cpp', 'stereo_test.cpp',
+  'superpixels_test.cpp', 'samples_test.cpp',
+  cpp_args: '-DSAMPLES="@0@"'.format(samples_folder),
+  dependencies: [core, opencv_module, gtest, gmock],
+  # The tests only call libraries, so optimising them would only slow the build.
+  override_options: 'optimization=0',
+)
+test('OpenCV module', opencv_module_test, depends: samples, suite: 'opencv-module', timeout: 300)

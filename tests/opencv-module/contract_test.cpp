@@ -1,0 +1,194 @@
+// What holds for every class that turns images into a result.
+#include <atomic>
+#include <opencv2/cellmat.hpp>
+#include <opencv2/core/parallel/parallel_backend.hpp>
+#include <thread>
+
+#include "cellular/execution.h"
+#include "fixtures.h"
+
+namespace cv::cellmat {
+namespace {
+
+using fixtures::raises;
+using fixtures::same;
+
+// One object. Those that take a single image ignore the second.
+struct Subject {
+  std::function<void(InputArray, InputArray, InputOutputArray)> run;
+  std::function<void(int)> setBackend;
+  std::function<int()> getBackend;
+
+  template <class Object, class Run>
+  Subject(const Ptr<Object>& object, Run call)
+      : run([=](InputArray a, InputArray b, InputOutputArray out) { call(*object, a, b, out); }),
+        setBackend([=](int backend) { object->setBackend(backend); }),
+        getBackend([=] { return object->getBackend(); }) {}
+
+  Mat operator()(InputArray first, InputArray second) const {
+    Mat result;
+    run(first, second, result);
+    return result;
+  }
+};
+
+Subject make(const std::string& name) {
+  if (name == "StereoDLS") {
+    return {StereoDLS::create(0, 16),
+            [](auto& o, auto& a, auto& b, auto& c) { o.compute(a, b, c); }};
+  }
+  if (name == "OpticalFlowDLS") {
+    return {OpticalFlowDLS::create(), [](auto& o, auto& a, auto& b, auto& c) { o.calc(a, b, c); }};
+  }
+  if (name == "SuperpixelSPASM") {
+    return {SuperpixelSPASM::create(50), [](auto& o, auto& a, auto&, auto& c) { o.compute(a, c); }};
+  }
+  return {StackFilter::create(), [](auto& o, auto& a, auto&, auto& c) { o.apply(a, c); }};
+}
+
+// The middle of a larger array that is otherwise `fill`.
+Mat framed(const Mat& mat, int fill) {
+  Mat whole;
+  copyMakeBorder(mat, whole, 2, 3, 5, 6, BORDER_CONSTANT, Scalar::all(fill));
+  return whole({{5, 2}, mat.size()});
+}
+
+Mat wholeOf(Mat region) { return region.adjustROI(2, 3, 5, 6); }
+
+class Contract : public testing::TestWithParam<std::string> {
+ protected:
+  const fixtures::Scene scene_{{-3, 0}, {-9, 0}};
+  const Mat first_ = fixtures::with_impulses(scene_.first);
+  const Mat second_ = scene_.second;
+  const Subject subject_ = make(GetParam());
+  const Mat expected_ = make(GetParam())(first_, second_);
+};
+
+INSTANTIATE_TEST_SUITE_P(, Contract,
+                         testing::Values("StereoDLS", "OpticalFlowDLS", "SuperpixelSPASM",
+                                         "StackFilter"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(Contract, RegionsOfInterestAreReadAndWrittenInPlaceAndNoFurther) {
+  Mat result = framed(Mat::zeros(expected_.size(), expected_.type()), 77);
+  const Mat whole = wholeOf(result);
+  subject_.run(framed(first_, 0), framed(second_, 255), result);
+  EXPECT_TRUE(same(whole, wholeOf(framed(expected_, 77))));
+}
+
+TEST_P(Contract, AnInputMayBeTheOutput) {
+  Mat image = first_.clone();
+  subject_.run(image, second_, image);
+  EXPECT_TRUE(same(image, expected_));
+}
+
+TEST_P(Contract, TakesAndGivesUMat) {
+  UMat result;
+  subject_.run(first_.getUMat(ACCESS_READ), second_.getUMat(ACCESS_READ), result);
+  EXPECT_TRUE(same(result, expected_));
+}
+
+TEST_P(Contract, LaterCallsChangeNeitherAnEarlierResultNorTheNext) {
+  const Mat earlier = subject_(first_, second_);
+  Mat reused = subject_(second_, first_);
+  ASSERT_FALSE(same(reused, expected_));
+  subject_(first_.rowRange(0, 20), second_.rowRange(0, 20));
+  subject_.run(first_, second_, reused);
+  EXPECT_TRUE(same(earlier, expected_));
+  EXPECT_TRUE(same(reused, expected_));
+}
+
+TEST_P(Contract, TakesEveryImageTypeAtTinyAndExtremeSizes) {
+  for (const int type : {CV_8UC1, CV_16UC1, CV_8UC3, CV_8UC4}) {
+    for (const Size& size : {Size(1, 1), Size(2, 3), Size(33, 17), Size(1, 500), Size(500, 1)}) {
+      Mat image(size, type);
+      randu(image, 0, 256);
+      EXPECT_EQ(subject_(image, image).size(), size) << typeToString(type);
+    }
+  }
+}
+
+TEST_P(Contract, BadInputRaisesAndLosesNothing) {
+  const Mat floats(8, 8, CV_32FC1);
+  const Mat cube(std::vector{4, 4, 4}, CV_8UC1);
+  Mat result = expected_.clone();
+  EXPECT_THAT([&] { subject_.run(Mat(), Mat(), result); }, raises("is empty"));
+  EXPECT_THAT([&] { subject_.run(floats, floats, result); }, raises("is CV_32FC1; it must be"));
+  EXPECT_THAT([&] { subject_.run(cube, cube, result); }, raises("has 3 dimensions"));
+  const Mat tooWide(1, 40000, CV_8UC1);
+  EXPECT_THAT([&] { subject_.run(tooWide, tooWide, result); }, raises("40000x1"));
+  EXPECT_TRUE(same(result, expected_));
+  EXPECT_TRUE(same(subject_(first_, second_), expected_));
+}
+
+TEST_P(Contract, RefusesAnOutputThatIsFixedAtAnotherTypeOrSize) {
+  Mat1d doubles;
+  const Mat small(2, 2, expected_.type());
+  EXPECT_THAT([&] { subject_.run(first_, second_, doubles); }, raises("is fixed as CV_64FC1"));
+  EXPECT_THAT([&] { subject_.run(first_, second_, small); }, raises("is fixed at 2x2"));
+}
+
+TEST_P(Contract, TheCpuBackendGivesTheDefaultsResult) {
+  EXPECT_EQ(subject_.getBackend(), BACKEND_AUTO);
+  subject_.setBackend(BACKEND_CPU);
+  EXPECT_THAT([&] { subject_.setBackend(7); }, raises("backend is 7"));
+  EXPECT_EQ(subject_.getBackend(), BACKEND_CPU);
+  EXPECT_TRUE(same(subject_(first_, second_), expected_));
+}
+
+TEST_P(Contract, CudaWithNoGpuRaisesAndSaysWhy) {
+  const std::string reason = cellular::why_no_cuda();
+  if (reason.empty()) GTEST_SKIP() << "there is a GPU";
+  EXPECT_THAT([&] { subject_.setBackend(BACKEND_CUDA); }, raises(reason));
+  EXPECT_EQ(subject_.getBackend(), BACKEND_AUTO);
+  EXPECT_TRUE(same(subject_(first_, second_), expected_));
+}
+
+TEST_P(Contract, ObjectsOnSeveralThreadsDoNotInterfere) {
+  std::array<Mat, 3> results;
+  std::vector<std::thread> threads;
+  threads.reserve(results.size());
+  for (Mat& result : results) {
+    threads.emplace_back([&] { result = make(GetParam())(first_, second_); });
+  }
+  for (std::thread& thread : threads) thread.join();
+  for (const Mat& result : results) EXPECT_TRUE(same(result, expected_));
+}
+
+// Stands in for OpenCV's thread pool.
+struct CountingPool : parallel::ParallelForAPI {
+  int loops = 0;
+  int threads = 1;
+
+  void parallel_for(int tasks, FN_parallel_for_body_cb_t body, void* data) override {
+    ++loops;
+    for (int i = tasks; i-- > 0;) body(i, i + 1, data);
+  }
+  int getThreadNum() const override { return 0; }
+  int getNumThreads() const override { return threads; }
+  int setNumThreads(int count) override { return std::exchange(threads, count); }
+  const char* getName() const override { return "counting"; }
+};
+
+TEST_P(Contract, RunsOnOpenCVsThreadsSoThatSetNumThreadsHolds) {
+  if (getNumberOfCPUs() < 2) GTEST_SKIP() << "there is one core";
+  const Mat first = repeat(first_, 4, 4);
+  const Mat second = repeat(second_, 4, 4);
+  subject_.setBackend(BACKEND_CPU);
+  const auto pool = std::make_shared<CountingPool>();
+  parallel::setParallelForBackend(pool);
+
+  setNumThreads(1);
+  const Mat serial = subject_(first, second);
+  EXPECT_EQ(pool->loops, 0);
+  setNumThreads(2);
+  const Mat shared = subject_(first, second);
+  EXPECT_GT(pool->loops, 0);
+  EXPECT_TRUE(same(shared, serial));
+
+  parallel::setParallelForBackend(std::shared_ptr<parallel::ParallelForAPI>());
+  setNumThreads(-1);
+}
+
+}  // namespace
+}  // namespace cv::cellmat

@@ -1,0 +1,92 @@
+#include <opencv2/cellmat.hpp>
+
+#include "fixtures.h"
+
+namespace cv::cellmat {
+namespace {
+
+using fixtures::raises;
+using fixtures::same;
+using fixtures::share;
+
+class Flow : public testing::Test {
+ protected:
+  // Through the base class, as existing code would call it.
+  Mat flowFrom(const Ptr<DenseOpticalFlow>& estimator, const Mat& given = {}) const {
+    Mat flow = given.clone();
+    estimator->calc(scene_.first, scene_.second, flow);
+    return flow;
+  }
+
+  double shareCorrect(const Mat& flow) const {
+    Mat near;
+    inRange(flow - scene_.motion, Scalar::all(-0.5), Scalar::all(0.5), near);
+    return share(near);
+  }
+
+  const fixtures::Scene scene_{{2, -1}, {-8, 5}};
+  const Ptr<OpticalFlowDLS> estimator_ = OpticalFlowDLS::create();
+};
+
+TEST_F(Flow, RunsFromTheFirstFrameToTheSecondAtEveryPreset) {
+  Mat last;
+  for (const int preset : {PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY}) {
+    const Mat flow = flowFrom(OpticalFlowDLS::create(preset));
+    EXPECT_EQ(flow.type(), CV_32FC2);
+    EXPECT_GT(shareCorrect(flow), 0.7) << preset;
+    EXPECT_FALSE(same(std::exchange(last, flow), flow)) << preset;
+  }
+}
+
+TEST_F(Flow, AnInitialFlowIsUsedOnlyOnRequest) {
+  const Mat fresh = flowFrom(estimator_);
+  EXPECT_FALSE(estimator_->getUseInitialFlow());
+  EXPECT_TRUE(same(flowFrom(estimator_, scene_.motion), fresh));
+
+  estimator_->setUseInitialFlow(true);
+  EXPECT_TRUE(same(flowFrom(estimator_), fresh));
+  const Mat guided = flowFrom(estimator_, scene_.motion);
+  EXPECT_FALSE(same(guided, fresh));
+  EXPECT_GT(shareCorrect(guided), 0.8);
+}
+
+TEST_F(Flow, AnInitialFlowOfTheWrongTypeOrSizeRaises) {
+  estimator_->setUseInitialFlow(true);
+  EXPECT_THAT([&] { flowFrom(estimator_, scene_.first); }, raises("must be CV_32FC2"));
+  EXPECT_THAT([&] { flowFrom(estimator_, scene_.motion.rowRange(0, 9)); }, raises("160x9"));
+}
+
+TEST_F(Flow, TheMaskMarksWhatLeavesTheFrame) {
+  const fixtures::Scene pan({-12, 0}, {-12, 0});
+  Mat flow;
+  Mat mask;
+  estimator_->calcWithMask(pan.first, pan.second, flow, mask);
+  EXPECT_LT(share(mask.colRange(0, 8)), 0.3);
+  EXPECT_GT(share(mask.colRange(16, mask.cols)), 0.9);
+}
+
+TEST_F(Flow, TheSeedChangesTheResultAndOutlivesCollectGarbage) {
+  // Unrelated frames, where much depends on the random jumps.
+  const auto search = [&] {
+    Mat flow;
+    estimator_->calc(scene_.first, fixtures::texture(scene_.first.size(), 9), flow);
+    return flow;
+  };
+  const Mat unseeded = search();
+  estimator_->setSeed(-5);
+  const Mat seeded = search();
+  estimator_->collectGarbage();
+  EXPECT_EQ(estimator_->getSeed(), -5);
+  EXPECT_FALSE(same(seeded, unseeded));
+  EXPECT_TRUE(same(search(), seeded));
+}
+
+TEST_F(Flow, FramesOfDifferentSizesRaise) {
+  Mat flow;
+  EXPECT_THAT([&] { estimator_->calc(scene_.first, scene_.second.rowRange(0, 50), flow); },
+              raises("160x50"));
+  EXPECT_TRUE(flow.empty());
+}
+
+}  // namespace
+}  // namespace cv::cellmat

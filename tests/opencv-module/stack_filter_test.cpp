@@ -1,0 +1,113 @@
+#include <opencv2/cellmat.hpp>
+
+#include "cellular/stack_training.h"
+#include "fixtures.h"
+
+namespace cv::cellmat {
+namespace {
+
+using fixtures::raises;
+using fixtures::same;
+
+Mat applied(const Ptr<StackFilter>& filter, const Mat& image) {
+  Mat result;
+  filter->apply(image, result);
+  return result;
+}
+
+Mat median(const Mat& image, int side) {
+  Mat result;
+  medianBlur(image, result, side);
+  return result;
+}
+
+TEST(StackFilter, TheBuiltInMediansEqualMedianBlurOnEveryType) {
+  for (const int type : {CV_8UC1, CV_8UC2, CV_8UC3, CV_8UC4, CV_16UC1, CV_16UC3, CV_16UC4}) {
+    Mat image(23, 71, type);
+    randu(image, 0, image.depth() == CV_8U ? 256 : 65536);
+    EXPECT_TRUE(same(applied(StackFilter::create("median3x3"), image), median(image, 3))) << type;
+    EXPECT_TRUE(same(applied(StackFilter::create("median5x5"), image), median(image, 5))) << type;
+  }
+}
+
+TEST(StackFilter, TheDefaultIsTheCores) {
+  const Mat image = fixtures::with_impulses(fixtures::texture({40, 30}));
+  EXPECT_TRUE(same(applied(StackFilter::create(), image),
+                   applied(StackFilter::create(cellular::kDefaultStackFilter), image)));
+}
+
+TEST(StackFilter, BadNamesFilesAndChannelsRaise) {
+  const fixtures::Folder folder;
+  const std::string file = folder / "cut.stackfilter";
+  EXPECT_THAT([] { StackFilter::create("blur"); }, raises("blur"));
+  EXPECT_THAT([&] { StackFilter::fromFile(file); }, raises(file));
+  StackFilter::create()->toFile(file);
+  std::filesystem::resize_file(file, std::filesystem::file_size(file) - 1);
+  EXPECT_THAT([&] { StackFilter::fromFile(file); }, raises(file));
+  EXPECT_THAT([&] { StackFilter::create()->toFile(file + "/below"); }, raises(file + "/below"));
+  EXPECT_THAT([] { applied(StackFilter::create(), Mat(4, 4, CV_8UC(5))); }, raises("channels"));
+}
+
+class Trainer : public testing::Test {
+ protected:
+  Trainer() { trainer_->add(clean_, noisy_); }
+
+  const Mat clean_ = fixtures::texture({128, 96});
+  const Mat noisy_ = fixtures::with_impulses(clean_);
+  const Ptr<StackFilterTrainer> trainer_ = StackFilterTrainer::create();
+};
+
+TEST_F(Trainer, ItsFilterBeatsTheMedianOnAnotherImageAndSurvivesAFile) {
+  const Mat clean = fixtures::texture({128, 96}, 2);
+  const Mat noisy = fixtures::with_impulses(clean, 2);
+  const Ptr<StackFilter> filter = trainer_->train();
+  EXPECT_GT(PSNR(applied(filter, noisy), clean), PSNR(median(noisy, 3), clean) + 1);
+
+  const fixtures::Folder folder;
+  filter->toFile(folder / "my.stackfilter");
+  EXPECT_TRUE(same(applied(StackFilter::fromFile(folder / "my.stackfilter"), noisy),
+                   applied(filter, noisy)));
+}
+
+TEST_F(Trainer, LearnsAKnownFilterInItsWindowFromSixteenBitPairs) {
+  Mat1w noisy(64, 64);
+  randu(noisy, 0, 65536);
+  Mat wanted;
+  erode(noisy, wanted, Mat::ones(1, 5, CV_8U));
+  const auto trainer = StackFilterTrainer::create("5x1");
+  trainer->add(wanted, noisy);
+  EXPECT_TRUE(same(applied(trainer->train(), noisy), wanted));
+}
+
+TEST_F(Trainer, EverySettingChangesTheNextFilter) {
+  fixtures::Changes changed([&] { return applied(trainer_->train(), noisy_); });
+  trainer_->setStages(2);
+  EXPECT_TRUE(changed());
+  EXPECT_EQ(trainer_->getGate(), "auto");
+  trainer_->setGate("none");
+  EXPECT_EQ(trainer_->getGate(), "none");
+  EXPECT_TRUE(changed());
+  trainer_->setSymmetry(StackFilterTrainer::SYMMETRY_NONE);
+  EXPECT_TRUE(changed());
+  trainer_->setLoss(StackFilterTrainer::LOSS_MAE);
+  EXPECT_TRUE(changed());
+  trainer_->setBackend(BACKEND_CPU);
+  EXPECT_EQ(trainer_->train()->getBackend(), BACKEND_CPU);
+}
+
+TEST_F(Trainer, BadPairsAndSettingsRaiseAndChangeNothing) {
+  const Mat before = applied(trainer_->train(), noisy_);
+  EXPECT_THAT([] { StackFilterTrainer::create("4x4"); }, raises("4x4"));
+  EXPECT_THROW(StackFilterTrainer::create()->train(), Exception);
+  EXPECT_THAT([&] { trainer_->add(clean_, noisy_.rowRange(0, 5)); }, raises("128x5"));
+  EXPECT_THAT([&] { trainer_->add(clean_, Mat1b(clean_.size())); }, raises("the same type"));
+  EXPECT_THAT([&] { trainer_->setStages(0); }, raises("stages is 0"));
+  EXPECT_THAT([&] { trainer_->setLoss(5); }, raises("loss"));
+  EXPECT_THAT([&] { trainer_->setSymmetry(5); }, raises("symmetry"));
+  EXPECT_THAT([&] { trainer_->setGate("ajar"); }, raises("ajar"));
+  EXPECT_THAT([&] { trainer_->setBackend(7); }, raises("backend is 7"));
+  EXPECT_TRUE(same(applied(trainer_->train(), noisy_), before));
+}
+
+}  // namespace
+}  // namespace cv::cellmat

@@ -1,0 +1,141 @@
+#include "cellular/stereo.h"
+
+#include <opencv2/cellmat.hpp>
+#include <opencv2/ximgproc/disparity_filter.hpp>
+
+#include "fixtures.h"
+
+namespace cv::cellmat {
+namespace {
+
+using fixtures::raises;
+using fixtures::same;
+using fixtures::share;
+
+class Stereo : public testing::Test {
+ protected:
+  // Through the base class, as existing code would call it.
+  Mat disparityFrom(const Ptr<StereoMatcher>& matcher) const {
+    Mat disparity;
+    matcher->compute(scene_.first, scene_.second, disparity);
+    return disparity;
+  }
+
+  double shareCorrect(const Mat& sixteenths) const {
+    return share(abs(Mat1f(sixteenths) / 16 - scene_.disparity()) <= 1);
+  }
+
+  const fixtures::Scene scene_{{-3, 0}, {-11, 0}};
+  const Ptr<StereoDLS> matcher_ = StereoDLS::create(-2, 21);
+};
+
+TEST_F(Stereo, GivesSixteenthsOfAPixelAtEveryPreset) {
+  for (const int preset : {PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY}) {
+    const Mat disparity = disparityFrom(StereoDLS::create(0, 16, preset));
+    EXPECT_EQ(disparity.type(), CV_16SC1);
+    EXPECT_GT(shareCorrect(disparity), 0.95) << preset;
+  }
+}
+
+TEST_F(Stereo, DefaultsAreTheCores) {
+  const cellular::StereoOptions core;
+  const auto matcher = StereoDLS::create();
+  EXPECT_EQ(matcher->getMinDisparity(), core.min_disparity);
+  EXPECT_EQ(matcher->getNumDisparities(), core.num_disparities);
+  EXPECT_EQ(matcher->getBlockSize(), core.window);
+  EXPECT_EQ(matcher->getDisp12MaxDiff(), core.cross_check_tolerance);
+  EXPECT_EQ(matcher->getFillOcclusions(), core.fill_occlusions);
+  EXPECT_EQ(matcher->getPreset(), static_cast<int>(cellular::kDefaultPreset));
+}
+
+TEST_F(Stereo, EverySettingChangesTheNextResult) {
+  fixtures::Changes changed([&] { return disparityFrom(matcher_); });
+  matcher_->setBlockSize(11);
+  EXPECT_TRUE(changed());
+  matcher_->setPreset(PRESET_FAST);
+  EXPECT_TRUE(changed());
+  matcher_->setFillOcclusions(false);
+  EXPECT_TRUE(changed());
+  matcher_->setDisp12MaxDiff(10);
+  EXPECT_TRUE(changed());
+  matcher_->setNumDisparities(8);
+  EXPECT_TRUE(changed());
+  matcher_->setMinDisparity(6);
+  EXPECT_TRUE(changed());
+}
+
+TEST_F(Stereo, TheMaskAndTheInvalidValueMarkOcclusions) {
+  matcher_->setFillOcclusions(false);
+  Mat disparity;
+  Mat mask;
+  matcher_->computeWithMask(scene_.first, scene_.second, disparity, mask);
+  const Rect occluded(scene_.box.x - 8, scene_.box.y, 8, scene_.box.height);
+  EXPECT_LT(share(mask(occluded)), 0.3);
+  EXPECT_GT(share(mask), 0.9);
+  EXPECT_TRUE(same(disparity != (-2 - 1) * 16, mask));
+}
+
+TEST_F(Stereo, TheMaskMayOverwriteAView) {
+  Mat left;
+  cvtColor(scene_.first, left, COLOR_BGR2GRAY);
+  std::array<Mat, 2> disparities;
+  Mat mask;
+  matcher_->computeWithMask(left, scene_.second, disparities[0], mask);
+  matcher_->computeWithMask(left, scene_.second, disparities[1], left);
+  EXPECT_TRUE(same(disparities[0], disparities[1]));
+  EXPECT_TRUE(same(left, mask));
+}
+
+TEST_F(Stereo, ASpeckleIsASmallIslandWithAStepAroundIt) {
+  const auto shareOfBoxRemoved = [&](int windowSize, int range) {
+    matcher_->setSpeckleWindowSize(windowSize);
+    matcher_->setSpeckleRange(range);
+    return share(disparityFrom(matcher_)(scene_.box) == (-2 - 1) * 16);
+  };
+  const int area = scene_.box.area();
+  EXPECT_GT(shareOfBoxRemoved(2 * area, 1), 0.9);
+  EXPECT_LT(shareOfBoxRemoved(area / 2, 1), 0.1);
+  EXPECT_EQ(shareOfBoxRemoved(2 * area, INT_MAX), 0);
+}
+
+TEST_F(Stereo, TheRightMatcherFeedsTheWlsFilter) {
+  matcher_->setBlockSize(7);
+  const Ptr<StereoDLS> rightMatcher = matcher_->createRightMatcher();
+  EXPECT_EQ(rightMatcher->getMinDisparity(), -18);
+  EXPECT_EQ(rightMatcher->getNumDisparities(), 21);
+  EXPECT_EQ(rightMatcher->getBlockSize(), 7);
+
+  Mat right;
+  rightMatcher->compute(scene_.second, scene_.first, right);
+  EXPECT_GT(share(abs(right(scene_.box - Point(11, 0)) + 11 * 16) <= 16), 0.9);
+
+  const auto filter = ximgproc::createDisparityWLSFilterGeneric(true);
+  Mat filtered;
+  filter->filter(disparityFrom(matcher_), scene_.first, filtered, right);
+  EXPECT_GT(share(filter->getConfidenceMap() > 128), 0.6);
+  EXPECT_GT(shareCorrect(filtered), 0.9);
+}
+
+TEST_F(Stereo, ViewsOfDifferentSizesRaiseAndLoseNothing) {
+  Mat left = scene_.first.clone();
+  EXPECT_THAT([&] { matcher_->compute(left, left.colRange(0, 99), left); }, raises("99x96"));
+  EXPECT_TRUE(same(left, scene_.first));
+  EXPECT_GT(shareCorrect(disparityFrom(matcher_)), 0.95);
+}
+
+TEST_F(Stereo, BadSettingsRaiseAndChangeNothing) {
+  const Mat before = disparityFrom(matcher_);
+  EXPECT_THAT([] { StereoDLS::create(0, 0); }, raises("disparities is 0"));
+  EXPECT_THAT([&] { matcher_->setMinDisparity(INT_MAX); }, raises("setMinDisparity"));
+  EXPECT_THAT([&] { matcher_->setBlockSize(4); }, raises("setBlockSize"));
+  EXPECT_THAT([&] { matcher_->setSpeckleRange(-1); }, raises("speckleRange is -1"));
+  EXPECT_THAT([&] { matcher_->setSpeckleWindowSize(-1); }, raises("speckleWindowSize is -1"));
+  EXPECT_THAT([&] { matcher_->setPreset(9); }, raises("preset is 9"));
+  EXPECT_THAT([&] { matcher_->setPreset(PRESET_REFERENCE); }, raises("not implemented"));
+  EXPECT_EQ(matcher_->getMinDisparity(), -2);
+  EXPECT_EQ(matcher_->getPreset(), PRESET_BALANCED);
+  EXPECT_TRUE(same(disparityFrom(matcher_), before));
+}
+
+}  // namespace
+}  // namespace cv::cellmat

@@ -1,0 +1,98 @@
+#include "cellular/superpixels.h"
+
+#include <opencv2/cellmat.hpp>
+#include <set>
+
+#include "fixtures.h"
+
+namespace cv::cellmat {
+namespace {
+
+using fixtures::raises;
+using fixtures::same;
+
+size_t countLabels(const Mat1i& labels) { return std::set(labels.begin(), labels.end()).size(); }
+
+class Superpixels : public testing::Test {
+ protected:
+  Mat labels(InputArray density = noArray()) const {
+    Mat result;
+    segmenter_->compute(image_, result, density);
+    return result;
+  }
+
+  const Mat image_ = fixtures::Scene({}, {}).first;
+  const Ptr<SuperpixelSPASM> segmenter_ = SuperpixelSPASM::create(60);
+};
+
+TEST_F(Superpixels, LabelsCountFromZeroAndEachIsOneRegion) {
+  EXPECT_EQ(segmenter_->getNumberOfSuperpixels(), 0);
+  const Mat result = labels();
+  ASSERT_EQ(result.type(), CV_32SC1);
+  ASSERT_EQ(segmenter_->getNumberOfSuperpixels(), 60);
+  EXPECT_EQ(countLabels(result), 60);
+  for (int label = 0; label < 60; ++label) {
+    Mat pieces;
+    EXPECT_EQ(connectedComponents(result == label, pieces, 4), 2) << label;  // With the background.
+  }
+}
+
+TEST_F(Superpixels, DefaultsAreTheCores) {
+  const cellular::SuperpixelOptions core;
+  const auto segmenter = SuperpixelSPASM::create();
+  EXPECT_EQ(segmenter->getNumSuperpixels(), core.num_superpixels);
+  EXPECT_EQ(segmenter->getCompactness(), core.compactness);
+  EXPECT_EQ(segmenter->getAdaptivity(), core.adaptivity);
+}
+
+TEST_F(Superpixels, EverySettingChangesTheNextResult) {
+  fixtures::Changes changed([&] { return labels(); });
+  segmenter_->setNumSuperpixels(40);
+  EXPECT_TRUE(changed());
+  segmenter_->setCompactness(5);
+  EXPECT_TRUE(changed());
+  segmenter_->setAdaptivity(1);
+  EXPECT_TRUE(changed());
+  segmenter_->setSeed(3);
+  EXPECT_TRUE(changed());
+  segmenter_->setPreset(PRESET_FAST);
+  EXPECT_TRUE(changed());
+}
+
+TEST_F(Superpixels, CrowdWhereADensityMapOfAnySizeIsBright) {
+  Mat1b density(10, 10, 30);
+  density.colRange(0, 5) = 240;
+  const Mat result = labels(density);
+  EXPECT_GT(countLabels(result.colRange(0, 80)), 2 * countLabels(result.colRange(80, 160)));
+  EXPECT_THAT([&] { labels(Mat1d(4, 4)); }, raises("density is CV_64FC1"));
+}
+
+TEST_F(Superpixels, ContoursAreTheLastResultsWhateverHappenedSince) {
+  Mat thin;
+  Mat thick;
+  EXPECT_THAT([&] { segmenter_->getLabelContourMask(thin); }, raises("call compute first"));
+
+  Mat result = labels();
+  Mat padded;
+  copyMakeBorder(result, padded, 1, 1, 1, 1, BORDER_REPLICATE);
+  const auto differs = [&](int dx, int dy) {
+    return padded({{1, 1}, image_.size()}) != padded({{1 + dx, 1 + dy}, image_.size()});
+  };
+  result = 0;
+  EXPECT_THROW(segmenter_->compute(Mat1b(1, 40000), result), Exception);
+  segmenter_->setBackend(BACKEND_CPU);
+
+  segmenter_->getLabelContourMask(thin, false);
+  segmenter_->getLabelContourMask(thick);
+  EXPECT_TRUE(same(thin, differs(1, 0) | differs(0, 1)));
+  EXPECT_TRUE(same(thick, thin | differs(-1, 0) | differs(0, -1)));
+}
+
+TEST_F(Superpixels, BadSettingsRaise) {
+  EXPECT_THAT([] { SuperpixelSPASM::create(0); }, raises("superpixels is 0"));
+  EXPECT_THAT([&] { segmenter_->setCompactness(NAN); }, raises("compactness"));
+  EXPECT_THAT([&] { segmenter_->setAdaptivity(2); }, raises("adaptivity is 2"));
+}
+
+}  // namespace
+}  // namespace cv::cellmat
