@@ -32,6 +32,7 @@ struct Settings {
 void run_stereo(const Settings& settings);
 void run_flow(const Settings& settings);
 void run_superpixels(const Settings& settings);
+void run_denoise(const Settings& settings);
 
 /// A contender. It keeps its object and its buffers from one call to the next.
 struct Method {

@@ -16,7 +16,10 @@ namespace {
 
 const std::map<std::string, void (*)(const Settings&)>& capabilities() {
   static const std::map<std::string, void (*)(const Settings&)> all{
-      {"stereo", run_stereo}, {"flow", run_flow}, {"superpixels", run_superpixels}};
+      {"stereo", run_stereo},
+      {"flow", run_flow},
+      {"superpixels", run_superpixels},
+      {"denoise", run_denoise}};
   return all;
 }
 

@@ -11,16 +11,14 @@ endif
 benchmark_options = ['optimization=1']
 
 benchmark_parts = declare_dependency(
-  link_with: static_library('benchmark-parts', 'scores.cpp', 'table.cpp',
+  link_with: static_library('benchmark-parts', 'scores.cpp', 'switching_median.cpp', 'table.cpp',
                             dependencies: opencv, override_options: benchmark_options),
   include_directories: '.',
   dependencies: opencv,
 )
 
 benchmark_program = executable('cellmat-benchmark',
-  'main.cpp', 'harness.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
+  'main.cpp', 'harness.cpp', 'denoise.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
   dependencies: [benchmark_parts, cli11, core, highway, opencv_views],
-  # Until every capability is in the core, the ones that are there can already be measured.
-  link_args: '-Wl,--unresolved-symbols=ignore-all',
-  override_options: benchmark_options + ['b_lundef=false'],
+  override_options: benchmark_options,
 )

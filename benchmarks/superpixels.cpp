@@ -28,9 +28,14 @@ constexpr float kRuler = 20;
 constexpr int kIterations = 10;
 constexpr int kSmallestPiece = 10;  // In percent of a region's area.
 
-constexpr int kSeedsLevels = 4;
+// More accurate than the settings of OpenCV's sample, and nearer to the count that is asked for.
+constexpr int kSeedsLevels = 3;
+constexpr int kSeedsPrior = 2;
+constexpr int kSeedsBins = 10;
+
+// Each attempt is a whole run, and LSC is slow.
 constexpr int kCountAttempts = 5;
-constexpr double kCountTolerance = 0.01;
+constexpr double kCountTolerance = 0.02;
 
 struct Scene {
   cv::Mat3b image;
@@ -82,24 +87,22 @@ Method lsc(const cv::Mat& image, int count) {
           }};
 }
 
-template <class Segmenter>
-Method reusable(const std::string& name, const cv::Mat& image,
-                const cv::Ptr<Segmenter>& segmenter) {
-  return {name, [image, segmenter] {
-            segmenter->iterate(smooth_lab(image));
+Method seeds(const cv::Mat& image, int count) {
+  const auto segmenter = cv::ximgproc::createSuperpixelSEEDS(
+      image.cols, image.rows, image.channels(), count, kSeedsLevels, kSeedsPrior, kSeedsBins);
+  return {"SEEDS", [image, segmenter, hsv = cv::Mat()]() mutable {
+            cv::cvtColor(image, hsv, cv::COLOR_BGR2HSV);
+            segmenter->iterate(hsv);
             return labels_of(segmenter);
           }};
 }
 
-Method seeds(const cv::Mat& image, int count) {
-  return reusable("SEEDS", image,
-                  cv::ximgproc::createSuperpixelSEEDS(image.cols, image.rows, image.channels(),
-                                                      count, kSeedsLevels));
-}
-
 Method scan_segment(const cv::Mat& image, int count) {
-  return reusable("ScanSegment", image,
-                  cv::ximgproc::createScanSegment(image.cols, image.rows, count));
+  const auto segmenter = cv::ximgproc::createScanSegment(image.cols, image.rows, count);
+  return {"ScanSegment", [image, segmenter] {
+            segmenter->iterate(smooth_lab(image));
+            return labels_of(segmenter);
+          }};
 }
 
 Method spasm(const cv::Mat& image, int count, cellular::Preset preset, const Settings& settings) {

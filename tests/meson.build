@@ -64,6 +64,6 @@ foreach shard : range(shards)
              'GTEST_SHARD_INDEX': '@0@'.format(shard)})
 endforeach
 
-foreach folder : ['cuda', 'gst-plugins', 'opencv-module', 'tools']
+foreach folder : ['benchmarks', 'cuda', 'gst-plugins', 'opencv-module', 'tools']
   subdir(folder)
 endforeach

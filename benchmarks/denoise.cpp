@@ -1,0 +1,175 @@
+// Stack filters against the median, the switching median and the bilateral filter.
+#include <algorithm>
+#include <iostream>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "cellular/stack_filter.h"
+#include "cellular/stack_training.h"
+#include "harness.h"
+#include "scores.h"
+#include "switching_median.h"
+#include "table.h"
+#include "views.hpp"
+
+namespace benchmark {
+namespace {
+
+using cv::cellmat::viewOf;
+
+const std::vector<std::string>& noises() {
+  static const std::vector<std::string> all{"impulse:0.1", "impulse:0.2", "salt-pepper:0.1",
+                                            "salt-pepper:0.3", "gaussian:15"};
+  return all;
+}
+constexpr size_t kTimedNoise = 0;
+constexpr int kTimedWidth = 1920;
+constexpr int kTimedHeight = 1080;
+constexpr const char* kTimePeer = "medianBlur 5x5";
+
+// Training and testing never see the same noise.
+constexpr uint64_t kTrainingSeed = 0;
+constexpr uint64_t kTestSeed = uint64_t{1} << 32;
+
+// The best of a grid search on the Gaussian noise above.
+constexpr int kBilateralDiameter = 7;
+constexpr double kBilateralSigmaColor = 35;
+constexpr double kBilateralSigmaSpace = 1.25;
+
+using Images = std::vector<cv::Mat1b>;
+using Filter = std::function<void(const cv::Mat1b& noisy, cv::Mat1b& result)>;
+
+// A row of the table. A trained method has a filter for each noise, and the others one for all.
+struct Denoiser {
+  std::string name;
+  std::vector<Filter> filters;
+
+  const Filter& filter_for(size_t noise) const { return filters[filters.size() > 1 ? noise : 0]; }
+};
+
+Images read_images(const std::vector<Path>& files) {
+  Images images;
+  for (const Path& file : files) images.emplace_back(read_image(file, cv::IMREAD_GRAYSCALE));
+  return images;
+}
+
+cv::Mat1b spoiled(const cv::Mat1b& clean, const std::string& noise, uint64_t seed) {
+  cv::Mat1b noisy = clean.clone();
+  cellular::add_noise(cellular::NoiseModel::named(noise), seed, viewOf<uint8_t>(noisy));
+  return noisy;
+}
+
+Filter stack_filter(const cellular::StackFilter& filter, const Settings& settings) {
+  const auto denoiser = std::make_shared<cellular::StackDenoiser>(filter, settings.execution());
+  return [denoiser](const cv::Mat1b& noisy, cv::Mat1b& result) {
+    denoiser->apply(viewOf<const uint8_t>(noisy), viewOf<uint8_t>(result));
+  };
+}
+
+Denoiser trained(const std::string& name, int stages, const Images& images,
+                 const Settings& settings) {
+  Denoiser denoiser{name, {}};
+  for (const std::string& noise : noises()) {
+    cellular::StackTrainer trainer(cellular::StackWindow::named("3x3"), {.stages = stages},
+                                   settings.execution());
+    for (size_t i = 0; i < images.size(); ++i) {
+      const cv::Mat1b noisy = spoiled(images[i], noise, kTrainingSeed + i);
+      trainer.add(viewOf<const uint8_t>(images[i]), viewOf<const uint8_t>(noisy));
+    }
+    denoiser.filters.push_back(stack_filter(trainer.train(), settings));
+  }
+  return denoiser;
+}
+
+Filter median(int side) {
+  return [side](const cv::Mat1b& noisy, cv::Mat1b& result) { cv::medianBlur(noisy, result, side); };
+}
+
+void bilateral(const cv::Mat1b& noisy, cv::Mat1b& result) {
+  cv::bilateralFilter(noisy, result, kBilateralDiameter, kBilateralSigmaColor,
+                      kBilateralSigmaSpace);
+}
+
+std::vector<Denoiser> denoisers(const Images& training, const Settings& settings) {
+  std::vector<Denoiser> all{{"medianBlur 3x3", {median(3)}},
+                            {kTimePeer, {median(5)}},
+                            {"switching median", {switching_median}},
+                            {"bilateralFilter", {bilateral}},
+                            trained("cellmat trained 3x3", 1, training, settings),
+                            trained("cellmat trained 3x3, 2 stages", 2, training, settings)};
+  for (const std::string& name : cellular::StackFilter::built_in_names()) {
+    all.push_back(
+        {"cellmat " + name, {stack_filter(cellular::StackFilter::built_in(name), settings)}});
+  }
+  return all;
+}
+
+// The name of a row, then its mean PSNR on each noise.
+Table::Row scored(const Denoiser& denoiser, const Images& images) {
+  Table::Row row{denoiser.name};
+  for (size_t noise = 0; noise < noises().size(); ++noise) {
+    std::vector<double> scores;
+    for (size_t i = 0; i < images.size(); ++i) {
+      cv::Mat1b result(images[i].size());
+      denoiser.filter_for(noise)(spoiled(images[i], noises()[noise], kTestSeed + i), result);
+      scores.push_back(cv::PSNR(images[i], result));
+    }
+    row.push_back(fixed(mean(scores)));
+  }
+  return row;
+}
+
+std::vector<Lap> timed(const std::vector<Denoiser>& all, const cv::Mat1b& image,
+                       const Settings& settings) {
+  cv::Mat1b frame;
+  cv::copyMakeBorder(image, frame, 0, kTimedHeight, 0, kTimedWidth, cv::BORDER_REFLECT);
+  frame = spoiled(frame({0, 0, kTimedWidth, kTimedHeight}), noises()[kTimedNoise], kTestSeed);
+  cv::Mat1b result(frame.size());
+  std::vector<Method> methods;
+  methods.reserve(all.size());
+  for (const Denoiser& denoiser : all) {
+    methods.push_back({denoiser.name, [&] {
+                         denoiser.filter_for(kTimedNoise)(frame, result);
+                         return result;
+                       }});
+  }
+  return race(methods, settings);
+}
+
+Table::Row headings() {
+  Table::Row row{"Method"};
+  row.insert(row.end(), noises().begin(), noises().end());
+  return row;
+}
+
+}  // namespace
+
+void run_denoise(const Settings& settings) {
+  const std::vector<Path> files = entries_of(settings.data / "denoise" / "bsd68");
+  const Images images = read_images(files);
+  const std::vector<Denoiser> all =
+      denoisers(read_images(entries_of(settings.data / "denoise" / "kodak")), settings);
+
+  for (size_t i = 0; settings.per_scene && i < files.size(); ++i) {
+    Table table("Denoising " + files[i].filename().string() + ", PSNR in dB", headings());
+    for (const Denoiser& denoiser : all) table.add(scored(denoiser, {images[i]}));
+    std::cout << table;
+  }
+
+  Table quality("Denoising, mean PSNR in dB", headings());
+  for (const Denoiser& denoiser : all) quality.add(scored(denoiser, images));
+
+  Table speed(
+      cv::format("Denoising, %dx%d grey with ", kTimedWidth, kTimedHeight) + noises()[kTimedNoise],
+      {"Method", "Time, ms", std::string("Time / ") + kTimePeer});
+  const std::vector<Lap> laps = timed(all, images.front(), settings);
+  const auto peer = std::find_if(
+      all.begin(), all.end(), [](const Denoiser& denoiser) { return denoiser.name == kTimePeer; });
+  for (size_t i = 0; i < all.size(); ++i) {
+    speed.add({all[i].name, fixed(laps[i].milliseconds),
+               fixed(laps[i].milliseconds / laps[peer - all.begin()].milliseconds)});
+  }
+  std::cout << quality << speed;
+}
+
+}  // namespace benchmark

@@ -1,0 +1,73 @@
+// The whole program, on a generated data folder.
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/video/tracking.hpp>
+
+#include "opencv-module/fixtures.h"
+
+namespace {
+
+using fixtures::Folder;
+using fixtures::Scene;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+Folder::Outcome benchmark(const Folder& data, const std::string& arguments) {
+  return data.run("'" BENCHMARK_PROGRAM "' . " + arguments + " --repeats 1 --preset fast");
+}
+
+TEST(Benchmark, ScoresStereoBesideSgbm) {
+  const Folder data;
+  const Scene scene({-5, 0}, {-5, 0});
+  cv::imwrite(data / "stereo/plane/left.png", scene.first);
+  cv::imwrite(data / "stereo/plane/right.png", scene.second);
+  cv::imwrite(data / "stereo/plane/disp.png", cv::Mat1w(scene.disparity() * 256));
+  const auto [status, output] = benchmark(data, "stereo --per-scene --simd plain");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, ContainsRegex(R"(plane +\| +SGBM \| +[0-4]\.)"));
+  EXPECT_THAT(output, ContainsRegex(R"(Middlebury \| cellmat fast \| +[0-4]\.)"));
+}
+
+TEST(Benchmark, ScoresFlowBesideDis) {
+  const Folder data;
+  const Scene scene({3, -2}, {3, -2});
+  cv::imwrite(data / "flow/sintel_pan/frame0.png", scene.first);
+  cv::imwrite(data / "flow/sintel_pan/frame1.png", scene.second);
+  cv::writeOpticalFlow(data / "flow/sintel_pan/flow.flo", scene.motion);
+  const auto [status, output] = benchmark(data, "flow --threads 2");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, ContainsRegex(R"(Sintel, KITTI \| cellmat fast \| +DIS fast \| +0\.[0-4])"));
+}
+
+TEST(Benchmark, ScoresSuperpixelsBesideFourPeers) {
+  const Folder data;
+  const Scene scene({}, {});
+  cv::Mat1w truth(scene.first.size(), 1);
+  truth(scene.box) = 2;
+  cv::imwrite(data / "superpixels/box/image.jpg", scene.first);
+  cv::imwrite(data / "superpixels/box/gt0.png", truth);
+  const auto [status, output] = benchmark(data, "superpixels --cpu-time");
+  EXPECT_EQ(status, 0);
+  for (const std::string method : {"SLIC", "SEEDS", "LSC", "ScanSegment", "cellmat fast"}) {
+    EXPECT_THAT(output, ContainsRegex(method + R"( \| +[0-9]+ \| +(9[0-9]|100)\.)"));
+  }
+}
+
+TEST(Benchmark, TrainsAndScoresADenoiser) {
+  const Folder data;
+  cv::imwrite(data / "denoise/kodak/train.png", fixtures::texture({128, 128}, 1));
+  cv::imwrite(data / "denoise/bsd68/test.png", fixtures::texture({64, 64}, 2));
+  const auto [status, output] = benchmark(data, "denoise");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, ContainsRegex(R"(cellmat trained 3x3 +\| +3[0-9]\.)"));
+}
+
+TEST(Benchmark, NamesWhatIsMissing) {
+  const Folder data;
+  cv::imwrite(data / "stereo/half/left.png", fixtures::texture({8, 8}));
+  EXPECT_THAT(benchmark(data, "flow").output, HasSubstr("./flow is not a folder"));
+  const auto [status, output] = benchmark(data, "stereo");
+  EXPECT_EQ(status, 1);
+  EXPECT_THAT(output, HasSubstr("cannot read ./stereo/half/right.png"));
+}
+
+}  // namespace
