@@ -1,0 +1,112 @@
+#include "common/caps.h"
+
+#include "cellular/flow.h"
+#include "common/element.h"
+
+namespace cellmat {
+namespace {
+
+using cellular::PixelFormat;
+
+constexpr const char* kFlowMediaType = "video/x-optical-flow";
+
+struct FormatPair {
+  GstVideoFormat gstreamer;
+  PixelFormat core;
+};
+
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "The core reads gray16 in the machine's order");
+
+// In order of preference. The core draws pictures in the RGB ones.
+constexpr FormatPair kFormats[] = {
+    {GST_VIDEO_FORMAT_I420, PixelFormat::yuv420},     {GST_VIDEO_FORMAT_YV12, PixelFormat::yuv420},
+    {GST_VIDEO_FORMAT_NV12, PixelFormat::nv12},       {GST_VIDEO_FORMAT_Y42B, PixelFormat::yuv422},
+    {GST_VIDEO_FORMAT_Y444, PixelFormat::yuv444},     {GST_VIDEO_FORMAT_BGRx, PixelFormat::bgrx},
+    {GST_VIDEO_FORMAT_RGBx, PixelFormat::rgbx},       {GST_VIDEO_FORMAT_xRGB, PixelFormat::xrgb},
+    {GST_VIDEO_FORMAT_xBGR, PixelFormat::xbgr},       {GST_VIDEO_FORMAT_BGRA, PixelFormat::bgrx},
+    {GST_VIDEO_FORMAT_RGBA, PixelFormat::rgbx},       {GST_VIDEO_FORMAT_ARGB, PixelFormat::xrgb},
+    {GST_VIDEO_FORMAT_ABGR, PixelFormat::xbgr},       {GST_VIDEO_FORMAT_RGB, PixelFormat::rgb},
+    {GST_VIDEO_FORMAT_BGR, PixelFormat::bgr},         {GST_VIDEO_FORMAT_GRAY8, PixelFormat::gray8},
+    {GST_VIDEO_FORMAT_GRAY16_LE, PixelFormat::gray16}};
+
+std::string any_geometry() {
+  const std::string side = "(int)[1, " + std::to_string(cellular::kMaxImageSide) + "]";
+  return ", width=" + side + ", height=" + side + ", framerate=" GST_VIDEO_FPS_RANGE;
+}
+
+std::string video_caps(const std::string& formats) {
+  return "video/x-raw, format=(string){" + formats + "}" + any_geometry();
+}
+
+// The names of the formats that have all of `flags`, with commas between.
+std::string format_names(GstVideoFormatFlags flags) {
+  std::string names;
+  for (const FormatPair& pair : kFormats) {
+    const GstVideoFormatInfo* info = gst_video_format_get_info(pair.gstreamer);
+    if ((info->flags & flags) == flags) names += std::string(names.empty() ? "" : ",") + info->name;
+  }
+  return names;
+}
+
+[[noreturn]] void reject(const GstCaps* caps) {
+  throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                "incomplete or oversized caps: " + text_of(caps));
+}
+
+}  // namespace
+
+PixelFormat pixel_format_of(GstVideoFormat format) {
+  for (const FormatPair& pair : kFormats) {
+    if (pair.gstreamer == format) return pair.core;
+  }
+  throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                std::string("unsupported format ") + gst_video_format_to_string(format));
+}
+
+std::string input_caps() { return video_caps(format_names(GstVideoFormatFlags{})); }
+std::string picture_caps() { return video_caps(format_names(GST_VIDEO_FORMAT_FLAG_RGB)); }
+std::string gray16_caps() { return video_caps("GRAY16_LE,GRAY16_BE"); }
+std::string flow_caps() { return kFlowMediaType + any_geometry(); }
+
+Ref<GstCaps> with_geometry_of(const GstCaps* source, const std::string& formats) {
+  Ref<GstCaps> any_size = adopt(gst_caps_from_string(formats.c_str()));
+  if (gst_caps_is_any(source)) return any_size;
+  const char* media_type = gst_structure_get_name(gst_caps_get_structure(any_size.get(), 0));
+  Ref<GstCaps> geometries = adopt(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(source); ++i) {
+    GstStructure* geometry = gst_structure_new_empty(media_type);
+    for (const char* field : {"width", "height", "framerate", "pixel-aspect-ratio"}) {
+      const GValue* value = gst_structure_get_value(gst_caps_get_structure(source, i), field);
+      if (value) gst_structure_set_value(geometry, field, value);
+    }
+    geometries.reset(gst_caps_merge_structure(geometries.release(), geometry));
+  }
+  return filtered(std::move(geometries), any_size.get());
+}
+
+Ref<GstCaps> filtered(Ref<GstCaps> caps, GstCaps* filter) {
+  if (!filter) return caps;
+  return adopt(gst_caps_intersect_full(filter, caps.get(), GST_CAPS_INTERSECT_FIRST));
+}
+
+BufferFormat BufferFormat::of(const GstCaps* caps) {
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  if (!gst_structure_has_name(fields, kFlowMediaType)) {
+    const GstVideoInfo info = video_info_of(caps);
+    return {info.width, info.height, info.size, info};
+  }
+  BufferFormat flow;
+  gst_structure_get_int(fields, "width", &flow.width);
+  gst_structure_get_int(fields, "height", &flow.height);
+  flow.size = sizeof(cellular::FlowVector) * flow.width * flow.height;
+  if (flow.size == 0 || flow.size > G_MAXUINT) reject(caps);  // A pool's limit.
+  return flow;
+}
+
+GstVideoInfo video_info_of(const GstCaps* caps) {
+  GstVideoInfo info;
+  if (!gst_video_info_from_caps(&info, caps)) reject(caps);
+  return info;
+}
+
+}  // namespace cellmat

@@ -1,0 +1,49 @@
+// One input of an aggregator, as its streaming thread sees it.
+#pragma once
+
+#include <gst/base/gstaggregator.h>
+#include <gst/video/video.h>
+
+#include <optional>
+
+#include "common/frames.h"
+#include "common/ref.h"
+
+namespace cellmat {
+
+/// A buffer, with what was known of its stream when it arrived.
+struct Arrival {
+  Ref<GstBuffer> buffer;
+  GstVideoInfo info;
+  std::optional<GstClockTimeDiff> time;  ///< Running time; negative before the segment.
+  /// The buffer's, or else the frame rate's, or else a guess.
+  GstClockTimeDiff duration;
+
+  /// GstAggregator turns a GAP event into an empty buffer.
+  bool is_gap() const;
+  Frame map() const { return {buffer.get(), info, GST_MAP_READ}; }
+};
+
+class Input {
+ public:
+  Input() { gst_segment_init(&segment_, GST_FORMAT_TIME); }
+
+  /// Takes note of caps and segments, in stream order.
+  void observe(GstEvent* event);
+
+  const GstSegment& segment() const { return segment_; }
+  /// Null until there are some.
+  const GstCaps* caps() const { return caps_.get(); }
+
+  /// The next buffer on `pad`, which stays queued.
+  std::optional<Arrival> peek(GstAggregatorPad* pad) const;
+
+ private:
+  std::optional<GstClockTimeDiff> running_time(GstClockTime timestamp) const;
+
+  Ref<GstCaps> caps_;
+  GstVideoInfo info_{};
+  GstSegment segment_{};
+};
+
+}  // namespace cellmat

@@ -1,0 +1,139 @@
+// spasm: superpixels. An optional second stream says where they should be dense.
+//
+//   gst-launch-1.0 filesrc location=in.avi ! decodebin ! videoconvert !
+//       spasm num-superpixels=600 ! videoconvert ! autovideosink
+//   gst-launch-1.0 videotestsrc ! spasm name=s style=mean-color ! videoconvert ! autovideosink
+//       filesrc location=density.png ! pngdec ! videoconvert ! s.sink_density
+#include <utility>
+
+#include "cellular/superpixels.h"
+#include "common/aggregator.h"
+#include "common/caps.h"
+#include "common/engine.h"
+#include "common/registration.h"
+#include "elements.h"
+
+namespace cellmat {
+namespace {
+
+using cellular::SuperpixelStyle;
+
+constexpr const char* kVideoPad = "sink";
+constexpr const char* kDensityPad = "sink_density";
+
+struct Settings : AnalysisSettings<cellular::SuperpixelOptions> {
+  SuperpixelStyle style = cellular::SuperpixelOutputs{}.style;
+};
+
+GType style_type() {
+  return register_enum<SuperpixelStyle>(
+      "GstCellmatSpasmStyle",
+      {{SuperpixelStyle::contours, "contours", "The video, with the boundaries drawn on it"},
+       {SuperpixelStyle::mean_color, "mean-color", "Each superpixel in its mean colour"}});
+}
+
+class Spasm : public Aggregator {
+ public:
+  static constexpr Manual kManual{"spasm", "GstCellmatSpasm", "Superpixel segmentation",
+                                  "Filter/Analyzer/Video",
+                                  "Divides each frame into superpixels, densest where it has "
+                                  "detail or where an optional map is bright"};
+
+  static std::vector<PadTemplate> pad_templates() {
+    return {{kVideoPad, GST_PAD_SINK, GST_PAD_ALWAYS, input_caps()},
+            {kDensityPad, GST_PAD_SINK, GST_PAD_REQUEST, input_caps()},
+            {"src", GST_PAD_SRC, GST_PAD_ALWAYS, picture_caps() + ";" + gray16_caps()}};
+  }
+
+  static void add_properties(Properties<Settings>& properties) {
+    add_analysis_properties(properties,
+                            "A picture in the chosen style, or raw 16-bit grey: the labels, 0 to "
+                            "N - 1, each one 4-connected region");
+    add_seed_property(properties);
+    properties.add_number(
+        {"num-superpixels", "Number of superpixels", "How many superpixels a frame gets"}, 1,
+        cellular::kMaxSuperpixels, [](Settings& s) { return &s.options.num_superpixels; });
+    properties.add_number({"compactness", "Compactness",
+                           "Higher makes superpixels more regular; lower lets them follow colour"},
+                          cellular::kMinCompactness, cellular::kMaxCompactness,
+                          [](Settings& s) { return &s.options.compactness; });
+    properties.add_number({"adaptivity", "Adaptivity",
+                           "How strongly superpixels crowd where there is detail (0 = evenly). A "
+                           "map on sink_density takes its place"},
+                          cellular::kMinAdaptivity, cellular::kMaxAdaptivity,
+                          [](Settings& s) { return &s.options.adaptivity; });
+    properties.add_enum({"style", "Style", "How the picture shows the superpixels"}, style_type(),
+                        [](Settings& s) { return &s.style; });
+  }
+
+  Spasm() : Aggregator(kVideoPad, kDensityPad, SideRole::advisory) {}
+
+  Locked<Settings> settings;
+
+ private:
+  Output output() const override { return settings.snapshot().output; }
+
+  void configure() override {
+    const Settings now = settings.snapshot();
+    style_ = now.style;
+    segmenter_.configure(*this, now);
+  }
+
+  void release() override {
+    segmenter_.release();
+    density_.reset();
+  }
+
+  void side_restarted() override { density_.reset(); }
+
+  GstFlowReturn step(const Arrival& video, std::optional<Arrival> next_map) override {
+    if (!side_pad()) density_.reset();
+    if (next_map && !take_map(video, std::move(*next_map))) return GST_FLOW_OK;
+    return produce(video, [&](const Frame& result) { segment(video.map(), result); });
+  }
+
+  // A frame uses the last map that starts by its middle. Returns false if the map after `map` has
+  // to be seen to know which that is.
+  bool take_map(const Arrival& video, Arrival map) {
+    bool is_settled = true;
+    bool is_spent = true;
+    if (video.time && map.time) {
+      const GstClockTimeDiff middle = *video.time + video.duration / 2;
+      if (*map.time > middle) return true;
+      const GstClockTimeDiff end = *map.time + map.duration;
+      is_settled = end > middle;
+      // A map that also covers the next frame stays queued, so that frame need not wait for a map.
+      is_spent = end <= middle + video.duration;
+    }
+    if (is_spent) consume_side();
+    if (!map.is_gap()) density_ = std::move(map);
+    return is_settled;
+  }
+
+  void segment(const Frame& video, const Frame& result) {
+    cellular::SuperpixelOutputs outputs{.style = style_};
+    if (result.is_gray16()) {
+      outputs.encoded = result.plane<std::uint16_t>(0);
+      outputs.byte_order = result.byte_order();
+    } else {
+      outputs.picture = result.picture();
+    }
+    if (density_) {
+      const Frame map = density_->map();
+      const cellular::Image density = map.image();
+      segmenter_->compute(video.image(), outputs, &density);
+    } else {
+      segmenter_->compute(video.image(), outputs);
+    }
+  }
+
+  Engine<cellular::SuperpixelSegmenter> segmenter_;
+  SuperpixelStyle style_{};
+  std::optional<Arrival> density_;
+};
+
+}  // namespace
+
+bool register_spasm(GstPlugin* plugin) { return Registration<Spasm>::add_to(plugin); }
+
+}  // namespace cellmat

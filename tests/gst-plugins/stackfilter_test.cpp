@@ -1,0 +1,117 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cellular/stack_filter.h"
+#include "gst-plugins/support/harness.h"
+
+namespace cellmat::testing {
+namespace {
+
+using cellular::StackFilter;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+Pixels<std::uint16_t> median(const Pixels<std::uint16_t>& input, int reach) {
+  Pixels<std::uint16_t> output = input;
+  for (int y = 0; y < input.height; ++y) {
+    for (int x = 0; x < input.width; ++x) {
+      std::vector<std::uint16_t> window;
+      for (int dy = -reach; dy <= reach; ++dy) {
+        for (int dx = -reach; dx <= reach; ++dx) window.push_back(input.clamped(x + dx, y + dy));
+      }
+      std::sort(window.begin(), window.end());
+      output.at(x, y) = window[window.size() / 2];
+    }
+  }
+  return output;
+}
+
+// Random in every byte, alpha included.
+Video noise_in(const std::string& format) {
+  Video video = Video(Pixels<std::uint8_t>(kSize.width, kSize.height)).as(format);
+  const auto size = static_cast<int>(gst_buffer_get_size(video.buffer()));
+  gst_buffer_fill(video.buffer(), 0,
+                  cellular::testing::noise<std::uint8_t>({size, 1}, 1, 1).values.data(), size);
+  return video;
+}
+
+class StackFilterElement : public ::testing::Test {
+ protected:
+  static std::string error_with(const std::string& location) {
+    return Pipeline("videotestsrc num-buffers=1 ! stackfilter name=f location=" + location +
+                    " ! fakesink")
+        .run();
+  }
+
+  const ScratchFolder folder_;
+  const Video gray_ = noise_in("GRAY8");
+};
+
+TEST_F(StackFilterElement, FiltersTheChosenComponentsOfEveryFormatAndKeepsTheRest) {
+  Harness harness("stackfilter filter=median3x3");
+  for (const std::string& format : input_formats()) {
+    const Video input = noise_in(format);
+    const int components =
+        gst_video_format_get_info(gst_video_format_from_string(format.c_str()))->n_components;
+    for (const int planes : {7, 1, 2, 4, 0}) {
+      harness.set("planes", std::to_string(planes).c_str());
+      const Video output = harness.process(input);
+      ASSERT_TRUE(gst_caps_is_equal(output.caps(), input.caps()));
+      for (int c = 0; c < components; ++c) {
+        EXPECT_EQ(output.component(c), median(input.component(c), planes >> c & 1))
+            << format << " component " << c << " planes " << planes;
+      }
+    }
+  }
+}
+
+TEST_F(StackFilterElement, TellsAGateWhereBlackAndWhiteAre) {
+  Harness harness("stackfilter filter=salt-pepper");
+  const auto centre_of_speck = [&](const std::string& colorimetry) {
+    const Video speck =
+        Video(Pixels<std::uint8_t>(8, 8, 1, 128)).as("Y444", ",colorimetry=(string)" + colorimetry);
+    gst_buffer_memset(speck.buffer(), 0, 128, 8 * 8);
+    gst_buffer_memset(speck.buffer(), 4 * 8 + 4, 235, 1);
+    return harness.process(speck).component().at(4, 4);
+  };
+  EXPECT_EQ(centre_of_speck("bt601"), 128);
+  EXPECT_EQ(centre_of_speck("1:4:0:0"), 235);  // Full range, where 235 is not white.
+}
+
+TEST_F(StackFilterElement, PrefersAFileToTheBuiltInFilterWhileLocationIsSet) {
+  StackFilter::built_in("median5x5").save("wide.stackfilter");
+  Harness harness("stackfilter filter=median3x3 location=wide.stackfilter");
+  EXPECT_EQ(harness.process(gray_).component(), median(gray_.component(), 2));
+  g_object_set(harness.element(), "location", nullptr, nullptr);
+  EXPECT_EQ(harness.process(gray_).component(), median(gray_.component(), 1));
+}
+
+TEST_F(StackFilterElement, KeepsItsFilterAndWarnsOnceWhenANewFileIsBad) {
+  Harness harness("stackfilter filter=median3x3");
+  harness.set("location", "absent.stackfilter");
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_EQ(harness.process(gray_).component(), median(gray_.component(), 1));
+  }
+  EXPECT_THAT(harness.warning(), HasSubstr("absent.stackfilter"));
+  EXPECT_EQ(harness.warning(), "");
+}
+
+TEST_F(StackFilterElement, NamesAMissingFile) {
+  EXPECT_THAT(error_with("absent.stackfilter"),
+              AllOf(StartsWith("f: "), HasSubstr("absent.stackfilter")));
+}
+
+TEST_F(StackFilterElement, NamesADamagedFile) {
+  StackFilter::built_in().save("cut.stackfilter");
+  std::filesystem::resize_file("cut.stackfilter",
+                               std::filesystem::file_size("cut.stackfilter") / 2);
+  EXPECT_THAT(error_with("cut.stackfilter"),
+              AllOf(StartsWith("f: "), HasSubstr("cut.stackfilter")));
+}
+
+}  // namespace
+}  // namespace cellmat::testing

@@ -1,0 +1,168 @@
+#include "gst-plugins/support/video.h"
+
+#include <stdexcept>
+#include <utility>
+
+namespace cellmat::testing {
+namespace {
+
+Ref<GstCaps> caps_of(const std::string& format, cellular::Size size, const std::string& fields) {
+  const std::string text = "video/x-raw, framerate=25/1, format=" + format +
+                           ", width=" + std::to_string(size.width) +
+                           ", height=" + std::to_string(size.height) + fields;
+  return adopt(gst_caps_from_string(text.c_str()));
+}
+
+GstVideoInfo info_of(const GstCaps* caps) {
+  GstVideoInfo info;
+  if (!gst_video_info_from_caps(&info, caps)) throw std::runtime_error("not video");
+  return info;
+}
+
+GstBuffer* filled_buffer(gsize size) {
+  GstBuffer* buffer = gst_buffer_new_allocate(nullptr, size, nullptr);
+  gst_buffer_memset(buffer, 0, 0xA5, size);
+  return buffer;
+}
+
+struct Mapped : GstVideoFrame {
+  Mapped(const Video& video, GstMapFlags access) : GstVideoFrame{} {
+    const GstVideoInfo layout = info_of(video.caps());
+    if (!gst_video_frame_map(this, &layout, video.buffer(), access)) {
+      throw std::runtime_error("cannot map");
+    }
+  }
+  Mapped(const Mapped&) = delete;
+  ~Mapped() { gst_video_frame_unmap(this); }
+
+  // Planes and components have the same sizes in every format here.
+  int rows(guint plane) const { return GST_VIDEO_FRAME_COMP_HEIGHT(this, plane); }
+  int row_bytes(guint plane) const {
+    return GST_VIDEO_FRAME_COMP_WIDTH(this, plane) * GST_VIDEO_FRAME_COMP_PSTRIDE(this, plane);
+  }
+  guint8* row(guint plane, int y) const {
+    return static_cast<guint8*>(data[plane]) + y * info.stride[plane];
+  }
+};
+
+Video blank(Ref<GstCaps> caps) {
+  const gsize size = info_of(caps.get()).size;
+  return {std::move(caps), adopt(filled_buffer(size))};
+}
+
+}  // namespace
+
+const std::vector<std::string>& input_formats() {
+  static const std::vector<std::string> formats{
+      "GRAY8", "GRAY16_LE", "I420", "YV12", "NV12", "Y42B", "Y444", "RGB", "BGR",
+      "RGBx",  "BGRx",      "xRGB", "xBGR", "RGBA", "BGRA", "ARGB", "ABGR"};
+  return formats;
+}
+
+MovingScene shifted_scene(int shift, cellular::Size size, std::uint32_t seed) {
+  const auto u = static_cast<float>(-shift);
+  return cellular::testing::moving_scene(size, {u, 0}, {2 * u, 0}, seed);
+}
+
+Video::Video(Ref<GstCaps> caps, Ref<GstBuffer> buffer)
+    : caps_(std::move(caps)), buffer_(std::move(buffer)) {}
+
+Video::Video(const Pixels<std::uint8_t>& pixels)
+    : Video(blank(
+          caps_of(pixels.channels == 1 ? "GRAY8" : "RGB", {pixels.width, pixels.height}, ""))) {
+  const Mapped frame(*this, GST_MAP_WRITE);
+  for (int y = 0; y < pixels.height; ++y) {
+    std::copy_n(&pixels.at(0, y), pixels.pitch(), frame.row(0, y));
+  }
+}
+
+Video Video::as(const std::string& format, const std::string& fields) const {
+  Video result = blank(caps_of(format, size(), fields));
+  const Mapped from(*this, GST_MAP_READ);
+  Mapped to(result, GST_MAP_WRITE);
+  GstVideoConverter* converter = gst_video_converter_new(&from.info, &to.info, nullptr);
+  gst_video_converter_frame(converter, &from, &to);
+  gst_video_converter_free(converter);
+  return result;
+}
+
+Video Video::scattered() const {
+  const Mapped from(*this, GST_MAP_READ);
+  GstVideoInfo layout = from.info;
+  GstBuffer* buffer = gst_buffer_new();
+  for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES(&layout); ++plane) {
+    constexpr int kLead = 6;
+    layout.stride[plane] += 10 + 4 * plane;
+    layout.offset[plane] = gst_buffer_get_size(buffer) + kLead;
+    buffer =
+        gst_buffer_append(buffer, filled_buffer(kLead + layout.stride[plane] * from.rows(plane)));
+  }
+  gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT(&layout),
+                                 layout.width, layout.height, GST_VIDEO_INFO_N_PLANES(&layout),
+                                 layout.offset, layout.stride);
+  Video result(adopt(gst_caps_ref(caps())), adopt(buffer));
+  Mapped to(result, GST_MAP_WRITE);
+  gst_video_frame_copy(&to, &from);
+  return result;
+}
+
+std::string Video::format() const {
+  const char* format = gst_structure_get_string(gst_caps_get_structure(caps(), 0), "format");
+  return format ? format : "";
+}
+
+cellular::Size Video::size() const {
+  cellular::Size size{};
+  gst_structure_get(gst_caps_get_structure(caps(), 0), "width", G_TYPE_INT, &size.width, "height",
+                    G_TYPE_INT, &size.height, nullptr);
+  return size;
+}
+
+Bytes Video::bytes() const {
+  Bytes bytes;
+  if (format().empty()) {
+    bytes.resize(gst_buffer_get_size(buffer()));
+    gst_buffer_extract(buffer(), 0, bytes.data(), bytes.size());
+    return bytes;
+  }
+  const Mapped frame(*this, GST_MAP_READ);
+  for (guint plane = 0; plane < GST_VIDEO_FRAME_N_PLANES(&frame); ++plane) {
+    for (int y = 0; y < frame.rows(plane); ++y) {
+      bytes.insert(bytes.end(), frame.row(plane, y), frame.row(plane, y) + frame.row_bytes(plane));
+    }
+  }
+  return bytes;
+}
+
+Pixels<std::uint16_t> Video::component(int index) const {
+  const Mapped frame(*this, GST_MAP_READ);
+  const bool wide = GST_VIDEO_FRAME_COMP_DEPTH(&frame, index) == 16;
+  const bool little = GST_VIDEO_FORMAT_INFO_IS_LE(frame.info.finfo);
+  Pixels<std::uint16_t> values(GST_VIDEO_FRAME_COMP_WIDTH(&frame, index),
+                               GST_VIDEO_FRAME_COMP_HEIGHT(&frame, index));
+  for (int y = 0; y < values.height; ++y) {
+    for (int x = 0; x < values.width; ++x) {
+      const guint8* at = GST_VIDEO_FRAME_COMP_DATA(&frame, index) +
+                         y * GST_VIDEO_FRAME_COMP_STRIDE(&frame, index) +
+                         x * GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, index);
+      values.at(x, y) = wide ? at[little ? 1 : 0] << 8 | at[little ? 0 : 1] : at[0];
+    }
+  }
+  return values;
+}
+
+Pixels<std::uint8_t> Video::rgb() const {
+  Pixels<std::uint8_t> pixels(size().width, size().height, 3);
+  pixels.values = as("RGB").bytes();
+  return pixels;
+}
+
+Pixels<cellular::FlowVector> Video::flow() const {
+  Pixels<cellular::FlowVector> flow(size().width, size().height);
+  const gsize expected = flow.pitch() * flow.height;
+  if (gst_buffer_get_size(buffer()) != expected) throw std::runtime_error("not unpadded flow");
+  gst_buffer_extract(buffer(), 0, flow.values.data(), expected);
+  return flow;
+}
+
+}  // namespace cellmat::testing
