@@ -103,7 +103,9 @@ std::string_view open_envelope(std::string_view bytes, const std::string& path) 
 }
 
 StackStage read_stage(Reader& reader, const std::string& path) {
-  StackWindow window{std::vector<StackSample>(reader.number<uint8_t>())};
+  const int samples = reader.number<uint8_t>();
+  require_range("the number of samples in the window", samples, 1, kMaxStackSamples);
+  StackWindow window{std::vector<StackSample>(samples)};
   for (StackSample& sample : window.samples) {
     sample = {reader.number<int8_t>(), reader.number<int8_t>()};
     if (reader.number<int8_t>() != 0) {
@@ -114,7 +116,7 @@ StackStage read_stage(Reader& reader, const std::string& path) {
   const StackGate gate{static_cast<StackGate::Kind>(reader.number<uint8_t>()),
                        static_cast<double>(reader.number<uint16_t>()) / kGateStepsPerLevel};
 
-  PatternSet table(static_cast<int>(window.samples.size()));
+  PatternSet table(samples);
   const std::string_view packed = reader.block();
   if (ZSTD_decompress(table.words().data(), bytes_of(table), packed.data(), packed.size()) !=
       bytes_of(table)) {

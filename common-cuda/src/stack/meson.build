@@ -11,8 +11,11 @@ asmjit = declare_dependency(dependencies: cpp.find_library('asmjit'), link_args:
 core_dependencies += [asmjit, dependency('libzstd'), dependency('zlib')]
 
 # Each trained built-in filter becomes a list of numbers, for filter.cpp to include.
-as_numbers = 'od -An -v -tu1 "$0" | sed -E "s/[0-9]+/&,/g"'
+as_numbers = {
+  'command': ['sh', '-c', 'od -An -v -tu1 "$0" | sed -E "s/[0-9]+/&,/g"', '@INPUT@'],
+  'capture': true,
+}
 foreach name : ['impulse', 'salt-pepper']
   core_sources += custom_target(input: 'built_in' / name + '.stackfilter', output: name + '.inc',
-                                command: ['sh', '-c', as_numbers, '@INPUT@'], capture: true)
+                                kwargs: as_numbers)
 endforeach

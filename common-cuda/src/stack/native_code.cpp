@@ -191,4 +191,6 @@ std::unique_ptr<NativeCode> NativeCode::compile(const StackStage& stage,
 // Debian's libasmjit.a is compiled for executables: it expects `stderr` to be in its own module,
 // and a shared library cannot link it as it is. The linker's --wrap points it at this copy instead.
 extern std::FILE* real_stderr asm("__real_stderr");
-std::FILE* wrapped_stderr asm("__wrap_stderr") = real_stderr;
+std::FILE* wrapped_stderr asm("__wrap_stderr");
+// Before any static object is made, since the whole module's `stderr` is wrapped.
+[[gnu::constructor(101)]] static void copy_stderr() { wrapped_stderr = real_stderr; }

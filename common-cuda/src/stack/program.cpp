@@ -51,8 +51,9 @@ class Diagram {
  private:
   int node_of(const Node& node) {
     if (node.low == node.high) return node.low;
-    const uint64_t key = (uint64_t{1} * node.sample << 56) + (uint64_t{1} * node.low << 28);
-    const auto [entry, is_new] = known_.try_emplace(key + node.high, nodes_.size());
+    // No table has as many as 2^28 nodes.
+    const uint64_t key = (((int64_t{node.sample} << 28) + node.low) << 28) + node.high;
+    const auto [entry, is_new] = known_.try_emplace(key, nodes_.size());
     if (is_new) nodes_.push_back(node);
     return entry->second;
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <tuple>
 
 #include "stack/training/closure.h"
 
@@ -17,7 +16,7 @@ constexpr std::array<double, 12> kGateLevels{1, 2, 4, 6, 9, 12, 16, 21, 28, 37, 
 // The best gate and the noise's symmetry hardly depend on the window.
 constexpr size_t kTrialSamples = 9;
 // More pixels than this would not change the choice.
-constexpr int64_t kTrialPixels = 2'000'000;
+constexpr int64_t kTrialPixels = 1'000'000;
 // Less symmetry has to lower the error by this share to be believed. Symmetry is worth more to a
 // large window, and on new images, than the trial shows.
 constexpr double kAsymmetryMargin = 0.03;

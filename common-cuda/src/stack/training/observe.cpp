@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <bit>
-#include <numeric>
 
 #include "stack/definition.h"
 
@@ -20,7 +19,9 @@ constexpr int kBatch = 64;
 // A key is a sample's value above its index. As a float it is exact, and has a vector min and max
 // in the baseline instruction set.
 constexpr int kIndexBits = 5;
+constexpr int kIndexMask = (1 << kIndexBits) - 1;
 using Keys = std::array<float, kBatch>;
+using Errors = std::array<int, kBatch>;
 
 // Batcher's merge exchange, for any number of keys.
 std::vector<std::pair<int, int>> sorting_network(int count) {
@@ -54,22 +55,23 @@ class Observer {
     int64_t base_error = 0;
     std::array<Keys, kMaxStackSamples> keys;
     for (int left = 0; left < example.width; left += kBatch) {
+      const int count = std::min(kBatch, example.width - left);
       sort_windows(example, left, y, keys);
-      for (int i = 0; i < std::min(kBatch, example.width - left); ++i) {
-        const int input = example.noisy[start + left + i];
-        const int clean = example.clean[start + left + i];
-        auto key = static_cast<int>(keys[0][i]);
-        int64_t lower = cost(input, key >> kIndexBits, clean);
-        base_error += lower;
-        if (is_kept(input)) continue;
-        Pattern pattern = (Pattern{1} << samples_.size()) - 1;
-        for (size_t rank = 1; rank < samples_.size(); ++rank) {
-          pattern ^= Pattern{1} << key % (1 << kIndexBits);
-          key = static_cast<int>(keys[rank][i]);
-          const int64_t higher = cost(input, key >> kIndexBits, clean);
-          add(pattern, lower - higher);
-          lower = higher;
+      const auto errors_at = [&](size_t rank) {
+        return errors_of(keys[rank], example.noisy + start + left, example.clean + start + left,
+                         count);
+      };
+      Errors lower = errors_at(0);
+      for (int i = 0; i < count; ++i) base_error += saving(lower[i], 0);
+      std::array<Pattern, kBatch> patterns;
+      patterns.fill((Pattern{1} << samples_.size()) - 1);
+      for (size_t rank = 1; rank < samples_.size(); ++rank) {
+        const Errors higher = errors_at(rank);
+        for (int i = 0; i < count; ++i) {
+          patterns[i] ^= Pattern{1} << (static_cast<int>(keys[rank - 1][i]) & kIndexMask);
+          add(patterns[i], saving(lower[i], higher[i]));
         }
+        lower = higher;
       }
     }
     return base_error;
@@ -101,16 +103,23 @@ class Observer {
     }
   }
 
-  bool is_kept(int input) const {
-    return static_cast<unsigned>(input - gate_.first_kept) < static_cast<unsigned>(gate_.kept);
+  // How far each pixel would be from its clean value, were the filter to give its key's value.
+  Errors errors_of(const Keys& keys, const uint16_t* inputs, const uint16_t* clean,
+                   int count) const {
+    Errors errors;
+    for (int i = 0; i < count; ++i) {
+      const int input = inputs[i];
+      const int filtered = static_cast<int>(keys[i]) >> kIndexBits;
+      const bool keeps =
+          (abs(filtered - input) <= gate_.within) |
+          (static_cast<unsigned>(input - gate_.first_kept) < static_cast<unsigned>(gate_.kept));
+      errors[i] = abs((keeps ? input : filtered) - clean[i]);
+    }
+    return errors;
   }
 
-  int64_t cost(int input, int filtered, int clean) const {
-    // Arithmetic, because a branch here could not be predicted.
-    const int move = filtered - input;
-    const int passes = static_cast<int>(abs(move) > gate_.within) & int{!is_kept(input)};
-    const int64_t error = abs(input + move * passes - clean);
-    return is_squared_ ? error * error : error;
+  int64_t saving(int64_t error_before, int64_t error_after) const {
+    return (error_before - error_after) * (is_squared_ ? error_before + error_after : 1);
   }
 
   std::vector<StackSample> samples_;
@@ -125,7 +134,7 @@ Observations observe(HostExecutor& executor, const Lesson& lesson, const StackWi
                      const StackGate& gate) {
   const Observer observer(lesson, window, gate);
   const auto samples = static_cast<int>(window.samples.size());
-  const bool is_shared = samples > kMaxPrivateSamples && executor.workers() > 1;
+  const bool is_shared = samples > kMaxPrivateSamples;
   std::vector<std::vector<int64_t>> tables(is_shared ? 1 : executor.workers());
   for (std::vector<int64_t>& table : tables) table.resize(size_t{1} << samples);
 
