@@ -31,7 +31,7 @@ GType direction_type() {
 class DlsFlow : public Transform {
  public:
   static constexpr Manual kManual{
-      "dlsflow", "GstCellmatDlsFlow", "Dense optical flow", "Filter/Analyzer/Video",
+      "dlsflow", "GstDlsFlow", "Dense optical flow", "Filter/Analyzer/Video",
       "Finds the motion of every pixel since the last frame, by distributed local search"};
 
   static std::vector<PadTemplate> pad_templates() {

@@ -33,7 +33,7 @@ struct Settings : AnalysisSettings<cellular::StereoOptions> {
 class DlsStereo : public Aggregator {
  public:
   static constexpr Manual kManual{
-      "dlsstereo", "GstCellmatDlsStereo", "Dense stereo matching", "Filter/Analyzer/Video",
+      "dlsstereo", "GstDlsStereo", "Dense stereo matching", "Filter/Analyzer/Video",
       "Finds the disparity d of a rectified pair, such that left (x, y) matches right (x - d, y), "
       "by distributed local search"};
 

@@ -34,7 +34,7 @@ GType style_type() {
 
 class Spasm : public Aggregator {
  public:
-  static constexpr Manual kManual{"spasm", "GstCellmatSpasm", "Superpixel segmentation",
+  static constexpr Manual kManual{"spasm", "GstSpasm", "Superpixel segmentation",
                                   "Filter/Analyzer/Video",
                                   "Divides each frame into superpixels, densest where it has "
                                   "detail or where an optional map is bright"};

@@ -67,7 +67,7 @@ cellular::SampleFormat sample_format(const GstVideoInfo& info, guint plane, unsi
 class StackFilterElement : public Transform {
  public:
   static constexpr Manual kManual{
-      "stackfilter", "GstCellmatStackFilter", "Stack filter", "Filter/Effect/Video",
+      "stackfilter", "GstStackFilter", "Stack filter", "Filter/Effect/Video",
       "Removes noise with a built-in stack filter, or with one that 'cellmat train' has made"};
 
   static std::vector<PadTemplate> pad_templates() {

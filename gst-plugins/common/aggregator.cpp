@@ -152,11 +152,10 @@ std::string Aggregator::output_formats() const {
 }
 
 bool Aggregator::sink_event(GstAggregatorPad* pad, Ref<GstEvent> event) {
-  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_START) {
-    return start_flush(pad, std::move(event));
-  }
+  const GstEventType type = GST_EVENT_TYPE(event.get());
+  if (type == GST_EVENT_FLUSH_START) return start_flush(pad, std::move(event));
   // Only queued events come here on the streaming thread.
-  if (GST_EVENT_IS_SERIALIZED(event.get()) && GST_EVENT_TYPE(event.get()) != GST_EVENT_FLUSH_STOP) {
+  if (gst_event_type_get_flags(type) & GST_EVENT_TYPE_SERIALIZED && type != GST_EVENT_FLUSH_STOP) {
     return serialized_event(pad, std::move(event));
   }
   return parent_class().sink_event(base(), pad, event.release());
