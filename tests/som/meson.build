@@ -1,0 +1,1 @@
+core_tests += files('som_test.cpp')

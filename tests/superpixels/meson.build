@@ -1,1 +1,2 @@
 scenario_sources += files('scenarios.cpp')
+core_tests += files('labels_test.cpp', 'regions.cpp', 'segmenter_test.cpp', 'stages_test.cpp')

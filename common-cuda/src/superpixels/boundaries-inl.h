@@ -78,12 +78,12 @@ LANE_FN Shorts saving(const ProposeMoves& k, LabelStrip at, Shorts own, Shorts r
   Shorts rival_cost = 0;
   for (uint64_t left = movable | movable << kLanes; left != 0;) {
     const int bit = first_bit(left);
-    const int16_t label = bit < kLanes ? extract(own, bit) : extract(rival, bit - kLanes);
+    const int16_t label = extract(bit < kLanes ? own : rival, bit % kLanes);
     const LabelMask is_own = own == label;
     const LabelMask is_rival = rival == label;
     left &= ~(bits(is_own) | bits(is_rival) << kLanes);
-    const Centre centre = get(k.centres + label);
-    const Shorts cost = add_sat(colour_cost(centre, pixels), space_cost(centre, columns, row));
+    Shorts cost = colour_cost(k.centres + label, pixels);
+    if (k.with_space) cost = add_sat(cost, space_cost(k.centres + label, columns, row));
     own_cost = select(is_own, cost, own_cost);
     rival_cost = select(is_rival, cost, rival_cost);
   }

@@ -12,6 +12,7 @@
 
 namespace cellular {
 
+/// Gives each pixel the label of the region that its piece was merged into.
 struct LabelPieces {
   using Shape = Strips<int32_t>;
   Plane<const int32_t> pieces;
@@ -36,6 +37,7 @@ struct ProposeMoves {
   const int16_t* outside;  ///< A row of kNoLabel, with slack.
   const Centre* centres;
   Scale scale;
+  bool with_space;  ///< Whether the cost counts position as well as colour.
   int16_t smoothness;
   int parity;            ///< Of the rows.
   Plane<int16_t> moves;  ///< Row y is for the labels' row 2y + parity.

@@ -10,11 +10,6 @@ using LabelStrip = Strip<int16_t>;
 using Shorts = LabelStrip::Of<int16_t>;
 using Colours = Array<Shorts, kChannels>;
 
-// A difference counts as this much at most, so that one odd channel does not decide alone.
-inline constexpr int kColourClip = 5 * kSigma;
-// This only keeps the sum of the terms from overflowing.
-inline constexpr int kSpaceClip = 7 * kSigma;
-
 LANE_FN Colours load_colours(const Plane<const uint8_t>& colour, LabelStrip at, int dy = 0) {
   Colours pixels;
   LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
@@ -32,18 +27,22 @@ LANE_FN Shorts squared_distance(Shorts difference, int16_t gain, int clip) {
   return distance * distance;
 }
 
-LANE_FN Shorts colour_cost(const Centre& centre, const Colours& pixels) {
-  Shorts cost = centre.bias;
+// These read a centre field by field, so that each is broadcast straight from memory.
+
+LANE_FN Shorts colour_cost(const Centre* centre, const Colours& pixels) {
+  Shorts cost = get(&centre->bias);
   LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
-    cost += squared_distance(pixels[c] - centre.colour[c], centre.colour_gain[c], kColourClip);
+    cost += squared_distance(pixels[c] - get(&centre->colour[c]), get(&centre->colour_gain[c]),
+                             kColourClip);
   }
   return cost;
 }
 
 /// `columns` and `row` are in shared coordinates.
-LANE_FN Shorts space_cost(const Centre& centre, Shorts columns, Shorts row) {
-  return squared_distance(columns - centre.x, centre.space_gain, kSpaceClip) +
-         squared_distance(row - centre.y, centre.space_gain, kSpaceClip);
+LANE_FN Shorts space_cost(const Centre* centre, Shorts columns, Shorts row) {
+  const int16_t gain = get(&centre->space_gain);
+  return squared_distance(columns - get(&centre->x), gain, kSpaceClip) +
+         squared_distance(row - get(&centre->y), gain, kSpaceClip);
 }
 
 }  // namespace cellular::LANE_LAYER

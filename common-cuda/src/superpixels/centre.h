@@ -13,6 +13,12 @@ inline constexpr int kSigma = 16;
 /// Colours are compared with this many bits of fraction.
 inline constexpr int kColourBits = 7;
 
+/// A difference counts as this much at most (5.6 sigmas), so that one odd channel does not decide
+/// alone.
+inline constexpr int kColourClip = 90;
+/// The same for position, where it only keeps the sum of the terms from overflowing.
+inline constexpr int kSpaceClip = 7 * kSigma;
+
 /// Gains are for `mul_q15`, and turn a difference into units of kSigma.
 struct alignas(16) Centre {
   Array<int16_t, kChannels> colour;
@@ -58,8 +64,8 @@ CELLULAR_INLINE Centre fit_centre(const Moments& sums, float mean_weight, const 
   constexpr float kNoise = 6;
   // The share of its own variance that widens a model, so that texture can stay in one piece.
   constexpr float kSpread = 0.65F;
-  // The bias for each doubling of a colour's variance: 2.5 times what the likelihood would charge.
-  constexpr float kBiasForADoubling = 444;
+  // The bias for each doubling of a colour's variance: 2.25 times what the likelihood would charge.
+  constexpr float kBiasForADoubling = 400;
   // In radii. A wider window finds long, thin shapes, and costs time.
   constexpr float kWindow = 1.5F;
 

@@ -62,11 +62,12 @@ LANE_FN void run(const AssignPixels& k, LabelStrip at) {
                         k.cells.column_of(((at.x + at.count + reach) << kPointBits) - 1),
                         k.cells.row_of(((at.y + kRows + reach) << kPointBits) - 1)};
   for_residents(k.cells, block, [&](const Resident& resident) {
-    const Centre centre = get(k.centres + resident.index);
+    const Centre* const centre = k.centres + resident.index;
+    const int window = get(&centre->window);
     const int x = (resident.at.x >> kPointBits) - at.x;
     const int y = (resident.at.y >> kPointBits) - at.y;
-    if (max(max(-y, y - (kRows - 1)), max(-x, x - (at.count - 1))) > centre.window) return;
-    const Shorts beyond = keep(abs(Shorts::index() - x) > centre.window, Shorts(INT16_MAX));
+    if (max(max(-y, y - (kRows - 1)), max(-x, x - (at.count - 1))) > window) return;
+    const Shorts beyond = keep(abs(Shorts::index() - x) > window, Shorts(INT16_MAX));
     const Shorts label = resident.index;
     LANE_UNROLL for (int row = 0; row < kRows; ++row) {
       const Shorts space = space_cost(centre, columns, k.prior.scale.middle_of(at.y + row));

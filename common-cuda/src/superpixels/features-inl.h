@@ -6,25 +6,34 @@
 
 namespace cellular::LANE_LAYER {
 
-// The chroma axes are scaled so that a step on any axis is about as likely to be an object's edge.
+using Bytes = Strip<uint8_t>::Of<uint8_t>;
+
+/// 128 + a - b, with small differences doubled and large ones halved. Most edges between objects
+/// are faint in chroma, but vivid colours must not all be clipped to one.
+LANE_FN Bytes chroma_of(Bytes a, Bytes b) {
+  constexpr int kKnee = 48;  // The difference at which the slope changes.
+  const auto compress = [&](Bytes step) { return min(add_sat(step, step), mean(step, 3 * kKnee)); };
+  return sub_sat(add_sat(compress(sub_sat(a, b)), 128), compress(sub_sat(b, a)));
+}
+
+/// Steps count for half as much again in the darker half, and half as much in the lighter.
+LANE_FN Bytes lift_shadows(Bytes luma) {
+  return min(add_sat(luma, mean(luma, 0)), mean(luma, 255));
+}
+
+// A rough CIELAB, in bytes throughout.
 LANE_FN void run(const ToOpponentColours& k, Strip<uint8_t> at) {
   const auto rgb = load_rgb(k.frame, at);
-  const auto red = convert<int16_t>(rgb.red);
-  const auto green = convert<int16_t>(rgb.green);
-  const auto blue = convert<int16_t>(rgb.blue);
-  constexpr int kThreeQuarters = 3 << 13;
-  const auto chroma = [](auto twice) {
-    return convert<uint8_t>(mul_q15(twice, kThreeQuarters) + 128);
-  };
-  at.store(k.colour, mean(rgb.green, mean(rgb.red, mean(rgb.green, rgb.blue))), 1);
-  at.store(k.colour.layer(1), chroma((red - green) << 1), 1);
-  at.store(k.colour.layer(2), chroma(red + green - (blue << 1)), 1);
+  const Bytes luma = mean(rgb.green, mean(rgb.red, mean(rgb.green, rgb.blue)));
+  at.store(k.colour, lift_shadows(luma), 1);
+  at.store(k.colour.layer(1), chroma_of(rgb.red, rgb.green), 1);
+  at.store(k.colour.layer(2), chroma_of(mean(rgb.red, rgb.green), rgb.blue), 1);
 }
 CELLULAR_KERNEL(ToOpponentColours);
 
 LANE_FN void run(const WeighGradient& k, Strip<int16_t> at) {
   // For each grey level of gradient. A typical photograph then has a mean weight near the unit.
-  constexpr int kWeightOfALevel = 6;
+  constexpr int kWeightOfALevel = 8;
   Strip<int16_t>::Of<int16_t> gradient = 0;
   LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
     const auto change = [&](int dx, int dy) {

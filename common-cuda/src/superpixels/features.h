@@ -35,7 +35,8 @@ struct ReadBrightness {
   Plane<uint16_t> brightness;
 };
 
-/// Stretches a map over the image, and adds the result to `total`. An item takes kColumns pixels.
+/// Stretches a map over the image, and adds the result to `total`. An item takes kColumns pixels of
+/// a row.
 struct StretchMap {
   using Shape = Items<500>;
   static constexpr int kColumns = 4;

@@ -1,13 +1,18 @@
 #include "superpixels/merger.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace cellular {
 namespace {
 
 constexpr uint64_t kNoOffer = ~uint64_t{0};
+// Each round merges half of the excess, which keeps close to the best order, until the excess is
+// the count over this. The order of the last few hardly matters.
+constexpr int kLastStepDivisor = 32;
 
 // Floats that are not negative sort as their bits do.
 uint64_t key_of(float value, uint32_t tie_break) {
@@ -47,26 +52,26 @@ void Merger::merge(int count, float space_cost) {
   for (int piece = 0; piece < pieces; ++piece) {
     sums_[piece] = tallies_[piece].moments();
     total_ += sums_[piece];
-    place(piece);
   }
+  for (int piece = 0; piece < pieces; ++piece) place(piece);
 
   for (int excess = pieces - count; excess > 0; excess = static_cast<int>(roots_.size()) - count) {
-    // A superpixel's area is the total mass over the count, over the weight there.
-    collect_offers(space_cost * static_cast<float>(count) / total_.mass);
-    // Smaller steps stay closer to the best order of merges; the last few hardly matter.
-    take_offers(excess <= count / 16 ? excess : max(1, int(excess * 0.5F)));
+    renew_contacts();
+    collect_offers(space_cost * static_cast<float>(count) / total_.area);
+    take_offers(excess <= count / kLastStepDivisor ? excess : ceil_div(excess, 2));
   }
   number_regions();
 }
 
+// Ward's own size is the mass. A higher power evens out the masses, which is also more accurate.
 void Merger::place(int piece) {
   const Moments& sums = sums_[piece];
   const float each = 1 / sums.area;
   nodes_[piece] = {{sums.colour[0] * each, sums.colour[1] * each, sums.colour[2] * each},
-                   1 / sums.mass,
+                   1 / (sums.mass * std::sqrt(sums.mass)),
                    sums.x * each,
                    sums.y * each,
-                   sums.mass * each,
+                   std::sqrt(sums.mass * each / mean_weight()),
                    shuffled(piece)};
 }
 
@@ -76,12 +81,17 @@ void Merger::collect_offers(float space_weight) {
   for (const auto [first, second] : contacts_) {
     const Node& a = nodes_[first];
     const Node& b = nodes_[second];
-    const float distance =
-        squared(a.colour[0] - b.colour[0]) + squared(a.colour[1] - b.colour[1]) +
-        squared(a.colour[2] - b.colour[2]) +
-        (squared(a.x - b.x) + squared(a.y - b.y)) * (a.weight + b.weight) * (space_weight / 2);
-    const int smaller = key_of(a.lightness, a.rank) > key_of(b.lightness, b.rank) ? first : second;
-    const uint64_t offer = key_of(distance / (a.lightness + b.lightness), first ^ second ^ smaller);
+    const float colour = squared(a.colour[0] - b.colour[0]) + squared(a.colour[1] - b.colour[1]) +
+                         squared(a.colour[2] - b.colour[2]);
+    const float space = squared(a.x - b.x) + squared(a.y - b.y);
+    // Space is measured in the spacing that the density asks for here. Colour counts for more where
+    // that is close, or texture elsewhere would outbid the density.
+    const float closeness = (a.closeness + b.closeness) / 2;
+    const float distance = (colour + space * space_weight * closeness) * closeness;
+    const int smaller =
+        key_of(a.inverse_size, a.rank) > key_of(b.inverse_size, b.rank) ? first : second;
+    const uint64_t offer =
+        key_of(distance / (a.inverse_size + b.inverse_size), first ^ second ^ smaller);
     offers_[smaller] = min(offers_[smaller], offer);
   }
 }
@@ -114,11 +124,23 @@ void Merger::take_offers(int count) {
     sums_[root] += sums_[leaver];
     place(root);
   }
+}
 
+// Moves the contacts to the roots. Drops those within a region, and the repeats that a small cache
+// catches.
+void Merger::renew_contacts() {
+  constexpr size_t kSlots = 2048;  // Few enough to stay in the processor's first cache.
+  std::array<uint64_t, kSlots> seen{};
   size_t kept = 0;
   for (const auto [first, second] : contacts_) {
-    contacts_[kept] = {parents_[first], parents_[second]};
-    kept += static_cast<size_t>(parents_[first] != parents_[second]);
+    const Contact contact{min(parents_[first], parents_[second]),
+                          max(parents_[first], parents_[second])};
+    const auto pair = std::bit_cast<uint64_t>(contact);
+    uint64_t& slot = seen[(contact.first * size_t{8} + contact.second) % kSlots];
+    contacts_[kept] = contact;
+    kept +=
+        static_cast<size_t>(contact.first != contact.second) & static_cast<size_t>(slot != pair);
+    slot = pair;
   }
   contacts_.resize(kept);
 }

@@ -10,7 +10,7 @@ namespace cellular {
 
 /// Ward's method, in rounds: each region offers to join its cheapest larger neighbour, and the
 /// cheapest offers are taken. If larger regions could offer too, a speck would be a cheap bridge
-/// between two of them. Size is mass, so regions stay small where the weights are high.
+/// between two of them. Size rises with mass, so regions stay small where the weights are high.
 class Merger {
  public:
   /// Reads back what `found` wrote, and returns the number of pieces.
@@ -20,7 +20,7 @@ class Merger {
   /// neighbouring superpixels should be pay `space_cost`, in squared grey levels.
   void merge(int count, float space_cost);
 
-  /// The results of `merge`. Labels are in the raster order of a piece of each region.
+  /// The results of `merge`. Labels rise roughly in raster order.
   const std::vector<int32_t>& label_of_piece() const { return labels_; }
   const std::vector<Moments>& regions() const { return regions_; }
   float mean_weight() const { return total_.mass / total_.area; }
@@ -29,16 +29,17 @@ class Merger {
   /// What the cost of a merge depends on.
   struct Node {
     Array<float, kChannels> colour;
-    float lightness;  // One over the mass.
+    float inverse_size;
     float x;
     float y;
-    float weight;  // The mean.
-    uint32_t rank;
+    float closeness;  // The mean spacing of superpixels, over the one that is wanted here.
+    uint32_t rank;    // Orders equal sizes.
   };
 
   void place(int piece);
   void collect_offers(float space_weight);
   void take_offers(int count);
+  void renew_contacts();
   int root_of(int piece);
   void number_regions();
 

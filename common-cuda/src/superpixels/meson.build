@@ -1,4 +1,4 @@
-core_sources += files('merger.cpp', 'segmenter.cpp', 'spasm.cpp')
+core_sources += files('merger.cpp', 'pieces.cpp', 'segmenter.cpp', 'spasm.cpp')
 core_kernels += [
   'superpixels/boundaries-inl.h',
   'superpixels/clusters-inl.h',

@@ -6,6 +6,9 @@
 
 namespace cellular {
 
+class Workspace;
+
+/// Two pieces that touch.
 struct alignas(8) Contact {
   int32_t first;
   int32_t second;
@@ -25,9 +28,13 @@ struct FindPieces {
   Plane<int32_t> numbers;  ///< Scratch of the same size and pitch as `pieces`.
   int32_t* span_counts;    ///< Scratch: one for each kSpanWidth pixels of each row.
   Plane<int32_t> pieces;
-  Tally* tallies;     ///< Room for one a pixel.
-  Contact* contacts;  ///< Room for two a pixel.
+  Tally* tallies;
+  Contact* contacts;
   GraphSize* size;
+
+  /// With room for any graph.
+  static FindPieces make(Workspace& workspace, const Samples& samples,
+                         Plane<const int16_t> winners);
 };
 
 }  // namespace cellular

@@ -1,5 +1,7 @@
 #include "superpixels/spasm.h"
 
+#include <cmath>
+
 #include "imaging/pyramid.h"
 #include "som/online.h"
 #include "superpixels/boundaries.h"
@@ -11,8 +13,10 @@ namespace {
 
 // Clustering on fewer pixels than this saves no time that matters, and loses small objects.
 constexpr int kFewestClusteredPixels = 2048;
-// Seeds for each superpixel. The spare ones let merging choose.
-constexpr float kSeedsForASuperpixel = 1.1F;
+// Seeds beyond the count, as a share of it, let merging choose. A map gets few, because on a plain
+// image they may all be taken from one side of it.
+constexpr float kSpareSeeds = 0.1F;
+constexpr float kSpareSeedsWithAMap = 0.02F;
 // With the rounding of the grid, the seeds' labels still fit 15 bits.
 constexpr int kMostSeeds = 32000;
 // The SOM starts from a layout that already follows the density, so it only has to relax it.
@@ -26,11 +30,15 @@ constexpr int kSomRoundsForAMap = 4;
 constexpr float kSeedPull = 0.5F;
 constexpr float kClusterPull = 1;
 constexpr float kBoundaryPull = 1.6F;
+// The widest window, in spacings: on an even density, and what the most uneven one adds. Every
+// strip searches this far, and pixels that no window holds are left to merging.
+constexpr float kEvenReach = 1.5F;
+constexpr float kAdaptiveReach = 1.2F;
 // In merging, what one spacing between two regions counts as, in squared grey levels.
-constexpr float kMergeSpaceCost = 200;
+constexpr float kMergeSpaceCost = 400;
 // The cost of a neighbour with another label, in squared sigmas. It is low at the smaller levels,
 // so that thin shapes survive until there are pixels to draw them with.
-constexpr float kSmoothness = 4.2F;
+constexpr float kSmoothness = 4;
 constexpr float kCoarseSmoothness = 0.25F;
 
 template <class T>
@@ -78,10 +86,14 @@ struct Spasm::Job {
     const float area = static_cast<float>(pixels_at(top)) / static_cast<float>(count);
     const auto thickness = static_cast<float>(side_at(min(frame.width, frame.height), top));
     const float spacing = max(std::sqrt(area), area / thickness);
-    // In spacings: the window of a centre where they are sparsest.
-    const float reach = 1.6F + 1.4F * (map != nullptr ? 1 : options.adaptivity);
+    const float reach = kEvenReach + kAdaptiveReach * (map != nullptr ? 1 : options.adaptivity);
     const auto window = static_cast<int>(min(reach * spacing + 1, AssignPixels::kLargestWindow));
     return {scale_at(top), spacing, colour_pull(), space_pull * shape_pull(), window};
+  }
+
+  int seeds_wanted() const {
+    const float spare = map != nullptr ? kSpareSeedsWithAMap : kSpareSeeds;
+    return min(count + static_cast<int>(spare * static_cast<float>(count)), kMostSeeds);
   }
 
   SomSchedule som_schedule() const {
@@ -147,9 +159,7 @@ Plane<const uint16_t> Spasm::weigh_map(const Job& job) {
 Plane<int16_t> Spasm::cluster(const Job& job, const Samples& samples) {
   const Grid grid = grid_of(samples.colour);
   const Density density = Density::of(workspace_, samples.weights);
-  const auto wanted = static_cast<int>(kSeedsForASuperpixel * static_cast<float>(job.count));
-  const Network network =
-      Network::make(workspace_, min(wanted, kMostSeeds), grid.width, grid.height);
+  const Network network = Network::make(workspace_, job.seeds_wanted(), grid.width, grid.height);
   const int seeds = network.count();
   const BufferedCells cells = BufferedCells::make(workspace_, density.extent(), seeds);
   executor_.launch(LayOutNetwork{density, network}, {network.columns, network.rows});
@@ -175,15 +185,7 @@ Plane<int16_t> Spasm::cluster(const Job& job, const Samples& samples) {
 
 Plane<int16_t> Spasm::merge(const Job& job, const Samples& samples, const Plane<int16_t>& winners) {
   const Grid grid = grid_of(winners);
-  const auto pixels = static_cast<size_t>(job.pixels_at(job.top));
-  const FindPieces find{samples,
-                        winners,
-                        workspace_.plane<int32_t>(grid.width, grid.height),
-                        workspace_.array<int32_t>(ceil_div(grid.width, kSpanWidth) * grid.height),
-                        workspace_.plane<int32_t>(grid.width, grid.height),
-                        workspace_.array<Tally>(pixels),
-                        workspace_.array<Contact>(2 * pixels),
-                        workspace_.array<GraphSize>(1)};
+  const FindPieces find = FindPieces::make(workspace_, samples, winners);
   executor_.launch(find, {});
   if (merger_.read(executor_, find) < job.count) {
     // Seeds about a pixel apart can leave too few pieces. Then every pixel is one.
@@ -194,7 +196,7 @@ Plane<int16_t> Spasm::merge(const Job& job, const Samples& samples, const Plane<
   merger_.merge(job.count, kMergeSpaceCost * job.options.compactness * job.options.compactness);
 
   const std::vector<int32_t>& label_of_piece = merger_.label_of_piece();
-  auto* const uploaded = workspace_.array<int32_t>(pixels);
+  auto* const uploaded = workspace_.array<int32_t>(job.pixels_at(job.top));
   executor_.copy(uploaded, label_of_piece.data(), label_of_piece.size());
   executor_.launch(LabelPieces{find.pieces, uploaded, winners}, framed(grid));
   return winners;
@@ -224,14 +226,14 @@ Plane<int16_t> Spasm::refine(const Job& job, Plane<int16_t> labels, const Centre
     const auto moves = workspace_.plane<int16_t>(colour.width, side_at(colour.height, 1));
     const float smoothness = (level == 0 ? kSmoothness : kCoarseSmoothness) * job.shape_pull();
     const SuperpixelEffort& effort = job.options.effort;
-    const int sweeps = level == 0         ? effort.sweeps
-                       : level == job.top ? int(0)
-                                          : effort.coarse_sweeps;
+    const int sweeps = level == 0 ? effort.sweeps : effort.coarse_sweeps;
+    // At full size, moves are too short for position to matter beside the smoothness.
+    const bool with_space = level > 0;
     for (int half = 0; half < 2 * sweeps; ++half) {
       const int parity = half % 2;
       const Grid rows{colour.width, (colour.height + 1 - parity) / 2};
       executor_.launch(
-          ProposeMoves{colour, labels, outside + kSlack, centres, job.scale_at(level),
+          ProposeMoves{colour, labels, outside + kSlack, centres, job.scale_at(level), with_space,
                        static_cast<int16_t>(smoothness * kSigma * kSigma), parity, moves},
           framed(rows));
       executor_.launch(MakeMoves{moves, parity, labels}, rows);

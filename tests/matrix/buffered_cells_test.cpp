@@ -1,0 +1,124 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "matrix/arrays.h"
+#include "matrix/probes.h"
+#include "support/executors.h"
+
+namespace cellular::testing {
+namespace {
+
+std::vector<Point> scatter(int count, Point corner, Point size, uint32_t seed) {
+  std::mt19937 random(seed);
+  std::vector<Point> points(count);
+  for (Point& point : points) {
+    point = {corner.x + static_cast<int>(random() % size.x),
+             corner.y + static_cast<int>(random() % size.y)};
+  }
+  return points;
+}
+
+struct Layout {
+  const char* name;
+  Point extent;
+  std::vector<Point> points;
+};
+
+std::vector<Layout> layouts() {
+  constexpr int kFarthest = (1 << 20) - 1;
+  return {{"even", {900, 500}, scatter(300, {}, {900, 500}, 1)},
+          {"clustered", {4000, 4000}, scatter(300, {3000, 100}, {40, 40}, 2)},
+          {"all in one place", {500, 500}, scatter(200, {250, 250}, {1, 1}, 3)},
+          {"many ties", {24, 24}, scatter(150, {}, {24, 24}, 4)},
+          {"collinear", {5000, 1}, scatter(60, {}, {5000, 1}, 5)},
+          {"beyond the matrix", {300, 300}, scatter(100, {}, {900, 900}, 6)},
+          {"one point", {700, 90}, {{699, 0}}},
+          {"the largest coordinates", {kFarthest, kFarthest}, {{kFarthest, kFarthest}, {0, 9}}}};
+}
+
+BufferedCells filled_cells(Workspace& workspace, const Layout& layout) {
+  const auto count = static_cast<int>(layout.points.size());
+  const BufferedCells cells = BufferedCells::make(workspace, layout.extent, count);
+  workspace.executor().launch(RefreshCells{upload(workspace, layout.points), count, cells}, {});
+  return cells;
+}
+
+int nearest_by_brute_force(const std::vector<Point>& points, Point query) {
+  const auto distance = [&](Point point) {
+    const int64_t across = point.x - query.x;
+    const int64_t down = point.y - query.y;
+    return across * across + down * down;
+  };
+  const auto nearer = [&](Point a, Point b) { return distance(a) < distance(b); };
+  return static_cast<int>(std::min_element(points.begin(), points.end(), nearer) - points.begin());
+}
+
+TEST(BufferedCells, HoldEveryPointOnceInTheCellThatCoversIt) {
+  for (const auto& [name, executor] : every_lane_layer()) {
+    for (const Layout& layout : layouts()) {
+      SCOPED_TRACE(name + ", " + layout.name);
+      Workspace workspace(*executor);
+      const BufferedCells cells = filled_cells(workspace, layout);
+      const auto starts = download(*executor, cells.starts, cells.columns * cells.rows + 1);
+      const auto residents = download(*executor, cells.residents, layout.points.size());
+      const int side = 1 << cells.side_bits;
+      std::vector<int> times_held(layout.points.size());
+      for (int cell = 0; cell < cells.columns * cells.rows; ++cell) {
+        for (int i = starts[cell]; i < starts[cell + 1]; ++i) {
+          const Point point = layout.points.at(residents.at(i).index);
+          ++times_held[residents[i].index];
+          EXPECT_TRUE(residents[i].at.x == point.x && residents[i].at.y == point.y);
+          EXPECT_EQ(cell % cells.columns, std::min(point.x / side, cells.columns - 1));
+          EXPECT_EQ(cell / cells.columns, std::min(point.y / side, cells.rows - 1));
+        }
+      }
+      EXPECT_EQ(times_held, std::vector<int>(layout.points.size(), 1));
+    }
+  }
+}
+
+TEST(SpiralSearch, EqualsBruteForce) {
+  for (const auto& [name, executor] : every_lane_layer()) {
+    for (const Layout& layout : layouts()) {
+      std::vector<Point> queries = scatter(400, {}, layout.extent, 7);
+      queries.insert(queries.end(), layout.points.begin(), layout.points.end());
+      std::vector<int32_t> expected(queries.size());
+      std::transform(queries.begin(), queries.end(), expected.begin(),
+                     [&](Point query) { return nearest_by_brute_force(layout.points, query); });
+
+      Workspace workspace(*executor);
+      auto* const found = workspace.array<int32_t>(queries.size());
+      executor->launch(
+          FindNearest{filled_cells(workspace, layout), upload(workspace, queries), found},
+          {static_cast<int>(queries.size())});
+      EXPECT_EQ(download(*executor, found, queries.size()), expected)
+          << name << ", " << layout.name;
+    }
+  }
+}
+
+TEST(Teamwork, ScansAndFindsTheLeastAsOneThreadWould) {
+  for (const auto& [name, executor] : every_lane_layer()) {
+    for (const int count : {1, 15, 16, 17, 4096, 4097, 9001}) {
+      std::mt19937 random(count);
+      std::vector<int32_t> values(count);
+      for (int32_t& value : values) value = static_cast<int32_t>(random() % 90000) - 20000;
+      std::vector<int32_t> scanned(count);
+      std::exclusive_scan(values.begin(), values.end(), scanned.begin(), 0);
+
+      Workspace workspace(*executor);
+      const ScanAndFindLeast kernel{upload(workspace, values), count, workspace.array<int32_t>(2)};
+      executor->launch(kernel, {});
+      EXPECT_EQ(download(*executor, kernel.values, count), scanned) << name << ", " << count;
+      EXPECT_EQ(download(*executor, kernel.results, 2),
+                std::vector({scanned.back() + values.back(),
+                             *std::min_element(values.begin(), values.end())}));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cellular::testing

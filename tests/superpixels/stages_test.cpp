@@ -1,0 +1,226 @@
+// The method's kernels, each against its definition.
+#include <gtest/gtest.h>
+
+#include <random>
+#include <set>
+
+#include "matrix/arrays.h"
+#include "superpixels/boundaries.h"
+#include "superpixels/clusters.h"
+#include "superpixels/merger.h"
+#include "superpixels/regions.h"
+#include "support/executors.h"
+#include "support/scenes.h"
+
+namespace cellular::testing {
+namespace {
+
+constexpr Size kSize{70, 23};
+constexpr Scale kScale{8};
+
+template <class To, class From>
+Pixels<To> converted(const Pixels<From>& from) {
+  Pixels<To> to(from.width, from.height);
+  std::copy(from.values.begin(), from.values.end(), to.values.begin());
+  return to;
+}
+
+// Three values in five are the same, which is where pieces are most tangled. Some are kNoLabel.
+Pixels<int16_t> tangle(Size size, uint32_t seed) {
+  Pixels<int16_t> labels = converted<int16_t>(noise<uint8_t>(size, 1, seed));
+  for (int16_t& label : labels.values)
+    label = static_cast<int16_t>(label < 10 ? kNoLabel : label / 164);
+  return labels;
+}
+
+std::vector<Centre> random_centres(int count) {
+  std::mt19937 random(1);
+  std::vector<Centre> centres(count);
+  for (Centre& centre : centres) {
+    const auto draw = [&](int limit) { return static_cast<float>(random() % limit); };
+    Moments sums{1, 1, draw(kSize.width), draw(kSize.height)};
+    for (int c = 0; c < kChannels; ++c) {
+      sums.colour[c] = draw(256);
+      sums.squares[c] = sums.colour[c] * sums.colour[c] + draw(4000);
+    }
+    centre = fit_centre(sums, 1, {kScale, 2 + draw(9), 1, 0.5F, 9});
+  }
+  return centres;
+}
+
+int cost_by_definition(const Centre& centre, const Pixels<uint8_t>& colour, int x, int y) {
+  const auto term = [](int difference, int gain, int clip) {
+    const int distance = std::min(std::abs((difference * gain + 0x4000) >> 15), clip);
+    return distance * distance;
+  };
+  int cost = centre.bias + term(kScale.middle_of(x) - centre.x, centre.space_gain, kSpaceClip) +
+             term(kScale.middle_of(y) - centre.y, centre.space_gain, kSpaceClip);
+  for (int c = 0; c < kChannels; ++c) {
+    cost += term((colour.at(x, y, c) << kColourBits) - centre.colour[c], centre.colour_gain[c],
+                 kColourClip);
+  }
+  return std::min(cost, INT16_MAX);
+}
+
+FindPieces find_pieces(Workspace& workspace, const Pixels<int16_t>& winners,
+                       const Pixels<uint8_t>& colour) {
+  const Pixels<uint16_t> weights(winners.width, winners.height, 1, 256);
+  const FindPieces find =
+      FindPieces::make(workspace, {upload(workspace, colour), upload(workspace, weights)},
+                       upload(workspace, winners));
+  workspace.executor().launch(find, {});
+  return find;
+}
+
+TEST(SuperpixelStages, EachPixelGoesToTheCheapestCentreWhoseWindowHoldsIt) {
+  const Pixels<uint8_t> colour = noise<uint8_t>(kSize, kChannels, 1);
+  std::vector<Centre> centres = random_centres(24);
+  centres.push_back(centres[3]);  // It ties everywhere.
+  std::vector<Point> neurons;
+  Pixels<int16_t> expected(kSize.width, kSize.height, 1, kNoLabel);
+  Pixels<int> least(kSize.width, kSize.height, 1, INT16_MAX);
+  for (const Centre& centre : centres) {
+    const Point pixel{centre.x >> kScale.bits, centre.y >> kScale.bits};
+    for (int y = 0; y < kSize.height; ++y) {
+      const int top = y - y % AssignPixels::kRows;
+      if (std::abs(clamp(pixel.y, top, top + AssignPixels::kRows - 1) - pixel.y) > centre.window)
+        continue;
+      for (int x = 0; x < kSize.width; ++x) {
+        const int cost = cost_by_definition(centre, colour, x, y);
+        if (std::abs(x - pixel.x) > centre.window || cost >= least.at(x, y)) continue;
+        least.at(x, y) = cost;
+        expected.at(x, y) = static_cast<int16_t>(neurons.size());
+      }
+    }
+    neurons.push_back({pixel.x << kPointBits, pixel.y << kPointBits});
+  }
+
+  for (const auto& [name, executor] : every_lane_layer()) {
+    Workspace workspace(*executor);
+    const auto count = static_cast<int>(neurons.size());
+    const auto cells = BufferedCells::make(
+        workspace, {kSize.width << kPointBits, kSize.height << kPointBits}, count);
+    const auto winners = workspace.plane<int16_t>(kSize.width, kSize.height);
+    executor->launch(RefreshCells{upload(workspace, neurons), count, cells}, {});
+    executor->launch(AssignPixels{upload(workspace, colour),
+                                  cells,
+                                  upload(workspace, centres),
+                                  {kScale, 1, 1, 1, 9},
+                                  winners},
+                     {kSize.width, ceil_div(kSize.height, AssignPixels::kRows)});
+    EXPECT_TRUE(download(*executor, winners) == expected) << name;
+  }
+}
+
+TEST(SuperpixelStages, TheRegionGraphIsThatOfAFloodFill) {
+  for (const Size size : {Size{1, 1}, Size{1, 40}, Size{33, 1}, Size{16, 9}, kSize}) {
+    const Pixels<int16_t> winners = tangle(size, 3);
+    const Labels pieces = flood_fill(converted<int32_t>(winners));
+    std::vector<float> areas(*std::max_element(pieces.values.begin(), pieces.values.end()) + 1);
+    std::set<std::pair<int, int>> touching;
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) {
+        ++areas[pieces.at(x, y)];
+        for (const int other : {pieces.clamped(x + 1, y), pieces.clamped(x, y + 1)}) {
+          if (other != pieces.at(x, y)) touching.insert(std::minmax(other, pieces.at(x, y)));
+        }
+      }
+    }
+
+    for (const auto& [name, executor] : every_lane_layer()) {
+      SCOPED_TRACE(text(name, " at ", size));
+      Workspace workspace(*executor);
+      const FindPieces found = find_pieces(workspace, winners, noise<uint8_t>(size, kChannels, 1));
+      const GraphSize graph = download(*executor, found.size, 1)[0];
+      EXPECT_TRUE(download(*executor, found.pieces) == pieces);
+      std::vector<float> found_areas;
+      for (const Tally& tally : download(*executor, found.tallies, graph.pieces))
+        found_areas.push_back(tally.moments().area);
+      EXPECT_EQ(found_areas, areas);
+      std::set<std::pair<int, int>> listed;
+      for (const Contact& contact : download(*executor, found.contacts, graph.contacts))
+        listed.insert(std::minmax(contact.first, contact.second));
+      EXPECT_EQ(listed, touching);
+    }
+  }
+}
+
+TEST(SuperpixelStages, MergingJoinsTheMostAlikeAndASpeckIsNoBridge) {
+  // The speck, 2, is between its neighbours in colour, but nearer to the second.
+  const std::vector<int16_t> row{0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 4};
+  const std::vector<uint8_t> tones{10, 100, 125, 140, 250};
+  Pixels<int16_t> winners(static_cast<int>(row.size()), 1);
+  winners.values = row;
+  Pixels<uint8_t> colour(winners.width, 1, kChannels);
+  for (int x = 0; x < winners.width; ++x) colour.at(x, 0) = tones[row[x]];
+
+  const auto executor = host_executor();
+  const auto merged_to = [&](int count) {
+    Workspace workspace(*executor);
+    Merger merger;
+    merger.read(*executor, find_pieces(workspace, winners, colour));
+    merger.merge(count, 0);
+    return merger.label_of_piece();
+  };
+  EXPECT_EQ(merged_to(4), std::vector({0, 1, 2, 2, 3}));
+  EXPECT_EQ(merged_to(3), std::vector({0, 1, 1, 1, 2}));
+}
+
+// What label `label` would cost at a pixel, with the others as they are.
+int energy_at(const Labels& labels, int x, int y, int label, int data_cost, int smoothness) {
+  int energy = data_cost;
+  for (int j = max(y - 1, 0); j <= min(y + 1, labels.height - 1); ++j) {
+    for (int i = max(x - 1, 0); i <= min(x + 1, labels.width - 1); ++i) {
+      if ((i != x || j != y) && labels.at(i, j) != label) energy += smoothness;
+    }
+  }
+  return energy;
+}
+
+TEST(SuperpixelStages, EveryMovePaysAndNoneSplitsOrRemovesARegion) {
+  const Pixels<uint8_t> colour = noise<uint8_t>(kSize, kChannels, 4);
+  const Labels start = flood_fill(converted<int32_t>(tangle(kSize, 5)));
+  const int count = *std::max_element(start.values.begin(), start.values.end()) + 1;
+  const std::vector<Centre> centres = random_centres(count);
+  constexpr int16_t kSmoothness = 300;
+
+  const auto executor = host_executor();
+  Workspace workspace(*executor);
+  const auto labels = workspace.plane<int16_t>(kSize.width, kSize.height);
+  executor->fill(labels.data - 1, kNoLabel, labels.pitch * kSize.height * sizeof(int16_t));
+  for (int y = 0; y < kSize.height; ++y) std::copy_n(&start.at(0, y), kSize.width, labels.row(y));
+  const auto moves = workspace.plane<int16_t>(kSize.width, kSize.height);
+  ProposeMoves propose{upload(workspace, colour),
+                       labels,
+                       upload(workspace, std::vector<int16_t>(2 * kSlack, kNoLabel)) + kSlack,
+                       upload(workspace, centres),
+                       kScale,
+                       true,
+                       kSmoothness,
+                       0,
+                       moves};
+
+  int moved = 0;
+  for (int half = 0; half < 8; ++half) {
+    const Labels before = converted<int32_t>(download(*executor, labels));
+    propose.parity = half % 2;
+    const int rows = (kSize.height + 1 - propose.parity) / 2;
+    executor->launch(propose, {kSize.width + 1, rows});
+    executor->launch(MakeMoves{moves, propose.parity, labels}, {kSize.width, rows});
+    const Labels after = converted<int32_t>(download(*executor, labels));
+    ASSERT_TRUE(is_partition(after, count));
+    for (int i = 0; i < kSize.width * kSize.height; ++i) {
+      if (after.values[i] == before.values[i]) continue;
+      ++moved;
+      const auto energy = [&, x = i % kSize.width, y = i / kSize.width](int label) {
+        return energy_at(before, x, y, label, cost_by_definition(centres[label], colour, x, y),
+                         kSmoothness);
+      };
+      EXPECT_LT(energy(after.values[i]), energy(before.values[i]));
+    }
+  }
+  EXPECT_GT(moved, kSize.width * kSize.height / 10);
+}
+
+}  // namespace
+}  // namespace cellular::testing
