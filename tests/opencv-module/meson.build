@@ -11,3 +11,14 @@ opencv_module_test = executable('opencv_module_test',
   override_options: 'optimization=0',
 )
 test('OpenCV module', opencv_module_test, depends: samples, suite: 'opencv-module', timeout: 300)
+
+if with_gstreamer
+  demo_test = executable('demo_test', 'demo_test.cpp',
+    cpp_args: ['-DDEMO="@0@"'.format(meson.project_source_root() / 'samples/demo.sh'),
+               '-DBUILD="@0@"'.format(meson.project_build_root())],
+    dependencies: [opencv, gtest, gmock],
+    override_options: 'optimization=0',
+  )
+  test('demo', demo_test, depends: [cellmat_command, gstreamer_plugin, samples],
+       suite: 'samples', timeout: 300)
+endif
