@@ -3,14 +3,13 @@
 
 #include <algorithm>
 #include <array>
-#include <iostream>
-#include <map>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>
 
 #include "harness.h"
 #include "scores.h"
+#include "standings.h"
 #include "table.h"
 #include "views.hpp"
 
@@ -68,19 +67,25 @@ Method dls(const Scene& scene, cellular::Preset preset, const Settings& settings
 // One method on one scene or on a set of them.
 struct Tally {
   std::string method;
-  size_t peer = 0;  // Its place among the tallies.
   std::vector<double> errors;
   double milliseconds = 0;
+
+  void add(const Method& entrant, const Lap& lap, const Scene& scene) {
+    method = entrant.name;
+    errors.push_back(endpoint_error(lap.result, scene.truth));
+    milliseconds += lap.milliseconds;
+  }
 };
 
-using Groups = std::map<std::string, std::vector<Tally>>;
-
-Table tabulate(const std::string& title, const Groups& groups) {
+Table tabulate(const std::string& title, const Groups<Tally>& groups) {
   Table table(title, {"Scenes", "Method", "Peer", "Error, px", "Error / peer", "Worst / peer",
                       "Time, ms", "Time / peer"});
   for (const auto& [group, tallies] : groups) {
     for (const Tally& tally : tallies) {
-      const Tally& peer = tallies[tally.peer];
+      // The first two are DIS fast and DIS medium.
+      const bool fast =
+          &tally == &tallies[0] || tally.method == method_name(cellular::Preset::fast);
+      const Tally& peer = tallies[fast ? 0 : 1];
       std::vector<double> ratios(tally.errors.size());
       std::transform(tally.errors.begin(), tally.errors.end(), peer.errors.begin(), ratios.begin(),
                      std::divides<>());
@@ -96,34 +101,15 @@ Table tabulate(const std::string& title, const Groups& groups) {
 }  // namespace
 
 void run_flow(const Settings& settings) {
-  constexpr size_t kDisFast = 0;
-  constexpr size_t kDisMedium = 1;
-  Groups scenes;
-  Groups sets;
+  Standings<Tally> standings(settings);
   for (const Path& folder : entries_of(settings.data / "flow")) {
     const Scene scene = read_scene(folder);
     std::vector<Method> methods{dis(scene, "DIS fast", cv::DISOpticalFlow::PRESET_FAST),
                                 dis(scene, "DIS medium", cv::DISOpticalFlow::PRESET_MEDIUM)};
-    std::vector<size_t> peers{kDisFast, kDisMedium};
-    for (const auto preset : settings.presets) {
-      methods.push_back(dls(scene, preset, settings));
-      peers.push_back(preset == cellular::Preset::fast ? kDisFast : kDisMedium);
-    }
-
-    const std::vector<Lap> laps = race(methods, settings);
-    const auto add_to = [&](std::vector<Tally>& tallies) {
-      tallies.resize(methods.size());
-      for (size_t i = 0; i < methods.size(); ++i) {
-        tallies[i].method = methods[i].name;
-        tallies[i].peer = peers[i];
-        tallies[i].errors.push_back(endpoint_error(laps[i].result, scene.truth));
-        tallies[i].milliseconds += laps[i].milliseconds;
-      }
-    };
-    add_to(sets[set_of(folder.filename())]);
-    if (settings.per_scene) add_to(scenes[folder.filename()]);
+    for (const auto preset : settings.presets) methods.push_back(dls(scene, preset, settings));
+    standings.run(methods, scene, folder, set_of(folder.filename()));
   }
-  std::cout << tabulate("Optical flow, by scene", scenes) << tabulate("Optical flow", sets);
+  standings.print("Optical flow", tabulate);
 }
 
 }  // namespace benchmark

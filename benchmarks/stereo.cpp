@@ -1,14 +1,13 @@
 // Stereo against StereoSGBM.
 #include "cellular/stereo.h"
 
-#include <iostream>
-#include <map>
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "harness.h"
 #include "scores.h"
+#include "standings.h"
 #include "table.h"
 #include "views.hpp"
 
@@ -85,20 +84,17 @@ struct Tally {
   std::vector<double> bad2;
   double milliseconds = 0;
 
-  void add(const std::string& name, const Lap& lap, const Scene& scene) {
+  void add(const Method& entrant, const Lap& lap, const Scene& scene) {
     cv::Mat1f disparity;
     lap.result.convertTo(disparity, CV_32F, 1.0 / 16);
-    method = name;
+    method = entrant.name;
     bad1.push_back(bad_pixels(disparity, scene.truth, 1));
     bad2.push_back(bad_pixels(disparity, scene.truth, 2));
     milliseconds += lap.milliseconds;
   }
 };
 
-// The tallies of each group of scenes, the peer's first.
-using Groups = std::map<std::string, std::vector<Tally>>;
-
-Table tabulate(const std::string& title, const Groups& groups) {
+Table tabulate(const std::string& title, const Groups<Tally>& groups) {
   Table table(
       title, {"Scenes", "Method", "bad-1 %", "bad-2 %", "bad-2 / SGBM", "Time, ms", "Time / SGBM"});
   for (const auto& [group, tallies] : groups) {
@@ -115,22 +111,14 @@ Table tabulate(const std::string& title, const Groups& groups) {
 }  // namespace
 
 void run_stereo(const Settings& settings) {
-  Groups scenes;
-  Groups sets;
+  Standings<Tally> standings(settings);
   for (const Path& folder : entries_of(settings.data / "stereo")) {
     const Scene scene = read_scene(folder);
     std::vector<Method> methods{sgbm(scene)};
     for (const auto preset : settings.presets) methods.push_back(dls(scene, preset, settings));
-
-    const std::vector<Lap> laps = race(methods, settings);
-    const auto add_to = [&](std::vector<Tally>& tallies) {
-      tallies.resize(methods.size());
-      for (size_t i = 0; i < methods.size(); ++i) tallies[i].add(methods[i].name, laps[i], scene);
-    };
-    add_to(sets[scene.kitti ? "KITTI" : "Middlebury"]);
-    if (settings.per_scene) add_to(scenes[folder.filename()]);
+    standings.run(methods, scene, folder, scene.kitti ? "KITTI" : "Middlebury");
   }
-  std::cout << tabulate("Stereo, by scene", scenes) << tabulate("Stereo", sets);
+  standings.print("Stereo", tabulate);
 }
 
 }  // namespace benchmark

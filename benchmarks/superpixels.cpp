@@ -2,8 +2,6 @@
 #include "cellular/superpixels.h"
 
 #include <cmath>
-#include <iostream>
-#include <map>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/ximgproc/lsc.hpp>
@@ -13,6 +11,7 @@
 
 #include "harness.h"
 #include "scores.h"
+#include "standings.h"
 #include "table.h"
 #include "views.hpp"
 
@@ -159,7 +158,7 @@ struct Tally {
   std::vector<double> deviation;
   double milliseconds = 0;
 
-  void add(const std::string& name, const Lap& lap, const Scene& scene) {
+  void add(const Method& entrant, const Lap& lap, const Scene& scene) {
     const Regions found = connected_regions(lap.result);
     std::vector<double> accuracies;
     std::vector<double> recalls;
@@ -167,7 +166,7 @@ struct Tally {
       accuracies.push_back(segmentation_accuracy(found, truth));
       recalls.push_back(contour_recall(found.labels, truth));
     }
-    method = name;
+    method = entrant.name;
     regions.push_back(found.count);
     accuracy.push_back(mean(accuracies));
     recall.push_back(mean(recalls));
@@ -177,10 +176,7 @@ struct Tally {
   }
 };
 
-// The tallies of each group of scenes, SLIC's first.
-using Groups = std::map<std::string, std::vector<Tally>>;
-
-Table tabulate(const std::string& title, const Groups& groups) {
+Table tabulate(const std::string& title, const Groups<Tally>& groups) {
   Table table(title, {"Scenes", "Method", "Regions", "Accuracy %", "Recall %", "Contour density %",
                       "Colour deviation", "Time, ms", "Speed / SLIC"});
   for (const auto& [group, tallies] : groups) {
@@ -197,20 +193,13 @@ Table tabulate(const std::string& title, const Groups& groups) {
 }  // namespace
 
 void run_superpixels(const Settings& settings) {
-  Groups scenes;
-  Groups sets;
+  Standings<Tally> standings(settings);
   for (const Path& folder : entries_of(settings.data / "superpixels")) {
     const Scene scene = read_scene(folder);
     const std::vector<Method> methods = methods_for(scene.image, settings);
-    const std::vector<Lap> laps = race(methods, settings);
-    const auto add_to = [&](std::vector<Tally>& tallies) {
-      tallies.resize(methods.size());
-      for (size_t i = 0; i < methods.size(); ++i) tallies[i].add(methods[i].name, laps[i], scene);
-    };
-    add_to(sets["BSDS500"]);
-    if (settings.per_scene) add_to(scenes[folder.filename()]);
+    standings.run(methods, scene, folder, "BSDS500");
   }
-  std::cout << tabulate("Superpixels, by scene", scenes) << tabulate("Superpixels", sets);
+  standings.print("Superpixels", tabulate);
 }
 
 }  // namespace benchmark
