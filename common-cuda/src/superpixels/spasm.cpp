@@ -198,7 +198,9 @@ Plane<int16_t> Spasm::merge(const Job& job, const Samples& samples, const Plane<
   const std::vector<int32_t>& label_of_piece = merger_.label_of_piece();
   auto* const uploaded = workspace_.array<int32_t>(job.pixels_at(job.top));
   executor_.copy(uploaded, label_of_piece.data(), label_of_piece.size());
-  executor_.launch(LabelPieces{find.pieces, uploaded, winners}, framed(grid));
+  // Its strips are narrower than those of the sweeps, which need kNoLabel to the end of theirs.
+  executor_.launch(LabelPieces{find.pieces, uploaded, winners},
+                   {round_up(framed(grid).width, kLanes), grid.height});
   return winners;
 }
 
