@@ -57,7 +57,8 @@ void add_files_or_folders(StackTrainer& trainer, const std::string& clean, const
   }
   for (const std::string& image : list_images(noisy)) {
     if (!fs::exists(clean / fs::path(image).filename())) {
-      throw InvalidArgument(std::string("'") + image + "' has no namesake in '" + clean + "'");
+      throw InvalidArgument(
+          cv::format("'%s' has no namesake in '%s'", image.c_str(), clean.c_str()));
     }
   }
   for (const std::string& image : list_images(clean)) {
