@@ -25,9 +25,9 @@ foreach file : core_kernels
 endforeach
 
 kernel_libraries = []
-foreach layer, flags : lane_layers
-  kernel_libraries += static_library('kernels-' + layer, kernel_stubs, cpp_args: flags,
-                                     kwargs: kernel_library)
+foreach layer, settings : lane_layers
+  kernel_libraries += static_library('kernels-' + layer, kernel_stubs,
+                                     kwargs: kernel_library + settings)
 endforeach
 
 # The tests link this, to reach what the shared library hides.

@@ -30,9 +30,9 @@ endforeach
 
 test_kernel_library = kernel_library + {'include_directories': [core_include, test_include]}
 test_kernel_libraries = []
-foreach layer, flags : test_kernels.length() > 0 ? lane_layers : {}
-  test_kernel_libraries += static_library('test-kernels-' + layer, test_stubs, cpp_args: flags,
-                                          kwargs: test_kernel_library)
+foreach layer, settings : lane_layers
+  test_kernel_libraries += static_library('test-kernels-' + layer, test_stubs,
+                                          kwargs: test_kernel_library + settings)
 endforeach
 
 scenarios = static_library('scenarios',

@@ -2,19 +2,29 @@
 
 kernel_stub = files('stub.cpp.in')
 
+# GCC 12 warns falsely of its own AVX-512 intrinsics, and a precompiled header loses the pragmas
+# with which Highway stops that. The scalar layers compile the same kernels with these warnings.
+quiet_intrinsics = cpp.get_id() == 'gcc' ? ['-Wno-uninitialized', '-Wno-maybe-uninitialized'] : []
+
 # From the slowest to the fastest. The host executor chooses among them at run time.
-lane_layers = {'plain': ['-DLANE_LAYER=plain', '-DLANES_PLAIN']}
-if host_machine.cpu_family() == 'x86_64'
-  foreach layer, flags : {
-    'sse4': ['-msse4.2', '-maes', '-mpclmul'],
-    'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],
-    'avx512': ['-march=skylake-avx512'],
-  }
-    # Optimised in every build type: unoptimised vectors take megabytes of stack.
-    lane_layers += {layer: flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',
-                                    '-DHWY_COMPILE_ONLY_STATIC']}
-  endforeach
-endif
+lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2']}}
+foreach layer, flags : {
+  'sse4': ['-msse4.2', '-maes', '-mpclmul'],
+  'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],
+  'avx512': ['-march=skylake-avx512'],
+}
+  wanted = host_machine.cpu_family() == 'x86_64' and layer in get_option('simd')
+  core_defines += '-DCELLULAR_WITH_@0@=@1@'.format(layer.to_upper(), wanted.to_int())
+  if wanted
+    lane_layers += {layer: {
+      # Optimised in every build type: unoptimised vectors take megabytes of stack.
+      'cpp_args': flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',
+                           '-DHWY_COMPILE_ONLY_STATIC'] + quiet_intrinsics,
+      # Parsing Highway takes longer than compiling most kernels.
+      'cpp_pch': meson.current_source_dir() / 'pch/highway_pch.h',
+    }}
+  endif
+endforeach
 checked_layer = ['-DLANE_LAYER=checked', '-DLANES_CHECKED', '-O1']
 
 kernel_library = {

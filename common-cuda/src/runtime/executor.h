@@ -52,7 +52,7 @@ class Executor {
   template <class K>
   void launch(const K& kernel, Grid grid);
 
- private:
+  /// What `launch` calls.
   virtual void run(const Launch& launch) = 0;
 };
 
@@ -77,10 +77,15 @@ void Executor::launch(const K& kernel, Grid grid) {
   } else {
     erased.unit_cost = K::Shape::kCost;
   }
-#ifdef __x86_64__
-  erased.host = {plain::enter<K>, sse4::enter<K>, avx2::enter<K>, avx512::enter<K>};
-#else
-  erased.host = {plain::enter<K>};
+  erased.host[static_cast<int>(Simd::plain)] = plain::enter<K>;
+#if CELLULAR_WITH_SSE4
+  erased.host[static_cast<int>(Simd::sse4)] = sse4::enter<K>;
+#endif
+#if CELLULAR_WITH_AVX2
+  erased.host[static_cast<int>(Simd::avx2)] = avx2::enter<K>;
+#endif
+#if CELLULAR_WITH_AVX512
+  erased.host[static_cast<int>(Simd::avx512)] = avx512::enter<K>;
 #endif
   erased.checked = checked::enter<K>;
 #if CELLULAR_WITH_CUDA

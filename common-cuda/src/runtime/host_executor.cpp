@@ -39,12 +39,12 @@ ParallelFor private_arena(int threads) {
 
 std::vector<Simd> supported_simd() {
   std::vector<Simd> layers{Simd::plain};
-#ifdef __x86_64__
-  const int64_t targets = hwy::SupportedTargets();
-  if ((targets & HWY_SSE4) != 0) layers.push_back(Simd::sse4);
-  if ((targets & HWY_AVX2) != 0) layers.push_back(Simd::avx2);
-  if ((targets & HWY_AVX3) != 0) layers.push_back(Simd::avx512);
-#endif
+  const auto offer = [&](Simd layer, bool compiled, int64_t target) {
+    if (compiled && (hwy::SupportedTargets() & target) != 0) layers.push_back(layer);
+  };
+  offer(Simd::sse4, CELLULAR_WITH_SSE4 != 0, HWY_SSE4);
+  offer(Simd::avx2, CELLULAR_WITH_AVX2 != 0, HWY_AVX2);
+  offer(Simd::avx512, CELLULAR_WITH_AVX512 != 0, HWY_AVX3);
   return layers;
 }
 

@@ -14,7 +14,7 @@ namespace cellular {
 std::vector<Simd> supported_simd();
 
 /// Runs kernels on the CPU, with the fastest lane layer, before `launch` returns.
-class HostExecutor final : public Executor {
+class HostExecutor : public Executor {
  public:
   explicit HostExecutor(const Execution& execution, Simd simd = supported_simd().back());
 
