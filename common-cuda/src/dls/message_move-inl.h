@@ -5,7 +5,7 @@
 #pragma once
 
 #include "dls/cell_search.h"
-#include "runtime/lanes/lanes.h"
+#include "runtime/lanes/latency.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -32,12 +32,12 @@ class MessageMove {
   /// Leaves the proposal in scratch.choice.
   LANE_FN void propose(int sweeps) const {
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-      if (sweep > 0) add<true>(kDown, kSum);
+      if (sweep > 0) add(kSum, kDown, kUp, kData);
       turn(sweep > 0 ? kSum : kData, kUnary);
       sweep_both_ways(scratch_.rows, kRight, sweep > 0);
-      add<false>(kRight, kSum);
-      turn(kSum, kUnary);
-      add_data_to_unary();
+      add(kUnary, kRight, kLeft);
+      turn(kUnary, kSum);
+      add(kUnary, kSum, kData);
       if (sweep + 1 < sweeps) sweep_both_ways(scratch_.columns, kDown, sweep > 0);
     }
     team_.warps(1, [&](int /*only*/) {
@@ -51,6 +51,11 @@ class MessageMove {
   enum : int { kData, kUnary, kSum, kDown, kUp, kRight, kLeft };
   enum : int { kForward, kBackward };
 
+  struct Cone {
+    Costs tip;
+    Costs gap;  ///< From the label before it in the scan.
+  };
+
   /// Keeps a reweighted belief from saturating at 0. It cancels when messages are normalised.
   static constexpr int kHeadroom = 32;
 
@@ -59,24 +64,16 @@ class MessageMove {
     return {static_cast<uint8_t*>(team_.arena) + which * slots * kLanes * kLanes, slots};
   }
 
-  /// `to` = the messages both ways, and perhaps the data costs.
-  template <bool WithData>
-  LANE_FN void add(int messages, int to) const {
+  /// `to` = the sum of the volumes `terms`.
+  template <class... Terms>
+  LANE_FN void add(int to, Terms... terms) const {
     team_.warps(kLanes, [&](int i) {
-      for (int k = 0; k < count_; ++k) {
-        Costs total = add_sat(load(volume(messages).at(i, k)), load(volume(messages + 1).at(i, k)));
-        if (WithData) total = add_sat(total, load(data().at(i, k)));
-        store(volume(to).at(i, k), total);
-      }
-    });
-  }
-
-  LANE_FN void add_data_to_unary() const {
-    team_.warps(kLanes, [&](int i) {
-      for (int k = 0; k < count_; ++k) {
-        uint8_t* const unary = volume(kUnary).at(i, k);
-        store(unary, add_sat(load(unary), load(data().at(i, k))));
-      }
+      const auto total = [&](int k) {
+        Costs all = 0;
+        ((all = add_sat(all, load(volume(terms).at(i, k)))), ...);
+        return all;
+      };
+      overlapped(count_, total, [&](int k, Costs all) { store(volume(to).at(i, k), all); });
     });
   }
 
@@ -107,32 +104,46 @@ class MessageMove {
     const Volume message = volume(messages + way);
     const int step = way == kForward ? 1 : -1;
     int i = way == kForward ? 0 : kLanes - 1;
-    for (int k = 0; k < count_; ++k) store(message.at(i, k), load(chains.frontier_cost[way][k]));
+    Candidates::Row* const carried = scratch_.carried[way];
+    for (int k = 0; k < count_; ++k) {
+      const Costs first = load(chains.frontier_cost[way][k]);
+      store(carried[k], first);
+      store(message.at(i, k), first);
+    }
 
     for (int done = 1; done < kLanes; ++done, i += step) {
-      const uint8_t* __restrict const unary = volume(kUnary).at(i);
-      const uint8_t* __restrict const in = message.at(i);
-      const uint8_t* __restrict const opposite = volume(messages + 1 - way).at(i);
-      uint8_t* __restrict const out = message.at(i + step);
+      const uint8_t* const unary = volume(kUnary).at(i);
+      const uint8_t* const opposite = volume(messages + 1 - way).at(i);
+      uint8_t* const out = message.at(i + step);
       const Costs cap = load(chains.caps[i + 1 - way]);
+      warm(volume(kUnary).at(i + step), count_);
+      if (Reweighted) warm(volume(messages + 1 - way).at(i + step), count_);
 
       // The lower envelope of cones of the ramp's slope: one scan up the labels, and one down.
       Costs least = 255;
       Costs envelope = 255;
-      for (int k = 0; k < count_; ++k) {
-        Costs belief = add_sat(load(unary + k * kLanes), load(in + k * kLanes));
+      const auto believe = [&](int k) {
+        Costs belief = add_sat(load(unary + k * kLanes), load(carried[k]));
         if (Reweighted) {
           const Costs half = mean(add_sat(belief, load(opposite + k * kLanes)), 0);
           belief = sub_sat(add_sat(belief, kHeadroom), half);
         }
-        least = min(least, belief);
-        envelope = min(belief, add_sat(envelope, load(candidates.gap[k])));
-        store(out + k * kLanes, envelope);
-      }
-      for (int k = count_ - 1; k >= 0; --k) {
-        envelope = min(load(out + k * kLanes), add_sat(envelope, load(candidates.gap[k + 1])));
-        store(out + k * kLanes, min(envelope - least, cap));
-      }
+        return Cone{belief, load(candidates.gap[k])};
+      };
+      overlapped(count_, believe, [&](int k, const Cone& cone) {
+        least = min(least, cone.tip);
+        store(carried[k], envelope = min(cone.tip, add_sat(envelope, cone.gap)));
+      });
+      const int last = count_ - 1;
+      const auto recall = [&](int n) {
+        return Cone{load(carried[last - n]), load(candidates.gap[count_ - n])};
+      };
+      overlapped(count_, recall, [&](int n, const Cone& cone) {
+        envelope = min(cone.tip, add_sat(envelope, cone.gap));
+        const Costs sent = min(envelope - least, cap);
+        store(carried[last - n], sent);
+        store(out + (last - n) * kLanes, sent);
+      });
     }
   }
 
@@ -142,6 +153,8 @@ class MessageMove {
     Costs above = 0;
     for (int i = 0; i < kLanes; ++i) {
       const Costs cap = load(chains.caps[i]);
+      warm(volume(kUnary).at(i + 1), count_);
+      warm(volume(kUp).at(i + 1), count_);
       Costs best = 255;
       Costs choice = 0;
       for (int k = 0; k < count_; ++k) {

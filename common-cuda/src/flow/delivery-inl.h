@@ -44,10 +44,10 @@ LANE_FN void run(const DeliverFlow& k, Strip<float> at) {
   if (k.vectors) store_interleaved(k.vectors.row(at.y) + 2 * at.x, flow, at.count);
   if (k.picture) draw(k.picture, at, colour_wheel(flow[0], flow[1], k.picture_range));
   if (k.consistent) {
-    const Ints occluded = k.occluded ? gather(k.occluded.row(at.y >> k.occluded_level),
-                                              at.columns() >> k.occluded_level)
-                                     : Ints(0);
-    at.store(k.consistent, convert<uint8_t>(keep(occluded == 0, Ints(255))));
+    const Ints failed =
+        k.failed ? gather(k.failed.row(at.y >> k.failed_level), at.columns() >> k.failed_level)
+                 : Ints(0);
+    at.store(k.consistent, convert<uint8_t>(keep(failed == 0, Ints(255))));
   }
 }
 CELLULAR_KERNEL(DeliverFlow);

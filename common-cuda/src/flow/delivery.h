@@ -10,8 +10,8 @@ struct DeliverFlow {
   using Shape = Strips<float>;
   Plane<const float> field;  ///< Null for no motion.
   bool at_half_size;
-  Plane<const int32_t> occluded;  ///< Null if no pixel is.
-  int occluded_level;
+  Plane<const int32_t> failed;  ///< The forward-backward check; null if every pixel passed.
+  int failed_level;
 
   Plane<float> vectors;  ///< Pairs of u and v.
   Plane<uint8_t> consistent;

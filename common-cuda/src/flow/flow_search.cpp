@@ -38,12 +38,13 @@ FlowSearch::FlowSearch(Workspace& workspace, const FlowOptions& options, const F
       last_searched_(min(options.effort.search_level, from.coarsest())) {}
 
 void FlowSearch::solve(DeliverFlow& delivery) {
+  reports_check_ = static_cast<bool>(delivery.consistent);
   search(*this, {Frontiers::synchronized, pyramids_[0]->coarsest(), finest_});
   for (int level = finest_ - 1; level > 0; --level) enlarge_field(level, 1);
   delivery.field = field_;
   delivery.at_half_size = finest_ > 0;
-  delivery.occluded = occluded_;
-  delivery.occluded_level = last_searched_;
+  delivery.failed = failed_;
+  delivery.failed_level = last_searched_;
 }
 
 Plane<float> FlowSearch::new_field(int level, int directions) {
@@ -115,18 +116,21 @@ void FlowSearch::improve(const Round& round) {
 
 void FlowSearch::leave(int level) {
   if (searches(level)) {
-    executor_.launch(ChoosePixels{nodes_, field_}, pixels(kBothWays));
+    executor_.launch(ChoosePixels{nodes_, field_}, {nodes_.labels.width, field_.height, kBothWays});
     fill_occlusions();
   }
-  // The backward flow is refined only while a finer level will search from it.
-  relax(level, level > last_searched_ ? kBothWays : 1);
+  // The backward flow is refined only for a finer level to search from, or for the caller's mask.
+  // The check before the fill would not do for that: it fails half-pixel labels that are right.
+  const bool checks = reports_check_ && level == last_searched_;
+  relax(level, level > last_searched_ || checks ? kBothWays : 1);
+  if (checks) executor_.launch(CheckBothWays{field_, failed_}, pixels(1));
 }
 
 void FlowSearch::fill_occlusions() {
-  const Plane<int32_t> failed = workspace_.plane<int32_t>(field_.width, field_.height, kBothWays);
+  failed_ = workspace_.plane<int32_t>(field_.width, field_.height, kBothWays);
   occluded_ = workspace_.plane<int32_t>(field_.width, field_.height, kBothWays);
-  executor_.launch(CheckBothWays{field_, failed}, pixels(kBothWays));
-  executor_.launch(MarkOccluded{failed, occluded_}, pixels(kBothWays));
+  executor_.launch(CheckBothWays{field_, failed_}, pixels(kBothWays));
+  executor_.launch(MarkOccluded{failed_, occluded_}, pixels(kBothWays));
   const Fill fill{frames_, occluded_, field_};
   for (int round = 0; round < kFillRounds; ++round) {
     executor_.launch(FillAlongRows{fill}, {field_.height, 1, kBothWays});

@@ -41,10 +41,12 @@ class FlowSearch final : private SearchProblem {
   Plane<const float> initial_;
   int finest_;
   int last_searched_;
+  bool reports_check_ = false;
 
   FramePair frames_{};
   Nodes nodes_{};
   Plane<float> field_;
+  Plane<int32_t> failed_;
   Plane<int32_t> occluded_;
 };
 

@@ -123,36 +123,46 @@ inline constexpr int kSameMotion = 12;
 /// In favour of a pixel's own flow, which has the coarser level's sub-pixel precision.
 inline constexpr int kKeepBias = 9;
 
-LANE_FN void run(const ChoosePixels& k, Item item) {
-  const Plane<const Label> labels = k.nodes.labels.layer(item.layer);
-  const Plane<float> field = k.field.layer(2 * item.layer);
-  const int column = item.x / k.nodes.spacing;
-  const int row = item.y / k.nodes.spacing;
-  const auto node = [&](int dx, int dy) {
-    return get(labels.clamped_row(row + dy) + clamp(column + dx, 0, labels.width - 1));
-  };
-  const Array<Label, 5> offers{node(0, 0), node(-1, 0), node(1, 0), node(0, -1), node(0, 1)};
-  const Label own = label_at(field, item.x, item.y);
-  int disagreement = distance(offers[0], own);
-  LANE_UNROLL for (int i = 1; i < 5; ++i) disagreement =
-      max(disagreement, distance(offers[0], offers[i]));
-  if (disagreement < kSameMotion) return;
+/// The labels of a node and of its neighbours.
+struct Offers {
+  static constexpr int kCount = 5;
+  Array<Label, kCount> labels;
+  unsigned distinct = 0;  ///< Bit i is set unless label i repeats an earlier one.
 
-  const Patch<true> patch(k.nodes.frames, item.layer, item.x, item.y);
-  int best = patch(own) - kKeepBias;
-  unsigned tried = 0;
-  LANE_UNROLL for (int i = 0; i < 5; ++i) {
-    bool repeats = false;
-    LANE_UNROLL for (int j = 0; j < i; ++j) {
-      repeats = repeats || ((tried >> j & 1) != 0 && distance(offers[i], offers[j]) < kSameMotion);
+  LANE_FN Offers(const Plane<const Label>& nodes, int column, int row) {
+    const auto node = [&](int dx, int dy) {
+      return get(nodes.clamped_row(row + dy) + clamp(column + dx, 0, nodes.width - 1));
+    };
+    labels = {node(0, 0), node(-1, 0), node(1, 0), node(0, -1), node(0, 1)};
+    LANE_UNROLL for (int i = 0; i < kCount; ++i) {
+      bool repeats = false;
+      LANE_UNROLL for (int j = 0; j < i; ++j) {
+        repeats = repeats || (has(j) && distance(labels[i], labels[j]) < kSameMotion);
+      }
+      distinct |= repeats ? 0 : 1U << i;
     }
-    if (repeats) continue;
-    tried |= 1U << i;
-    const int cost = patch(offers[i]);
-    if (cost >= best) continue;
-    best = cost;
-    put(field.row(item.y) + item.x, offers[i].u * (1.F / kLabelsPerPixel));
-    put(field.layer(1).row(item.y) + item.x, offers[i].v * (1.F / kLabelsPerPixel));
+  }
+  LANE_FN bool has(int i) const { return (distinct >> i & 1) != 0; }
+};
+
+LANE_FN void run(const ChoosePixels& k, Item item) {
+  const Plane<float> field = k.field.layer(2 * item.layer);
+  const int spacing = k.nodes.spacing;
+  const int y = item.y;
+  const Offers offers(k.nodes.labels.layer(item.layer), item.x, y / spacing);
+  for (int x = item.x * spacing; x < min((item.x + 1) * spacing, field.width); ++x) {
+    const Label own = label_at(field, x, y);
+    if (offers.distinct == 1 && distance(offers.labels[0], own) < kSameMotion) continue;
+
+    const Patch<true> patch(k.nodes.frames, item.layer, x, y);
+    int best = patch(own) - kKeepBias;
+    LANE_UNROLL for (int i = 0; i < Offers::kCount; ++i) {
+      const int cost = offers.has(i) ? patch(offers.labels[i]) : best;
+      if (cost >= best) continue;
+      best = cost;
+      put(field.row(y) + x, offers.labels[i].u * (1.F / kLabelsPerPixel));
+      put(field.layer(1).row(y) + x, offers.labels[i].v * (1.F / kLabelsPerPixel));
+    }
   }
 }
 CELLULAR_KERNEL(ChoosePixels);

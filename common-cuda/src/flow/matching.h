@@ -32,9 +32,9 @@ struct ImproveNodes {
 };
 
 /// Each pixel keeps its flow, or takes the label of its node or of one of that node's four
-/// neighbours, whichever matches best. An item is a pixel.
+/// neighbours, whichever matches best. An item is one row of a node's square.
 struct ChoosePixels {
-  using Shape = Items<40>;
+  using Shape = Items<100>;
   Nodes nodes;
   Plane<float> field;
 };

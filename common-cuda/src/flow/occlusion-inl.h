@@ -3,6 +3,7 @@
 #include "flow/field.h"
 #include "flow/floats-inl.h"
 #include "flow/occlusion.h"
+#include "runtime/lanes/latency.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -41,46 +42,72 @@ LANE_FN void run(const MarkOccluded& k, Strip<float> at) {
 }
 CELLULAR_KERNEL(MarkOccluded);
 
+/// A pixel, or a strip of them, on the way of a fill.
+template <class Int, class Float>
+struct Stop {
+  Int guide;
+  Int distance;
+  Float u;
+  Float v;
+};
+
+/// Visits places 1 to `count` - 1 with `arrive(place, stop)`, then those before the last in
+/// reverse.
+template <class Fetch, class Arrive>
+LANE_FN void there_and_back(int count, const Fetch& fetch, const Arrive& arrive) {
+  for (int step = 1; step >= -1; step -= 2) {
+    const int first = step > 0 ? 1 : count - 2;
+    overlapped(
+        count - 1, [&](int i) { return fetch(first + i * step); },
+        [&](int i, const auto& stop) { arrive(first + i * step, stop); });
+  }
+}
+
 LANE_FN void run(const FillAlongRows& k, Item item) {
   const int32_t* const guide = k.frames[item.layer].guide.row(item.x);
   int32_t* const distance = k.distance.layer(item.layer).row(item.x);
   float* const u = k.field.layer(2 * item.layer).row(item.x);
   float* const v = k.field.layer(2 * item.layer + 1).row(item.x);
-  const auto pull = [&](int x, int from) {
-    const int own = get(distance + x);
-    if (own == 0) return;
-    const int contrast = extract(differ4(Vec<int32_t, 4>(get(guide + x)), get(guide + from)), 0);
-    const int length = get(distance + from) + kStepLength + contrast;
-    if (length >= own) return;
-    put(distance + x, length);
-    put(u + x, get(u + from));
-    put(v + x, get(v + from));
+  using Pixel = Stop<int32_t, float>;
+  const auto fetch = [&](int x) {
+    return Pixel{get(guide + x), get(distance + x), get(u + x), get(v + x)};
   };
-  for (int x = 1; x < k.field.width; ++x) pull(x, x - 1);
-  for (int x = k.field.width - 2; x >= 0; --x) pull(x, x + 1);
+  Pixel last = fetch(0);
+  there_and_back(k.field.width, fetch, [&](int x, Pixel own) {
+    if (own.distance > last.distance + kStepLength) {
+      const int contrast = extract(differ4(Vec<int32_t, 4>(own.guide), last.guide), 0);
+      const int length = last.distance + kStepLength + contrast;
+      if (length < own.distance) {
+        put(distance + x, own.distance = length);
+        put(u + x, own.u = last.u);
+        put(v + x, own.v = last.v);
+      }
+    }
+    last = own;
+  });
 }
 CELLULAR_KERNEL(FillAlongRows);
 
-LANE_FN void run(const FillAlongColumns& k, Strip<float> at) {
-  const Plane<const int32_t> guide = k.frames[at.layer].guide;
-  const Plane<int32_t> distance = k.distance.layer(at.layer);
-  const Plane<float> field = k.field.layer(2 * at.layer);
-  Ints last_guide = at.load(guide);
-  Ints last_distance = at.load(distance);
-  Array<Floats, 2> last_flow{at.load(field), at.load(field.layer(1))};
-  const auto pull = [&] {
-    const Ints own_guide = at.load(guide);
-    const Ints length = last_distance + kStepLength + differ4(own_guide, last_guide);
-    const auto shorter = length < at.load(distance);
-    last_guide = own_guide;
-    last_distance = select(shorter, length, at.load(distance));
-    LANE_UNROLL for (int c = 0; c < 2; ++c) last_flow[c] =
-        select(shorter, last_flow[c], at.load(field.layer(c)));
-    at.store(distance, last_distance);
-    LANE_UNROLL for (int c = 0; c < 2; ++c) at.store(field.layer(c), last_flow[c]);
+LANE_FN void run(const FillAlongColumns& k, Strip<float> top) {
+  const Plane<const int32_t> guide = k.frames[top.layer].guide;
+  const Plane<int32_t> distance = k.distance.layer(top.layer);
+  const Plane<float> field = k.field.layer(2 * top.layer);
+  using Pixels = Stop<Ints, Floats>;
+  const auto strip = [&](int y) { return Strip<float>{top.x, y, top.layer, top.count}; };
+  const auto fetch = [&](int y) {
+    const Strip<float> at = strip(y);
+    return Pixels{at.load(guide), at.load(distance), at.load(field), at.load(field.layer(1))};
   };
-  for (at.y = 1; at.y < field.height; ++at.y) pull();
-  for (at.y = field.height - 2; at.y >= 0; --at.y) pull();
+  Pixels last = fetch(0);
+  there_and_back(field.height, fetch, [&](int y, const Pixels& own) {
+    const Ints length = last.distance + kStepLength + differ4(own.guide, last.guide);
+    const auto shorter = length < own.distance;
+    last = {own.guide, min(length, own.distance), select(shorter, last.u, own.u),
+            select(shorter, last.v, own.v)};
+    strip(y).store(distance, last.distance);
+    strip(y).store(field, last.u);
+    strip(y).store(field.layer(1), last.v);
+  });
 }
 CELLULAR_KERNEL(FillAlongColumns);
 

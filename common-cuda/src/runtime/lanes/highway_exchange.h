@@ -41,8 +41,9 @@ LANE_FN auto resized(Vec<T, N> v) {
 
 template <int Part = 0, class To, class T, int N>
 LANE_FN void resize(Vec<T, N> from, Vec<To, N>& to) {
-  to.part[Part] = resized<To, to.kPartLanes, Part * to.kPartLanes>(from);
-  if constexpr (Part + 1 < to.kParts) resize<Part + 1>(from, to);
+  constexpr int kCount = Vec<To, N>::kPartLanes;
+  to.part[Part] = resized<To, kCount, Part * kCount>(from);
+  if constexpr (Part + 1 < Vec<To, N>::kParts) resize<Part + 1>(from, to);
 }
 
 /// Room for the lanes of a vector that is only partly in the caller's memory.
@@ -50,12 +51,12 @@ template <class T, int Count>
 struct Spill {
   alignas(64) T lanes[Count];
 
-  [[gnu::cold, gnu::noinline]] const T* filled(const T* from, int count) {
+  [[gnu::noinline]] const T* filled(const T* from, int count) {
     __builtin_memset(lanes, 0, sizeof lanes);
     __builtin_memcpy(lanes, from, count * sizeof(T));
     return lanes;
   }
-  [[gnu::cold, gnu::noinline]] void drain(T* to, int count) const {
+  [[gnu::noinline]] void drain(T* to, int count) const {
     __builtin_memcpy(to, lanes, count * sizeof(T));
   }
 };
@@ -92,7 +93,9 @@ LANE_FN void put(T* to, Like<T> value) {
 template <int Channels, int N = kLanes, class T>
 LANE_FN Array<Vec<T, N>, Channels> load_interleaved(const T* from, int count = N) {
   detail::Spill<T, Channels * N> spill;
-  if (count < N) from = spill.filled(from, Channels * count);
+  if (count < N) [[unlikely]] {
+    from = spill.filled(from, Channels * count);
+  }
   const typename Vec<T, N>::Tag tag;
   Array<Vec<T, N>, Channels> v;
   LANE_FOR_PARTS(i, v[0]) {
