@@ -1,6 +1,5 @@
 #include "checked/checked_executor.h"
 
-#include <cxxabi.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include "runtime/arguments.h"
 #include "runtime/host_executor.h"
 #include "runtime/workspace.h"
+#include "support/kernel_name.h"
 
 namespace cellular::testing {
 namespace {
@@ -134,9 +134,7 @@ int CheckedExecutor::shuffling_step(int count) {
 }
 
 void CheckedExecutor::fail(const char* fault) const {
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(launch_->name, nullptr, nullptr, nullptr), std::free);
-  throw KernelFault(text(fault, " in ", name.get()));
+  throw KernelFault(text(fault, " in ", kernel_name(*launch_)));
 }
 
 }  // namespace cellular::testing

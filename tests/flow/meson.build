@@ -1,1 +1,2 @@
 scenario_sources += files('scenarios.cpp')
+core_tests += files('estimator_test.cpp', 'kernels_test.cpp')

@@ -1,1 +1,2 @@
 scenario_sources += files('scenarios.cpp')
+core_tests += files('kernels_test.cpp', 'matcher_test.cpp')

@@ -1,6 +1,8 @@
 #include "support/executors.h"
 
+#include <algorithm>
 #include <array>
+#include <random>
 #include <thread>
 
 #include "checked/checked_executor.h"
@@ -16,6 +18,22 @@ void thread_per_task(int count, const std::function<void(int)>& task) {
   for (int i = 0; i < count; ++i) threads.emplace_back(std::cref(task), i);
 }
 
+// The checked executor has one width for all strips. A kernel that relies on another's width, and
+// so reads what nobody wrote, shows only on the SIMD layers, and only if their memory is poisoned.
+class PoisonedExecutor final : public HostExecutor {
+ public:
+  explicit PoisonedExecutor(Simd simd) : HostExecutor({.threads = 1}, simd) {}
+
+  void* allocate(size_t bytes) override {
+    auto* const memory = static_cast<uint8_t*>(HostExecutor::allocate(bytes));
+    std::generate_n(memory, bytes, [this] { return static_cast<uint8_t>(random_()); });
+    return memory;
+  }
+
+ private:
+  std::minstd_rand random_;
+};
+
 }  // namespace
 
 std::shared_ptr<Executor> host_executor() {
@@ -26,8 +44,7 @@ std::vector<NamedExecutor> every_lane_layer() {
   constexpr std::array<const char*, kSimdCount> kNames{"plain", "sse4", "avx2", "avx512"};
   std::vector<NamedExecutor> all;
   for (const Simd simd : supported_simd()) {
-    all.push_back({kNames.at(static_cast<int>(simd)),
-                   std::make_shared<HostExecutor>(Execution{.threads = 1}, simd)});
+    all.push_back({kNames.at(static_cast<int>(simd)), std::make_shared<PoisonedExecutor>(simd)});
   }
   all.push_back({"checked", std::make_shared<CheckedExecutor>()});
   return all;

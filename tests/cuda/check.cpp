@@ -1,0 +1,151 @@
+// cellmat-cuda-check: runs every lane operation and every scenario on a GPU, compares them with the
+// CPU bit for bit, and times the main ones. It needs only the core and NVIDIA's driver.
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+#include "cuda/device.h"
+#include "cuda/profiler.h"
+#include "runtime/lane_conformance.h"
+#include "support/scenario.h"
+
+namespace cellular::testing {
+namespace {
+
+constexpr int kSkipped = 77;  // The exit status that Meson and Automake count as a skip.
+constexpr Size kTimedSize{1920, 1080};
+
+struct Settings {
+  int device = 0;
+  std::string only;
+  bool small = false;
+  bool profile = false;
+  int repeats = 30;
+};
+
+class Check {
+ public:
+  explicit Check(Settings settings) : settings_(std::move(settings)) {}
+
+  int run() {
+    std::printf("GPU: %s\n", device_name(settings_.device).c_str());
+    std::string faults;
+    for (const std::string& fault : nonconforming_lane_operations(*gpu()))
+      faults += " [" + fault + "]";
+    report("lane operations", faults);
+    for (const Scenario& scenario : scenarios()) {
+      if (chosen(scenario)) report(scenario.name, differences(scenario));
+    }
+    if (settings_.repeats > 0) time_scenarios();
+    if (settings_.profile) profile_scenarios();
+    std::printf("%d passed, %d failed\n", passed_, failed_);
+    return failed_ == 0 ? 0 : 1;
+  }
+
+ private:
+  bool chosen(const Scenario& scenario) const {
+    return scenario.name.find(settings_.only) != std::string::npos;
+  }
+
+  std::shared_ptr<Executor> gpu(void* stream = nullptr) const {
+    return make_executor(
+        {.backend = Backend::cuda, .cuda_device = settings_.device, .cuda_stream = stream});
+  }
+
+  void report(const std::string& name, const std::string& faults) {
+    std::printf("%-40s %s%s\n", name.c_str(),
+                faults.empty() ? "identical" : "DIFFERS:", faults.c_str());
+    std::fflush(stdout);
+    ++(faults.empty() ? passed_ : failed_);
+  }
+
+  std::string differences(const Scenario& scenario) const {
+    std::vector<Size> sizes{{1, 1}, {2, 37}, {65, 3}, {133, 75}};
+    if (!settings_.small) sizes.insert(sizes.end(), {{4000, 1}, {1, 4000}, {641, 479}, kTimedSize});
+    const CallersStream stream(settings_.device);
+    std::string faults;
+    for (const Size size : sizes) {
+      Rig cpu(make_executor({.backend = Backend::cpu}));
+      const std::vector<uint8_t> expected = scenario.results(cpu, size);
+      Rig on_device(gpu(stream.handle()), Memory::device);
+      if (scenario.results(on_device, size) != expected)
+        faults += text(" [", size, ", device views]");
+      Rig on_host(gpu(), Memory::host);
+      if (scenario.results(on_host, size) != expected) faults += text(" [", size, ", host views]");
+    }
+    return faults;
+  }
+
+  // With its own stream, an object returns only when its work is done.
+  double median_milliseconds(const Scenario& scenario, Memory memory) const {
+    Rig rig(gpu(), memory);
+    const Scenario::Step step = scenario.prepare(rig, kTimedSize);
+    std::vector<double> times;
+    step();
+    step();
+    for (int i = 0; i < settings_.repeats; ++i) {
+      const auto start = std::chrono::steady_clock::now();
+      step();
+      const auto end = std::chrono::steady_clock::now();
+      times.push_back(std::chrono::duration<double, std::milli>(end - start).count());
+    }
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
+  }
+
+  void time_scenarios() const {
+    std::printf("\nMilliseconds a call at 1920x1080, the median of %d, with frames on the:\n",
+                settings_.repeats);
+    std::printf("%-40s %8s %8s\n", "", "device", "host");
+    for (const Scenario& scenario : scenarios()) {
+      if (!scenario.timed || !chosen(scenario)) continue;
+      const double on_device = median_milliseconds(scenario, Memory::device);
+      std::printf("%-40s %8.3f %8.3f\n", scenario.name.c_str(), on_device,
+                  median_milliseconds(scenario, Memory::host));
+    }
+  }
+
+  void profile_scenarios() const {
+    const CallersStream stream(settings_.device);
+    for (const Scenario& scenario : scenarios()) {
+      if (!scenario.timed || !chosen(scenario)) continue;
+      const auto profiler = std::make_shared<Profiler>(gpu(stream.handle()), stream.handle());
+      Rig rig(profiler);
+      const Scenario::Step step = scenario.prepare(rig, kTimedSize);
+      step();
+      step();
+      profiler->clear();
+      step();
+      std::printf("\n%s, in microseconds:\n%s", scenario.name.c_str(), profiler->report().c_str());
+    }
+  }
+
+  Settings settings_;
+  int passed_ = 0;
+  int failed_ = 0;
+};
+
+}  // namespace
+}  // namespace cellular::testing
+
+int main(int argc, char** argv) try {
+  cellular::testing::Settings settings;
+  CLI::App app("Compares cellmat's CUDA backend with its CPU backend, and times it.");
+  app.add_option("--device", settings.device, "The CUDA device");
+  app.add_option("--only", settings.only, "Only the scenarios whose names contain this");
+  app.add_flag("--small", settings.small, "Compare only at small sizes, for compute-sanitizer");
+  app.add_option("--repeats", settings.repeats, "Timed calls of each scenario; 0 for none");
+  app.add_flag("--profile", settings.profile, "Also time each kernel");
+  CLI11_PARSE(app, argc, argv);
+
+  if (const std::string obstacle = cellular::why_no_cuda(settings.device); !obstacle.empty()) {
+    std::printf("Skipped: %s.\n", obstacle.c_str());
+    return cellular::testing::kSkipped;
+  }
+  return cellular::testing::Check(settings).run();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "cellmat-cuda-check: %s\n", error.what());
+  return 1;
+}
