@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "flow/field.h"
@@ -99,10 +100,13 @@ TEST_F(FlowKernels, WarpingIsBicubicConvolution) {
           {{{channels, {}, {}}, {channels.layer(1), {}, {}}}}, upload(workspace, flow), warped},
       pixels(1));
 
-  const auto keys = [](double t) {
-    constexpr double kA = -0.6;
-    t = std::abs(t);
-    return t < 1 ? ((kA + 2) * t - (kA + 3)) * t * t + 1 : kA * (((t - 5) * t + 8) * t - 4);
+  // The outer taps are Keys's. The inner ones make the taps sum to 1, and their centre the
+  // position.
+  const auto tap = [](double position, int i) {
+    const double t = position - std::floor(position);
+    const auto lobe = [](double d) { return -0.6 * (((d - 5) * d + 8) * d - 4); };
+    const double third = t + lobe(1 + t) - 2 * lobe(2 - t);
+    return std::array{lobe(1 + t), 1 - lobe(1 + t) - third - lobe(2 - t), third, lobe(2 - t)}[i];
   };
   double error = 0;
   const Pixels<float> result = download(*executor, warped, 2);
@@ -113,7 +117,7 @@ TEST_F(FlowKernels, WarpingIsBicubicConvolution) {
     for (const auto [i, j] : positions({4, 4})) {
       const int column = static_cast<int>(to_x) + i - 1;
       const int row = static_cast<int>(to_y) + j - 1;
-      moved += keys(to_x - column) * keys(to_y - row) * luma.clamped(column, row, 1);
+      moved += tap(to_x, i) * tap(to_y, j) * luma.clamped(column, row, 1);
     }
     error += std::abs(result.at(x, y, 1) - (moved - luma.at(x, y)));
     ASSERT_NEAR(result.at(x, y, 0) - result.at(x, y, 1) / 2, luma.at(x, y), 1e-3);

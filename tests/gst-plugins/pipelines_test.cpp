@@ -42,7 +42,7 @@ void expect_seeks_to_repeat(Pipeline& pipeline, int frames) {
 }
 
 class Pipelines : public ::testing::Test {
-  const ScratchFolder folder_;
+  const WorkingFolder folder_;
 };
 
 TEST_F(Pipelines, DenoiseAndSegmentAFile) {

@@ -47,7 +47,7 @@ class StackFilterElement : public ::testing::Test {
         .run();
   }
 
-  const ScratchFolder folder_;
+  const WorkingFolder folder_;
   const Video gray_ = noise_in("GRAY8");
 };
 

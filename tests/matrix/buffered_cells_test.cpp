@@ -4,9 +4,9 @@
 #include <numeric>
 #include <random>
 
-#include "matrix/arrays.h"
 #include "matrix/probes.h"
 #include "support/executors.h"
+#include "support/planes.h"
 
 namespace cellular::testing {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "matrix/arrays.h"
 #include "som/batch.h"
 #include "som/online.h"
 #include "support/executors.h"
+#include "support/planes.h"
 #include "support/scenes.h"
 
 namespace cellular::testing {

@@ -4,12 +4,12 @@
 #include <random>
 #include <set>
 
-#include "matrix/arrays.h"
 #include "superpixels/boundaries.h"
 #include "superpixels/clusters.h"
 #include "superpixels/merger.h"
 #include "superpixels/regions.h"
 #include "support/executors.h"
+#include "support/planes.h"
 #include "support/scenes.h"
 
 namespace cellular::testing {

@@ -1,4 +1,4 @@
-// Moves pixels in and out of planes, for tests of single kernels.
+// Moves a test's data to and from an executor's memory, for tests of single kernels.
 #pragma once
 
 #include <vector>
@@ -23,6 +23,20 @@ inline std::vector<Position> positions(Size size) {
   return all;
 }
 
+template <class T>
+T* upload(Workspace& workspace, const std::vector<T>& values) {
+  T* const array = workspace.array<T>(values.size());
+  workspace.executor().copy(array, values.data(), values.size());
+  return array;
+}
+
+template <class T>
+std::vector<T> download(Executor& executor, const T* array, size_t count) {
+  std::vector<T> values(count);
+  executor.copy(values.data(), array, count);
+  return values;
+}
+
 /// Each channel becomes a layer, with a replicated margin.
 template <class T>
 Plane<T> upload(Workspace& workspace, const Pixels<T>& pixels) {
@@ -38,8 +52,8 @@ Plane<T> upload(Workspace& workspace, const Pixels<T>& pixels) {
 }
 
 /// Each layer becomes a channel.
-template <class T>
-Pixels<T> download(Executor& executor, Plane<T> plane, int layers = 1) {
+template <class Stored, class T = std::remove_const_t<Stored>>
+Pixels<T> download(Executor& executor, Plane<Stored> plane, int layers = 1) {
   Pixels<T> pixels(plane.width, plane.height, layers);
   std::vector<T> row(plane.width);
   for (const auto [c, y] : positions({layers, plane.height})) {

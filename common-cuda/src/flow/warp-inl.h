@@ -5,7 +5,8 @@
 
 namespace cellular::LANE_LAYER {
 
-/// The depth of the cubic's negative lobes. It is a little sharper than Catmull-Rom's 0.5.
+/// The depth of the cubic's negative lobes. It is a little sharper than Catmull-Rom's 0.5. The
+/// inner taps are chosen so that a ramp still comes out exact.
 inline constexpr float kLobe = 0.6F;
 /// Horizontal positions and taps are in 1/64, so that one dot product of bytes filters a row.
 inline constexpr int kTapUnit = 64;

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <filesystem>
 #include <stdexcept>
 
 namespace cellmat::testing {
@@ -85,17 +84,6 @@ std::vector<Video> Pipeline::pull_all() {
   std::vector<Video> frames;
   while (std::optional<Video> frame = pull()) frames.push_back(std::move(*frame));
   return frames;
-}
-
-ScratchFolder::ScratchFolder()
-    : previous_(g_get_current_dir()), path_(g_dir_make_tmp("cellmat-XXXXXX", nullptr)) {
-  std::filesystem::current_path(path_.get());
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::current_path(previous_.get(), ignored);
-  std::filesystem::remove_all(path_.get(), ignored);
 }
 
 }  // namespace cellmat::testing

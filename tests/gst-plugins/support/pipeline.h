@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gst-plugins/support/video.h"
+#include "support/scratch_folder.h"
 
 namespace cellmat::testing {
 
@@ -47,15 +48,18 @@ class Pipeline {
 };
 
 /// An empty folder that is the working directory for as long as this object lives.
-class ScratchFolder {
+class WorkingFolder {
  public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ~ScratchFolder();
+  WorkingFolder() { std::filesystem::current_path(folder_.path()); }
+  WorkingFolder(const WorkingFolder&) = delete;
+  ~WorkingFolder() {
+    std::error_code ignored;
+    std::filesystem::current_path(previous_, ignored);
+  }
 
  private:
-  Ref<gchar> previous_;
-  Ref<gchar> path_;
+  std::filesystem::path previous_ = std::filesystem::current_path();
+  cellular::testing::ScratchFolder folder_;
 };
 
 }  // namespace cellmat::testing
