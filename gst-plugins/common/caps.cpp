@@ -64,7 +64,10 @@ PixelFormat pixel_format_of(GstVideoFormat format) {
 }
 
 std::string input_caps() { return video_caps(format_names(GstVideoFormatFlags{})); }
-std::string picture_caps() { return video_caps(format_names(GST_VIDEO_FORMAT_FLAG_RGB)); }
+// A compositor that has seen `interlace-mode` on one pad refuses caps without it on another.
+std::string picture_caps() {
+  return video_caps(format_names(GST_VIDEO_FORMAT_FLAG_RGB)) + ", interlace-mode=progressive";
+}
 std::string gray16_caps() { return video_caps("GRAY16_LE,GRAY16_BE"); }
 std::string flow_caps() { return kFlowMediaType + any_geometry(); }
 

@@ -110,6 +110,18 @@ TEST_P(EveryElement, LetsDownstreamChooseTheSize) {
   EXPECT_TRUE(pipeline.pull_all().at(0).size() == (cellular::Size{21, 12}));
 }
 
+TEST(Pictures, SayThatTheyAreProgressiveAsACompositorDemands) {
+  const Video frame(shifted_scene().first);
+  for (const char* element : {"spasm", "dlsstereo", "dlsflow"}) {
+    Harness harness(element);
+    harness.process(frame);
+    const Ref<GstCaps> caps = adopt(gst_pad_get_current_caps(harness.main.harness->sinkpad));
+    EXPECT_STREQ(gst_structure_get_string(gst_caps_get_structure(caps.get(), 0), "interlace-mode"),
+                 "progressive")
+        << element;
+  }
+}
+
 TEST_P(EveryElement, ForwardsTheSegment) {
   Harness harness(GetParam());
   harness.process(first_);
