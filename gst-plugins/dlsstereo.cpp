@@ -100,13 +100,19 @@ class DlsStereo : public Aggregator {
     has_paired_ = has_warned_ = false;
   }
 
+  void main_ended_first() override {
+    if (has_paired_) return;
+    throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+                  "the left view is missing: sink_left ended before any pair was made");
+  }
+
   GstFlowReturn step(const Arrival& left, std::optional<Arrival> right) override {
     if (!right) {
       if (has_paired_) return GST_FLOW_EOS;
       throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
-                    side_pad() ? "the right view is missing: sink_right ended with no frame within "
-                                 "max-skew of a left one"
-                               : "the right view is missing: nothing is linked to sink_right");
+                    side_pad()
+                        ? "the right view is missing: sink_right ended before any pair was made"
+                        : "the right view is missing: nothing is linked to sink_right");
     }
     const GstClockTimeDiff skew = left.time && right->time ? *right->time - *left.time : 0;
     const GstClockTimeDiff allowed =

@@ -54,7 +54,9 @@ GType built_in_type() {
 cellular::SampleFormat sample_format(const GstVideoInfo& info, guint plane, unsigned components) {
   const int value_bytes = GST_VIDEO_INFO_COMP_DEPTH(&info, 0) / 8;
   cellular::SampleFormat format{
-      .filtered = 0, .limited_range = info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235};
+      .filtered = 0,
+      .limited_range = info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235,
+      .chroma = GST_VIDEO_INFO_IS_YUV(&info) && plane > 0};
   for (guint component = 0; component < GST_VIDEO_INFO_N_COMPONENTS(&info); ++component) {
     if (GST_VIDEO_INFO_COMP_PLANE(&info, component) != plane) continue;
     format.channels = GST_VIDEO_INFO_COMP_PSTRIDE(&info, component) / value_bytes;
@@ -64,6 +66,19 @@ cellular::SampleFormat sample_format(const GstVideoInfo& info, guint plane, unsi
   return format;
 }
 
+void swap_bytes(const Frame& from, const Frame& to) {
+  const auto in = from.plane<const guint8>(0);
+  const auto out = to.plane<guint8>(0);
+  for (int y = 0; y < in.height; ++y) {
+    const guint8* source = in.data + y * in.pitch;
+    guint8* target = out.data + y * out.pitch;
+    for (int x = 0; x < in.width; ++x) {
+      const guint16 value = GST_READ_UINT16_BE(source + 2 * x);
+      GST_WRITE_UINT16_LE(target + 2 * x, value);
+    }
+  }
+}
+
 class StackFilterElement : public Transform {
  public:
   static constexpr Manual kManual{
@@ -71,8 +86,8 @@ class StackFilterElement : public Transform {
       "Removes noise with a built-in stack filter, or with one that 'cellmat train' has made"};
 
   static std::vector<PadTemplate> pad_templates() {
-    return {{"sink", GST_PAD_SINK, GST_PAD_ALWAYS, input_caps()},
-            {"src", GST_PAD_SRC, GST_PAD_ALWAYS, input_caps()}};
+    return {{"sink", GST_PAD_SINK, GST_PAD_ALWAYS, filter_caps()},
+            {"src", GST_PAD_SRC, GST_PAD_ALWAYS, filter_caps()}};
   }
 
   static void add_properties(Properties<Settings>& properties) {
@@ -124,7 +139,11 @@ class StackFilterElement : public Transform {
   void process(const Frame& input, bool /*follows*/, GstBuffer* output,
                const BufferFormat& /*format*/) override {
     const Frame result(output, input.info(), GST_MAP_WRITE);
-    if (input.is_gray16()) {
+    if (input.is_gray16() && input.byte_order() == cellular::ByteOrder::big) {
+      swap_bytes(input, result);
+      filter_planes<std::uint16_t>(result, result);
+      swap_bytes(result, result);
+    } else if (input.is_gray16()) {
       filter_planes<std::uint16_t>(input, result);
     } else {
       filter_planes<std::uint8_t>(input, result);

@@ -232,7 +232,10 @@ Ref<GstCaps> Aggregator::choose_output_caps() const {
 GstFlowReturn Aggregator::aggregate() {
   const std::optional<Arrival> main = stream_.main.peek(main_pad_);
   if (!main) {
-    return gst_aggregator_pad_is_eos(main_pad_) ? GST_FLOW_EOS : GST_AGGREGATOR_FLOW_NEED_DATA;
+    if (!gst_aggregator_pad_is_eos(main_pad_)) return GST_AGGREGATOR_FLOW_NEED_DATA;
+    const std::optional<Arrival> side = stream_.side.peek(side_pad().get());
+    if (side && !side->is_gap()) main_ended_first();
+    return GST_FLOW_EOS;
   }
   if (main->is_gap()) {
     skip_main(*main);

@@ -37,6 +37,9 @@ class Aggregator : public Element {
   /// a frame or a gap, or is empty if that pad has ended or was never requested.
   virtual GstFlowReturn step(const Arrival& main, std::optional<Arrival> side) = 0;
 
+  /// The main input has ended, and the side input still has a frame.
+  virtual void main_ended_first() {}
+
   /// The side input has started again from elsewhere, after a flush.
   virtual void side_restarted() {}
 

@@ -191,6 +191,13 @@ TEST_F(DlsStereo, SaysThatTheRightViewIsMissing) {
               HasSubstr("s: the right view is missing: sink_right ended"));
 }
 
+TEST_F(DlsStereo, SaysThatTheLeftViewIsMissing) {
+  EXPECT_THAT(Pipeline("videotestsrc num-buffers=0 ! dlsstereo name=s ! fakesink "
+                       "videotestsrc num-buffers=1 ! s.sink_right")
+                  .run(),
+              HasSubstr("s: the left view is missing"));
+}
+
 TEST_F(DlsStereo, WarnsWhileItWaitsForARightPadThatIsNotLinked) {
   Pipeline pipeline("videotestsrc ! dlsstereo name=s ! fakesink");
   const Ref<GstPad> pad =

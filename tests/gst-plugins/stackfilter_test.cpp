@@ -51,6 +51,13 @@ class StackFilterElement : public ::testing::Test {
   const Video gray_ = noise_in("GRAY8");
 };
 
+TEST_F(StackFilterElement, KeepsTheByteOrderOfSixteenBitPngs) {
+  const Video input = noise_in("GRAY16_BE");
+  const Video output = Harness("stackfilter filter=median3x3").process(input);
+  EXPECT_EQ(output.format(), "GRAY16_BE");
+  EXPECT_TRUE(output.component() == median(input.component(), 1));
+}
+
 TEST_F(StackFilterElement, FiltersTheChosenComponentsOfEveryFormatAndKeepsTheRest) {
   Harness harness("stackfilter filter=median3x3");
   for (const std::string& format : input_formats()) {

@@ -166,6 +166,15 @@ TEST(StackDenoiser, KnowsVideoBlackAndWhite) {
   EXPECT_TRUE(denoised(filter, image, {.limited_range = true}) == expected);
 }
 
+TEST(StackDenoiser, SaturatedChromaIsNoExtremeUntil240) {
+  const StackFilter filter = StackFilter::built_in("salt-pepper");
+  Pixels<uint8_t> image(9, 9, 1, 128);
+  image.at(2, 2) = 239;
+  const Pixels<uint8_t> expected = image;
+  image.at(6, 6) = 240;
+  EXPECT_TRUE(denoised(filter, image, {.limited_range = true, .chroma = true}) == expected);
+}
+
 TEST(StackDenoiser, LeavesConstantImagesAloneWithEveryBuiltInFilter) {
   StackDenoiser denoiser;
   for (const std::string& name : StackFilter::built_in_names()) {

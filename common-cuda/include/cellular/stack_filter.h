@@ -105,6 +105,7 @@ struct SampleFormat {
   int depth = 16;              ///< 16-bit views: the significant bits, 8 to 16.
   bool high_bits = false;      ///< 16-bit views: those are the high bits, as in P010.
   bool limited_range = false;  ///< Video levels: up to 16 is black, and from 235 is white.
+  bool chroma = false;         ///< With `limited_range`: the values are U or V, whose top is 240.
 };
 
 /// Applies a filter to each channel on its own. Borders replicate. Keeps its scratch memory between

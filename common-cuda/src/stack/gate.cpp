@@ -9,6 +9,7 @@ namespace {
 
 constexpr int kVideoBlack = 16;
 constexpr int kVideoWhite = 235;
+constexpr int kVideoChromaTop = 240;
 constexpr int kLevels = 255;
 
 }  // namespace
@@ -44,7 +45,8 @@ SampleRange SampleRange::of(const SampleFormat& format, int bits) {
   const int highest = ((1 << depth) - 1) * step;
   if (!format.limited_range) return {0, highest, highest, step};
   const int scale = step << (depth - 8);
-  return {kVideoBlack * scale, kVideoWhite * scale, highest, step};
+  return {kVideoBlack * scale, (format.chroma ? kVideoChromaTop : kVideoWhite) * scale, highest,
+          step};
 }
 
 GateLimits GateLimits::of(const StackGate& gate, const SampleRange& range) {
