@@ -27,8 +27,8 @@ class OpticalFlowDLSImpl final
 
   void calcWithMask(InputArray I0, InputArray I1, InputOutputArray flow,
                     OutputArray mask) override {
-    const Mat firstMat = I0.getMat();
-    const Mat secondMat = I1.getMat();
+    const Input firstMat(I0);
+    const Input secondMat(I1);
     const cellular::Image first = imageOf("I0", firstMat);
     const cellular::Image second = imageOf("I1", secondMat);
     const Mat initial = useInitialFlow_ ? initialFlowOf(flow) : Mat();

@@ -27,8 +27,8 @@ class StereoDLSImpl final : public WithPresets<StereoDLS, cellular::StereoMatche
 
   void computeWithMask(InputArray left, InputArray right, OutputArray disparity,
                        OutputArray mask) override {
-    const Mat leftMat = left.getMat();
-    const Mat rightMat = right.getMat();
+    const Input leftMat(left);
+    const Input rightMat(right);
     const cellular::Image leftImage = imageOf("left", leftMat);
     const cellular::Image rightImage = imageOf("right", rightMat);
     const Result sixteenths("disparity", disparity, leftMat.size(), CV_16SC1);

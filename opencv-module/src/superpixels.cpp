@@ -15,8 +15,8 @@ using Segmenter = cellular::SuperpixelSegmenter;
 class SuperpixelSPASMImpl final : public WithPresets<SuperpixelSPASM, Segmenter, Options> {
  public:
   void compute(InputArray image, OutputArray labels, InputArray density) override {
-    const Mat imageMat = image.getMat();
-    const Mat densityMat = density.getMat();
+    const Input imageMat(image);
+    const Input densityMat(density);
     const cellular::Image input = imageOf("image", imageMat);
     std::optional<cellular::Image> map;
     if (!densityMat.empty()) map = imageOf("density", densityMat);

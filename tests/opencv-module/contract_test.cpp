@@ -88,6 +88,13 @@ TEST_P(Contract, TakesAndGivesUMat) {
   EXPECT_TRUE(same(result, expected_));
 }
 
+TEST_P(Contract, AUMatInputMayBeTheOutput) {
+  UMat image;
+  first_.copyTo(image);
+  subject_.run(image, second_, image);
+  EXPECT_TRUE(same(image, expected_));
+}
+
 TEST_P(Contract, LaterCallsChangeNeitherAnEarlierResultNorTheNext) {
   const Mat earlier = subject_(first_, second_);
   Mat reused = subject_(second_, first_);
