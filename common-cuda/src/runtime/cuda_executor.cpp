@@ -170,6 +170,8 @@ std::string why_no_cuda(int device) {
 }
 
 std::shared_ptr<Executor> make_cuda_executor(const Execution& execution) {
+  const std::string obstacle = why_no_cuda(execution.cuda_device);
+  if (!obstacle.empty()) throw BackendError(obstacle);
   return std::make_shared<CudaExecutor>(execution);
 }
 

@@ -6,7 +6,7 @@
 
 namespace cellular {
 
-/// Only in builds with CUDA, and for a device that why_no_cuda has passed.
+/// Throws BackendError, with the reason, if the device cannot be used.
 std::shared_ptr<Executor> make_cuda_executor(const Execution& execution);
 
 }  // namespace cellular

@@ -21,12 +21,13 @@ std::shared_ptr<Executor> make_executor(const Execution& execution) {
   const std::string_view backend = name_of(execution.backend);
   require_range("threads", execution.threads, 0, kMaxThreads);
   if (execution.backend != Backend::cpu) {
-    const std::string obstacle = why_no_cuda(execution.cuda_device);
-#if CELLULAR_WITH_CUDA
-    if (obstacle.empty()) return make_cuda_executor(execution);
-#endif
-    if (execution.backend == Backend::cuda) {
-      throw BackendError(text("backend ", backend, " is not available: ", obstacle));
+    // A GPU that exists may still be full, or held by another process.
+    try {
+      return make_cuda_executor(execution);
+    } catch (const BackendError& error) {
+      if (execution.backend == Backend::cuda) {
+        throw BackendError(text("backend ", backend, " is not available: ", error.what()));
+      }
     }
   }
   return std::make_shared<HostExecutor>(execution);
@@ -34,6 +35,10 @@ std::shared_ptr<Executor> make_executor(const Execution& execution) {
 
 #if !CELLULAR_WITH_CUDA
 std::string why_no_cuda(int /*device*/) { return "cellmat was built without CUDA"; }
+
+std::shared_ptr<Executor> make_cuda_executor(const Execution& execution) {
+  throw BackendError(why_no_cuda(execution.cuda_device));
+}
 #endif
 
 }  // namespace cellular
