@@ -14,6 +14,8 @@ add_project_arguments('-ffp-contract=off', '-Wpedantic', '-Wshadow', language: '
 
 # Installed programs find the libraries beside them, under any prefix.
 program_rpath = '$ORIGIN/..' / get_option('libdir')
+# Outside /usr the loader may not know that folder, so pkg-config tells a user's program.
+user_rpath = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
 
 subdir('common-cuda')
 subdir('gst-plugins')

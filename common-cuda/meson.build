@@ -50,4 +50,4 @@ meson.override_dependency('cellular', core)
 
 install_subdir('include/cellular', install_dir: get_option('includedir'))
 pkgconfig.generate(name: 'cellular', description: 'The core library of cellmat',
-                   libraries: ['-L${libdir}', '-lcellular'])
+                   libraries: ['-L${libdir}', '-lcellular'] + user_rpath)

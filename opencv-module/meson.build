@@ -25,8 +25,6 @@ meson.override_dependency('opencv-cellmat', opencv_module)
 
 install_headers('include/opencv2/cellmat.hpp', subdir: 'opencv2')
 
-# Outside /usr the loader may not know the folder, so a user's program is told where it is.
-user_rpath = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
 pkgconfig.generate(name: 'opencv-cellmat',
                    description: 'Stereo, optical flow, superpixels and stack filters for OpenCV',
                    requires: 'opencv4', libraries: ['-L${libdir}', '-lopencv_cellmat'] + user_rpath)

@@ -57,6 +57,12 @@ core_test = executable('core_test', core_tests,
   dependencies: [open_core, gtest, gmock, rapidcheck],
   override_options: test_options,
 )
+foreach library : kernel_libraries
+  if library.name() != 'kernels-plain'
+    test(library.name() + ' shares no code', files('runtime/own_symbols.sh'),
+         args: [library, library.name().split('-')[1]], suite: 'core')
+  endif
+endforeach
 shards = 4
 foreach shard : range(shards)
   test('core @0@ of @1@'.format(shard + 1, shards), core_test, timeout: 900, suite: 'core',

@@ -162,6 +162,9 @@ void add_train(CLI::App& program) {
              {StackSymmetry::automatic, StackSymmetry::none, StackSymmetry::geometric,
               StackSymmetry::full},
              "What the noise is indifferent to");
+  command.add_option("--solver", "Max-flow, which proves its result optimal")
+      ->check(CLI::IsMember({"exact"}))
+      ->default_str("exact");
   command.add_option("--stages", request->options.stages, "Filters in a row")
       ->capture_default_str();
   add_depth(command, request->format);

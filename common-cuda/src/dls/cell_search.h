@@ -32,7 +32,7 @@ struct CellSearch {
   bool every_label;
   /// Whether `from` means nothing yet. Cells then ignore their frontiers and accept their move.
   bool construct;
-  Round round;
+  Round round;  ///< Its one move is a message move.
 
   static ByteTable ramp_of(int slope) {
     return ByteTable::of([&](int i) { return i + 1 < ByteTable::kSize ? i * slope : 255; });
