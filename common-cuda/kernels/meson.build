@@ -36,7 +36,11 @@ kernel_library = {
 # nvcc runs as a plain command, because Meson's CUDA language tracks no headers and links the shared
 # runtime, with which the libraries would not load on a machine that has no CUDA.
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-with_cuda = nvcc.found()
+# Meson would take the copyright year for the version.
+nvcc_banner = nvcc.found() ? run_command(nvcc, '--version', check: true).stdout() : 'release 0,'
+with_cuda = get_option('cuda').require(
+  nvcc_banner.split('release ')[1].split(',')[0].version_compare('>= 12.8'),
+  error_message: 'nvcc is older than 12.8').allowed()
 core_defines += '-DCELLULAR_WITH_CUDA=@0@'.format(with_cuda.to_int())
 if not with_cuda
   subdir_done()
