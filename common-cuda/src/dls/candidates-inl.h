@@ -97,6 +97,7 @@ LANE_FN int choose_candidates(const CellSearch& search, const Team& team, int le
   count_votes(search, team, left, top, candidates);
   team.warps(1, [&](int /*only*/) {
     const int count = elect(search, candidates);
+    sync_lanes();
     encode(search, count, candidates);
     put(&candidates.count, count);
   });
