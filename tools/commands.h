@@ -9,6 +9,7 @@
 namespace cellmat {
 
 void add_train(CLI::App& program);
+void add_observe(CLI::App& program);
 void add_denoise(CLI::App& program);
 void add_inspect(CLI::App& program);
 

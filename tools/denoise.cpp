@@ -1,7 +1,12 @@
+#include <bit>
+#include <cmath>
+#include <iostream>
 #include <memory>
 
+#include "cellular/error.h"
 #include "image_files.h"
 #include "options.h"
+#include "scores.h"
 
 namespace cellmat {
 namespace {
@@ -9,23 +14,54 @@ namespace {
 struct DenoiseRequest {
   std::string input;
   std::string output;
+  std::string truth;
+  bool json = false;
   std::string filter = cellular::kDefaultStackFilter;
   cellular::SampleFormat format;
   cellular::Execution execution;
 };
 
+// Over the channels that are filtered.
+cellular::DenoisingScore score_of(const cv::Mat& image, const cv::Mat& truth,
+                                  const cellular::SampleFormat& format) {
+  const auto colours = [&](const cv::Mat& pixels) {
+    return pixels.reshape(1, static_cast<int>(pixels.total()))
+        .colRange(0, std::popcount(format.filtered));
+  };
+  const double highest = image.depth() == CV_8U ? 255 : std::ldexp(1, format.depth) - 1;
+  const auto mean = [&](int norm) {
+    return cv::norm(colours(image), colours(truth), norm) /
+           static_cast<double>(colours(image).total());
+  };
+  return {mean(cv::NORM_L1) * 255 / highest,
+          10 * std::log10(highest * highest / mean(cv::NORM_L2SQR))};
+}
+
 void denoise(const DenoiseRequest& request) {
   cellular::StackDenoiser denoiser(find_filter(request.filter), request.execution);
   const cv::Mat image = read_image(request.input);
   const cellular::SampleFormat format = format_for(image, request.input, request.format);
+  const cv::Mat truth = request.truth.empty() ? cv::Mat() : read_image(request.truth);
+  if (!truth.empty() && (truth.size() != image.size() || truth.type() != image.type())) {
+    throw cellular::InvalidArgument("'" + request.truth + "' and '" + request.input +
+                                    "' differ in their size, depth or number of channels");
+  }
+
+  Scores scores;
+  if (!truth.empty()) scores.emplace_back("noisy", score_of(image, truth, format));
   with_views([&](auto view) { denoiser.apply(view, view, format); }, image);
+  if (!truth.empty()) scores.emplace_back("denoised", score_of(image, truth, format));
   write_image(request.output, image);
+
+  if (denoiser.filter().is_temporal()) {
+    std::cerr << "cellmat: warning: this filter is made for video, and does less for one image\n";
+  }
+  request.json ? print(json_of(scores)) : print(scores);
 }
 
 }  // namespace
 
 void add_denoise(CLI::App& program) {
-  using cellular::Backend;
   const auto request = std::make_shared<DenoiseRequest>();
   CLI::App& command = *program.add_subcommand("denoise", "Apply a stack filter to an image");
   command.add_option("IN", request->input, "The noisy image")->required();
@@ -36,9 +72,9 @@ void add_denoise(CLI::App& program) {
                       CLI::detail::join(cellular::StackFilter::built_in_names(), ", "))
       ->capture_default_str();
   add_depth(command, request->format);
-  add_choice(command, "--backend", request->execution.backend,
-             {Backend::automatic, Backend::cpu, Backend::cuda}, "Where to run");
-  add_threads(command, request->execution);
+  command.add_option("--truth", request->truth, "The clean image, to print the scores against");
+  add_json(command, request->json);
+  add_execution(command, request->execution);
   command.callback([request] { denoise(*request); });
 }
 

@@ -1,37 +1,18 @@
 #include "image_files.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <climits>
+#include <cstring>
 #include <filesystem>
 #include <opencv2/imgcodecs.hpp>
 
 #include "cellular/error.h"
 #include "cellular/files.h"
+#include "output_file.h"
+#include "silent_stderr.h"
 
 namespace cellmat {
 namespace {
-
-/// The codecs print their own complaints, which would break the rule of one line for a failure.
-class SilentStderr {
- public:
-  SilentStderr() : saved_(dup(STDERR_FILENO)) {
-    const int null = open("/dev/null", O_WRONLY);
-    dup2(null, STDERR_FILENO);
-    close(null);
-  }
-  SilentStderr(const SilentStderr&) = delete;
-  SilentStderr& operator=(const SilentStderr&) = delete;
-  ~SilentStderr() {
-    dup2(saved_, STDERR_FILENO);
-    close(saved_);
-  }
-
- private:
-  int saved_;
-};
 
 [[noreturn]] void fail(const char* verb, const std::string& path, const std::string& cause) {
   throw cellular::FileError(std::string("cannot ") + verb + " '" + path + "': " + cause);
@@ -78,7 +59,9 @@ void write_image(const std::string& path, const cv::Mat& image) {
          cv::format("its format cannot hold %zu bits with %d channel(s); try .png",
                     8 * image.elemSize1(), image.channels()));
   }
-  cellular::write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  save_whole(path, [&] {
+    cellular::write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  });
 }
 
 std::vector<std::string> list_images(const std::string& path) {
@@ -91,8 +74,11 @@ std::vector<std::string> list_images(const std::string& path) {
       images.push_back(entry.path());
     }
   }
-  if (images.empty()) fail("read", path, "the folder has no images");
-  std::sort(images.begin(), images.end());
+  if (images.empty())
+    fail("read", path, "the folder has no images; videos must be named one by one");
+  std::sort(images.begin(), images.end(), [](const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
   return images;
 }
 

@@ -16,7 +16,7 @@ cv::Mat read_image(const std::string& path);
 /// In the format that the extension names. The file appears whole or not at all.
 void write_image(const std::string& path, const cv::Mat& image);
 
-/// The images in a folder, by name; or just `path`, if it is not a folder.
+/// The images in a folder, by name with 9 before 10; or just `path`, if it is not a folder.
 std::vector<std::string> list_images(const std::string& path);
 
 /// `format`, with the image's channels, of which all but alpha are selected. Throws if the image

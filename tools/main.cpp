@@ -19,6 +19,7 @@ int run(int argc, char** argv) {
   program.set_version_flag("--version", "cellmat " CELLMAT_VERSION);
   program.require_subcommand(0, 1);
   cellmat::add_train(program);
+  cellmat::add_observe(program);
   cellmat::add_denoise(program);
   cellmat::add_inspect(program);
   try {

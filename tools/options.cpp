@@ -6,7 +6,14 @@
 
 namespace cellmat {
 
-void add_threads(CLI::App& command, cellular::Execution& execution) {
+void add_json(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print the results as JSON");
+}
+
+void add_execution(CLI::App& command, cellular::Execution& execution) {
+  using cellular::Backend;
+  add_choice(command, "--backend", execution.backend,
+             {Backend::automatic, Backend::cpu, Backend::cuda}, "Where to run");
   command.add_option("--threads", execution.threads, "CPU threads at most; 0 is one for each core")
       ->capture_default_str();
 }
@@ -16,15 +23,17 @@ void add_depth(CLI::App& command, cellular::SampleFormat& format) {
       ->capture_default_str();
 }
 
-cellular::StackFilter find_filter(const std::string& file_or_name) {
+bool is_built_in_name(const std::string& file_or_name) {
   const std::vector<std::string>& names = cellular::StackFilter::built_in_names();
-  const bool is_built_in = std::find(names.begin(), names.end(), file_or_name) != names.end();
+  if (std::find(names.begin(), names.end(), file_or_name) != names.end()) return true;
   // A bare word that is no file is a misspelt name, and the error should list the right ones.
-  const bool is_bare = file_or_name.find_first_of("./") == std::string::npos;
-  if (is_built_in || (is_bare && !std::filesystem::exists(file_or_name))) {
-    return cellular::StackFilter::built_in(file_or_name);
-  }
-  return cellular::StackFilter::load(file_or_name);
+  return file_or_name.find_first_of("./") == std::string::npos &&
+         !std::filesystem::exists(file_or_name);
+}
+
+cellular::StackFilter find_filter(const std::string& file_or_name) {
+  return is_built_in_name(file_or_name) ? cellular::StackFilter::built_in(file_or_name)
+                                        : cellular::StackFilter::load(file_or_name);
 }
 
 std::string printable(std::string text) {

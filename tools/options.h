@@ -24,9 +24,13 @@ void add_choice(CLI::App& command, const std::string& flag, Enum& value,
       ->default_str(std::string(name_of(value)));
 }
 
-void add_threads(CLI::App& command, cellular::Execution& execution);
+/// --backend and --threads.
+void add_execution(CLI::App& command, cellular::Execution& execution);
+void add_json(CLI::App& command, bool& json);
 void add_depth(CLI::App& command, cellular::SampleFormat& format);
 
+/// Whether `find_filter` takes it for a name, and not a file.
+bool is_built_in_name(const std::string& file_or_name);
 /// The built-in filter of that name, or else the file.
 cellular::StackFilter find_filter(const std::string& file_or_name);
 

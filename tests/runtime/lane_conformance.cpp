@@ -171,18 +171,37 @@ void check_row(const int32_t* row, int y, const ExchangeProbe::Results& out, Fau
   compare("count_bits", actual.bit_count, std::popcount(expected.odd), faults);
 }
 
+void check_wide(const std::vector<int64_t>& in, const ExchangeProbe::Results& out, Faults& faults) {
+  for (int i = 0; i < kLanes * kLanes; ++i) {
+    const int64_t a = in[i];
+    const int64_t b = in[i + kLanes];
+    const int64_t expected = a > b ? (a + b) >> 1 : std::min<int64_t>(a, 5) - std::max(b, a >> 40);
+    compare("arithmetic", out.wide[i / kLanes][i % kLanes], expected, faults);
+  }
+  for (int i = 0; i < 5 * kLanes; ++i) {
+    const int lane = i % kLanes;
+    compare("swap_lanes", out.swapped[i / kLanes][lane], in[lane ^ 1 << i / kLanes], faults);
+  }
+}
+
 void check_exchange(Workspace& workspace, Faults& faults) {
   const std::vector<int32_t> in = awkward_values<int32_t>(kLanes * kLanes);
+  std::vector<int64_t> wide = awkward_values<int64_t>((kLanes + 1) * kLanes);
+  for (int64_t& value : wide) value /= 4;
   ExchangeProbe::Results out{};
   Executor& executor = workspace.executor();
   auto* const device_in = workspace.array<int32_t>(in.size());
   auto* const device_out = workspace.array<ExchangeProbe::Results>(1);
+  auto* const device_wide = workspace.array<int64_t>(wide.size());
+  executor.copy(device_wide, wide.data(), wide.size());
   executor.copy(device_in, in.data(), in.size());
   executor.copy(device_out, &out, 1);
-  executor.launch(ExchangeProbe{device_in, device_out}, {});
+  executor.launch(ExchangeProbe{device_in, device_wide, device_out}, {});
   executor.copy(&out, device_out, 1);
 
   for (int y = 0; y < kLanes; ++y) check_row(&in[y * kLanes], y, out, faults);
+  check_wide(wide, out, faults);
+  compare("atomic_or", out.atomic_bits, 0x33333U, faults);
   const auto end = in.begin() + kLanes;
   compare("atomic_add", out.atomic_sum, std::accumulate(in.begin(), end, int64_t{0}), faults);
   compare("atomic_min", out.atomic_least, *std::min_element(in.begin(), end), faults);

@@ -60,18 +60,28 @@ LANE_FN void run(const ExchangeProbe& k, Team team, ExchangeProbe::Scratch& scra
     put(&out.bit_count, any(row != row) ? -1 : count_bits(odd));
     put(&out.between, bits(lanes_between<int16_t>(y - 4, 2 * y - 9)));
     store_split(k.out->halves[y][0], k.out->halves[y][1], convert<float>(row >> 16));
+    const auto a = load(k.wide_in + y * kLanes);
+    const auto b = load(k.wide_in + (y + 1) * kLanes);
+    store(k.out->wide[y], select(a > b, (a + b) >> 1, min(a, 5) - max(b, a >> 40)));
   });
   team.warps(1, [&](int /*only*/) {
     for (int y = 0; y < kLanes; ++y)
       store(scratch.square[y], convert<uint8_t>(load(k.in + y * kLanes) & 255));
     sync_lanes();
     transpose(scratch.square[0], k.out->transposed[0], kLanes);
+    const auto wide = load(k.wide_in);
+    store(k.out->swapped[0], swap_lanes<1>(wide));
+    store(k.out->swapped[1], swap_lanes<2>(wide));
+    store(k.out->swapped[2], swap_lanes<4>(wide));
+    store(k.out->swapped[3], swap_lanes<8>(wide));
+    store(k.out->swapped[4], swap_lanes<16>(wide));
   });
   team.items(kLanes, [&](int y) {
     put(&k.out->scalars[y].private_sum, sum(load<8>(k.in + y * kLanes + 3) >> 8));
     atomic_add(&k.out->atomic_sum, get(k.in + y));
     atomic_min(&k.out->atomic_least, get(k.in + y));
     team_add(&k.out->team_sum, y);
+    atomic_or(&k.out->atomic_bits, 3U << y % 5 * 4);
   });
 }
 CELLULAR_KERNEL(ExchangeProbe);

@@ -29,7 +29,7 @@
   X("sub_sat", sizeof(T) < 4, sub_sat(a, b), saturated<T>(a - b))                                \
   X("mean", sizeof(T) < 4 && std::is_unsigned_v<T>, mean(a, b), (a + b + 1) / 2)                 \
   X("mul_q15", (kIs<T, int16_t>), mul_q15(a, b | 1), (a * (b | 1) + 16384) >> 15)                \
-  X("mul_high", sizeof(T) == 2, mul_high(a, b), (a * b) >> 16)                                   \
+  X("single_bit", (kIs<T, uint32_t>), single_bit(a & 31), int64_t{1} << (a & 31))                \
   X("count_ones", sizeof(T) == 1, count_ones(a), std::popcount(uint64_t(a)))                     \
   X("lookup", sizeof(T) == 1, lookup(k.table, a >> 3), table_entry(a < 128 ? a / 8 : 15))        \
   X("mean4", (kIs<T, int32_t>), mean4(a, b), bytewise(a, b, mean_in_place))                      \
@@ -101,12 +101,16 @@ struct ExchangeProbe {
     alignas(16) uint8_t transposed[kLanes][kLanes];
     float halves[kLanes][2][kLanes / 2];
     Scalars scalars[kLanes];
+    int64_t wide[kLanes][kLanes];  ///< Of arithmetic on 64 bits.
+    int64_t swapped[5][kLanes];    ///< The first row of `wide_in`, by each distance.
     int64_t atomic_sum;
     int32_t atomic_least;
     int32_t team_sum;
+    uint32_t atomic_bits;
   };
   using Shape = Teams<Scratch, 3>;
   const int32_t* in;
+  const int64_t* wide_in;  ///< A row more than a square.
   Results* out;
 };
 

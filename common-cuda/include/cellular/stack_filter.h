@@ -21,29 +21,40 @@ inline constexpr int kMaxStackSamples = 25;  ///< In a window.
 inline constexpr int kMaxStackReach = 12;    ///< The largest magnitude of a sample's offset.
 inline constexpr int kMaxStackStages = 8;
 inline constexpr int kMaxStackChannels = 4;
+inline constexpr int kMaxStackStreams = 4;
 inline constexpr const char* kDefaultStackFilter = "impulse";
 
 /// Where a window takes a sample, from the pixel that is being filtered.
 struct StackSample {
   int dx = 0;
   int dy = 0;
+  int frame = 0;  ///< Positive for a later frame of a video.
 
   bool operator==(const StackSample&) const = default;
 };
 
-/// The samples that a filter sees: at least one, all different, in raster order.
+/// The samples that a filter sees: at least one, all different, sorted by frame, dy and dx.
 struct CELLULAR_API StackWindow {
   std::vector<StackSample> samples;
 
-  /// "diamond13", "round21" (5x5 without its corners), or "WxH" with odd sides, such as "3x3".
+  /// "WxH", such as "3x3"; "diamond13"; "round21", which is 5x5 without its corners. Across frames:
+  /// "WxHxFRAMES", "ball7" or "ball19". An even side has its extra sample before the pixel. It also
+  /// takes a drawing.
   static StackWindow named(std::string_view name);
+
+  /// From a mask such as ".x./xxx/.x.", in which x is a sample and a dot is not. A slash or a line
+  /// end parts the rows, and a bar or an empty line the frames, from the earliest. The pixel is in
+  /// the middle, unless it is marked as X, or as o if it is no sample. Spaces are ignored.
+  static StackWindow drawn(std::string_view mask);
 
   bool operator==(const StackWindow&) const = default;
 };
 
 /// The name that `named` takes, or "custom".
 CELLULAR_API std::string name_of(const StackWindow& window);
-/// How far the samples lie from the pixel at most, across and down.
+/// A mask that `drawn` takes, with a line for each row.
+CELLULAR_API std::string drawing_of(const StackWindow& window);
+/// How far the samples lie from the pixel at most: across, down and in frames.
 CELLULAR_API StackSample reach_of(const StackWindow& window);
 
 /// Says which pixels keep their value whatever the filter makes of them.
@@ -65,6 +76,25 @@ struct CELLULAR_API StackGate {
 };
 
 CELLULAR_API std::string name_of(const StackGate& gate);
+
+/// The size of a stage's Boolean function.
+struct StackTableInfo {
+  std::int64_t entries = 0;
+  std::int64_t ones = 0;
+  int steps =
+      0;  ///< Of its min/max program; 0 if it is too large for one, and is searched instead.
+};
+
+/// The header and checksum of a filter file or an observation file.
+struct CELLULAR_API StackFileInfo {
+  bool is_filter = true;
+  std::uint32_t version = 0;
+  std::size_t bytes = 0;
+  std::uint32_t checksum = 0;
+
+  /// Throws FileError if the file is neither, is damaged, or is from a newer version.
+  static StackFileInfo of(const std::string& path);
+};
 
 struct StackDefinition;
 
@@ -91,7 +121,13 @@ class CELLULAR_API StackFilter {
   int stages() const;
   const StackWindow& window(int stage) const;
   StackGate gate(int stage) const;
+  StackTableInfo table(int stage) const;
   const Record& record() const;
+
+  /// How many later frames an output frame depends on.
+  int latency() const;
+  /// Whether any window takes samples from other frames.
+  bool is_temporal() const;
 
  private:
   std::shared_ptr<const StackDefinition> definition_;
@@ -106,6 +142,8 @@ struct SampleFormat {
   bool high_bits = false;      ///< 16-bit views: those are the high bits, as in P010.
   bool limited_range = false;  ///< Video levels: up to 16 is black, and from 235 is white.
   bool chroma = false;         ///< With `limited_range`: the values are U or V, whose top is 240.
+
+  bool operator==(const SampleFormat&) const = default;
 };
 
 /// Applies a filter to each channel on its own. Borders replicate. Keeps its scratch memory between
@@ -119,16 +157,37 @@ class CELLULAR_API StackDenoiser {
   ~StackDenoiser();
 
   const StackFilter& filter() const;
+  /// Another filter also resets the streams.
   void set_filter(const StackFilter& filter);
 
   /// The backend in use: never `automatic`.
   Backend backend() const;
 
+  /// Filters a still image, which stands for the other frames too if a window reaches into them.
   /// The views have one size. They may be the same view, or overlap.
   void apply(View<const std::uint8_t> input, View<std::uint8_t> output,
              const SampleFormat& format = {});
   void apply(View<const std::uint16_t> input, View<std::uint16_t> output,
              const SampleFormat& format = {});
+
+  /// Takes the next frame of a video, and writes the result for the frame that came
+  /// `filter().latency()` calls ago. Returns false, and writes nothing, until there is one. The
+  /// first and the last frame stand for those beyond them.
+  ///
+  /// The frames of a stream have one size and format. Planar video takes a `stream` for each plane,
+  /// from 0 up to kMaxStackStreams.
+  bool push(View<const std::uint8_t> input, View<std::uint8_t> output,
+            const SampleFormat& format = {}, int stream = 0);
+  bool push(View<const std::uint16_t> input, View<std::uint16_t> output,
+            const SampleFormat& format = {}, int stream = 0);
+
+  /// At the end of a video, writes the next result that is still owed, or returns false if none
+  /// is. Once all are written, the stream starts afresh.
+  bool drain(View<std::uint8_t> output, int stream = 0);
+  bool drain(View<std::uint16_t> output, int stream = 0);
+
+  /// Forgets the frames of every stream.
+  void reset();
 
  private:
   struct State;

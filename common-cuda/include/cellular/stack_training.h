@@ -1,4 +1,4 @@
-// Finds the stack filter with the least error on pairs of clean and noisy images, exactly.
+// Finds the stack filter with the least error on pairs of clean and noisy images.
 //
 //   cellular::StackTrainer trainer(cellular::StackWindow::named("3x3"));
 //   trainer.add(clean, noisy);
@@ -11,19 +11,22 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cellular/stack_filter.h"
 
 namespace cellular {
 
 inline constexpr const char* kDefaultStackWindow = "3x3";
+inline constexpr int kMaxStackIterations = 1 << 20;
 
 enum class StackLoss {
   mae,  ///< Absolute error.
   mse,  ///< Squared error, and so PSNR.
 };
 
-/// What the noise is taken to be indifferent to. Each is worth as much as more images.
+/// What the noise is taken to be indifferent to. Each is worth as much as more images. With any but
+/// `none`, the outer two pixels of a large image are not learnt from.
 enum class StackSymmetry {
   automatic,  ///< Chosen on a held-out part of the images.
   none,
@@ -31,6 +34,13 @@ enum class StackSymmetry {
   full,       ///< Those, and exchanging black and white.
 };
 
+enum class StackSolver {
+  exact,      ///< Max-flow, on the CPU. It proves its result optimal.
+  iterative,  ///< The published TRAIN, on any backend. It proves how near to optimal its result is.
+};
+
+/// "exact" or "iterative".
+CELLULAR_API std::string_view name_of(StackSolver solver);
 /// "mae" or "mse".
 CELLULAR_API std::string_view name_of(StackLoss loss);
 /// "auto", "none", "geometric" or "full".
@@ -45,9 +55,18 @@ struct StackTrainingOptions {
 
   /// Added to the filter's record, such as where the images came from.
   StackFilter::Record notes{};
-  /// Called with a line of text as each step starts, on the caller's thread. It may throw, to stop
-  /// the training.
+  /// Called with a line of text as each step starts, and every few seconds during a long one, on
+  /// the caller's thread. It may throw, to stop the training.
   std::function<void(const std::string&)> progress = nullptr;
+
+  StackSolver solver = StackSolver::exact;
+  /// The iterative solver stops once its error is proved to be within this share of the least.
+  double tolerance = 0.01;
+  /// It also stops after this many iterations. 0 means 65536 for up to 21 samples, and else 512.
+  int iterations = 0;
+
+  /// A filter to add stages to. Its own stay as they are.
+  std::optional<StackFilter> after = std::nullopt;
 };
 
 /// Throws InvalidArgument as the trainer would, so that a caller can refuse settings early.
@@ -67,8 +86,37 @@ struct HeldOutScores {
   DenoisingScore trained{};
 };
 
-/// Runs on the CPU, and uses only the thread settings of an Execution. The result does not depend
-/// on them. Use one object on one thread at a time.
+struct ObservationSet;
+
+/// All that training one stage needs to know of some images. Observations add up, so shards of the
+/// images can be observed on different machines. It is immutable and cheap to copy.
+class CELLULAR_API StackObservations {
+ public:
+  /// Throws FileError if the file is missing, damaged, or from a newer version.
+  static StackObservations load(const std::string& path);
+  /// Throws FileError. The file appears whole or not at all.
+  void save(const std::string& path) const;
+
+  /// The type is private: this is how the trainer makes them.
+  explicit StackObservations(ObservationSet set);
+  const ObservationSet& set() const { return *set_; }
+
+  // The settings that they were observed with, and so must be trained with.
+  const StackWindow& window() const;
+  StackLoss loss() const;
+  const std::optional<StackFilter>& after() const;
+  /// One, or all that training may choose from.
+  std::vector<StackGate> gates() const;
+
+  std::int64_t pixels() const;
+  const StackFilter::Record& notes() const;
+
+ private:
+  std::shared_ptr<const ObservationSet> set_;
+};
+
+/// Keeps its images in the backend's memory. The result does not depend on the Execution. Use one
+/// object on one thread at a time.
 class CELLULAR_API StackTrainer {
  public:
   explicit StackTrainer(const StackWindow& window = StackWindow::named(kDefaultStackWindow),
@@ -77,9 +125,11 @@ class CELLULAR_API StackTrainer {
   StackTrainer& operator=(StackTrainer&& other) noexcept;
   ~StackTrainer();
 
+  /// The backend in use: never `automatic`.
+  Backend backend() const;
   const StackWindow& window() const;
   const StackTrainingOptions& options() const;
-  /// Keeps the images that were added.
+  /// Keeps what was added.
   void set_options(const StackTrainingOptions& options);
 
   /// Copies two host views of one size; each selected channel is a pair of its own. `clean` may be
@@ -89,7 +139,22 @@ class CELLULAR_API StackTrainer {
   void add(View<const std::uint16_t> clean, View<const std::uint16_t> noisy,
            const SampleFormat& format = {});
 
-  /// The optimal filter for every pixel that was added. Its record holds the proof.
+  /// As `add`, for the frame of a video that follows the last pair, whose size and channels it has.
+  /// A window that reaches into other frames learns only from such runs.
+  void add_next(View<const std::uint8_t> clean, View<const std::uint8_t> noisy,
+                const SampleFormat& format = {});
+  void add_next(View<const std::uint16_t> clean, View<const std::uint16_t> noisy,
+                const SampleFormat& format = {});
+
+  /// The same as adding the images that were observed, but good for one stage only. They must have
+  /// this trainer's window, loss and `after`, and its gate among theirs.
+  void add(const StackObservations& observations);
+
+  /// Of everything that was added. With no gate in the options, it observes each that training may
+  /// choose, which takes 14 times as long.
+  StackObservations observe();
+
+  /// The best filter for all that was added. Its record holds the proof.
   StackFilter train();
 
   /// What to expect of `train`: trains in the same way on most of each image, and scores the rest.

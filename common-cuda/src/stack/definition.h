@@ -1,6 +1,7 @@
 // What a StackFilter holds.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -28,6 +29,23 @@ struct StackDefinition {
 inline constexpr int kGateStepsPerLevel = 257;
 inline int gate_steps(const StackGate& gate) {
   return static_cast<int>(std::lround(gate.levels * kGateStepsPerLevel));
+}
+
+inline StackGate rounded(const StackGate& gate) {
+  return {gate.kind, static_cast<double>(gate_steps(gate)) / kGateStepsPerLevel};
+}
+
+inline int squared_distance(StackSample s) { return s.dx * s.dx + s.dy * s.dy + s.frame * s.frame; }
+
+/// Whether `text` has only the characters of a drawn window, and some that no name has.
+bool is_drawing(std::string_view text);
+
+/// How many frames before the pixel's, and after it, a window takes samples from.
+inline int frames_before(const StackWindow& window) {
+  return std::max(0, -window.samples.front().frame);
+}
+inline int frames_after(const StackWindow& window) {
+  return std::max(0, window.samples.back().frame);
 }
 
 /// Each throws InvalidArgument.

@@ -3,7 +3,7 @@
 
 #include "cellular/stack_filter.h"
 #include "runtime/staging.h"
-#include "stack/stage_runner.h"
+#include "stack/frame_stream.h"
 
 namespace cellular {
 namespace {
@@ -20,11 +20,14 @@ bool overlap(Plane<const T> a, Plane<const T> b) {
 struct Prepared {
   Prepared(Executor& executor, const StackFilter& source) : filter(source) {
     for (const StackStage& stage : filter.definition().stages) stages.emplace_back(executor, stage);
+    for (int i = 0; i < kMaxStackStreams; ++i)
+      streams.emplace_back(executor, stages, filter.latency());
     executor.finish();
   }
 
   StackFilter filter;
   std::deque<StageRunner> stages;
+  std::deque<FrameStream> streams;
 };
 
 }  // namespace
@@ -64,13 +67,61 @@ struct StackDenoiser::State {
       for (StageRunner& stage : prepared->stages) {
         if (writes_output && &stage == &prepared->stages.back()) spare = output;
         if (!spare) spare = workspace.plane<T>(grid.width, grid.height);
-        stage.run(results[c], spare, range);
+        stage.run(Frames<T>(results[c]), spare, range);
         results[c] = spare;
         std::swap(spare, copies[c]);
       }
     }
     if (!writes_output) executor->launch(MergeChannels<T>{results, output, channels}, grid);
     staging.finish();
+  }
+
+  FrameStream& stream_at(int index) const {
+    require_range("stream", index, 0, kMaxStackStreams - 1);
+    return prepared->streams[index];
+  }
+
+  template <class T>
+  bool push(View<const T> input_view, View<T> output_view, const SampleFormat& format, int index) {
+    FrameStream& stream = stream_at(index);
+    if (!prepared->filter.is_temporal()) {
+      apply(input_view, output_view, format);
+      return true;
+    }
+    const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
+    staging.begin();
+    const Plane<const T> input = staging.input("input", input_view, format.channels);
+    const FrameStream::Layout layout{{input.width, input.height}, sizeof(T), format, range};
+    const bool is_due = stream.waiting() == prepared->filter.latency();
+    const Plane<T> output = is_due ? stage_output(output_view, layout) : Plane<T>{};
+    stream.push(input, layout);
+    if (is_due) stream.pop(output);
+    staging.finish();
+    return is_due;
+  }
+
+  template <class T>
+  bool drain(View<T> output_view, int index) {
+    FrameStream& stream = stream_at(index);
+    const bool is_owed = stream.waiting() > 0;
+    if (is_owed) {
+      staging.begin();
+      const Plane<T> output = stage_output(output_view, stream.layout());
+      stream.end();
+      stream.pop(output);
+      staging.finish();
+    }
+    if (stream.waiting() == 0) stream.reset();
+    return is_owed;
+  }
+
+  template <class T>
+  Plane<T> stage_output(View<T> view, const FrameStream::Layout& layout) {
+    if (!view) reject("output has no data");
+    if (sizeof(T) != layout.value_bytes) {
+      reject("output has ", 8 * sizeof(T), " bits, but the frames have ", 8 * layout.value_bytes);
+    }
+    return staging.output("output", view, layout.size, layout.format.channels);
   }
 
   std::shared_ptr<Executor> executor;
@@ -102,6 +153,27 @@ void StackDenoiser::apply(View<const uint8_t> input, View<uint8_t> output,
 void StackDenoiser::apply(View<const uint16_t> input, View<uint16_t> output,
                           const SampleFormat& format) {
   state_->apply(input, output, format);
+}
+
+bool StackDenoiser::push(View<const uint8_t> input, View<uint8_t> output,
+                         const SampleFormat& format, int stream) {
+  return state_->push(input, output, format, stream);
+}
+
+bool StackDenoiser::push(View<const uint16_t> input, View<uint16_t> output,
+                         const SampleFormat& format, int stream) {
+  return state_->push(input, output, format, stream);
+}
+
+bool StackDenoiser::drain(View<uint8_t> output, int stream) {
+  return state_->drain(output, stream);
+}
+bool StackDenoiser::drain(View<uint16_t> output, int stream) {
+  return state_->drain(output, stream);
+}
+
+void StackDenoiser::reset() {
+  for (FrameStream& stream : state_->prepared->streams) stream.reset();
 }
 
 }  // namespace cellular

@@ -4,6 +4,7 @@
 #include "runtime/arguments.h"
 #include "stack/definition.h"
 #include "stack/filter_file.h"
+#include "stack/program.h"
 
 namespace cellular {
 namespace {
@@ -65,7 +66,7 @@ StackFilter StackFilter::built_in(std::string_view name) {
 }
 
 StackFilter StackFilter::load(const std::string& path) {
-  return decode_filter(read_file(path, kMaxFilterFileBytes), path);
+  return decode_filter(read_file(path, kFilterFile.most_bytes), path);
 }
 
 void StackFilter::save(const std::string& path) const { write_file(path, encode_filter(*this)); }
@@ -75,7 +76,7 @@ StackFilter::StackFilter(StackDefinition definition) {
   for (StackStage& stage : definition.stages) {
     validate(stage.window);
     validate(stage.gate);
-    stage.gate.levels = static_cast<double>(gate_steps(stage.gate)) / kGateStepsPerLevel;
+    stage.gate = rounded(stage.gate);
     if (stage.table.samples() != std::ssize(stage.window.samples)) {
       reject("a table does not fit its window");
     }
@@ -89,5 +90,25 @@ int StackFilter::stages() const { return static_cast<int>(definition_->stages.si
 const StackWindow& StackFilter::window(int stage) const { return stage_of(*this, stage).window; }
 StackGate StackFilter::gate(int stage) const { return stage_of(*this, stage).gate; }
 const StackFilter::Record& StackFilter::record() const { return definition_->record; }
+
+StackTableInfo StackFilter::table(int stage) const {
+  const PatternSet& table = stage_of(*this, stage).table;
+  StackTableInfo info{.entries = table.full() + int64_t{1}};
+  for (const PatternSet::Word word : table.words()) info.ones += std::popcount(word);
+  if (const auto program = MinMaxProgram::of(table))
+    info.steps = static_cast<int>(program->steps.size());
+  return info;
+}
+
+int StackFilter::latency() const {
+  int frames = 0;
+  for (const StackStage& stage : definition_->stages) frames += frames_after(stage.window);
+  return frames;
+}
+
+bool StackFilter::is_temporal() const {
+  return std::any_of(definition_->stages.begin(), definition_->stages.end(),
+                     [](const StackStage& stage) { return reach_of(stage.window).frame > 0; });
+}
 
 }  // namespace cellular

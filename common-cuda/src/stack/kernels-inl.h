@@ -1,23 +1,15 @@
 #pragma once
 
-#include "runtime/lanes/lookups.h"
 #include "stack/kernels.h"
+#include "stack/windows-inl.h"
 
 namespace cellular::LANE_LAYER {
-
-/// The N pixels from (x, y) on, with the border replicated.
-template <int N, class T>
-LANE_FN Vec<T, N> load_pixels(const Plane<const T>& plane, int x, int y) {
-  return load_replicated<N>(plane.clamped_row(y), x, plane.width);
-}
 
 template <class T, int N>
 LANE_FN void store_gated(const StagePass<T>& pass, int x, int y, Vec<T, N> filtered) {
   const int count = min(N, pass.to.width - x);
   const Vec<T, N> input = load<N>(pass.from.row(y) + x, count);
-  const auto keeps = (apart(input, filtered) <= pass.gate.within) |
-                     (input - pass.gate.first_kept < pass.gate.kept);
-  store(pass.to.row(y) + x, select(keeps, input, filtered), count);
+  store(pass.to.row(y) + x, gated(pass.gate, input, filtered), count);
 }
 
 using Patterns = Strip<uint16_t>::Of<uint32_t>;
@@ -56,13 +48,12 @@ LANE_FN Array<Patterns, 8> window_planes(const StagePass<T>& pass, Strip<uint16_
   const bool is_inside = at.x >= pass.reach_x && at.x + kWidth + pass.reach_x <= pass.from.width &&
                          at.y >= pass.reach_y && at.y + pass.reach_y < pass.from.height;
   if (is_inside) {
-    const T* const centre = pass.from.row(at.y) + at.x;
-    return bit_planes(pass,
-                      [&](const auto& s) { return byte_of(load<kWidth>(centre + s.offset)); });
+    const ptrdiff_t centre = at.y * pass.from.pitch + at.x;
+    return bit_planes(
+        pass, [&](const auto& s) { return byte_of(load<kWidth>(s.frame + (centre + s.offset))); });
   }
-  return bit_planes(pass, [&](const auto& s) {
-    return byte_of(load_pixels<kWidth>(pass.from, at.x + s.dx, at.y + s.dy));
-  });
+  return bit_planes(
+      pass, [&](const auto& s) { return byte_of(load_sample<kWidth>(pass, s, at.x, at.y)); });
 }
 
 // The output is the highest level at which the thresholded window is in the table. The samples that
@@ -101,10 +92,8 @@ LANE_FN void run(const InterpretProgram<T>& k, Team team,
       store(&scratch.slots[ProgramStep::kWhite][x], Vec<T>(kHighest<T>));
     }
     for (int i = 0; i < pass.sample_count; ++i) {
-      const auto& s = pass.samples[i];
       for (int x = 0; x < used; x += kLanes) {
-        store(&scratch.samples[i][x],
-              load_pixels<kLanes>(pass.from, left + x + s.dx, team.y + s.dy));
+        store(&scratch.samples[i][x], load_sample<kLanes>(pass, pass.samples[i], left + x, team.y));
       }
     }
     ProgramStep step{};

@@ -2,29 +2,14 @@
 #pragma once
 
 #include "runtime/kernel.h"
-#include "runtime/plane.h"
-#include "stack/gate.h"
+#include "stack/windows.h"
 
 namespace cellular {
 
-/// One stage's work on one channel, apart from its table. The planes do not overlap.
+/// One stage's work on one channel, apart from its table. `to` overlaps none of the frames.
 template <class T>
-struct StagePass {
-  static constexpr int kMaxSamples = 25;
-
-  struct Sample {
-    int dx;
-    int dy;
-    ptrdiff_t offset;  ///< The same, in elements of `from`.
-  };
-
-  Plane<const T> from;
+struct StagePass : Windows<T> {
   Plane<T> to;
-  GateLimits gate;
-  int reach_x;
-  int reach_y;
-  int sample_count;
-  Array<Sample, kMaxSamples> samples;
 };
 
 /// Finds the output a bit at a time, from the highest, with one look in the table for each.

@@ -1,10 +1,10 @@
 core_sources += files(
-  'denoiser.cpp', 'files.cpp', 'filter.cpp', 'filter_file.cpp', 'gate.cpp', 'native_code.cpp',
-  'pattern_set.cpp', 'program.cpp', 'stage_runner.cpp', 'window.cpp',
-  'training/choice.cpp', 'training/closure.cpp', 'training/noise.cpp', 'training/observe.cpp',
-  'training/symmetry.cpp', 'training/trainer.cpp',
+  'binary_file.cpp', 'denoiser.cpp', 'drawing.cpp', 'files.cpp', 'filter.cpp', 'filter_file.cpp',
+  'frame_stream.cpp', 'gate.cpp', 'native_code.cpp', 'pattern_set.cpp', 'program.cpp',
+  'stage_runner.cpp', 'window.cpp',
 )
 core_kernels += ['stack/kernels-inl.h']
+subdir('training')
 
 # The end of native_code.cpp says why stderr is wrapped.
 asmjit = declare_dependency(dependencies: cpp.find_library('asmjit'), link_args: '-Wl,--wrap=stderr')

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <set>
 
 namespace cellular {
 namespace {
@@ -33,7 +34,7 @@ class Emitter {
   Emitter(asmjit::CodeHolder& code, const StackStage& stage, int value_bytes, Simd simd)
       : cc_(&code),
         stage_(stage),
-        reach_(reach_of(stage.window)),
+        window_rows_(NativeCode::rows_of(stage.window)),
         value_bytes_(value_bytes),
         is_wide_(simd == Simd::avx512),
         blends_(is_wide_ && asmjit::CpuInfo::host().isVendor("INTEL")),
@@ -48,7 +49,7 @@ class Emitter {
     run_ = cc_.newIntPtr();
     function->setArg(0, run_);
 
-    for (int i = 0; i <= 2 * reach_.dy; ++i) {
+    for (size_t i = 0; i < window_rows_.size(); ++i) {
       rows_.push_back(field(offsetof(Run, rows) + i * sizeof(void*)));
     }
     const x86::Gp output = field(offsetof(Run, output));
@@ -85,8 +86,10 @@ class Emitter {
   }
 
   x86::Vec load(StackSample s) {
+    const auto row =
+        std::find(window_rows_.begin(), window_rows_.end(), StackSample{0, s.dy, s.frame});
     return compute(Inst::kIdVmovups,
-                   x86::ptr(rows_[s.dy + reach_.dy], position_, 0, s.dx * value_bytes_));
+                   x86::ptr(rows_[row - window_rows_.begin()], position_, 0, s.dx * value_bytes_));
   }
 
   // Lane by lane, a <= b ? yes : no.
@@ -148,7 +151,7 @@ class Emitter {
 
   x86::Compiler cc_;
   const StackStage& stage_;
-  StackSample reach_;
+  std::vector<StackSample> window_rows_;
   int value_bytes_;
   bool is_wide_;
   bool blends_;
@@ -171,6 +174,15 @@ struct Compiled final : NativeCode {
 };
 
 }  // namespace
+
+std::vector<StackSample> NativeCode::rows_of(const StackWindow& window) {
+  std::set<std::pair<int, int>> places{{0, 0}};
+  for (const StackSample s : window.samples) places.emplace(s.frame, s.dy);
+  std::vector<StackSample> rows;
+  rows.reserve(places.size());
+  for (const auto& [frame, dy] : places) rows.push_back({0, dy, frame});
+  return rows;
+}
 
 std::unique_ptr<NativeCode> NativeCode::compile(const StackStage& stage,
                                                 const MinMaxProgram& program, int value_bytes,

@@ -14,14 +14,17 @@ class NativeCode {
   static constexpr int kRunBytes = 64;
 
   struct Run {
-    /// Where the run starts, in each row from the window's top to its bottom. The rows can be read
-    /// as far to either side as the window reaches.
-    Array<const void*, 2 * kMaxStackReach + 1> rows;
+    /// Where the run starts, in each of `rows_of` the window. The rows can be read as far to either
+    /// side as the window reaches.
+    Array<const void*, kMaxStackSamples + 1> rows;
     void* output;
     const void* upcoming;  ///< As many bytes from here on are fetched into the cache meanwhile.
     size_t bytes;
     GateLimits gate;
   };
+
+  /// The rows that hold a sample or the pixel, each as a sample with dx 0, in the window's order.
+  static std::vector<StackSample> rows_of(const StackWindow& window);
 
   /// Null if there is no compiler for `simd`, or the system forbids generated code.
   static std::unique_ptr<NativeCode> compile(const StackStage& stage, const MinMaxProgram& program,

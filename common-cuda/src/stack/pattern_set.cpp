@@ -1,18 +1,11 @@
 #include "stack/pattern_set.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 namespace cellular {
 namespace {
 
 using Word = PatternSet::Word;
-
-// For each sample that chooses a bit, the bits of a word at which that sample is 0.
-constexpr std::array<Word, PatternSet::kWordSamples> kWithout{
-    0x5555555555555555, 0x3333333333333333, 0x0F0F0F0F0F0F0F0F,
-    0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF, 0x00000000FFFFFFFF};
 
 // Calls f(without, with) on each two words that differ in one sample, a sample at a time.
 template <class F>
@@ -51,13 +44,6 @@ void PatternSet::add_supersets() {
 void PatternSet::add_subsets() {
   for (Word& word : words_) word = with_subsets(word);
   for_word_pairs(words_, [](Word& without, Word with) { without |= with; });
-}
-
-Word PatternSet::with_subsets(Word word) {
-  for (int sample = 0; sample < kWordSamples; ++sample) {
-    word |= word >> (1 << sample) & kWithout[sample];
-  }
-  return word;
 }
 
 bool PatternSet::is_stack_filter() const {

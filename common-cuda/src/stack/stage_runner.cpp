@@ -6,62 +6,74 @@
 namespace cellular {
 namespace {
 
-static_assert(StagePass<uint8_t>::kMaxSamples == kMaxStackSamples);
-
+/// Feeds native code. For each frame it keeps the rows that the window covers, with their ends
+/// replicated, in a ring that stays in the first-level cache.
 template <class T>
-StagePass<T> pass_of(const StackStage& stage, Plane<const T> from, Plane<T> to,
-                     const SampleRange& range) {
-  const StackSample reach = reach_of(stage.window);
-  StagePass<T> pass{from, to, GateLimits::of(stage.gate, range), reach.dx, reach.dy, 0, {}};
-  for (const StackSample s : stage.window.samples) {
-    pass.samples[pass.sample_count++] = {s.dx, s.dy, s.dy * from.pitch + s.dx};
-  }
-  return pass;
-}
-
-/// Feeds native code. It keeps the rows that the window covers, with their ends replicated, in a
-/// ring that stays in the first-level cache.
-template <class T>
-class RowRing {
+class RowRings {
  public:
   static constexpr int kRun = NativeCode::kRunBytes / sizeof(T);
   static_assert(kRun >= kMaxStackReach);
 
-  static size_t elements(const StagePass<T>& pass) { return (rows(pass) + 1) * pitch(pass); }
+  RowRings(const Frames<T>& frames, const StagePass<T>& pass, const std::vector<StackSample>& rows)
+      : pass_(pass), rows_(rows), pitch_(round_up(pass.from.width, kRun) + 2 * kRun) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (i == 0 || rows[i].frame != rows[i - 1].frame) {
+        rings_[ring_count_++] = {frames[rows[i].frame], rows[i].dy, 0, slots_};
+      }
+      Ring& ring = rings_[ring_count_ - 1];
+      ring.slots = rows[i].dy - ring.top + 1;
+      slots_ = ring.first_slot + ring.slots;
+      ring_of_row_[i] = ring_count_ - 1;
+    }
+  }
 
-  RowRing(const StagePass<T>& pass, T* memory) : pass_(pass), memory_(memory + kRun) {}
+  /// The memory that `filter_rows` needs.
+  size_t elements() const { return (slots_ + 1) * pitch_; }
 
-  void filter_rows(const NativeCode& code, int begin, int end) const {
-    const int reach = pass_.reach_y;
-    for (int y = begin - reach; y < begin + reach; ++y) fetch(y);
+  void filter_rows(const NativeCode& code, T* memory, int begin, int end) const {
+    memory += kRun;
+    const int whole = pass_.to.width / kRun * kRun;
     for (int y = begin; y < end; ++y) {
-      fetch(y + reach);
-      const int whole = pass_.to.width / kRun * kRun;
-      if (whole > 0) filter(code, 0, y, whole, pass_.to.row(y));
+      for (int i = 0; i < ring_count_; ++i) {
+        const Ring& ring = rings_[i];
+        for (int r = y == begin ? 0 : ring.slots - 1; r < ring.slots; ++r) {
+          fetch(ring, y + ring.top + r, memory);
+        }
+      }
+      if (whole > 0) filter(code, memory, 0, y, whole, pass_.to.row(y));
       if (whole == pass_.to.width) continue;
-      T* const spare = memory_ + rows(pass_) * pitch(pass_);
-      filter(code, whole, y, kRun, spare);
+      T* const spare = memory + slots_ * pitch_;
+      filter(code, memory, whole, y, kRun, spare);
       std::copy_n(spare, pass_.to.width - whole, pass_.to.row(y) + whole);
     }
   }
 
  private:
-  static int rows(const StagePass<T>& pass) { return 2 * pass.reach_y + 1; }
-  static int pitch(const StagePass<T>& pass) { return round_up(pass.from.width, kRun) + 2 * kRun; }
-  T* row(int y) const { return memory_ + (y + pass_.reach_y) % rows(pass_) * pitch(pass_); }
+  struct Ring {
+    Plane<const T> frame;
+    int top;  ///< The least dy.
+    int slots;
+    int first_slot;
+  };
 
-  void fetch(int y) const {
-    const T* const from = pass_.from.clamped_row(y);
+  ptrdiff_t place(const Ring& ring, int y) const {
+    return (ring.first_slot + (y - ring.top) % ring.slots) * pitch_;
+  }
+
+  void fetch(const Ring& ring, int y, T* memory) const {
+    const T* const from = ring.frame.clamped_row(y);
     const int width = pass_.from.width;
-    T* const to = row(y);
+    T* const to = memory + place(ring, y);
     std::fill_n(to - kRun, kRun, from[0]);
     std::copy_n(from, width, to);
     std::fill_n(to + width, kRun, from[width - 1]);
   }
 
-  void filter(const NativeCode& code, int x, int y, int count, T* output) const {
+  void filter(const NativeCode& code, const T* memory, int x, int y, int count, T* output) const {
     NativeCode::Run run;
-    for (int i = 0; i < rows(pass_); ++i) run.rows[i] = row(y - pass_.reach_y + i) + x;
+    for (size_t i = 0; i < rows_.size(); ++i) {
+      run.rows[i] = memory + place(rings_[ring_of_row_[i]], y + rows_[i].dy) + x;
+    }
     run.output = output;
     run.upcoming = pass_.from.clamped_row(y + pass_.reach_y + 1) + x;
     run.bytes = count * sizeof(T);
@@ -70,7 +82,12 @@ class RowRing {
   }
 
   const StagePass<T>& pass_;
-  T* memory_;
+  const std::vector<StackSample>& rows_;
+  ptrdiff_t pitch_;
+  std::array<Ring, kMaxStackSamples + 1> rings_{};
+  std::array<int, kMaxStackSamples + 1> ring_of_row_{};
+  int ring_count_ = 0;
+  int slots_ = 0;
 };
 
 }  // namespace
@@ -92,6 +109,7 @@ StageRunner::StageRunner(Executor& executor, const StackStage& stage, StackMetho
   if (host != nullptr && limit == StackMethod::native) {
     native_ = {NativeCode::compile(stage, *program, 1, host->simd()),
                NativeCode::compile(stage, *program, 2, host->simd())};
+    native_rows_ = NativeCode::rows_of(stage.window);
     if (native_[0] && native_[1]) return;
   }
   step_count_ = static_cast<int>(program->steps.size());
@@ -106,31 +124,31 @@ StackMethod StageRunner::method() const {
 }
 
 template <class T>
-void StageRunner::run(Plane<const T> from, Plane<T> to, const SampleRange& range) {
-  const StagePass<T> pass = pass_of(stage_, from, to, range);
+void StageRunner::run(const Frames<T>& from, Plane<T> to, const SampleRange& range) {
+  const StagePass<T> pass{windows_of(from, stage_.window, GateLimits::of(stage_.gate, range)), to};
   switch (method()) {
     case StackMethod::table:
       return executor_.launch(SearchTable<T>{pass, table_}, {to.width, to.height});
     case StackMethod::interpreter:
       return executor_.launch(InterpretProgram<T>{pass, steps_, step_count_},
                               {ceil_div(to.width, InterpretProgram<T>::kWidth), to.height});
-    case StackMethod::native: return run_native(*native_[sizeof(T) - 1], pass);
+    case StackMethod::native: return run_native(from, pass);
   }
 }
 
 template <class T>
-void StageRunner::run_native(const NativeCode& code, const StagePass<T>& pass) {
+void StageRunner::run_native(const Frames<T>& from, const StagePass<T>& pass) {
   auto& host = static_cast<HostExecutor&>(executor_);
-  const size_t elements = RowRing<T>::elements(pass);
-  T* const memory = memory_.reserve<T>(elements * host.workers());
+  const RowRings<T> rings(from, pass, native_rows_);
+  T* const memory = memory_.reserve<T>(rings.elements() * host.workers());
   const int64_t row_cost = 1 + pass.to.width * sizeof(T) / 2;
   host.share_out(pass.to.height, row_cost, [&](int worker, int64_t begin, int64_t end) {
-    RowRing<T>(pass, memory + worker * elements)
-        .filter_rows(code, static_cast<int>(begin), static_cast<int>(end));
+    rings.filter_rows(*native_[sizeof(T) - 1], memory + worker * rings.elements(),
+                      static_cast<int>(begin), static_cast<int>(end));
   });
 }
 
-template void StageRunner::run(Plane<const uint8_t>, Plane<uint8_t>, const SampleRange&);
-template void StageRunner::run(Plane<const uint16_t>, Plane<uint16_t>, const SampleRange&);
+template void StageRunner::run(const Frames<uint8_t>&, Plane<uint8_t>, const SampleRange&);
+template void StageRunner::run(const Frames<uint16_t>&, Plane<uint16_t>, const SampleRange&);
 
 }  // namespace cellular

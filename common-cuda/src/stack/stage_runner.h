@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/host_executor.h"
+#include "stack/frames.h"
 #include "stack/native_code.h"
 
 namespace cellular {
@@ -20,13 +21,15 @@ class StageRunner {
 
   StackMethod method() const;
 
-  /// The planes have one size and do not overlap.
+  const StackWindow& window() const { return stage_.window; }
+
+  /// `to` has the size of the frames, and overlaps none.
   template <class T>
-  void run(Plane<const T> from, Plane<T> to, const SampleRange& range);
+  void run(const Frames<T>& from, Plane<T> to, const SampleRange& range);
 
  private:
   template <class T>
-  void run_native(const NativeCode& code, const StagePass<T>& pass);
+  void run_native(const Frames<T>& from, const StagePass<T>& pass);
 
   Executor& executor_;
   const StackStage& stage_;
@@ -35,6 +38,7 @@ class StageRunner {
   const uint32_t* table_ = nullptr;
   const ProgramStep* steps_ = nullptr;
   int step_count_ = 0;
+  std::vector<StackSample> native_rows_;
   std::array<std::unique_ptr<NativeCode>, 2> native_;  ///< For values of one and two bytes.
 };
 

@@ -9,58 +9,82 @@
 namespace cellular {
 namespace {
 
-struct Disc {
+/// The samples within some distance of the pixel.
+struct Ball {
   std::string_view name;
   int squared_radius;
+  int frames;
 };
-constexpr std::array<Disc, 2> kDiscs{{{"diamond13", 4}, {"round21", 5}}};
+constexpr std::array<Ball, 4> kBalls{
+    {{"diamond13", 4, 1}, {"round21", 5, 1}, {"ball7", 1, 3}, {"ball19", 2, 3}}};
 
-StackWindow rectangle(int reach_x, int reach_y) {
+using Sides = std::array<int, 3>;
+
+StackWindow box(const Sides& sides) {
+  const auto [width, height, frames] = sides;
   StackWindow window;
-  for (int dy = -reach_y; dy <= reach_y; ++dy) {
-    for (int dx = -reach_x; dx <= reach_x; ++dx) window.samples.push_back({dx, dy});
+  for (int i = 0; i < width * height * frames; ++i) {
+    window.samples.push_back({i % width - width / 2, i / width % height - height / 2,
+                              i / (width * height) - frames / 2});
   }
   return window;
 }
 
-StackWindow window_of(const Disc& disc) {
-  StackWindow window = rectangle(2, 2);
+StackWindow window_of(const Ball& ball) {
+  StackWindow window = box({5, 5, ball.frames});
   std::erase_if(window.samples,
-                [&](StackSample s) { return s.dx * s.dx + s.dy * s.dy > disc.squared_radius; });
+                [&](StackSample s) { return squared_distance(s) > ball.squared_radius; });
   return window;
+}
+
+// "WxH" or "WxHxFRAMES", with sides that could be a window's.
+std::optional<Sides> parse_sides(std::string_view name) {
+  Sides sides{0, 0, 1};
+  for (int& side : sides) {
+    const size_t cross = name.find('x');
+    side = parse_number<int>(name.substr(0, cross)).value_or(0);
+    if (side < 1 || side > kMaxStackSamples) break;
+    if (cross == std::string_view::npos) return sides[1] > 0 ? std::optional(sides) : std::nullopt;
+    name.remove_prefix(cross + 1);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 StackWindow StackWindow::named(std::string_view name) {
-  for (const Disc& disc : kDiscs) {
-    if (name == disc.name) return window_of(disc);
+  for (const Ball& ball : kBalls) {
+    if (name == ball.name) return window_of(ball);
   }
-  if (const size_t cross = name.find('x'); cross != std::string_view::npos) {
-    const int width = parse_number<int>(name.substr(0, cross)).value_or(0);
-    const int height = parse_number<int>(name.substr(cross + 1)).value_or(0);
-    if (width % 2 == 1 && height % 2 == 1 && width <= kMaxStackSamples / height) {
-      return rectangle(width / 2, height / 2);
-    }
+  if (const std::optional<Sides> sides = parse_sides(name)) {
+    StackWindow window = box(*sides);
+    if (window.samples.size() <= kMaxStackSamples) return window;
+    reject("window is '", name, "', which has ", window.samples.size(), " samples; it can have ",
+           kMaxStackSamples, " at most");
   }
-  reject("window is '", name, "'; it must be diamond13, round21, or WxH with odd sides and up to ",
-         kMaxStackSamples, " samples");
+  if (is_drawing(name)) return drawn(name);
+  reject("window is '", name, "'; it must be WxH or WxHxFRAMES with up to ", kMaxStackSamples,
+         " samples, diamond13, round21, ball7, ball19, or a drawing such as .x./xxx/.x.");
 }
 
 std::string name_of(const StackWindow& window) {
   validate(window);
-  for (const Disc& disc : kDiscs) {
-    if (window == window_of(disc)) return std::string(disc.name);
+  for (const Ball& ball : kBalls) {
+    if (window == window_of(ball)) return std::string(ball.name);
   }
-  const StackSample reach = reach_of(window);
-  if (window != rectangle(reach.dx, reach.dy)) return "custom";
-  return text(2 * reach.dx + 1, 'x', 2 * reach.dy + 1);
+  const StackSample first = window.samples.front();
+  const StackSample last = window.samples.back();
+  const Sides sides{std::abs(last.dx - first.dx) + 1, std::abs(last.dy - first.dy) + 1,
+                    last.frame - first.frame + 1};
+  if (window != box(sides)) return "custom";
+  return text(sides[0], 'x', sides[1], sides[2] > 1 ? text('x', sides[2]) : "");
 }
 
 StackSample reach_of(const StackWindow& window) {
   StackSample reach;
   for (const StackSample s : window.samples) {
-    reach = {std::max(reach.dx, std::abs(s.dx)), std::max(reach.dy, std::abs(s.dy))};
+    reach = {std::max(reach.dx, std::abs(s.dx)), std::max(reach.dy, std::abs(s.dy)),
+             std::max(reach.frame, std::abs(s.frame))};
   }
   return reach;
 }
@@ -71,12 +95,13 @@ void validate(const StackWindow& window) {
   for (const StackSample s : samples) {
     require_range("a sample's dx", s.dx, -kMaxStackReach, kMaxStackReach);
     require_range("a sample's dy", s.dy, -kMaxStackReach, kMaxStackReach);
+    require_range("a sample's frame", s.frame, -kMaxStackReach, kMaxStackReach);
   }
   const auto out_of_order = [](StackSample a, StackSample b) {
-    return std::tie(a.dy, a.dx) >= std::tie(b.dy, b.dx);
+    return std::tie(a.frame, a.dy, a.dx) >= std::tie(b.frame, b.dy, b.dx);
   };
   if (std::adjacent_find(samples.begin(), samples.end(), out_of_order) != samples.end()) {
-    reject("the window's samples must be different, and in raster order");
+    reject("the window's samples must be different, and in raster order, frame by frame");
   }
 }
 

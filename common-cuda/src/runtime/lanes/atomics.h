@@ -1,5 +1,5 @@
-// Integer atomics on 4 or 8 bytes, for items. Each returns the old value, which depends on the
-// order of the items and so must not reach a result.
+// Integer atomics on 4 or 8 bytes, for items. The old value that some return depends on the order
+// of the items, and so must not reach a result.
 #pragma once
 
 #include "runtime/lanes/checks.h"
@@ -24,6 +24,8 @@ LANE_FN T atomic_min(T* to, Like<T> value) {
   return atomicMin(reinterpret_cast<CudaInteger<T>*>(to), static_cast<CudaInteger<T>>(value));
 }
 
+LANE_FN void atomic_or(uint32_t* to, uint32_t bits) { atomicOr(to, bits); }
+
 #else
 
 template <class T>
@@ -40,6 +42,14 @@ LANE_FN T atomic_min(T* to, Like<T> value) {
          !__atomic_compare_exchange_n(to, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
   }
   return old;
+}
+
+// The builtin writes through `to`. NOLINTNEXTLINE(readability-non-const-parameter)
+LANE_FN void atomic_or(uint32_t* to, uint32_t bits) {
+  checks::atomic(to, sizeof bits);
+  // A load takes no lock.
+  if ((bits & ~__atomic_load_n(to, __ATOMIC_RELAXED)) == 0) return;
+  __atomic_fetch_or(to, bits, __ATOMIC_RELAXED);
 }
 
 #endif

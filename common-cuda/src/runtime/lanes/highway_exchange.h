@@ -196,6 +196,21 @@ LANE_FN T extract(Vec<T, N> v, int lane) {
   return spill.lanes[lane];
 }
 
+template <int Distance, class T>
+LANE_FN Vec<T> swap_lanes(Vec<T> v) {
+  Vec<T> swapped;
+  if constexpr (Distance >= Vec<T>::kPartLanes) {
+    LANE_FOR_PARTS(i, v) swapped.part[i] = v.part[i ^ Distance / Vec<T>::kPartLanes];
+  } else {
+    const typename Vec<T>::Tag tag;
+    const hn::RebindToUnsigned<decltype(tag)> index;
+    const auto order =
+        hn::IndicesFromVec(tag, hn::Xor(hn::Iota(index, 0), hn::Set(index, Distance)));
+    LANE_FOR_PARTS(i, v) swapped.part[i] = hn::TableLookupLanes(v.part[i], order);
+  }
+  return swapped;
+}
+
 template <class T, int N>
 LANE_FN int32_t sum(Vec<T, N> v) {
   if constexpr (sizeof(T) == 1 && N >= 16) {

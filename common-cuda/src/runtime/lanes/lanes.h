@@ -15,6 +15,7 @@
 //                             touch four more on either side.
 //   lookup(table, index)      Lane i is table[min(index[i], 15)].
 //   extract(v, lane)          One lane, as a scalar.
+//   swap_lanes<D>(v)          Lane i is v's lane i ^ D, for a power of two D; four or eight bytes.
 //   sum(v), lowest(v)         Over the lanes; integers, and for `lowest` not bytes.
 //   bits(mask)                Bit i is lane i.
 //   transpose(from, to, pitch) A square of kLanes bytes a side, with rows aligned to 16. Other

@@ -157,6 +157,17 @@ LANE_FN T extract(Vec<T, N> v, int lane) {
   return v.part[lane];
 }
 
+template <int Distance, class T>
+LANE_FN Vec<T> swap_lanes(Vec<T> v) {
+  Vec<T> swapped;
+#ifdef LANES_WARP
+  swapped.part[0] = __shfl_xor_sync(detail::kWholeWarp, v.part[0], Distance);
+#else
+  LANE_FOR_PARTS(i, v) swapped.part[i] = v.part[i ^ Distance];
+#endif
+  return swapped;
+}
+
 template <class T, int N>
 LANE_FN int32_t sum(Vec<T, N> v) {
   return detail::reduce<int32_t>(v, [](int32_t a, int32_t b) { return op::Add(a, b); });

@@ -58,7 +58,7 @@ namespace op {
 
 /// Integers wrap, which C++ promises only for unsigned ones.
 template <class T>
-using Wrapping = std::conditional_t<std::is_integral_v<T>, uint32_t, T>;
+using Wrapping = std::conditional_t<std::is_integral_v<T>, Unsigned<sizeof(T) <= 4 ? 4 : 8>, T>;
 
 template <class T>
 LANE_FN T saturate(int value) {
@@ -84,7 +84,6 @@ CELLULAR_SCALAR_OP(SaturatedAdd,
 CELLULAR_SCALAR_OP(SaturatedSub, std::is_signed_v<T> ? saturate<T>(a - b) : max<int>(a - b, 0))
 CELLULAR_SCALAR_OP(AverageRound, (a + b + 1) >> 1)
 CELLULAR_SCALAR_OP(MulFixedPoint15, (a * b + 0x4000) >> 15)
-CELLULAR_SCALAR_OP(MulHigh, (Wrapping<T>(a) * Wrapping<T>(b)) >> 16)
 #undef CELLULAR_SCALAR_OP
 
 LANE_FN bool Not(bool mask) { return !mask; }
@@ -100,7 +99,7 @@ LANE_FN float Abs(float a) { return same_bits<float>(same_bits<uint32_t>(a) & 0x
 
 template <class T>
 LANE_FN T ShiftLeftSame(T a, int bits) {
-  return static_cast<T>(static_cast<uint32_t>(a) << bits);
+  return static_cast<T>(Wrapping<T>(a) << bits);
 }
 template <class T>
 LANE_FN T ShiftRightSame(T a, int bits) {

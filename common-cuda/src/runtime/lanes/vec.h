@@ -14,7 +14,7 @@
 namespace cellular::LANE_LAYER {
 
 /// N lanes of uint8_t, int16_t, uint16_t, int32_t, uint32_t or float. A scalar converts to a vector
-/// that has it in every lane.
+/// that has it in every lane. int64_t lanes can be loaded, stored, added, shifted and compared.
 ///
 /// N is kLanes in a team's cells, or a strip's own number. An item may also use private vectors of
 /// 4 to 16 lanes, to work on a short run of memory at once.
@@ -96,7 +96,6 @@ CELLULAR_BINARY(add_sat, SaturatedAdd)
 CELLULAR_BINARY(sub_sat, SaturatedSub)
 CELLULAR_BINARY(mean, AverageRound)          // Unsigned; rounds up.
 CELLULAR_BINARY(mul_q15, MulFixedPoint15)    // int16_t: (a * b + 2^14) >> 15; not both -32768.
-CELLULAR_BINARY(mul_high, MulHigh)           // Two bytes: (a * b) >> 16.
 CELLULAR_UNARY(count_ones, PopulationCount)  // uint8_t.
 
 // For int32_t lanes that hold four bytes each.
@@ -138,6 +137,13 @@ template <class T, int N>
 LANE_FN Vec<T, N> operator>>(Vec<T, N> a, int bits) {
   LANE_FOR_PARTS(i, a) a.part[i] = op::ShiftRightSame(a.part[i], bits);
   return a;
+}
+
+/// 1 << bit, for bits from 0 to 31.
+template <int N>
+LANE_FN Vec<uint32_t, N> single_bit(Vec<uint32_t, N> bit) {
+  LANE_FOR_PARTS(i, bit) bit.part[i] = bit.broadcast(1) << bit.part[i];
+  return bit;
 }
 
 template <class T, int N>

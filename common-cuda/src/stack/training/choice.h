@@ -1,17 +1,25 @@
+// Settles what the options leave open: fits each candidate to some rows, and compares them on
+// others.
 #pragma once
 
-#include "stack/training/observe.h"
+#include "stack/training/observations.h"
 
 namespace cellular {
 
-struct StageSettings {
-  StackGate gate;
+/// The candidates are tried with the few samples nearest to the pixel, whose training takes no
+/// time. The best gate and the noise's symmetry hardly depend on the window.
+StackWindow trial_window(const StackWindow& window);
+
+/// The gates that `auto` chooses from.
+std::vector<StackGate> candidate_gates();
+
+struct Choice {
+  size_t gate;  ///< Among the candidates.
   StackSymmetry symmetry;
 };
 
-/// Settles what the options leave open: fits each candidate to most of the lesson, and compares
-/// them on the rest.
-StageSettings choose_settings(HostExecutor& executor, const Lesson& lesson,
-                              const StackWindow& window, const StackTrainingOptions& options);
+/// It reads the candidates' `fitting` and `validation` tallies.
+Choice choose(const std::vector<GateTallies>& candidates, const StackWindow& window,
+              StackSymmetry symmetry);
 
 }  // namespace cellular

@@ -3,33 +3,32 @@
 #include <cstdint>
 #include <vector>
 
-#include "stack/pattern_set.h"
+#include "stack/training/pattern_index.h"
 
 namespace cellular {
 
 /// The error that a filter saves by having `pattern` in its table; negative if that adds error.
 struct Gain {
   Pattern pattern;
-  std::int64_t amount;
+  int64_t amount;
+
+  bool operator==(const Gain&) const = default;
 };
 
 /// All that training needs to know of the images. The patterns rise, and none has a gain of 0. The
 /// empty and the full pattern never appear, since every stack filter agrees on them.
 using Gains = std::vector<Gain>;
 
-inline std::int64_t total_gain(const Gains& gains, const PatternSet& table) {
-  std::int64_t total = 0;
-  for (const Gain& gain : gains) total += table.contains(gain.pattern) ? gain.amount : 0;
-  return total;
-}
+int64_t total_gain(const Gains& gains, const PatternSet& table);
 
 /// From one amount for every pattern.
-inline Gains sparse_gains(const std::vector<std::int64_t>& amounts) {
-  Gains gains;
-  for (Pattern p = 0; p < amounts.size(); ++p) {
-    if (amounts[p] != 0) gains.push_back({p, amounts[p]});
-  }
-  return gains;
-}
+Gains sparse_gains(const std::vector<int64_t>& amounts);
+/// From one amount for each member of `index`.
+Gains sparse_gains(const PatternIndex& index, const std::vector<int64_t>& amounts);
+
+/// Each throws InvalidArgument if a sum overflows.
+int64_t checked_sum(int64_t a, int64_t b);
+Gains sum(const Gains& a, const Gains& b);
+[[noreturn]] void reject_overflow();
 
 }  // namespace cellular

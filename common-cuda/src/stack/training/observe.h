@@ -1,54 +1,41 @@
 // Turns images into gains.
 #pragma once
 
-#include <vector>
-
 #include "cellular/stack_training.h"
-#include "runtime/host_executor.h"
-#include "stack/gate.h"
-#include "stack/training/gains.h"
+#include "stack/training/footage.h"
+#include "stack/training/observe_kernels.h"
+#include "stack/training/progress.h"
+#include "stack/training/tally.h"
 
 namespace cellular {
 
-/// One channel of a clean image, and what the filter is given for it. Rows are not padded.
-struct Example {
-  int width;
-  int height;
-  const uint16_t* clean;
-  const uint16_t* noisy;
-};
-
-/// Some of the rows of every image. The rows are dealt to eight folds, a few at a time, so that
-/// each fold sees every part of an image and a window stays mostly within its fold.
-struct Folds {
-  static constexpr int kCount = 8;
-  static constexpr int kBandRows = 8;
-
-  uint8_t bits = 0xFF;
-
-  bool contain(int y) const { return (bits >> (y / kBandRows % kCount) & 1) != 0; }
-  Folds without(Folds other) const { return {static_cast<uint8_t>(bits & ~other.bits)}; }
-};
-
-/// What a stage is trained on.
+/// What a stage is trained on: clean footage, and what the stage is given for it.
 struct Lesson {
-  std::vector<Example> examples;
+  Executor& executor;
+  const Footage& clean;
+  const Footage& noisy;
   SampleRange range;
+
+  /// Not counting the edges.
+  int64_t pixels(Folds folds) const;
+};
+
+/// Which pixels of each frame.
+enum class Extent {
+  inside,
+  sample,  ///< A few hundred thousand of those.
+  edges,   ///< The rest.
+};
+
+/// What to observe of a lesson.
+struct Survey {
+  StackWindow window;
+  StackGate gate;
   StackLoss loss;
   Folds folds;
+  Extent extent = Extent::inside;
 };
 
-struct Observations {
-  Gains gains;
-  /// The error of the filter that takes the window's minimum. Any other's is less by its gain.
-  double base_error = 0;
-
-  double error_of(const PatternSet& table) const {
-    return base_error - static_cast<double>(total_gain(gains, table));
-  }
-};
-
-Observations observe(HostExecutor& executor, const Lesson& lesson, const StackWindow& window,
-                     const StackGate& gate);
+Tally observe(const Lesson& lesson, const Survey& survey, Progress& progress);
 
 }  // namespace cellular

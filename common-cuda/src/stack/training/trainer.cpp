@@ -1,193 +1,210 @@
 #include <cmath>
 
 #include "cellular/stack_training.h"
-#include "stack/filter_file.h"
-#include "stack/stage_runner.h"
 #include "stack/training/choice.h"
-#include "stack/training/closure.h"
-#include "stack/training/host_view.h"
+#include "stack/training/iteration.h"
+#include "stack/training/max_flow.h"
+#include "stack/training/pairs.h"
+#include "stack/training/surveys.h"
 
 namespace cellular {
 namespace {
 
-using Values = std::vector<uint16_t>;
+using Record = StackFilter::Record;
 
-constexpr Folds kTestFolds{0b0000'1000};
-// So many squared 16-bit errors still fit a gain.
-constexpr int64_t kMaxTrainingPixels = INT32_MAX;
-
-template <class T>
-Values channel_of(Plane<const T> plane, int channel, int channels) {
-  Values values;
-  values.reserve(static_cast<size_t>(plane.width) * plane.height);
-  for (int y = 0; y < plane.height; ++y) {
-    for (int x = 0; x < plane.width; ++x) values.push_back(plane.row(y)[x * channels + channel]);
-  }
-  return values;
+int most_iterations(const StackTrainingOptions& options, const StackWindow& window) {
+  if (options.iterations > 0) return options.iterations;
+  // An iteration on 25 samples takes a CPU a fifth of a second.
+  return window.samples.size() <= 21 ? 65536 : 512;
 }
 
-int64_t count_pixels(const Lesson& lesson) {
-  int64_t pixels = 0;
-  for (const Example& example : lesson.examples) {
-    for (int y = 0; y < example.height; ++y) pixels += lesson.folds.contain(y) ? example.width : 0;
-  }
-  return pixels;
+DenoisingScore score_of(Errors errors, int64_t pixels, const SampleRange& range) {
+  const auto mean = [&](int64_t sum) {
+    return static_cast<double>(sum) / static_cast<double>(pixels);
+  };
+  return {mean(errors.absolute) / range.level(),
+          20 * std::log10(range.highest) - 10 * std::log10(mean(errors.squared))};
 }
 
-// Makes a stage's output the lesson's noisy images. `outputs` holds them.
-void pass_through(HostExecutor& executor, const StackStage& stage, Lesson& lesson,
-                  std::vector<Values>& outputs) {
-  StageRunner runner(executor, stage);
-  outputs.resize(lesson.examples.size());
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    Example& e = lesson.examples[i];
-    Values output(static_cast<size_t>(e.width) * e.height);
-    runner.run<uint16_t>({e.noisy, e.width, e.height, e.width},
-                         {output.data(), e.width, e.height, e.width}, lesson.range);
-    outputs[i] = std::move(output);
-    e.noisy = outputs[i].data();
-  }
-}
+/// All that solving one stage needs.
+struct Evidence {
+  GateTallies tallies;
+  StackSymmetry symmetry;
+};
 
-DenoisingScore score(HostExecutor& executor, const std::vector<StackStage>& stages, Lesson lesson) {
-  std::vector<Values> outputs;
-  for (const StackStage& stage : stages) pass_through(executor, stage, lesson, outputs);
-  double absolute = 0;
-  double squared = 0;
-  for (const Example& e : lesson.examples) {
-    for (ptrdiff_t y = 0; y < e.height; ++y) {
-      if (!lesson.folds.contain(y)) continue;
-      for (ptrdiff_t i = y * e.width; i < (y + 1) * e.width; ++i) {
-        const double error = e.noisy[i] - e.clean[i];
-        absolute += std::abs(error);
-        squared += error * error;
-      }
+/// A filter that is being built, and its output on the noisy images.
+class Draft {
+ public:
+  Draft(Executor& executor, const Pairs& pairs, const std::optional<StackFilter>& after)
+      : executor_(executor), pairs_(pairs) {
+    if (after) stages = after->definition().stages;
+  }
+
+  /// For the next stage.
+  Lesson lesson() {
+    for (; applied_ < stages.size(); ++applied_) {
+      output_ = (output_ ? *output_ : pairs_.noisy()).filtered(stages[applied_], pairs_.range());
     }
+    return {executor_, pairs_.clean(), output_ ? *output_ : pairs_.noisy(), pairs_.range()};
   }
-  const auto pixels = static_cast<double>(count_pixels(lesson));
-  return {absolute / pixels / lesson.range.level(),
-          20 * std::log10(lesson.range.highest) - 10 * std::log10(squared / pixels)};
-}
+
+  std::vector<StackStage> stages;
+  Record proofs;
+  Errors held_out_errors;  ///< Of the last stage.
+
+ private:
+  Executor& executor_;
+  const Pairs& pairs_;
+  std::optional<Footage> output_;
+  size_t applied_ = 0;
+};
 
 }  // namespace
 
 struct StackTrainer::State {
-  struct Pair {
-    Size size;
-    Values clean;
-    Values noisy;
-  };
-
   State(StackWindow samples, const Execution& execution)
-      : window(std::move(samples)), executor(execution) {}
+      : window(std::move(samples)), executor(make_executor(execution)) {}
 
   template <class T>
-  void add(View<const T> clean_view, View<const T> noisy_view, const SampleFormat& format) {
-    const SampleRange new_range = SampleRange::of(format, 8 * sizeof(T));
-    const Plane<const T> clean = host_plane("the clean image", clean_view, format.channels);
-    const Plane<const T> noisy = host_plane("the noisy image", noisy_view, format.channels);
-    const Size size{clean.width, clean.height};
-    require_same_size("the noisy image", {noisy.width, noisy.height}, "the clean image", size);
-    if (!pairs.empty() && new_range != range) {
-      reject("this pair's values run from ", new_range.black, " to ", new_range.white,
-             " but the first pair's from ", range.black, " to ", range.white,
-             "; all pairs must have one depth and range");
+  void add(View<const T> clean, View<const T> noisy, const SampleFormat& format, bool follows) {
+    if (observed) {
+      require_same_range("this pair", SampleRange::of(format, 8 * sizeof(T)), observed->range);
     }
-
-    std::vector<Pair> added;
-    for (int c = 0; c < format.channels; ++c) {
-      if ((format.filtered >> c & 1) == 0) continue;
-      added.push_back(
-          {size, channel_of(clean, c, format.channels), channel_of(noisy, c, format.channels)});
-    }
-    const int64_t total = pixels + std::ssize(added) * size.width * size.height;
-    require_range("the number of training pixels", total, 0, kMaxTrainingPixels);
-    std::move(added.begin(), added.end(), std::back_inserter(pairs));
-    pixels = total;
-    range = new_range;
+    pairs.add(clean, noisy, format, follows);
+    first_evidence.reset();
   }
 
-  Lesson lesson_on(Folds folds) const {
+  void require_material() const {
+    if (observed) return observed->require_fit(window, options);
     if (pairs.empty()) reject("there is nothing to train on; add a pair of images first");
-    Lesson lesson{{}, range, options.loss, folds};
-    for (const Pair& pair : pairs) {
-      lesson.examples.push_back(
-          {pair.size.width, pair.size.height, pair.clean.data(), pair.noisy.data()});
+    const auto& clips = pairs.clean().clips();
+    const auto is_still = [](const Footage::Clip& clip) { return clip.size() == 1; };
+    if (reach_of(window).frame > 0 && std::all_of(clips.begin(), clips.end(), is_still)) {
+      reject("the window reaches into other frames, so it needs video, and not single images");
     }
-    return lesson;
   }
 
-  StackStage train_stage(const Lesson& lesson, int number, StackFilter::Record& record) {
-    const auto report = [&](const auto&... parts) {
-      if (options.progress) options.progress(text("stage ", number, ": ", parts...));
+  int64_t pixels() const { return checked_sum(pairs.pixels(), observed ? observed->pixels : 0); }
+  SampleRange range() const { return observed ? observed->range : pairs.range(); }
+
+  Record notes() const {
+    Record all = observed ? observed->notes : Record();
+    add_notes(all, options.notes);
+    return all;
+  }
+
+  Progress progress_of(const Draft& draft) const {
+    return {options.progress, text("stage ", draft.stages.size() + 1, ": ")};
+  }
+
+  // The gates that are still open, with what the observations that were added say of them.
+  std::vector<GateTallies> candidates() const {
+    std::vector<GateTallies> all;
+    if (observed) {
+      all = observed->gates;
+      if (options.gate)
+        std::erase_if(all, [&](const auto& g) { return g.gate != rounded(*options.gate); });
+    } else if (options.gate) {
+      all.push_back({rounded(*options.gate)});
+    } else {
+      for (const StackGate& gate : candidate_gates()) all.push_back({gate});
+    }
+    return all;
+  }
+
+  Rivals rivals() {
+    Progress progress(options.progress, "");
+    Rivals all = observe_rivals(Draft(*executor, pairs, std::nullopt).lesson(), progress);
+    if (observed) all.add(observed->rivals);
+    return all;
+  }
+
+  Evidence gather(Draft& draft) {
+    Progress progress = progress_of(draft);
+    const Lesson lesson = draft.lesson();
+    std::vector<GateTallies> gates = candidates();
+    Choice choice{0, options.symmetry};
+    if (gates.size() > 1 || options.symmetry == StackSymmetry::automatic) {
+      progress.step("choosing the gate and the symmetry");
+      for (GateTallies& each : gates)
+        observe_for_choice(lesson, window, options.loss, each, progress);
+      choice = choose(gates, window, options.symmetry);
+    }
+    GateTallies& chosen = gates[choice.gate];
+    if (!pairs.empty()) progress.step("observing ", pairs.pixels(), " pixels");
+    observe_for_solving(lesson, window, options.loss, chosen, progress);
+    return {std::move(chosen), choice.symmetry};
+  }
+
+  void add_stage(Draft& draft, const Evidence& evidence, bool holds_out) {
+    const GateTallies& tallies = evidence.tallies;
+    Tally tally = tallies.of[GateTallies::learning];
+    // A symmetry asks for a filter that suits other images, and edges are unlike the rest: windows
+    // repeat samples there, and scans often have a black line, which would teach it to keep pepper.
+    if (evidence.symmetry == StackSymmetry::none) tally.add(tallies.of[GateTallies::edges]);
+    if (!holds_out) tally.add(tallies.held_out(options.loss));
+    const Problem problem(tally.gains.unpacked(), tally.base_error, window, evidence.symmetry);
+
+    Progress progress = progress_of(draft);
+    progress.step("solving for ", problem.gains.size(), " patterns, with gate ",
+                  name_of(tallies.gate), " and symmetry ", name_of(evidence.symmetry));
+    const bool is_exact = options.solver == StackSolver::exact;
+    Solution solution = is_exact ? solve_by_max_flow(problem, progress)
+                                 : solve_by_iteration(problem, *executor, options.tolerance,
+                                                      most_iterations(options, window), progress);
+
+    const auto note = [&](const char* key, const auto& value) {
+      draft.proofs.emplace_back(text("stage", draft.stages.size() + 1, '.', key), text(value));
     };
-    if (!options.gate || options.symmetry == StackSymmetry::automatic) report("choosing settings");
-    const auto [gate, symmetry] = choose_settings(executor, lesson, window, options);
-    report("observing ", count_pixels(lesson), " pixels, with gate ", name_of(gate));
-    Gains gains = observe(executor, lesson, window, gate).gains;
-    report("solving for ", gains.size(), " patterns, with symmetry ", name_of(symmetry));
-    Optimum optimum = best_table(std::move(gains), window, symmetry);
-
-    record.emplace_back(text("stage", number, ".symmetry"), name_of(symmetry));
-    record.emplace_back(text("stage", number, ".gain"), text(optimum.gain));
-    record.emplace_back(text("stage", number, ".bound"), text(optimum.bound));
-    return {window, gate, std::move(optimum.table)};
+    note("symmetry", name_of(evidence.symmetry));
+    note("error", solution.error);
+    note("gain", solution.gain);
+    note("bound", solution.bound);
+    note("gap", percent(solution.gap()));
+    if (!is_exact) note("iterations", solution.iterations);
+    draft.held_out_errors = {tallies.held_out(StackLoss::mae).error_of(solution.table),
+                             tallies.held_out(StackLoss::mse).error_of(solution.table)};
+    draft.stages.push_back({window, tallies.gate, std::move(solution.table)});
   }
 
-  StackFilter train(Folds folds) {
-    Lesson lesson = lesson_on(folds);
-    StackDefinition definition;
-    definition.record = {{"solver", "exact"},
-                         {"loss", text(name_of(options.loss))},
-                         {"pixels", text(count_pixels(lesson))},
-                         {"range", text(range.black, ' ', range.white)}};
-    std::vector<Values> outputs;
-    for (int number = 1; number <= options.stages; ++number) {
-      if (number > 1) pass_through(executor, definition.stages.back(), lesson, outputs);
-      definition.stages.push_back(train_stage(lesson, number, definition.record));
+  Draft fit(bool holds_out) {
+    Draft draft(*executor, pairs, options.after);
+    if (!first_evidence) first_evidence = gather(draft);
+    add_stage(draft, *first_evidence, holds_out);
+    for (int i = 1; i < options.stages; ++i) add_stage(draft, gather(draft), holds_out);
+    return draft;
+  }
+
+  // What `after` says of its stages is kept. So is what it says of its run, where this one differs.
+  Record record_of(const Draft& draft) const {
+    Record record{{"solver", text(name_of(options.solver))},
+                  {"loss", text(name_of(options.loss))},
+                  {"pixels", text(pixels())},
+                  {"range", text(range().black, ' ', range().white)}};
+    const Record own_notes = notes();
+    record.insert(record.end(), own_notes.begin(), own_notes.end());
+    for (const auto& entry : options.after ? options.after->record() : Record()) {
+      if (entry.first.starts_with("stage")) {
+        record.push_back(entry);
+      } else if (std::find(record.begin(), record.end(), entry) == record.end()) {
+        record.emplace_back("earlier." + entry.first, entry.second);
+      }
     }
-    definition.record.insert(definition.record.end(), options.notes.begin(), options.notes.end());
-    return StackFilter(std::move(definition));
+    record.insert(record.end(), draft.proofs.begin(), draft.proofs.end());
+    return record;
   }
 
   StackWindow window;
   StackTrainingOptions options;
-  HostExecutor executor;
-  std::vector<Pair> pairs;
-  int64_t pixels = 0;
-  SampleRange range{};
+  std::shared_ptr<Executor> executor;
+  Pairs pairs{*executor};
+  std::optional<ObservationSet> observed;  ///< The sum of those that were added.
+  std::optional<Evidence> first_evidence;  ///< `train` and `evaluate` share it.
 };
-
-std::string_view name_of(StackLoss loss) {
-  switch (loss) {
-    case StackLoss::mae: return "mae";
-    case StackLoss::mse: return "mse";
-  }
-  reject("loss is ", static_cast<int>(loss), "; it must be mae or mse");
-}
-
-std::string_view name_of(StackSymmetry symmetry) {
-  switch (symmetry) {
-    case StackSymmetry::automatic: return "auto";
-    case StackSymmetry::none: return "none";
-    case StackSymmetry::geometric: return "geometric";
-    case StackSymmetry::full: return "full";
-  }
-  reject("symmetry is ", static_cast<int>(symmetry), "; it must be auto, none, geometric or full");
-}
-
-void validate(const StackTrainingOptions& options) {
-  name_of(options.loss);
-  name_of(options.symmetry);
-  if (options.gate) validate(*options.gate);
-  require_range("stages", options.stages, 1, kMaxStackStages);
-  require_record_fits("the notes", options.notes, kMaxRecordBytes / 2);
-}
 
 StackTrainer::StackTrainer(const StackWindow& window, const StackTrainingOptions& options,
                            const Execution& execution) {
   validate(window);
-  require_range("threads", execution.threads, 0, kMaxThreads);
   state_ = std::make_unique<State>(window, execution);
   set_options(options);
 }
@@ -195,38 +212,85 @@ StackTrainer::StackTrainer(StackTrainer&& other) noexcept = default;
 StackTrainer& StackTrainer::operator=(StackTrainer&& other) noexcept = default;
 StackTrainer::~StackTrainer() = default;
 
+Backend StackTrainer::backend() const { return state_->executor->backend(); }
 const StackWindow& StackTrainer::window() const { return state_->window; }
 const StackTrainingOptions& StackTrainer::options() const { return state_->options; }
 
 void StackTrainer::set_options(const StackTrainingOptions& options) {
   validate(options);
   state_->options = options;
+  state_->first_evidence.reset();
 }
 
 void StackTrainer::add(View<const uint8_t> clean, View<const uint8_t> noisy,
                        const SampleFormat& format) {
-  state_->add(clean, noisy, format);
+  state_->add(clean, noisy, format, false);
 }
 
 void StackTrainer::add(View<const uint16_t> clean, View<const uint16_t> noisy,
                        const SampleFormat& format) {
-  state_->add(clean, noisy, format);
+  state_->add(clean, noisy, format, false);
 }
 
-StackFilter StackTrainer::train() { return state_->train(Folds{}); }
+void StackTrainer::add_next(View<const uint8_t> clean, View<const uint8_t> noisy,
+                            const SampleFormat& format) {
+  state_->add(clean, noisy, format, true);
+}
+
+void StackTrainer::add_next(View<const uint16_t> clean, View<const uint16_t> noisy,
+                            const SampleFormat& format) {
+  state_->add(clean, noisy, format, true);
+}
+
+void StackTrainer::add(const StackObservations& observations) {
+  State& state = *state_;
+  const ObservationSet& set = observations.set();
+  set.require_fit(state.window, state.options);
+  if (!state.pairs.empty()) require_same_range("the observations", set.range, state.pairs.range());
+  if (state.observed) {
+    state.observed->add(set);
+  } else {
+    state.observed = set;
+  }
+  state.first_evidence.reset();
+}
+
+StackObservations StackTrainer::observe() {
+  State& state = *state_;
+  state.require_material();
+  const StackTrainingOptions& options = state.options;
+  ObservationSet set{state.window,   options.loss,   options.after,      state.range(),
+                     state.pixels(), state.rivals(), state.candidates(), state.notes()};
+  Draft draft(*state.executor, state.pairs, options.after);
+  Progress progress = state.progress_of(draft);
+  for (GateTallies& tallies : set.gates) {
+    if (state.pairs.empty()) break;
+    progress.step("observing ", state.pairs.pixels(), " pixels, with gate ", name_of(tallies.gate));
+    observe_for_choice(draft.lesson(), set.window, set.loss, tallies, progress);
+    observe_for_solving(draft.lesson(), set.window, set.loss, tallies, progress);
+  }
+  return StackObservations(std::move(set));
+}
+
+StackFilter StackTrainer::train() {
+  state_->require_material();
+  Draft draft = state_->fit(false);
+  Record record = state_->record_of(draft);
+  return StackFilter({std::move(draft.stages), std::move(record)});
+}
 
 HeldOutScores StackTrainer::evaluate() {
-  const Lesson test = state_->lesson_on(kTestFolds);
-  const int64_t pixels = count_pixels(test);
-  if (pixels == 0) return {};
-  const auto score_of = [&](const StackFilter& filter) {
-    return score(state_->executor, filter.definition().stages, test);
+  state_->require_material();
+  const Rivals rivals = state_->rivals();
+  if (rivals.pixels == 0) return {};
+  const auto score = [&](Errors errors) {
+    return score_of(errors, rivals.pixels, state_->range());
   };
-  return {.pixels = pixels,
-          .noisy = score(state_->executor, {}, test),
-          .median3x3 = score_of(StackFilter::built_in("median3x3")),
-          .median5x5 = score_of(StackFilter::built_in("median5x5")),
-          .trained = score_of(state_->train(Folds{}.without(kTestFolds)))};
+  return {.pixels = rivals.pixels,
+          .noisy = score(rivals.errors[0]),
+          .median3x3 = score(rivals.errors[1]),
+          .median5x5 = score(rivals.errors[2]),
+          .trained = score(state_->fit(true).held_out_errors)};
 }
 
 }  // namespace cellular

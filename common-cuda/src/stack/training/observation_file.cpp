@@ -1,0 +1,85 @@
+#include "stack/training/observation_file.h"
+
+#include "stack/filter_file.h"
+#include "stack/training/choice.h"
+
+namespace cellular {
+namespace {
+
+int64_t read_total(Reader& reader) {
+  const auto total = reader.number<int64_t>();
+  if (total < 0) reject("a count or an error is negative");
+  return total;
+}
+
+std::optional<StackFilter> read_filter(Reader& reader) try {
+  const std::string_view file = reader.block();
+  if (file.empty()) return std::nullopt;
+  return decode_filter(file, "its earlier filter");
+} catch (const FileError& fault) {
+  reject(fault.what());
+}
+
+SampleRange read_range(Reader& reader) {
+  const SampleRange range{reader.number<uint16_t>(), reader.number<uint16_t>(),
+                          reader.number<uint16_t>(), reader.number<uint16_t>()};
+  require_range("white", range.white, range.black + 1, range.highest);
+  return range;
+}
+
+ObservationSet read_observations(Reader& reader) {
+  ObservationSet set{reader.window(), static_cast<StackLoss>(reader.number<uint8_t>()),
+                     read_filter(reader), read_range(reader), read_total(reader)};
+  name_of(set.loss);
+  set.rivals.pixels = read_total(reader);
+  for (Errors& errors : set.rivals.errors) errors = {read_total(reader), read_total(reader)};
+
+  const int gates = reader.number<uint8_t>();
+  if (gates == 0) reject("it has no gate");
+  const StackWindow small = trial_window(set.window);
+  for (int i = 0; i < gates; ++i) {
+    GateTallies& tallies = set.gates.emplace_back(GateTallies{reader.gate()});
+    for (int part = 0; part < GateTallies::parts; ++part) {
+      const size_t samples = (part < GateTallies::learning ? small : set.window).samples.size();
+      tallies.of[part] = {read_total(reader),
+                          PackedGains(std::string(reader.block()), static_cast<int>(samples))};
+    }
+  }
+  set.notes = reader.record();
+  return set;
+}
+
+}  // namespace
+
+std::string encode_observations(const ObservationSet& set) {
+  Writer writer(kObservationFile);
+  writer.window(set.window);
+  writer.number<uint8_t>(static_cast<uint8_t>(set.loss));
+  writer.block(set.after ? encode_filter(*set.after) : "");
+  for (const int value : {set.range.black, set.range.white, set.range.highest, set.range.step}) {
+    writer.number<uint16_t>(value);
+  }
+  writer.number<int64_t>(set.pixels);
+  writer.number<int64_t>(set.rivals.pixels);
+  for (const Errors& errors : set.rivals.errors) {
+    writer.number<int64_t>(errors.absolute);
+    writer.number<int64_t>(errors.squared);
+  }
+  writer.number<uint8_t>(set.gates.size());
+  for (const GateTallies& tallies : set.gates) {
+    writer.gate(tallies.gate);
+    for (const Tally& tally : tallies.of) {
+      writer.number<int64_t>(tally.base_error);
+      writer.block(tally.gains.bytes());
+    }
+  }
+  require_record_fits("the notes", set.notes, kMaxRecordBytes);
+  writer.record(set.notes);
+  return std::move(writer).sealed();
+}
+
+ObservationSet decode_observations(std::string_view bytes, const std::string& path) {
+  return parse_file(bytes, kObservationFile, path, read_observations);
+}
+
+}  // namespace cellular

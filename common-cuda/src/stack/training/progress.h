@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "runtime/arguments.h"
+
+namespace cellular {
+
+/// Tells the caller what training is doing. The callback may be empty, and may throw.
+class Progress {
+ public:
+  Progress() = default;
+  Progress(std::function<void(const std::string&)> callback, std::string prefix)
+      : callback_(std::move(callback)), prefix_(std::move(prefix)) {}
+
+  template <class... Parts>
+  void step(const Parts&... parts) {
+    last_ = Clock::now();
+    if (callback_) callback_(text(prefix_, parts...));
+  }
+
+  /// Within a step: it is said only if nothing has been for a while.
+  template <class... Parts>
+  void update(const Parts&... parts) {
+    if (Clock::now() - last_ >= kQuiet) step(parts...);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::seconds kQuiet{2};
+
+  std::function<void(const std::string&)> callback_;
+  std::string prefix_;
+  Clock::time_point last_ = Clock::now();
+};
+
+}  // namespace cellular

@@ -1,0 +1,55 @@
+#include "output_file.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <filesystem>
+
+#include "cellular/error.h"
+
+namespace cellmat {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<int, 3> kInterrupts{SIGINT, SIGTERM, SIGHUP};
+std::atomic<int> held_signal = 0;
+
+class HeldInterrupts {
+ public:
+  HeldInterrupts() {
+    for (size_t i = 0; i < kInterrupts.size(); ++i) {
+      before_[i] = std::signal(kInterrupts[i], [](int signal) { held_signal = signal; });
+    }
+  }
+  HeldInterrupts(const HeldInterrupts&) = delete;
+  HeldInterrupts& operator=(const HeldInterrupts&) = delete;
+  ~HeldInterrupts() {
+    for (size_t i = 0; i < kInterrupts.size(); ++i) std::signal(kInterrupts[i], before_[i]);
+    if (const int signal = held_signal.exchange(0)) std::raise(signal);
+  }
+
+ private:
+  std::array<void (*)(int), kInterrupts.size()> before_{};
+};
+
+}  // namespace
+
+void require_writable(const std::string& path) {
+  const fs::path place = fs::exists(path) ? fs::path(path) : fs::absolute(path).parent_path() / "";
+  const bool is_folder = fs::is_directory(path);
+  if (!is_folder && access(place.c_str(), W_OK) == 0) return;
+  throw cellular::FileError("cannot write '" + path +
+                            "': " + std::generic_category().message(is_folder ? EISDIR : errno));
+}
+
+void save_whole(const std::string& path, const std::function<void()>& save) {
+  // A pipe has no draft, and may wait for ever.
+  if (fs::is_other(path)) return save();
+  const HeldInterrupts hold;
+  save();
+}
+
+}  // namespace cellmat

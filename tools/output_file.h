@@ -1,0 +1,16 @@
+// Writing a command's output file.
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace cellmat {
+
+/// Work can take minutes, so a mistyped output should not wait for the end. Throws FileError.
+void require_writable(const std::string& path);
+
+/// Calls `save`, which writes `path`. Ctrl-C and its like wait until that is done, so that they
+/// leave no draft of the file behind.
+void save_whole(const std::string& path, const std::function<void()>& save);
+
+}  // namespace cellmat
