@@ -1,16 +1,12 @@
 // Stack filters against the median, the switching median and the bilateral filter.
 #include <algorithm>
 #include <iostream>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "cellular/stack_filter.h"
-#include "cellular/stack_training.h"
-#include "harness.h"
+#include "noisy_images.h"
 #include "scores.h"
 #include "switching_median.h"
 #include "table.h"
-#include "views.hpp"
 
 namespace benchmark {
 namespace {
@@ -18,8 +14,8 @@ namespace {
 using cv::cellmat::viewOf;
 
 const std::vector<std::string>& noises() {
-  static const std::vector<std::string> all{"impulse:0.1", "impulse:0.2", "salt-pepper:0.1",
-                                            "salt-pepper:0.3", "gaussian:15"};
+  static const std::vector<std::string> all{"impulse:0.1",     "impulse:0.2",     "salt-pepper:0.1",
+                                            "salt-pepper:0.3", "salt-pepper:0.5", "gaussian:15"};
   return all;
 }
 constexpr size_t kTimedNoise = 0;
@@ -27,8 +23,7 @@ constexpr int kTimedWidth = 1920;
 constexpr int kTimedHeight = 1080;
 constexpr const char* kTimePeer = "medianBlur 5x5";
 
-// Training and testing never see the same noise.
-constexpr uint64_t kTrainingSeed = 0;
+// Far from the seeds of training, so that the two never see the same noise.
 constexpr uint64_t kTestSeed = uint64_t{1} << 32;
 
 // The best of a grid search on the Gaussian noise above.
@@ -36,7 +31,6 @@ constexpr int kBilateralDiameter = 7;
 constexpr double kBilateralSigmaColor = 35;
 constexpr double kBilateralSigmaSpace = 1.25;
 
-using Images = std::vector<cv::Mat1b>;
 using Filter = std::function<void(const cv::Mat1b& noisy, cv::Mat1b& result)>;
 
 // A row of the table. A trained method has a filter for each noise, and the others one for all.
@@ -47,18 +41,6 @@ struct Denoiser {
   const Filter& filter_for(size_t noise) const { return filters[filters.size() > 1 ? noise : 0]; }
 };
 
-Images read_images(const std::vector<Path>& files) {
-  Images images;
-  for (const Path& file : files) images.emplace_back(read_image(file, cv::IMREAD_GRAYSCALE));
-  return images;
-}
-
-cv::Mat1b spoiled(const cv::Mat1b& clean, const std::string& noise, uint64_t seed) {
-  cv::Mat1b noisy = clean.clone();
-  cellular::add_noise(cellular::NoiseModel::named(noise), seed, viewOf<uint8_t>(noisy));
-  return noisy;
-}
-
 Filter stack_filter(const cellular::StackFilter& filter, const Settings& settings) {
   const auto denoiser = std::make_shared<cellular::StackDenoiser>(filter, settings.execution());
   return [denoiser](const cv::Mat1b& noisy, cv::Mat1b& result) {
@@ -66,17 +48,13 @@ Filter stack_filter(const cellular::StackFilter& filter, const Settings& setting
   };
 }
 
-Denoiser trained(const std::string& name, int stages, const Images& images,
+Denoiser trained(const std::string& window, int stages, const Images& images,
                  const Settings& settings) {
-  Denoiser denoiser{name, {}};
+  Denoiser denoiser{
+      "cellmat trained " + window + (stages > 1 ? cv::format(", %d stages", stages) : ""), {}};
   for (const std::string& noise : noises()) {
-    cellular::StackTrainer trainer(cellular::StackWindow::named("3x3"), {.stages = stages},
-                                   settings.execution());
-    for (size_t i = 0; i < images.size(); ++i) {
-      const cv::Mat1b noisy = spoiled(images[i], noise, kTrainingSeed + i);
-      trainer.add(viewOf<const uint8_t>(images[i]), viewOf<const uint8_t>(noisy));
-    }
-    denoiser.filters.push_back(stack_filter(trainer.train(), settings));
+    denoiser.filters.push_back(
+        stack_filter(trained_on(images, noise, window, {.stages = stages}, settings), settings));
   }
   return denoiser;
 }
@@ -95,8 +73,10 @@ std::vector<Denoiser> denoisers(const Images& training, const Settings& settings
                             {kTimePeer, {median(5)}},
                             {"switching median", {switching_median}},
                             {"bilateralFilter", {bilateral}},
-                            trained("cellmat trained 3x3", 1, training, settings),
-                            trained("cellmat trained 3x3, 2 stages", 2, training, settings)};
+                            trained("3x3", 1, training, settings),
+                            trained("3x3", 2, training, settings),
+                            trained("diamond13", 1, training, settings),
+                            trained("round21", 1, training, settings)};
   for (const std::string& name : cellular::StackFilter::built_in_names()) {
     all.push_back(
         {"cellmat " + name, {stack_filter(cellular::StackFilter::built_in(name), settings)}});
@@ -146,9 +126,9 @@ Table::Row headings() {
 
 void run_denoise(const Settings& settings) {
   const std::vector<Path> files = entries_of(settings.data / "denoise" / "bsd68");
-  const Images images = read_images(files);
+  const Images images = read_gray_images(files);
   const std::vector<Denoiser> all =
-      denoisers(read_images(entries_of(settings.data / "denoise" / "kodak")), settings);
+      denoisers(read_gray_images(entries_of(settings.data / "denoise" / "kodak")), settings);
 
   for (size_t i = 0; settings.per_scene && i < files.size(); ++i) {
     Table table("Denoising " + files[i].filename().string() + ", PSNR in dB", headings());

@@ -33,6 +33,7 @@ void run_stereo(const Settings& settings);
 void run_flow(const Settings& settings);
 void run_superpixels(const Settings& settings);
 void run_denoise(const Settings& settings);
+void run_training(const Settings& settings);
 
 /// A contender. It keeps its object and its buffers from one call to the next.
 struct Method {

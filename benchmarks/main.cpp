@@ -19,7 +19,8 @@ const std::map<std::string, void (*)(const Settings&)>& capabilities() {
       {"stereo", run_stereo},
       {"flow", run_flow},
       {"superpixels", run_superpixels},
-      {"denoise", run_denoise}};
+      {"denoise", run_denoise},
+      {"training", run_training}};
   return all;
 }
 

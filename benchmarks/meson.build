@@ -19,6 +19,7 @@ benchmark_parts = declare_dependency(
 
 benchmark_program = executable('cellmat-benchmark',
   'main.cpp', 'harness.cpp', 'denoise.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
+  'training.cpp',
   dependencies: [benchmark_parts, cli11, core, highway, opencv_views],
   override_options: benchmark_options,
 )

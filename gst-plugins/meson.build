@@ -12,8 +12,8 @@ endforeach
 gstreamer_plugin_include = include_directories('.')
 gstreamer_plugin = shared_library('gstcellmat',
   'common/aggregator.cpp', 'common/caps.cpp', 'common/element.cpp', 'common/frames.cpp',
-  'common/input.cpp', 'common/pool.cpp', 'common/seeker.cpp', 'common/settings.cpp',
-  'common/transform.cpp',
+  'common/input.cpp', 'common/latency.cpp', 'common/pool.cpp', 'common/seeker.cpp',
+  'common/settings.cpp', 'common/transform.cpp',
   'dlsflow.cpp', 'dlsstereo.cpp', 'plugin.cpp', 'spasm.cpp', 'stackfilter.cpp',
   cpp_args: '-DCELLMAT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [core, gstreamer],

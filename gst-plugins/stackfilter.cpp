@@ -1,5 +1,6 @@
 // stackfilter: removes noise with a built-in stack filter, or with one from `cellmat train`. Each
-// component is filtered on its own, and the output has the input's format.
+// component is filtered on its own, and the output has the input's format. A filter that looks
+// at later frames holds each frame back until they come, and reports that as latency.
 //
 //   gst-launch-1.0 filesrc location=in.avi ! decodebin ! videoconvert !
 //       stackfilter location=my.stackfilter ! videoconvert ! autovideosink
@@ -16,6 +17,7 @@ namespace cellmat {
 namespace {
 
 using cellular::StackFilter;
+using cellular::View;
 
 constexpr unsigned kColorComponents = 0b111;  // Alpha would be the fourth.
 
@@ -40,6 +42,9 @@ struct Settings {
   Placement placement;
   FilterSource source;
   unsigned components = kColorComponents;
+  int gray_depth = cellular::SampleFormat().depth;
+
+  bool operator==(const Settings&) const = default;
 };
 
 GType built_in_type() {
@@ -50,32 +55,54 @@ GType built_in_type() {
   return register_enum("GstCellmatBuiltInFilter", choices);
 }
 
-// How the values of a plane are interleaved, and which of them belong to `components`.
-cellular::SampleFormat sample_format(const GstVideoInfo& info, guint plane, unsigned components) {
-  const int value_bytes = GST_VIDEO_INFO_COMP_DEPTH(&info, 0) / 8;
+int bytes_per_value(const GstVideoInfo& info) {
+  return GST_VIDEO_INFO_COMP_DEPTH(&info, 0) > 8 ? 2 : 1;
+}
+
+// How the values of a plane are interleaved, and which of them are to be filtered.
+cellular::SampleFormat sample_format(const GstVideoInfo& info, guint plane,
+                                     const Settings& settings) {
+  const int value_bytes = bytes_per_value(info);
   cellular::SampleFormat format{
       .filtered = 0,
       .limited_range = info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235,
       .chroma = GST_VIDEO_INFO_IS_YUV(&info) && plane > 0};
+  if (value_bytes == 2) {
+    format.depth =
+        GST_VIDEO_INFO_IS_GRAY(&info) ? settings.gray_depth : GST_VIDEO_INFO_COMP_DEPTH(&info, 0);
+    format.high_bits = info.finfo->shift[0] > 0;
+  }
   for (guint component = 0; component < GST_VIDEO_INFO_N_COMPONENTS(&info); ++component) {
     if (GST_VIDEO_INFO_COMP_PLANE(&info, component) != plane) continue;
     format.channels = GST_VIDEO_INFO_COMP_PSTRIDE(&info, component) / value_bytes;
     const guint channel = GST_VIDEO_INFO_COMP_POFFSET(&info, component) / value_bytes;
-    format.filtered |= (components >> component & 1U) << channel;
+    format.filtered |= (settings.components >> component & 1U) << channel;
   }
   return format;
 }
 
-void swap_bytes(const Frame& from, const Frame& to) {
-  const auto in = from.plane<const guint8>(0);
-  const auto out = to.plane<guint8>(0);
-  for (int y = 0; y < in.height; ++y) {
-    const guint8* source = in.data + y * in.pitch;
-    guint8* target = out.data + y * out.pitch;
-    for (int x = 0; x < in.width; ++x) {
-      const guint16 value = GST_READ_UINT16_BE(source + 2 * x);
-      GST_WRITE_UINT16_LE(target + 2 * x, value);
-    }
+void swap_bytes(View<const std::uint16_t> from, View<std::uint16_t> to) {
+  for (int y = 0; y < from.height; ++y) {
+    const std::uint16_t* row = from.data + y * (from.pitch / 2);
+    std::transform(row, row + from.width, to.data + y * (to.pitch / 2),
+                   [](guint16 value) { return GUINT16_SWAP_LE_BE(value); });
+  }
+}
+
+bool is_big_endian(const Frame& frame) {
+  return frame.is_gray16() && frame.byte_order() == cellular::ByteOrder::big;
+}
+
+void restore_byte_order(const Frame& result) {
+  const auto plane = result.plane<std::uint16_t>(0);
+  if (is_big_endian(result)) swap_bytes(plane, plane);
+}
+
+// Calls `visit` with each plane's index, and a value of the plane's type.
+template <class Visit>
+void for_each_plane(const GstVideoInfo& info, const Visit& visit) {
+  for (int plane = 0; plane < static_cast<int>(GST_VIDEO_INFO_N_PLANES(&info)); ++plane) {
+    bytes_per_value(info) == 1 ? visit(plane, std::uint8_t{}) : visit(plane, std::uint16_t{});
   }
 }
 
@@ -100,6 +127,10 @@ class StackFilterElement : public Transform {
                            "What to filter, as a sum: 1 = grey, Y or R; 2 = U or G; 4 = V or B. "
                            "The rest, and alpha, pass unchanged"},
                           0U, kColorComponents, [](Settings& s) { return &s.components; });
+    properties.add_number({"depth", "Depth",
+                           "How many low bits of 16-bit grey are used, which tells a filter where "
+                           "white is. Other formats say so themselves"},
+                          8, 16, [](Settings& s) { return &s.gray_depth; });
   }
 
   Locked<Settings> settings;
@@ -111,13 +142,13 @@ class StackFilterElement : public Transform {
 
   void configure() override {
     const Settings now = settings.snapshot();
-    components_ = now.components;
+    if (now != applied_) send_owed();
     if (!filter_) {
       filter_ = now.source.open();
-    } else if (now.source != source_) {
+    } else if (now.source != applied_.source) {
       swap_filter(now.source);
     }
-    source_ = now.source;
+    applied_ = now;
     denoiser_.place(*this, now.placement, *filter_);
   }
 
@@ -134,34 +165,50 @@ class StackFilterElement : public Transform {
   void release() override {
     denoiser_.release();
     filter_.reset();
+    swapped_ = {};
   }
 
-  void process(const Frame& input, bool /*follows*/, GstBuffer* output,
+  int delay() const override { return filter_ ? filter_->latency() : 0; }
+
+  void process(const Frame& input, bool follows, GstBuffer* output,
                const BufferFormat& /*format*/) override {
-    const Frame result(output, input.info(), GST_MAP_WRITE);
-    if (input.is_gray16() && input.byte_order() == cellular::ByteOrder::big) {
-      swap_bytes(input, result);
-      filter_planes<std::uint16_t>(result, result);
-      swap_bytes(result, result);
-    } else if (input.is_gray16()) {
-      filter_planes<std::uint16_t>(input, result);
-    } else {
-      filter_planes<std::uint8_t>(input, result);
-    }
+    if (!follows) denoiser_->reset();
+    std::optional<Frame> result;
+    if (output) result.emplace(output, input.info(), GST_MAP_WRITE);
+    for_each_plane(input.info(), [&]<class T>(int plane, T /*value*/) {
+      denoiser_->push(native_plane<T>(input, plane), result ? result->plane<T>(plane) : View<T>(),
+                      sample_format(input.info(), plane, applied_), plane);
+    });
+    if (result) restore_byte_order(*result);
   }
 
+  void drain(GstBuffer* output, const BufferFormat& format) override {
+    const Frame result(output, format.video.value(), GST_MAP_WRITE);
+    for_each_plane(result.info(), [&]<class T>(int plane, T /*value*/) {
+      denoiser_->drain(result.plane<T>(plane), plane);
+    });
+    restore_byte_order(result);
+  }
+
+  // A plane in the machine's byte order. Valid until the next call.
   template <class T>
-  void filter_planes(const Frame& input, const Frame& result) {
-    for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES(&input.info()); ++plane) {
-      denoiser_->apply(input.plane<const T>(plane), result.plane<T>(plane),
-                       sample_format(input.info(), plane, components_));
+  View<const T> native_plane(const Frame& frame, int index) {
+    const View<const T> plane = frame.plane<const T>(index);
+    if constexpr (sizeof(T) == 2) {
+      if (is_big_endian(frame)) {
+        swapped_.resize(static_cast<std::size_t>(plane.width) * plane.height);
+        const View<T> copy{swapped_.data(), plane.width, plane.height, plane.width * 2};
+        swap_bytes(plane, copy);
+        return copy;
+      }
     }
+    return plane;
   }
 
   Engine<cellular::StackDenoiser> denoiser_;
   std::optional<StackFilter> filter_;
-  FilterSource source_;  ///< The last that was tried.
-  unsigned components_ = 0;
+  Settings applied_;  ///< Its source is the last that was tried.
+  std::vector<std::uint16_t> swapped_;
 };
 
 }  // namespace

@@ -1,7 +1,8 @@
 gtest = dependency('gtest_main', required: get_option('tests'), include_type: 'system')
 gmock = dependency('gmock', required: get_option('tests'), include_type: 'system')
 rapidcheck = cpp.find_library('rapidcheck', required: get_option('tests'))
-if not (gtest.found() and gmock.found() and rapidcheck.found())
+maxflow = dependency('maxflow', required: get_option('tests'), include_type: 'system')
+if not (gtest.found() and gmock.found() and rapidcheck.found() and maxflow.found())
   subdir_done()
 endif
 
@@ -54,7 +55,7 @@ checked_kernels = static_library('kernels-checked', kernel_stubs, test_stubs,
 core_test = executable('core_test', core_tests,
   'checked/access_tracker.cpp', 'checked/checked_executor.cpp', 'support/executors.cpp',
   link_whole: checked_kernels,
-  dependencies: [open_core, gtest, gmock, rapidcheck],
+  dependencies: [open_core, gtest, gmock, rapidcheck, maxflow],
   override_options: test_options,
 )
 foreach library : kernel_libraries

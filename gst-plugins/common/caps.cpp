@@ -64,7 +64,9 @@ PixelFormat pixel_format_of(GstVideoFormat format) {
 }
 
 std::string input_caps() { return video_caps(format_names(GstVideoFormatFlags{})); }
-std::string filter_caps() { return video_caps(format_names(GstVideoFormatFlags{}) + ",GRAY16_BE"); }
+std::string filter_caps() {
+  return video_caps(format_names(GstVideoFormatFlags{}) + ",GRAY16_BE,I420_10LE,P010_10LE");
+}
 // A compositor that has seen `interlace-mode` on one pad refuses caps without it on another.
 std::string picture_caps() {
   return video_caps(format_names(GST_VIDEO_FORMAT_FLAG_RGB)) + ", interlace-mode=progressive";

@@ -16,7 +16,8 @@ cellular::PixelFormat pixel_format_of(GstVideoFormat format);
 
 /// Caps of any size and frame rate, as text.
 std::string input_caps();
-/// Also GRAY16_BE, which PNG has. videoconvert would turn other 16-bit grey into 8 bits for pngenc.
+/// Also 10-bit video, and GRAY16_BE, which PNG has: videoconvert would turn other 16-bit grey into
+/// 8 bits for pngenc.
 std::string filter_caps();
 std::string picture_caps();
 std::string gray16_caps();  ///< Little-endian, then big-endian.

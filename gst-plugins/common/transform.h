@@ -3,9 +3,12 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include <deque>
+
 #include "common/caps.h"
 #include "common/element.h"
 #include "common/frames.h"
+#include "common/latency.h"
 
 namespace cellmat {
 
@@ -19,18 +22,37 @@ class Transform : public Element {
   /// What the other pad can have when the pad with `direction` has `caps`. Called on any thread.
   virtual Ref<GstCaps> other_caps(GstPadDirection direction, GstCaps* caps) const = 0;
 
+  /// How many frames come in after a frame before its result goes out.
+  virtual int delay() const { return 0; }
+
   /// `follows` is false for the first frame, and after a flush, a discontinuity or new caps.
+  /// `output` is for the frame that came `delay()` calls ago, and is null until there is one.
   virtual void process(const Frame& input, bool follows, GstBuffer* output,
                        const BufferFormat& format) = 0;
 
+  /// Writes the next result that is owed, as no more frames will come before it.
+  virtual void drain(GstBuffer* /*output*/, const BufferFormat& /*format*/) {}
+
+  /// Sends all the results that are owed. Call it before a change that would lose them.
+  void send_owed();
+
  private:
+  GstBaseTransform* base() const { return GST_BASE_TRANSFORM(element()); }
+
   void set_up_pads() override;
+  void forget_stream();
   void set_caps(const GstCaps* input, const GstCaps* output);
+  GstFlowReturn generate(GstBuffer* input, GstBuffer** output);
+  GstFlowReturn next_output(Ref<GstBuffer>& output);
   void transform(GstBuffer* input, GstBuffer* output);
 
   GstVideoInfo input_info_{};
   BufferFormat output_format_;
   bool follows_ = false;
+  /// For each result that is owed, a buffer with its frame's times, flags and metas. They hold no
+  /// memory, so upstream's pool does not run dry.
+  std::deque<Ref<GstBuffer>> owed_;
+  Latency latency_;
 };
 
 }  // namespace cellmat

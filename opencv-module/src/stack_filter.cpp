@@ -21,7 +21,19 @@ static_assert(StackFilterTrainer::SYMMETRY_AUTO ==
                   static_cast<int>(cellular::StackSymmetry::geometric) &&
               StackFilterTrainer::SYMMETRY_FULL == static_cast<int>(cellular::StackSymmetry::full));
 
+static_assert(StackFilterTrainer::SOLVER_EXACT == static_cast<int>(cellular::StackSolver::exact) &&
+              StackFilterTrainer::SOLVER_ITERATIVE ==
+                  static_cast<int>(cellular::StackSolver::iterative));
+
 constexpr const char* kAutomaticGate = "auto";
+constexpr int kDefaultDepth = cellular::SampleFormat().depth;
+
+int checkedDepth(int bits) {
+  if (bits < 8 || bits > 16) {
+    CV_Error_(Error::StsOutOfRange, ("depth is %d; it must be from 8 to 16 bits", bits));
+  }
+  return bits;
+}
 
 Mat samplesOf(const char* name, InputArray array) {
   Mat mat = array.getMat();
@@ -51,6 +63,9 @@ class StackFilterImpl final : public StackFilter {
     result.deliver();
   }
 
+  void setDepth(int bits) override { depth_ = checkedDepth(bits); }
+  int getDepth() const override { return depth_; }
+
   void setBackend(int backend) override { engine_.setBackend(backend); }
   int getBackend() const override { return engine_.backend(); }
 
@@ -58,10 +73,11 @@ class StackFilterImpl final : public StackFilter {
   template <class T>
   void filter(const Mat& input, const Mat& output) {
     engine_.core()->apply(viewOf<const T>(input), viewOf<T>(output),
-                          {.channels = input.channels()});
+                          {.channels = input.channels(), .depth = depth_});
   }
 
   Engine<cellular::StackDenoiser, cellular::StackFilter> engine_;
+  int depth_ = kDefaultDepth;
 };
 
 class StackFilterTrainerImpl final : public StackFilterTrainer {
@@ -86,6 +102,7 @@ class StackFilterTrainerImpl final : public StackFilterTrainer {
   Ptr<StackFilter> train() override {
     const auto filter = makePtr<StackFilterImpl>(guarded([&] { return trainer_.train(); }));
     if (backend_ != filter->getBackend()) filter->setBackend(backend_);
+    filter->setDepth(depth_);
     return filter;
   }
 
@@ -101,6 +118,14 @@ class StackFilterTrainerImpl final : public StackFilterTrainer {
     set(&Training::symmetry, static_cast<cellular::StackSymmetry>(value));
   }
   int getSymmetry() const override { return static_cast<int>(trainer_.options().symmetry); }
+
+  void setSolver(int value) override {
+    set(&Training::solver, static_cast<cellular::StackSolver>(value));
+  }
+  int getSolver() const override { return static_cast<int>(trainer_.options().solver); }
+
+  void setDepth(int bits) override { depth_ = checkedDepth(bits); }
+  int getDepth() const override { return depth_; }
 
   void setGate(const String& name) override {
     std::optional<cellular::StackGate> gate;
@@ -122,7 +147,8 @@ class StackFilterTrainerImpl final : public StackFilterTrainer {
  private:
   template <class T>
   void addPair(const Mat& clean, const Mat& noisy) {
-    trainer_.add(viewOf<const T>(clean), viewOf<const T>(noisy), {.channels = clean.channels()});
+    trainer_.add(viewOf<const T>(clean), viewOf<const T>(noisy),
+                 {.channels = clean.channels(), .depth = depth_});
   }
 
   template <class T>
@@ -134,6 +160,7 @@ class StackFilterTrainerImpl final : public StackFilterTrainer {
 
   cellular::StackTrainer trainer_;
   int backend_ = BACKEND_AUTO;
+  int depth_ = kDefaultDepth;
 };
 
 }  // namespace

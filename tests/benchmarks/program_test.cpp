@@ -61,6 +61,14 @@ TEST(Benchmark, TrainsAndScoresADenoiser) {
   EXPECT_THAT(output, ContainsRegex(R"(cellmat trained 3x3 +\| +3[0-9]\.)"));
 }
 
+TEST(Benchmark, ShowsWhatTrainingTakes) {
+  const Folder data;
+  cv::imwrite(data / "denoise/bsd68/test.png", fixtures::texture({24, 24}));
+  const auto [status, output] = benchmark(data, "training");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, ContainsRegex(R"(5x5 .* exact \| +\| +0% \| +[0-9.]+ \| +[1-9][0-9]+ \|)"));
+}
+
 TEST(Benchmark, NamesWhatIsMissing) {
   const Folder data;
   cv::imwrite(data / "stereo/half/left.png", fixtures::texture({8, 8}));

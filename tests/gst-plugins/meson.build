@@ -5,7 +5,7 @@ endif
 gstreamer_test = executable('gstreamer_test',
   'support/harness.cpp', 'support/pipeline.cpp', 'support/video.cpp',
   'dlsflow_test.cpp', 'dlsstereo_test.cpp', 'elements_test.cpp', 'pipelines_test.cpp',
-  'spasm_test.cpp', 'stackfilter_test.cpp',
+  'spasm_test.cpp', 'stackfilter_test.cpp', 'temporal_filter_test.cpp',
   include_directories: [core_include, test_include, gstreamer_plugin_include],
   link_with: scenarios,
   dependencies: [core, gstreamer, gtest, gmock,

@@ -30,15 +30,6 @@ Pixels<std::uint16_t> median(const Pixels<std::uint16_t>& input, int reach) {
   return output;
 }
 
-// Random in every byte, alpha included.
-Video noise_in(const std::string& format) {
-  Video video = Video(Pixels<std::uint8_t>(kSize.width, kSize.height)).as(format);
-  const auto size = static_cast<int>(gst_buffer_get_size(video.buffer()));
-  gst_buffer_fill(video.buffer(), 0,
-                  cellular::testing::noise<std::uint8_t>({size, 1}, 1, 1).values.data(), size);
-  return video;
-}
-
 class StackFilterElement : public ::testing::Test {
  protected:
   static std::string error_with(const std::string& location) {
@@ -60,7 +51,9 @@ TEST_F(StackFilterElement, KeepsTheByteOrderOfSixteenBitPngs) {
 
 TEST_F(StackFilterElement, FiltersTheChosenComponentsOfEveryFormatAndKeepsTheRest) {
   Harness harness("stackfilter filter=median3x3");
-  for (const std::string& format : input_formats()) {
+  std::vector<std::string> formats = input_formats();
+  formats.insert(formats.end(), {"I420_10LE", "P010_10LE"});
+  for (const std::string& format : formats) {
     const Video input = noise_in(format);
     const int components =
         gst_video_format_get_info(gst_video_format_from_string(format.c_str()))->n_components;
@@ -87,6 +80,21 @@ TEST_F(StackFilterElement, TellsAGateWhereBlackAndWhiteAre) {
   };
   EXPECT_EQ(centre_of_speck("bt601"), 128);
   EXPECT_EQ(centre_of_speck("1:4:0:0"), 235);  // Full range, where 235 is not white.
+}
+
+TEST_F(StackFilterElement, KnowsWhiteAtEveryDepth) {
+  const auto removes = [](const std::string& format, const char* depth, guint16 speck) {
+    const Video flat = Video(Pixels<std::uint8_t>(8, 8, 1, 1)).as(format);
+    gst_buffer_fill(flat.buffer(), 2 * (4 * 8 + 4), &speck, 2);
+    Harness harness(std::string("stackfilter filter=salt-pepper depth=") + depth);
+    return harness.process(flat).component().at(4, 4) != speck;
+  };
+  EXPECT_TRUE(removes("GRAY16_LE", "12", 4095));
+  EXPECT_FALSE(removes("GRAY16_LE", "16", 4095));
+  EXPECT_TRUE(removes("I420_10LE", "16", 940));
+  EXPECT_FALSE(removes("I420_10LE", "8", 939));
+  EXPECT_TRUE(removes("P010_10LE", "16", 940 << 6));
+  EXPECT_FALSE(removes("P010_10LE", "16", 939 << 6));
 }
 
 TEST_F(StackFilterElement, PrefersAFileToTheBuiltInFilterWhileLocationIsSet) {

@@ -79,6 +79,24 @@ TEST_F(Trainer, LearnsAKnownFilterInItsWindowFromSixteenBitPairs) {
   EXPECT_TRUE(same(applied(trainer->train(), noisy), wanted));
 }
 
+TEST_F(Trainer, WorksOnTenBitValuesAsOnTheirEightBitOriginals) {
+  const auto deep = [](const Mat& image) {
+    Mat result;
+    image.convertTo(result, CV_16U, 1023.0 / 255);
+    return result;
+  };
+  const auto trainer = StackFilterTrainer::create(".x./xxx/.x.");
+  trainer->setDepth(10);
+  trainer->add(deep(clean_), deep(noisy_));
+  EXPECT_EQ(trainer->train()->getDepth(), 10);
+
+  const Ptr<StackFilter> filter = StackFilter::create();
+  const Mat expected = deep(applied(filter, noisy_));
+  EXPECT_LT(PSNR(applied(filter, deep(noisy_)), expected, 1023), 30);
+  filter->setDepth(10);
+  EXPECT_GT(PSNR(applied(filter, deep(noisy_)), expected, 1023), 45);
+}
+
 TEST_F(Trainer, EverySettingChangesTheNextFilter) {
   fixtures::Changes changed([&] { return applied(trainer_->train(), noisy_); });
   trainer_->setStages(2);
@@ -91,19 +109,23 @@ TEST_F(Trainer, EverySettingChangesTheNextFilter) {
   EXPECT_TRUE(changed());
   trainer_->setLoss(StackFilterTrainer::LOSS_MAE);
   EXPECT_TRUE(changed());
+  trainer_->setSolver(StackFilterTrainer::SOLVER_ITERATIVE);
+  EXPECT_TRUE(changed());
   trainer_->setBackend(BACKEND_CPU);
   EXPECT_EQ(trainer_->train()->getBackend(), BACKEND_CPU);
 }
 
 TEST_F(Trainer, BadPairsAndSettingsRaiseAndChangeNothing) {
   const Mat before = applied(trainer_->train(), noisy_);
-  EXPECT_THAT([] { StackFilterTrainer::create("4x4"); }, raises("4x4"));
+  EXPECT_THAT([] { StackFilterTrainer::create("6x6"); }, raises("6x6"));
   EXPECT_THROW(StackFilterTrainer::create()->train(), Exception);
   EXPECT_THAT([&] { trainer_->add(clean_, noisy_.rowRange(0, 5)); }, raises("128x5"));
   EXPECT_THAT([&] { trainer_->add(clean_, Mat1b(clean_.size())); }, raises("the same type"));
   EXPECT_THAT([&] { trainer_->setStages(0); }, raises("stages is 0"));
   EXPECT_THAT([&] { trainer_->setLoss(5); }, raises("loss"));
   EXPECT_THAT([&] { trainer_->setSymmetry(5); }, raises("symmetry"));
+  EXPECT_THAT([&] { trainer_->setSolver(5); }, raises("solver"));
+  EXPECT_THAT([&] { trainer_->setDepth(17); }, raises("depth is 17"));
   EXPECT_THAT([&] { trainer_->setGate("ajar"); }, raises("ajar"));
   EXPECT_THAT([&] { trainer_->setBackend(7); }, raises("backend is 7"));
   EXPECT_TRUE(same(applied(trainer_->train(), noisy_), before));

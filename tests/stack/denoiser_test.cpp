@@ -39,16 +39,20 @@ TEST(LaneLookups, ReplicateTheBorderAndFindEachBitOnEveryLayer) {
 // Adds the methods that really ran to `used`.
 template <class T>
 void expect_every_method_is_right(const StackStage& stage, std::set<StackMethod>& used) {
-  const Pixels<T> image = hard_image<T>({300 / sizeof(T), 7}, 1, 3);
-  const Pixels<T> expected = by_definition({stage}, image);
+  const Size size{300 / sizeof(T), 7};
+  const int middle = reach_of(stage.window).frame;
+  const Clip<T> clip = hard_clip<T>(2 * middle + 1, size, 1, 3);
+  const Pixels<T> expected = by_definition({stage}, clip)[middle];
   for (const auto& [name, executor] : every_lane_layer()) {
     for (int limit = static_cast<int>(StackMethod::native); limit >= 0; --limit) {
       Rig rig(executor);
       StageRunner runner(*executor, stage, static_cast<StackMethod>(limit));
       limit = static_cast<int>(runner.method());
       used.insert(runner.method());
-      const View<T> output = rig.output<T>({image.width, image.height});
-      runner.run(plane_of(rig.input(image)), plane_of(output), SampleRange::of({}, 8 * sizeof(T)));
+      const View<T> output = rig.output<T>(size);
+      const Frames<T> frames(stage.window,
+                             [&](int i) { return plane_of(rig.input(clip[middle + i])); });
+      runner.run(frames, plane_of(output), SampleRange::of({}, 8 * sizeof(T)));
       EXPECT_TRUE(rig.read(output) == expected)
           << name_of(stage.window) << " on " << name << ", method " << limit << ", " << sizeof(T);
     }
@@ -68,6 +72,11 @@ TEST(StackMethods, AllEqualThresholdDecomposition) {
            random_stage(named("1x17"), {}, 4, 5),
            random_stage(named("round21"), extremes, 200, 6),
            random_stage(named("25x1"), {}, 100, 7),
+           random_stage(named("4x2"), {}, 9, 8),
+           random_stage(named("ball7"), StackGate::named("9"), 6, 9),
+           random_stage(named("ball19"), extremes, 150, 10),
+           random_stage(named("1x1x25"), {}, 4, 11),
+           random_stage(named("x..|.o.|..x"), StackGate::named("30"), 2, 12),
        }) {
     expect_every_method_is_right<uint8_t>(stage, used);
     expect_every_method_is_right<uint16_t>(stage, used);
@@ -204,25 +213,6 @@ TEST(StackDenoiser, NamesWhatIsWrongAndStaysUsable) {
   EXPECT_THAT([&] { denoiser.filter().gate(2); }, fails_with("stage is 2"));
   denoiser.apply(view, view);
   EXPECT_TRUE(image == Pixels<uint16_t>(4, 3, 1, 7));
-}
-
-TEST(StackNames, RoundTripOrAreRefused) {
-  for (const char* name : {"1x1", "3x3", "7x3", "1x25", "5x5", "diamond13", "round21"}) {
-    EXPECT_EQ(name_of(StackWindow::named(name)), name);
-  }
-  EXPECT_EQ(StackWindow::named("diamond13").samples.size(), 13);
-  EXPECT_EQ(StackWindow::named("round21").samples.size(), 21);
-  EXPECT_EQ(reach_of(StackWindow::named("7x3")), (StackSample{3, 1}));
-  EXPECT_EQ(name_of(StackWindow{{{0, 0}, {1, 0}}}), "custom");
-  for (const char* name : {"", "x", "3", "2x3", "7x7", "-3x3", "3x0", "3x3x3", "99999999999x1"}) {
-    EXPECT_THAT([&] { StackWindow::named(name); }, fails_with("window is"));
-  }
-  for (const char* name : {"none", "extremes", "20", "0.25"}) {
-    EXPECT_EQ(name_of(StackGate::named(name)), name);
-  }
-  for (const char* name : {"", "auto", "-1", "256", "nan", "2 "}) {
-    EXPECT_THAT([&] { StackGate::named(name); }, fails_with("gate is"));
-  }
 }
 
 }  // namespace

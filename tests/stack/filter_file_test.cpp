@@ -2,13 +2,12 @@
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>
-#include <zlib.h>
 
 #include <csignal>
-#include <cstring>
 
 #include "cellular/files.h"
 #include "stack/filters.h"
+#include "stack/sealing.h"
 #include "support/errors.h"
 #include "support/scratch_folder.h"
 
@@ -20,20 +19,6 @@ constexpr unsigned char kVersion1[] = {
 #include "stack/version1.inc"
 };
 std::string version1() { return {std::begin(kVersion1), std::end(kVersion1)}; }
-
-// With its length and checksum made right, so that the checks behind them are reached.
-std::string resealed(std::string bytes) {
-  const auto length = static_cast<uint32_t>(bytes.size());
-  std::memcpy(&bytes[12], &length, 4);
-  const uint32_t sum = crc32(0, reinterpret_cast<const Bytef*>(bytes.data()), length - 4);
-  std::memcpy(&bytes[length - 4], &sum, 4);
-  return bytes;
-}
-
-std::string with_byte(std::string bytes, size_t at, int value) {
-  bytes.at(at) = static_cast<char>(value);
-  return resealed(bytes);
-}
 
 void expect_refused(const std::string& bytes, const std::string& why) {
   EXPECT_THAT(
@@ -56,6 +41,7 @@ TEST(FilterFile, KeepsEverythingThroughSavingAndLoading) {
   const StackFilter filter(
       {{random_stage(StackWindow::named("1x1"), StackGate::named("0.3"), 1, 1),
         random_stage(StackWindow::named("5x1"), StackGate::named("255"), 3, 2),
+        random_stage(StackWindow::named("ball7"), {}, 5, 4),
         random_stage(StackWindow::named("round21"), StackGate::named("extremes"), 50, 3)},
        {{"", ""}, {"a", std::string("\0\n\xFF", 3)}, {"a", "again"}}});
   filter.save(folder / "f");
@@ -85,7 +71,7 @@ TEST(FilterFile, IsCheckedEvenIfItsChecksumIsRight) {
   expect_refused(with_byte(good, 17, 26), "samples in the window is 26");
   expect_refused(with_byte(good, 18, -13), "dx is -13");
   expect_refused(with_byte(good, 18, 0), "raster order");
-  expect_refused(with_byte(good, 20, -1), "other frames");
+  expect_refused(with_byte(good, 20, -13), "frame is -13");
   expect_refused(with_byte(good, 27, 3), "kind is 3");
   expect_refused(with_byte(good, 33, 0x7F), "ends too soon");
   expect_refused(with_byte(good, 34, 0), "does not unpack");

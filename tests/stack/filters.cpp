@@ -11,10 +11,12 @@ namespace {
 
 // The thresholded window changes only at the samples' values, so the levels are taken in runs.
 template <class T>
-int sum_over_levels(const StackStage& stage, const Pixels<T>& image, int x, int y, int channel) {
+int sum_over_levels(const StackStage& stage, const Clip<T>& clip, int frame, int x, int y,
+                    int channel) {
   std::vector<int> values;
   values.reserve(stage.window.samples.size());
   for (const StackSample s : stage.window.samples) {
+    const Pixels<T>& image = clip[std::clamp<int>(frame + s.frame, 0, std::ssize(clip) - 1)];
     values.push_back(image.clamped(x + s.dx, y + s.dy, channel));
   }
   int sum = 0;
@@ -64,22 +66,23 @@ template Pixels<uint8_t> hard_image(Size, int, uint32_t);
 template Pixels<uint16_t> hard_image(Size, int, uint32_t);
 
 template <class T>
-Pixels<T> by_definition(const std::vector<StackStage>& stages, const Pixels<T>& image,
-                        int highest) {
-  Pixels<T> result = image;
+Clip<T> by_definition(const std::vector<StackStage>& stages, const Clip<T>& clip, int highest) {
+  Clip<T> result = clip;
   for (const StackStage& stage : stages) {
-    const Pixels<T> input = result;
-    for (int i = 0; i < std::ssize(image.values); ++i) {
-      const int pixel = i / image.channels;
-      const int sum = sum_over_levels(stage, input, pixel % image.width, pixel / image.width,
-                                      i % image.channels);
-      if (!is_kept(stage.gate, input.values[i], sum, highest)) result.values[i] = sum;
+    const Clip<T> input = result;
+    for (int frame = 0; frame < std::ssize(clip); ++frame) {
+      Pixels<T>& image = result[frame];
+      for (int i = 0; i < std::ssize(image.values); ++i) {
+        const int pixel = i / image.channels;
+        const int sum = sum_over_levels(stage, input, frame, pixel % image.width,
+                                        pixel / image.width, i % image.channels);
+        if (!is_kept(stage.gate, image.values[i], sum, highest)) image.values[i] = sum;
+      }
     }
   }
   return result;
 }
-template Pixels<uint8_t> by_definition(const std::vector<StackStage>&, const Pixels<uint8_t>&, int);
-template Pixels<uint16_t> by_definition(const std::vector<StackStage>&, const Pixels<uint16_t>&,
-                                        int);
+template Clip<uint8_t> by_definition(const std::vector<StackStage>&, const Clip<uint8_t>&, int);
+template Clip<uint16_t> by_definition(const std::vector<StackStage>&, const Clip<uint16_t>&, int);
 
 }  // namespace cellular::testing

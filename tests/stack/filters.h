@@ -13,10 +13,27 @@ StackStage random_stage(const StackWindow& window, const StackGate& gate, int te
 template <class T>
 Pixels<T> hard_image(Size size, int channels, uint32_t seed);
 
+template <class T>
+using Clip = std::vector<Pixels<T>>;
+
+template <class T>
+Clip<T> hard_clip(int frames, Size size, int channels, uint32_t seed) {
+  Clip<T> clip;
+  clip.reserve(frames);
+  for (int i = 0; i < frames; ++i) clip.push_back(hard_image<T>(size, channels, 100 * seed + i));
+  return clip;
+}
+
 /// Sums the table's answers over every threshold, and then gates. `highest` is white.
 template <class T>
+Clip<T> by_definition(const std::vector<StackStage>& stages, const Clip<T>& clip,
+                      int highest = std::numeric_limits<T>::max());
+
+template <class T>
 Pixels<T> by_definition(const std::vector<StackStage>& stages, const Pixels<T>& image,
-                        int highest = std::numeric_limits<T>::max());
+                        int highest = std::numeric_limits<T>::max()) {
+  return by_definition(stages, Clip<T>{image}, highest)[0];
+}
 
 template <class T>
 Pixels<T> denoised(const StackFilter& filter, Pixels<T> image, const SampleFormat& format = {}) {

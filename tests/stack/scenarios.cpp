@@ -1,4 +1,7 @@
+#include "cellular/stack_training.h"
 #include "stack/filters.h"
+#include "stack/training/iteration.h"
+#include "stack/training/observation_file.h"
 #include "support/scenario.h"
 
 namespace cellular::testing {
@@ -38,6 +41,59 @@ Scenario::Step in_place(Rig& rig, Size size) {
   };
 }
 
+Scenario::Step across_frames(Rig& rig, Size size) {
+  const StackFilter filter({.stages = {random_stage(StackWindow::named("ball7"), {}, 5, 1),
+                                       random_stage(StackWindow::named("ball19"), {}, 150, 2)}});
+  const auto denoiser = std::make_shared<StackDenoiser>(filter, rig.execution());
+  std::vector<View<const uint8_t>> inputs;
+  std::vector<View<uint8_t>> outputs;
+  for (const Pixels<uint8_t>& frame : hard_clip<uint8_t>(3, size, 2, 1)) {
+    inputs.push_back(rig.input(frame));
+    outputs.push_back(rig.output<uint8_t>(size, 2));
+  }
+  return [=] {
+    for (const auto& input : inputs) denoiser->push(input, outputs[0], {.channels = 2});
+    denoiser->drain(outputs[1]);
+    denoiser->drain(outputs[2]);
+  };
+}
+
+// Training's results are in host memory, so their hash is put where the rig will find it.
+void deliver(Executor& executor, View<uint64_t> output, std::string_view result) {
+  const uint64_t hash = std::hash<std::string_view>()(result);
+  executor.copy(output.data, &hash, 1);
+}
+
+Scenario observing(const char* name, const char* window, bool timed) {
+  const auto prepare = [=](Rig& rig, Size size) -> Scenario::Step {
+    const auto trainer = std::make_shared<StackTrainer>(
+        StackWindow::named(window), StackTrainingOptions{.gate = StackGate::named("9")},
+        rig.execution());
+    const Clip<uint8_t> images = hard_clip<uint8_t>(2, size, 1, 1);
+    trainer->add(images[0].view(), images[1].view());
+    return [trainer, &executor = rig.executor(), output = rig.output<uint64_t>({1, 1})] {
+      deliver(executor, output, encode_observations(trainer->observe().set()));
+    };
+  };
+  return {name, prepare, timed};
+}
+
+// There are about as many patterns as pixels, so 21 samples at 1080p.
+Scenario::Step iterating(Rig& rig, Size size) {
+  const auto patterns = std::bit_ceil(static_cast<unsigned>(size.width * size.height + 1));
+  const auto random = hard_image<uint16_t>({static_cast<int>(patterns), 1}, 1, 1).values;
+  std::vector<int64_t> gains(patterns);
+  for (size_t p = 0; p < patterns; ++p) gains[p] = (random[p] - int64_t{32768}) * 100'003;
+  const auto decisions = std::make_shared<DecisionVector>(rig.executor(), gains);
+  return [decisions, &executor = rig.executor(), output = rig.output<uint64_t>({1, 1})] {
+    decisions->iterate();
+    const auto [negative, positive_sum] = decisions->threshold();
+    const auto* const bits = reinterpret_cast<const char*>(negative.words().data());
+    deliver(executor, output,
+            text(std::string_view(bits, 8 * negative.words().size()), positive_sum));
+  };
+}
+
 const bool kAdded = add_scenarios({
     filtering<uint8_t>("stack_3x3", small_filter, {}, true),
     filtering<uint8_t>("stack_5x5", large_filter, {}, true),
@@ -46,6 +102,10 @@ const bool kAdded = add_scenarios({
                        false),
     filtering<uint16_t>("stack_deep_chroma", small_filter, {.channels = 2}, false),
     {"stack_in_place", in_place},
+    {"stack_across_frames", across_frames},
+    observing("stack_observe_dense", "3x3", true),
+    observing("stack_observe_sparse", "4x4", true),
+    {"stack_iterate", iterating, true},
 });
 
 }  // namespace

@@ -1,53 +1,10 @@
 #include <gtest/gtest.h>
 
-#include <cmath>
-
-#include "cellular/stack_training.h"
-#include "stack/filters.h"
+#include "stack/pairs.h"
 #include "support/errors.h"
-#include "support/scenes.h"
 
 namespace cellular::testing {
 namespace {
-
-struct Pair {
-  Pixels<uint8_t> clean;
-  Pixels<uint8_t> noisy;
-};
-
-Pair scene_with(const char* noise_name, uint32_t seed, Size size = {200, 130}) {
-  Pair pair{gray_of(moving_scene(size, {}, {}, seed).first), {}};
-  pair.noisy = pair.clean;
-  add_noise(NoiseModel::named(noise_name), seed, pair.noisy.view());
-  return pair;
-}
-
-StackTrainer trainer_on(const Pair& pair, const StackTrainingOptions& options = {},
-                        const char* window = "3x3", const Execution& execution = {}) {
-  StackTrainer trainer(StackWindow::named(window), options, execution);
-  trainer.add(pair.clean.view(), pair.noisy.view());
-  return trainer;
-}
-
-template <class T>
-double error_of(const Pixels<T>& image, const Pixels<T>& clean, StackLoss loss = StackLoss::mse) {
-  double sum = 0;
-  for (size_t i = 0; i < image.values.size(); ++i) {
-    sum += std::pow(std::abs(image.values[i] - clean.values[i]), loss == StackLoss::mse ? 2 : 1);
-  }
-  return sum / static_cast<double>(image.values.size());
-}
-
-double error_of(const StackFilter& filter, const Pair& pair) {
-  return error_of(denoised(filter, pair.noisy), pair.clean);
-}
-
-std::string noted(const StackFilter& filter, const std::string& key) {
-  for (const auto& entry : filter.record()) {
-    if (entry.first == key) return entry.second;
-  }
-  return "no " + key;
-}
 
 template <class T>
 void expect_no_table_does_better(const StackTrainingOptions& options, uint32_t seed) {
@@ -73,9 +30,12 @@ TEST(StackTrainer, MatchesBruteForceForEveryLossGateAndDepth) {
   uint32_t seed = 0;
   for (const StackLoss loss : {StackLoss::mae, StackLoss::mse}) {
     for (const char* gate : {"none", "extremes", "70"}) {
-      const StackTrainingOptions options{loss, StackGate::named(gate), StackSymmetry::none};
+      StackTrainingOptions options{loss, StackGate::named(gate), StackSymmetry::none};
       expect_no_table_does_better<uint8_t>(options, ++seed);
       expect_no_table_does_better<uint16_t>(options, ++seed);
+      options.solver = StackSolver::iterative;
+      options.tolerance = 0;
+      expect_no_table_does_better<uint8_t>(options, ++seed);
     }
   }
 }
@@ -144,6 +104,61 @@ TEST(StackTrainer, LowersTheErrorWithASecondStage) {
   EXPECT_LT(error_of(two, pair), 0.8 * one);
 }
 
+TEST(StackTrainer, AddsAStageAfterAFilterAsItWouldHaveInOneRun) {
+  const Pair pair = scene_with("impulse:0.3", 1);
+  const StackFilter first = trainer_on(pair).train();
+  EXPECT_TRUE(trainer_on(pair, {.after = first}).train().definition() ==
+              trainer_on(pair, {.stages = 2}).train().definition());
+}
+
+TEST(StackTrainer, IteratesUntilItHasProvedItsTolerance) {
+  const Pair pair = scene_with("impulse:0.1", 1);
+  StackTrainingOptions options{.gate = StackGate{}, .symmetry = StackSymmetry::none};
+  const double least = error_of(trainer_on(pair, options, "diamond13").train(), pair);
+  options.solver = StackSolver::iterative;
+  const StackFilter filter = trainer_on(pair, options, "diamond13").train();
+  const double gap = std::stod(noted(filter, "stage1.gap")) / 100;
+  EXPECT_LE(gap, 0.01);
+  EXPECT_LE(error_of(filter, pair), (1 + gap) * least);
+
+  options.iterations = 1;
+  const StackFilter hasty = trainer_on(pair, options, "diamond13").train();
+  EXPECT_EQ(noted(hasty, "stage1.iterations"), "1");
+  EXPECT_GT(std::stod(noted(hasty, "stage1.gap")), 1);
+}
+
+TEST(StackTrainer, LearnsNearlyAsMuchFromASecondNoisyCopy) {
+  const Pair pair = scene_with("impulse:0.1", 1, {400, 260});
+  Pair copies = pair;
+  add_noise(NoiseModel::named("impulse:0.1"), 77, copies.clean.view());
+  const Pair unseen = scene_with("impulse:0.1", 2);
+  const auto error_after = [&](const Pair& material) {
+    const StackFilter filter = trainer_on(material, {.loss = StackLoss::mae}).train();
+    return error_of(denoised(filter, unseen.noisy), unseen.clean, StackLoss::mae);
+  };
+  EXPECT_LT(error_after(copies), 1.1 * error_after(pair));
+}
+
+TEST(StackTrainer, RecoversATemporalFilterFromAVideo) {
+  const StackStage teacher = random_stage(StackWindow::named("ball7"), {}, 5, 1);
+  const Clip<uint8_t> noisy = hard_clip<uint8_t>(4, {50, 20}, 2, 1);
+  const Clip<uint8_t> clean = by_definition({teacher}, noisy);
+  StackTrainer trainer(teacher.window, {.gate = StackGate{}, .symmetry = StackSymmetry::none});
+  trainer.add(clean[0].view(), noisy[0].view(), {.channels = 2});
+  EXPECT_THAT([&] { trainer.train(); }, fails_with("needs video"));
+  for (int i = 1; i < 4; ++i) trainer.add_next(clean[i].view(), noisy[i].view(), {.channels = 2});
+  EXPECT_TRUE(trainer.train().definition().stages[0] == teacher);
+}
+
+TEST(StackTrainer, DoesNotLearnToKeepPepperFromABlackLastRow) {
+  Pair pair = scene_with("salt-pepper:0.1", 1);
+  const StackTrainingOptions options{.gate = StackGate::named("extremes"),
+                                     .symmetry = StackSymmetry::geometric};
+  const StackFilter plain = trainer_on(pair, options).train();
+  std::fill_n(&pair.clean.at(0, 129), 200, 0);
+  EXPECT_TRUE(trainer_on(pair, options).train().definition() == plain.definition());
+}
+
 TEST(StackTrainer, GivesOneResultOnAnyNumberOfThreads) {
   const Pair pair = scene_with("impulse:0.2", 1);
   const ParallelFor backwards = [](int count, const std::function<void(int)>& task) {
@@ -169,16 +184,16 @@ TEST(StackTrainer, TakesEachSelectedChannelAsAPair) {
 
 TEST(StackTrainer, ScoresOnlyRowsThatItDidNotLearn) {
   // Rows 24 to 31 are held out. Only there is the target the window's maximum, and not the input.
-  Pair pair{{}, noise<uint8_t>({100, 40}, 1, 1)};
+  Pair pair{{}, noise<uint8_t>({60, 40}, 1, 1)};
   pair.clean = pair.noisy;
-  for (int i = 24 * 100; i < 32 * 100; ++i) {
+  for (int i = 24 * 60; i < 32 * 60; ++i) {
     for (const int dx : {-1, 1}) {
       pair.clean.values[i] =
-          std::max(pair.clean.values[i], pair.noisy.clamped(i % 100 + dx, i / 100));
+          std::max(pair.clean.values[i], pair.noisy.clamped(i % 60 + dx, i / 60));
     }
   }
   const HeldOutScores scores = trainer_on(pair).evaluate();
-  EXPECT_EQ(scores.pixels, 800);
+  EXPECT_EQ(scores.pixels, 8 * 60);
   EXPECT_DOUBLE_EQ(scores.noisy.mae, 5 * error_of(pair.noisy, pair.clean, StackLoss::mae));
   EXPECT_NEAR(scores.noisy.psnr,
               10 * std::log10(255 * 255 / (5 * error_of(pair.noisy, pair.clean))), 1e-9);
@@ -207,11 +222,14 @@ TEST(StackTrainer, NamesWhatIsWrong) {
   StackTrainer trainer;
   const Pixels<uint8_t> image(4, 3);
   const Pixels<uint16_t> deep(4, 3);
+  const Pixels<uint8_t> wide(5, 3);
   EXPECT_THAT([&] { trainer.train(); }, fails_with("nothing to train on"));
   EXPECT_THAT([&] { trainer.add(image.view(), Pixels<uint8_t>(3, 4).view()); },
               fails_with("noisy image is 3x4"));
   trainer.add(image.view(), image.view());
   EXPECT_THAT([&] { trainer.add(deep.view(), deep.view()); }, fails_with("one depth"));
+  EXPECT_THAT([&] { trainer.add_next(wide.view(), wide.view()); }, fails_with("5x3"));
+  EXPECT_THAT([&] { trainer.set_options({.tolerance = -1}); }, fails_with("tolerance is -1"));
   EXPECT_THAT([&] { trainer.set_options({.stages = 9}); }, fails_with("stages is 9"));
   EXPECT_THAT([&] { trainer.set_options({.loss = StackLoss{7}}); }, fails_with("loss is 7"));
   EXPECT_THAT([] { StackTrainer(StackWindow{}); }, fails_with("samples in the window is 0"));

@@ -1,105 +1,12 @@
-// Runs the cellmat command as a user would, in a folder of generated images.
-#include <gmock/gmock.h>
-#include <sys/wait.h>
+#include "tools/command.h"
 
-#include <fstream>
-#include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
+#include <csignal>
 #include <set>
-#include <sstream>
-
-#include "support/scratch_folder.h"
 
 namespace cellular::testing {
 namespace {
 
 using ::testing::ContainsRegex, ::testing::HasSubstr, ::testing::MatchesRegex;
-
-cv::Mat random_image(int type, int seed) {
-  cv::Mat image(96, 120, type);
-  cv::RNG(seed).fill(image, cv::RNG::UNIFORM, 0, CV_MAT_DEPTH(type) == CV_8U ? 256 : 65536);
-  return image;
-}
-
-cv::Mat scene(int seed) {
-  cv::Mat image;
-  cv::GaussianBlur(random_image(CV_8UC1, seed), image, {}, 1.2);
-  cv::normalize(image, image, 10, 245, cv::NORM_MINMAX);
-  return image;
-}
-
-cv::Mat with_impulses(const cv::Mat& clean, int seed) {
-  cv::Mat noisy = clean.clone();
-  random_image(CV_8UC1, 100 + seed).copyTo(noisy, random_image(CV_8UC1, 2000 + 7 * seed) < 26);
-  return noisy;
-}
-
-cv::Mat median_of(const cv::Mat& image, int side) {
-  cv::Mat median;
-  cv::medianBlur(image, median, side);
-  return median;
-}
-
-class Command : public ::testing::Test {
- protected:
-  struct Outcome {
-    int status;
-    std::string out;
-    std::string err;
-  };
-
-  Command() {
-    for (const char* name : {"clean", "noisy", "empty"})
-      std::filesystem::create_directory(folder_ / name);
-    for (const int seed : {1, 2}) {
-      put(cv::format("clean/%d.png", seed), scene(seed));
-      put(cv::format("noisy/%d.png", seed), with_impulses(scene(seed), seed));
-    }
-    put_text("clean/notes.txt", "not an image");
-  }
-
-  void put(const std::string& name, const cv::Mat& image) { cv::imwrite(folder_ / name, image); }
-  cv::Mat image(const std::string& name) {
-    return cv::imread(folder_ / name, cv::IMREAD_UNCHANGED);
-  }
-  void put_text(const std::string& name, const std::string& text) {
-    std::ofstream(folder_ / name) << text;
-  }
-  std::string text(const std::string& name) {
-    std::ostringstream all;
-    all << std::ifstream(folder_ / name).rdbuf();
-    return all.str();
-  }
-
-  Outcome run(const std::string& arguments) {
-    const std::string line = "cd '" + folder_.path() +
-                             "' && CUDA_VISIBLE_DEVICES= '" CELLMAT_COMMAND "' " + arguments +
-                             " >out 2>err";
-    const int status = std::system(line.c_str());
-    return {WEXITSTATUS(status), text("out"), text("err")};
-  }
-
-  std::string succeed(const std::string& arguments) {
-    const Outcome outcome = run(arguments);
-    EXPECT_EQ(outcome.status, 0) << arguments << '\n' << outcome.err;
-    return outcome.out;
-  }
-
-  std::string trained(const std::string& arguments) {
-    succeed("train " + arguments + " -o f.stackfilter");
-    return text("f.stackfilter");
-  }
-
-  void expect_failure(const std::string& arguments, const std::string& cause) {
-    const Outcome outcome = run(arguments);
-    EXPECT_THAT(outcome.status, ::testing::AnyOf(1, 2)) << arguments;
-    EXPECT_THAT(outcome.err, MatchesRegex("cellmat: [^\n]*\n")) << arguments;
-    EXPECT_THAT(outcome.err, HasSubstr(cause)) << arguments;
-    EXPECT_EQ(outcome.out, "") << arguments;
-  }
-
-  ScratchFolder folder_;
-};
 
 TEST_F(Command, TrainsAFilterThatBeatsTheMediansOnAnotherImage) {
   const Outcome outcome = run("train --noise impulse:0.1 clean/1.png -o my.stackfilter");
@@ -114,18 +21,18 @@ TEST_F(Command, TrainsAFilterThatBeatsTheMediansOnAnotherImage) {
   }
 }
 
-TEST_F(Command, TakesAFolderAsItsImages) {
-  EXPECT_EQ(trained("--pair clean noisy"),
-            trained("--pair clean/1.png noisy/1.png --pair clean/2.png noisy/2.png --threads 1"));
-  EXPECT_EQ(trained("--noise gaussian:9 clean"),
-            trained("--noise gaussian:9 clean/1.png clean/2.png"));
-}
-
 TEST_F(Command, EveryTrainingOptionChangesTheOutput) {
-  const std::vector<std::string> variants{
-      "",          "--loss mae",      "--gate none",
-      "--gate 70", "--symmetry none", "--stages 2",
-      "--seed 5",  "--window 3x3",    "--noise salt-pepper:0.3"};
+  const std::vector<std::string> variants{"",
+                                          "--loss mae",
+                                          "--gate none",
+                                          "--gate 70",
+                                          "--symmetry none",
+                                          "--stages 2",
+                                          "--seed 5",
+                                          "--window 3x3",
+                                          "--solver iterative",
+                                          "--after median3x3",
+                                          "--noise salt-pepper:0.3"};
   std::set<std::string> outputs;
   for (const std::string& variant : variants) {
     const std::string window = variant.starts_with("--window") ? "" : "--window diamond13 ";
@@ -145,6 +52,42 @@ TEST_F(Command, InspectShowsHowAFilterWasMade) {
   }
   EXPECT_THAT(succeed("inspect salt-pepper"), HasSubstr("gate: extremes"));
   EXPECT_THAT(succeed("--version"), MatchesRegex("cellmat [0-9.]+\n"));
+}
+
+TEST_F(Command, ReportsTheProofOfEachSolver) {
+  const std::string train = "train --pair clean noisy --window diamond13 -o f.stackfilter";
+  EXPECT_THAT(succeed(train), HasSubstr("It is optimal"));
+  EXPECT_THAT(succeed(train + " --solver iterative"),
+              ContainsRegex("within 0.[0-9]+% of the optimum"));
+  EXPECT_THAT(succeed(train + " --solver iterative --iterations 1"),
+              HasSubstr("More --iterations"));
+
+  const Json stage = Json::parse(succeed(train + " --json"))["stages"].at(0);
+  EXPECT_EQ(stage["gain"], stage["bound"]);
+  const Json file = Json::parse(succeed("inspect --json f.stackfilter"));
+  EXPECT_EQ(file["bytes"], text("f.stackfilter").size());
+  EXPECT_EQ(file["stages"].at(0)["gate"], stage["gate"]);
+}
+
+TEST_F(Command, ScoresWhatItDenoisesAsOpenCvDoes) {
+  const Json scores =
+      Json::parse(succeed("denoise noisy/1.png --truth clean/1.png --json -o a.png"));
+  EXPECT_NEAR(scores["noisy"]["psnr"], cv::PSNR(image("noisy/1.png"), scene(1)), 1e-6);
+  EXPECT_NEAR(scores["denoised"]["psnr"], cv::PSNR(image("a.png"), scene(1)), 1e-6);
+}
+
+TEST_F(Command, LeavesTheOutputAsItWasWhenInterrupted) {
+  put_text("f.stackfilter", "old");
+  shell(":");
+  const auto entries = folder_.entries();
+  // It would iterate for hours. The signal is sent once it has begun.
+  const Outcome outcome = shell(
+      "env --default-signal=INT cellmat train --pair clean noisy --window round21 --gate none "
+      "--solver iterative --tolerance 0 --iterations 1000000 -o f.stackfilter &\n"
+      "timeout 100 sh -c 'until grep -q solving err; do sleep 0.05; done'; kill -INT $!; wait $!");
+  EXPECT_EQ(outcome.status, 128 + SIGINT) << outcome.err;
+  EXPECT_EQ(text("f.stackfilter"), "old");
+  EXPECT_EQ(folder_.entries(), entries);
 }
 
 TEST_F(Command, MediansEqualOpenCvsAndAlphaIsKept) {
@@ -187,6 +130,13 @@ TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {
            {"trian", "trian"},
            {train, "--pair"},
            {train + "clean", "--noise"},
+           {train + "clean/1.png", "not a stack filter observation file"},
+           {noisy_train + "clean/notes.txt", "not an image or a video"},
+           {noisy_train + "clean/1.png --window ball7", "needs video"},
+           {noisy_train + "clean --window clean/notes.txt",
+            "'clean/notes.txt': the window's drawing has 'n'"},
+           {noisy_train + "clean --solver fast", "--solver"},
+           {denoise + "small.png --truth deep.png", "differ in their size"},
            {train + "--noise impulse:3 clean", "impulse noise is 3"},
            {train + "--pair clean/1.png small.png", "'small.png': the noisy image is 4x3"},
            {train + "--pair clean/1.png deep.png", "differ in their depth"},

@@ -2,10 +2,10 @@ if not with_command
   subdir_done()
 endif
 
-command_test = executable('command_test', 'command_test.cpp',
-  cpp_args: '-DCELLMAT_COMMAND="@0@"'.format(cellmat_command.full_path()),
+command_test = executable('command_test', 'command_test.cpp', 'material_test.cpp', 'shards_test.cpp',
+  cpp_args: '-DCELLMAT_FOLDER="@0@"'.format(fs.parent(cellmat_command.full_path())),
   include_directories: test_include,
-  dependencies: [opencv, gtest, gmock],
+  dependencies: [opencv, gtest, gmock, dependency('nlohmann_json', include_type: 'system')],
   override_options: ['optimization=0'],
 )
 test('command', command_test, depends: cellmat_command, timeout: 300, suite: 'tools')

@@ -1,4 +1,5 @@
 // Windows as masks of text.
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -23,7 +24,10 @@ std::vector<Rows> frames_of(std::string_view mask) {
   if (mask.starts_with(kByteOrderMark)) mask.remove_prefix(kByteOrderMark.size());
   std::vector<Rows> frames(1);
   std::string row;
-  for (const char c : std::string(mask) + '|') {
+  std::string ended = std::string(mask) + '|';
+  // A carriage return ends a line only where nothing else does.
+  if (!is_one_of('\n', ended)) std::replace(ended.begin(), ended.end(), '\r', '\n');
+  for (const char c : ended) {
     if (is_one_of(c, kSamples) || is_one_of(c, kGaps)) {
       row += c;
     } else if (is_one_of(c, "/\n|")) {

@@ -187,10 +187,15 @@ class CV_EXPORTS_W StackFilter : public Algorithm {
   CV_WRAP virtual void toFile(const String& path) const = 0;
 
   /** @brief Filters each channel on its own. Borders replicate, those of a region of interest too.
+  If a window reaches into other frames, the image stands for those as well.
   @param src CV_8U or CV_16U, with 1 to 4 channels.
   @param dst Of the same size and type.
   */
   CV_WRAP virtual void apply(InputArray src, OutputArray dst) = 0;
+
+  //! How many low bits of CV_16U values are used, 8 to 16. It tells a gate where white is.
+  CV_WRAP virtual void setDepth(int bits) = 0;
+  CV_WRAP virtual int getDepth() const = 0;
 
   //! A cellmat::Backend.
   CV_WRAP virtual void setBackend(int backend) = 0;
@@ -214,7 +219,15 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
     SYMMETRY_FULL = 3        //!< Those, and exchanging black and white.
   };
 
-  //! @param window "diamond13", "round21", or "WxH" with odd sides and at most 25 samples.
+  //! How the best filter is found.
+  enum Solver {
+    SOLVER_EXACT = 0,     //!< Max-flow, which finds the optimum. The default.
+    SOLVER_ITERATIVE = 1  //!< The published iteration, which stops within 1% of it.
+  };
+
+  /** @param window At most 25 samples: "WxH", "diamond13", "round21", or a drawing such as
+  ".x./xxx/.x.", in which a slash parts the rows. Windows across frames need `cellmat train`.
+  */
   CV_WRAP static Ptr<StackFilterTrainer> create(const String& window = "3x3");
 
   /** @brief Copies a pair. All pairs have one depth, and each channel is a pair of its own.
@@ -245,6 +258,14 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
   //! A StackFilterTrainer::Symmetry.
   CV_WRAP virtual void setSymmetry(int symmetry) = 0;
   CV_WRAP virtual int getSymmetry() const = 0;
+
+  //! A StackFilterTrainer::Solver.
+  CV_WRAP virtual void setSolver(int solver) = 0;
+  CV_WRAP virtual int getSolver() const = 0;
+
+  //! As StackFilter::setDepth, for the pairs that are added from now on and for the trained filter.
+  CV_WRAP virtual void setDepth(int bits) = 0;
+  CV_WRAP virtual int getDepth() const = 0;
 
   //! The cellmat::Backend of the filters that train() returns. Training itself runs on the CPU.
   CV_WRAP virtual void setBackend(int backend) = 0;

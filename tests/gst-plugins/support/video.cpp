@@ -136,7 +136,7 @@ Bytes Video::bytes() const {
 
 Pixels<std::uint16_t> Video::component(int index) const {
   const Mapped frame(*this, GST_MAP_READ);
-  const bool wide = GST_VIDEO_FRAME_COMP_DEPTH(&frame, index) == 16;
+  const bool wide = GST_VIDEO_FRAME_COMP_DEPTH(&frame, index) > 8;
   const bool little = GST_VIDEO_FORMAT_INFO_IS_LE(frame.info.finfo);
   Pixels<std::uint16_t> values(GST_VIDEO_FRAME_COMP_WIDTH(&frame, index),
                                GST_VIDEO_FRAME_COMP_HEIGHT(&frame, index));
@@ -163,6 +163,14 @@ Pixels<cellular::FlowVector> Video::flow() const {
   if (gst_buffer_get_size(buffer()) != expected) throw std::runtime_error("not unpadded flow");
   gst_buffer_extract(buffer(), 0, flow.values.data(), expected);
   return flow;
+}
+
+Video noise_in(const std::string& format, std::uint32_t seed) {
+  Video video = blank(caps_of(format, kSize, ""));
+  const auto size = static_cast<int>(gst_buffer_get_size(video.buffer()));
+  gst_buffer_fill(video.buffer(), 0,
+                  cellular::testing::noise<std::uint8_t>({size, 1}, 1, seed).values.data(), size);
+  return video;
 }
 
 }  // namespace cellmat::testing

@@ -49,7 +49,7 @@ class Video {
 
   /// The rows of all planes, without padding.
   Bytes bytes() const;
-  /// One component, 8 or 16 bits deep and in either byte order.
+  /// One component as it is stored, in one byte or in two of either order.
   Pixels<std::uint16_t> component(int index = 0) const;
   Pixels<std::uint8_t> rgb() const;
   Pixels<cellular::FlowVector> flow() const;
@@ -58,5 +58,8 @@ class Video {
   Ref<GstCaps> caps_;
   Ref<GstBuffer> buffer_;
 };
+
+/// Random in every byte, alpha included.
+Video noise_in(const std::string& format, std::uint32_t seed = 1);
 
 }  // namespace cellmat::testing

@@ -1,0 +1,45 @@
+#include "common/latency.h"
+
+#include <algorithm>
+
+namespace cellmat {
+namespace {
+
+/// For a stream that has neither a frame rate nor durations.
+constexpr GstClockTime kAssumedFrameTime = GST_SECOND / 25;
+
+}  // namespace
+
+void Latency::update(GstElement* element, int frames, const GstVideoInfo& info,
+                     GstClockTime buffer_duration) {
+  GstClockTime time = 0;
+  if (info.fps_n > 0) {
+    time = gst_util_uint64_scale_int_ceil(frames * GST_SECOND, info.fps_d, info.fps_n);
+  } else {
+    // It only grows, since each change makes the whole pipeline work out its latency again.
+    if (GST_CLOCK_TIME_IS_VALID(buffer_duration)) {
+      longest_frame_ = std::max(longest_frame_, buffer_duration);
+    }
+    time = frames * (longest_frame_ > 0 ? longest_frame_ : kAssumedFrameTime);
+  }
+  if (time_.exchange(time) != time) {
+    gst_element_post_message(element, gst_message_new_latency(GST_OBJECT(element)));
+  }
+}
+
+void Latency::add_to(GstQuery* query) const {
+  gboolean is_live = FALSE;
+  GstClockTime least = 0;
+  GstClockTime most = 0;
+  gst_query_parse_latency(query, &is_live, &least, &most);
+  const GstClockTime time = time_;
+  gst_query_set_latency(query, is_live, least + time,
+                        GST_CLOCK_TIME_IS_VALID(most) ? most + time : most);
+}
+
+void Latency::reset() {
+  time_ = 0;
+  longest_frame_ = 0;
+}
+
+}  // namespace cellmat

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <atomic>
+
+namespace cellmat {
+
+/// The time that an element adds by holding frames back.
+class Latency {
+ public:
+  /// Called on the streaming thread. Tells the pipeline if the time has changed.
+  void update(GstElement* element, int frames, const GstVideoInfo& info,
+              GstClockTime buffer_duration = GST_CLOCK_TIME_NONE);
+
+  /// Called on any thread, with a latency query that upstream has answered.
+  void add_to(GstQuery* query) const;
+
+  void reset();
+
+ private:
+  std::atomic<GstClockTime> time_ = 0;
+  GstClockTime longest_frame_ = 0;  ///< Of a stream whose rate varies.
+};
+
+}  // namespace cellmat
