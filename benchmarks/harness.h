@@ -23,6 +23,7 @@ struct Settings {
   bool per_scene = false;
   bool cpu_time = false;
   bool main_peer_only = false;
+  std::string window;  ///< If not empty, the only one to time the training of.
 
   cellular::Execution execution() const {
     return {.backend = cellular::Backend::cpu, .threads = threads};

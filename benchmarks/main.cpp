@@ -77,6 +77,7 @@ int run(int argc, char** argv) {
   app.add_flag("--per-scene", settings.per_scene, "Also print each scene's figures");
   app.add_flag("--cpu-time", settings.cpu_time, "Count the thread's CPU time, for a busy machine");
   app.add_flag("--main-peer-only", settings.main_peer_only, "Skip SEEDS, LSC and ScanSegment");
+  app.add_option("--window", settings.window, "Time the training of this window only");
   CLI11_PARSE(app, argc, argv);
 
   if (settings.cpu_time && settings.threads > 1) {

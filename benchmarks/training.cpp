@@ -81,7 +81,10 @@ void run_training(const Settings& settings) {
   const Images images = read_gray_images(entries_of(settings.data / "denoise" / "bsd68"));
   Table table("Training one stage", {"Window", "Noise", "Gate", "Symmetry", "Solver", "Iterations",
                                      "Gap", "Time, s", "Memory, MB"});
-  for (const Case& each : kCases) table.add(measured(each, images, settings));
+  for (const Case& each : kCases) {
+    if (settings.window.empty() || settings.window == each.window)
+      table.add(measured(each, images, settings));
+  }
   std::cout << table;
 }
 

@@ -75,7 +75,9 @@ cellular::SampleFormat sample_format(const GstVideoInfo& info, guint plane,
   for (guint component = 0; component < GST_VIDEO_INFO_N_COMPONENTS(&info); ++component) {
     if (GST_VIDEO_INFO_COMP_PLANE(&info, component) != plane) continue;
     format.channels = GST_VIDEO_INFO_COMP_PSTRIDE(&info, component) / value_bytes;
-    const guint channel = GST_VIDEO_INFO_COMP_POFFSET(&info, component) / value_bytes;
+    // Rounded up, since GStreamer 1.22 puts P010's V one byte after its U.
+    const guint channel =
+        (GST_VIDEO_INFO_COMP_POFFSET(&info, component) + value_bytes - 1) / value_bytes;
     format.filtered |= (settings.components >> component & 1U) << channel;
   }
   return format;

@@ -63,10 +63,11 @@ TEST(Benchmark, TrainsAndScoresADenoiser) {
 
 TEST(Benchmark, ShowsWhatTrainingTakes) {
   const Folder data;
-  cv::imwrite(data / "denoise/bsd68/test.png", fixtures::texture({24, 24}));
-  const auto [status, output] = benchmark(data, "training");
+  cv::imwrite(data / "denoise/bsd68/test.png", fixtures::texture({64, 64}));
+  const auto [status, output] = benchmark(data, "training --window diamond13");
   EXPECT_EQ(status, 0);
-  EXPECT_THAT(output, ContainsRegex(R"(5x5 .* exact \| +\| +0% \| +[0-9.]+ \| +[1-9][0-9]+ \|)"));
+  EXPECT_THAT(output,
+              ContainsRegex(R"(diamond13 .* exact \| +\| +0% \| +[0-9.]+ \| +[1-9][0-9]+ \|)"));
 }
 
 TEST(Benchmark, NamesWhatIsMissing) {

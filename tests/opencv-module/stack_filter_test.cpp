@@ -97,6 +97,14 @@ TEST_F(Trainer, WorksOnTenBitValuesAsOnTheirEightBitOriginals) {
   EXPECT_GT(PSNR(applied(filter, deep(noisy_)), expected, 1023), 45);
 }
 
+TEST_F(Trainer, UsesTheSolverThatIsSet) {
+  const fixtures::Folder folder;
+  trainer_->setSolver(StackFilterTrainer::SOLVER_ITERATIVE);
+  trainer_->train()->toFile(folder / "f");
+  EXPECT_THAT(cellular::StackFilter::load(folder / "f").record(),
+              testing::Contains(testing::Pair("solver", "iterative")));
+}
+
 TEST_F(Trainer, EverySettingChangesTheNextFilter) {
   fixtures::Changes changed([&] { return applied(trainer_->train(), noisy_); });
   trainer_->setStages(2);
@@ -108,8 +116,6 @@ TEST_F(Trainer, EverySettingChangesTheNextFilter) {
   trainer_->setSymmetry(StackFilterTrainer::SYMMETRY_NONE);
   EXPECT_TRUE(changed());
   trainer_->setLoss(StackFilterTrainer::LOSS_MAE);
-  EXPECT_TRUE(changed());
-  trainer_->setSolver(StackFilterTrainer::SOLVER_ITERATIVE);
   EXPECT_TRUE(changed());
   trainer_->setBackend(BACKEND_CPU);
   EXPECT_EQ(trainer_->train()->getBackend(), BACKEND_CPU);

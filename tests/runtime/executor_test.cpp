@@ -52,7 +52,7 @@ class CountingExecutor final : public HostExecutor {
 
 TEST(Workspace, ASteadyStreamAllocatesNothing) {
   for (const Scenario& scenario : scenarios()) {
-    if (!scenario.timed) continue;
+    if (!scenario.timed || !scenario.is_steady) continue;
     const auto executor = std::make_shared<CountingExecutor>();
     Rig rig(executor);
     const Scenario::Step step = scenario.prepare(rig, {160, 120});

@@ -64,7 +64,7 @@ void deliver(Executor& executor, View<uint64_t> output, std::string_view result)
   executor.copy(output.data, &hash, 1);
 }
 
-Scenario observing(const char* name, const char* window, bool timed) {
+Scenario observing(const char* name, const char* window) {
   const auto prepare = [=](Rig& rig, Size size) -> Scenario::Step {
     const auto trainer = std::make_shared<StackTrainer>(
         StackWindow::named(window), StackTrainingOptions{.gate = StackGate::named("9")},
@@ -75,7 +75,7 @@ Scenario observing(const char* name, const char* window, bool timed) {
       deliver(executor, output, encode_observations(trainer->observe().set()));
     };
   };
-  return {name, prepare, timed};
+  return {.name = name, .prepare = prepare, .timed = true, .is_steady = false};
 }
 
 // There are about as many patterns as pixels, so 21 samples at 1080p.
@@ -103,8 +103,8 @@ const bool kAdded = add_scenarios({
     filtering<uint16_t>("stack_deep_chroma", small_filter, {.channels = 2}, false),
     {"stack_in_place", in_place},
     {"stack_across_frames", across_frames},
-    observing("stack_observe_dense", "3x3", true),
-    observing("stack_observe_sparse", "4x4", true),
+    observing("stack_observe_dense", "3x3"),
+    observing("stack_observe_sparse", "4x4"),
     {"stack_iterate", iterating, true},
 });
 

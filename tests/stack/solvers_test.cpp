@@ -148,15 +148,19 @@ TEST(DecisionVector, FollowsThePapersStepsOnEveryExecutor) {
     std::vector<int64_t> gains(size_t{1} << samples);
     for (int64_t& gain : gains) gain = static_cast<int64_t>(random()) >> 28;
     std::vector<int64_t> expected(gains.size());
+    add_and_stack(expected, gains);
+    const std::vector<int64_t> earlier = expected;
     for (int i = 0; i < 2; ++i) add_and_stack(expected, gains);
     PatternSet negative(samples);
     int64_t positive_sum = 0;
     for (Pattern p = 0; p < gains.size(); ++p) {
-      if (expected[p] < 0) negative.insert(p);
-      positive_sum += std::max<int64_t>(expected[p], 0);
+      if (expected[p] < earlier[p]) negative.insert(p);
+      positive_sum += std::max<int64_t>(expected[p] - earlier[p], 0);
     }
     for (const auto& [name, executor] : every_executor()) {
       DecisionVector decisions(*executor, gains);
+      decisions.iterate();
+      decisions.threshold();
       for (int i = 0; i < 2; ++i) decisions.iterate();
       const DecisionVector::Threshold threshold = decisions.threshold();
       EXPECT_TRUE(threshold.negative == negative) << name << ", " << samples;
@@ -196,7 +200,7 @@ TEST(StackSolvers, WithSymmetryAreBestForAllTheCopiesOfTheImages) {
     const Solution near = iteratively(problem, 0.01);
     EXPECT_GE(8 * near.bound, best);
     EXPECT_GE(total_gain(copies, near.table), 8 * near.gain);
-    EXPECT_LE(near.gap(), 0.01);
+    EXPECT_LE(near.gap(), 0.01) << seed;
   }
 }
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "stack/pairs.h"
+#include "stack/training/choice.h"
 #include "support/errors.h"
 
 namespace cellular::testing {
@@ -74,6 +75,21 @@ TEST(StackTrainer, ChoosesTheGateThatSuitsTheNoise) {
   EXPECT_EQ(trainer_on(scene_with("salt-pepper:0.1", 1)).train().gate(0).kind,
             StackGate::Kind::extremes);
   EXPECT_EQ(trainer_on(scene_with("impulse:0.1", 1)).train().gate(0).kind, StackGate::Kind::levels);
+}
+
+TEST(StackTrainer, LeavesTheExtremesGateInALaterStageOnlyForAClearGain) {
+  const StackWindow window = StackWindow::named("3x3");
+  const auto chosen = [&](int64_t other_error, const char* earlier_gate) {
+    std::vector<GateTallies> gates{{StackGate::named("extremes")}, {StackGate::named("50")}};
+    gates[0].of[GateTallies::validation].base_error = 100;
+    gates[1].of[GateTallies::validation].base_error = other_error;
+    return choose(gates, window, StackSymmetry::full,
+                  {random_stage(window, StackGate::named(earlier_gate), 1, 1)})
+        .gate;
+  };
+  EXPECT_EQ(chosen(95, "20"), 1);
+  EXPECT_EQ(chosen(95, "extremes"), 0);
+  EXPECT_EQ(chosen(80, "extremes"), 1);
 }
 
 TEST(StackTrainer, GivesUpPolarityForHotPixelsAndRotationForStripes) {

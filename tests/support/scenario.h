@@ -19,6 +19,8 @@ struct Scenario {
   std::function<Step(Rig& rig, Size size)> prepare;
   /// Whether the CUDA check reports its time.
   bool timed = false;
+  /// Whether its step is one of many like it, such as a frame of a video, and so must not allocate.
+  bool is_steady = true;
 
   /// Prepares, steps twice, and returns what the outputs hold.
   std::vector<uint8_t> results(Rig& rig, Size size) const;

@@ -59,7 +59,7 @@ TEST_F(Command, ReportsTheProofOfEachSolver) {
   EXPECT_THAT(succeed(train), HasSubstr("It is optimal"));
   EXPECT_THAT(succeed(train + " --solver iterative"),
               ContainsRegex("within 0.[0-9]+% of the optimum"));
-  EXPECT_THAT(succeed(train + " --solver iterative --iterations 1"),
+  EXPECT_THAT(succeed(train + " --solver iterative --iterations 1 --tolerance 0"),
               HasSubstr("More --iterations"));
 
   const Json stage = Json::parse(succeed(train + " --json"))["stages"].at(0);
@@ -130,7 +130,7 @@ TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {
            {"trian", "trian"},
            {train, "--pair"},
            {train + "clean", "--noise"},
-           {train + "clean/1.png", "not a stack filter observation file"},
+           {train + "clean/1.png", "not a stack observation file"},
            {noisy_train + "clean/notes.txt", "not an image or a video"},
            {noisy_train + "clean/1.png --window ball7", "needs video"},
            {noisy_train + "clean --window clean/notes.txt",

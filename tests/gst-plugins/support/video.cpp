@@ -137,12 +137,14 @@ Bytes Video::bytes() const {
 Pixels<std::uint16_t> Video::component(int index) const {
   const Mapped frame(*this, GST_MAP_READ);
   const bool wide = GST_VIDEO_FRAME_COMP_DEPTH(&frame, index) > 8;
+  // GStreamer 1.22 puts P010's V one byte after its U.
+  const guint misplaced = wide ? GST_VIDEO_FRAME_COMP_POFFSET(&frame, index) % 2 : 0;
   const bool little = GST_VIDEO_FORMAT_INFO_IS_LE(frame.info.finfo);
   Pixels<std::uint16_t> values(GST_VIDEO_FRAME_COMP_WIDTH(&frame, index),
                                GST_VIDEO_FRAME_COMP_HEIGHT(&frame, index));
   for (int y = 0; y < values.height; ++y) {
     for (int x = 0; x < values.width; ++x) {
-      const guint8* at = GST_VIDEO_FRAME_COMP_DATA(&frame, index) +
+      const guint8* at = GST_VIDEO_FRAME_COMP_DATA(&frame, index) + misplaced +
                          y * GST_VIDEO_FRAME_COMP_STRIDE(&frame, index) +
                          x * GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, index);
       values.at(x, y) = wide ? at[little ? 1 : 0] << 8 | at[little ? 0 : 1] : at[0];

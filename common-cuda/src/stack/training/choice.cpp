@@ -15,6 +15,11 @@ constexpr size_t kMostTrialSamples = 13;
 // Less symmetry has to lower the error by this share to be believed. Symmetry is worth more to a
 // large window, and on new images, than the trial shows.
 constexpr double kAsymmetryMargin = 0.03;
+// Likewise for another gate after `extremes`. The few errors that are left there favour one by
+// chance, and on other images it harms pixels that were never noisy.
+constexpr double kOtherGateMargin = 0.1;
+
+bool is_extremes(const StackGate& gate) { return gate.kind == StackGate::Kind::extremes; }
 
 }  // namespace
 
@@ -43,7 +48,8 @@ std::vector<StackGate> candidate_gates() {
 }
 
 Choice choose(const std::vector<GateTallies>& candidates, const StackWindow& window,
-              StackSymmetry symmetry) {
+              StackSymmetry symmetry, const std::vector<StackStage>& earlier_stages) {
+  const bool follows_extremes = !earlier_stages.empty() && is_extremes(earlier_stages.back().gate);
   std::vector<StackSymmetry> symmetries{symmetry};
   if (symmetry == StackSymmetry::automatic) {
     symmetries = {StackSymmetry::full, StackSymmetry::geometric, StackSymmetry::none};
@@ -55,7 +61,8 @@ Choice choose(const std::vector<GateTallies>& candidates, const StackWindow& win
   for (size_t gate = 0; gate < candidates.size(); ++gate) {
     const Tally& fitting = candidates[gate].of[GateTallies::fitting];
     const Tally& validation = candidates[gate].of[GateTallies::validation];
-    double handicap = 1;
+    double handicap =
+        follows_extremes && !is_extremes(candidates[gate].gate) ? 1 + kOtherGateMargin : 1;
     for (const StackSymmetry each : symmetries) {
       const Problem problem(fitting.gains.unpacked(), fitting.base_error, small, each);
       const PatternSet table = solve_by_max_flow(problem, silence).table;

@@ -2,6 +2,7 @@
 // others.
 #pragma once
 
+#include "stack/definition.h"
 #include "stack/training/observations.h"
 
 namespace cellular {
@@ -20,6 +21,6 @@ struct Choice {
 
 /// It reads the candidates' `fitting` and `validation` tallies.
 Choice choose(const std::vector<GateTallies>& candidates, const StackWindow& window,
-              StackSymmetry symmetry);
+              StackSymmetry symmetry, const std::vector<StackStage>& earlier_stages);
 
 }  // namespace cellular

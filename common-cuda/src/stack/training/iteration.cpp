@@ -48,8 +48,10 @@ DecisionVector::DecisionVector(Executor& executor, std::vector<int64_t> gains)
   gains_ = workspace_.array<int64_t>(size);
   executor.copy(gains_, gains.data(), size);
   gains = std::vector<int64_t>();
-  decisions_ = workspace_.array<int64_t>(size);
-  executor.fill(decisions_, 0, size * sizeof(int64_t));
+  for (int64_t** vector : {&decisions_, &earlier_}) {
+    *vector = workspace_.array<int64_t>(size);
+    executor.fill(*vector, 0, size * sizeof(int64_t));
+  }
   negative_ = workspace_.array<uint32_t>(size / kLanes);
   sums_ = workspace_.array<int64_t>(max<size_t>(size / kThresholdRows, kLanes));
 }
@@ -71,7 +73,8 @@ DecisionVector::Threshold DecisionVector::threshold() {
   Executor& executor = workspace_.executor();
   const int rows = 1 << (stored_samples_ - kLaneSamples);
   const int teams = ceil_div(rows, kThresholdRows);
-  executor.launch(ThresholdDecisions{decisions_, negative_, sums_, rows / teams}, {teams});
+  executor.launch(ThresholdDecisions{decisions_, earlier_, negative_, sums_, rows / teams},
+                  {teams});
   PatternSet negative(samples_);
   executor.copy(reinterpret_cast<uint32_t*>(negative.words().data()), negative_, rows);
   std::vector<int64_t> sums(teams * kLanes);
@@ -86,7 +89,8 @@ Solution solve_by_iteration(const Problem& problem, Executor& executor, double t
   std::optional<Solution> best;
   int64_t bound = problem.base_error;  // No error is negative.
   for (int done = 0;;) {
-    for (const int look = min(done + 1 + done / kLookEvery, most_iterations); done < look;) {
+    const int batch = min(1 + done / kLookEvery, most_iterations - done);
+    for (int i = 0; i < batch; ++i) {
       decisions.iterate();
       ++done;
       if (!best) continue;
@@ -94,7 +98,7 @@ Solution solve_by_iteration(const Problem& problem, Executor& executor, double t
     }
     const auto [negative, positive_sum] = decisions.threshold();
     // The best table has the symmetries and a whole gain, so the bound may be rounded down.
-    const int64_t copies = int64_t{done} * problem.symmetries.count();
+    const int64_t copies = int64_t{batch} * problem.symmetries.count();
     bound = min(bound, scale >= 0 ? positive_sum / copies >> scale
                                   : ceil_div(positive_sum, copies) << -scale);
     Solution latest = problem.solution(negative, bound);

@@ -18,9 +18,12 @@ class DecisionVector {
   struct Threshold {
     PatternSet negative;
     /// STACK only moves amounts to supersets, which lowers no monotone table's total. So no table
-    /// gains more than this, divided by the iterations.
+    /// gains more than this, divided by the iterations since the last call.
     int64_t positive_sum;
   };
+  /// Of the decisions' growth since the last call. The paper takes the decisions themselves, but
+  /// they carry the first iterations' errors for ever, and need about four times as many
+  /// iterations.
   Threshold threshold();
 
  private:
@@ -29,6 +32,7 @@ class DecisionVector {
   int stored_samples_;  ///< Enough to fill the lanes.
   int64_t* gains_;
   int64_t* decisions_;
+  int64_t* earlier_;
   uint32_t* negative_;
   int64_t* sums_;
 };

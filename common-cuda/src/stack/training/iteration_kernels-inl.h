@@ -58,9 +58,12 @@ LANE_FN void run(const ThresholdDecisions& k, Team team, ThresholdDecisions::Scr
   team.warps(1, [&](int /*only*/) {
     Decisions total = 0;
     for (int row = team.x * k.rows; row < (team.x + 1) * k.rows; ++row) {
-      const Decisions values = load(k.decisions + row * kLanes);
-      total += max(values, 0);
-      put(k.negative + row, static_cast<uint32_t>(bits(values < 0)));
+      const Decisions now = load(k.decisions + row * kLanes);
+      const Decisions growth = now - load(k.earlier + row * kLanes);
+      store(k.earlier + row * kLanes, now);
+      total += max(growth, 0);
+      put(k.negative + row,
+          static_cast<uint32_t>(bits(growth < -ThresholdDecisions::kRoundingNoise)));
     }
     store(k.sums + team.x * kLanes, total);
   });

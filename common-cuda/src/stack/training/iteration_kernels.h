@@ -28,13 +28,18 @@ struct StackDecisions {
   int row_samples;
 };
 
-/// THRESHOLD. A team takes `rows` rows of kLanes patterns.
+/// THRESHOLD, on what the decisions have grown by since `earlier`, which it brings up to date. A
+/// team takes `rows` rows of kLanes patterns.
 struct ThresholdDecisions {
+  /// Less of a fall is not negative. Patterns whose gains cancel must be taken together or not at
+  /// all, and STACK's rounding would part them at random.
+  static constexpr int64_t kRoundingNoise = 64;
   struct Scratch {};
   using Shape = Teams<Scratch, 1>;
   const int64_t* decisions;
+  int64_t* earlier;
   uint32_t* negative;  ///< A bit for each pattern.
-  int64_t* sums;       ///< Of the positive decisions: kLanes parts for each team.
+  int64_t* sums;       ///< Of the positive growth: kLanes parts for each team.
   int rows;
 };
 

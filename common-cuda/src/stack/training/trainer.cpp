@@ -128,7 +128,7 @@ struct StackTrainer::State {
       progress.step("choosing the gate and the symmetry");
       for (GateTallies& each : gates)
         observe_for_choice(lesson, window, options.loss, each, progress);
-      choice = choose(gates, window, options.symmetry);
+      choice = choose(gates, window, options.symmetry, draft.stages);
     }
     GateTallies& chosen = gates[choice.gate];
     if (!pairs.empty()) progress.step("observing ", pairs.pixels(), " pixels");
