@@ -23,7 +23,10 @@ struct Parts {
   using MaskPart = hn::Mask<Tag>;
 
   static LANE_FN Part broadcast(T value) { return hn::Set(Tag(), value); }
-  static LANE_FN Part iota(int part) { return hn::Iota(Tag(), static_cast<T>(part * kPartLanes)); }
+  static LANE_FN Part iota(int part) {
+    const int first = part * kPartLanes;
+    return hn::Iota(Tag(), static_cast<T>(first));
+  }
   template <class From>
   static LANE_FN Part from_bits(From part) {
     return hn::BitCast(Tag(), part);
