@@ -144,7 +144,7 @@ class StackFilterElement : public Transform {
 
   void configure() override {
     const Settings now = settings.snapshot();
-    if (now != applied_) send_owed();
+    if (now != applied_) end_run();
     if (!filter_) {
       filter_ = now.source.open();
     } else if (now.source != applied_.source) {
@@ -190,6 +190,11 @@ class StackFilterElement : public Transform {
       denoiser_->drain(result.plane<T>(plane), plane);
     });
     restore_byte_order(result);
+  }
+
+  // A window that reaches only into earlier frames owes nothing, so no drain resets it.
+  void after_run() override {
+    if (filter_) denoiser_->reset();
   }
 
   // A plane in the machine's byte order. Valid until the next call.

@@ -54,7 +54,8 @@ void denoise(const DenoiseRequest& request) {
   write_image(request.output, image);
 
   if (denoiser.filter().is_temporal()) {
-    std::cerr << "cellmat: warning: this filter is made for video, and does less for one image\n";
+    std::cerr << "cellmat: warning: this filter is made for video, and may leave most of one "
+                 "image's noise\n";
   }
   request.json ? print(json_of(scores)) : print(scores);
 }

@@ -4,10 +4,13 @@
 #include <climits>
 #include <cstring>
 #include <filesystem>
+#include <iostream>
 #include <opencv2/imgcodecs.hpp>
+#include <utility>
 
 #include "cellular/error.h"
 #include "cellular/files.h"
+#include "options.h"
 #include "output_file.h"
 #include "silent_stderr.h"
 
@@ -93,6 +96,13 @@ cellular::SampleFormat format_for(const cv::Mat& image, const std::string& path,
   if (highest >= std::ldexp(1, format.depth)) {
     fail("use", path,
          cv::format("it has the value %.0f, but --depth is %d", highest, format.depth));
+  }
+  constexpr int kTwelveBitWhite = 4095;
+  static bool has_warned = false;
+  if (format.depth == 16 && highest > 0 && highest <= kTwelveBitWhite &&
+      !std::exchange(has_warned, true)) {
+    std::cerr << "cellmat: warning: '" << printable(path) << "' has 16 bits but no value above "
+              << highest << "; if it holds 10- or 12-bit data, set --depth\n";
   }
   return format;
 }

@@ -71,7 +71,13 @@ class Feeder {
   }
 
   void add_with_noise(const std::string& path, size_t noise_index) {
-    const auto noise = cellular::NoiseModel::named(material_.noises[noise_index]);
+    const std::vector<std::string>& names = material_.noises;
+    const std::string& name = names[noise_index];
+    const auto noise = cellular::NoiseModel::named(name);
+    // A model that is named again gives other noise.
+    const auto repeats = std::count(names.data(), &name, name);
+    const uint64_t model_seed =
+        std::accumulate(name.begin(), name.end(), mixed(mixed(1, material_.seed), repeats), mixed);
     Reel reel(path);
     for_frames(reel, [&](size_t frame, bool follows) {
       const cv::Mat clean = reel.read(frame);
@@ -79,7 +85,7 @@ class Feeder {
       const cellular::SampleFormat format = format_for(clean, reel.path(frame), material_.format);
       // The frames of a still scene must not get the same noise.
       const size_t time = reel.is_video() || is_temporal_ ? frame : 0;
-      const uint64_t seed = mixed(mixed(mixed(hash_of(clean), material_.seed), noise_index), time);
+      const uint64_t seed = mixed(mixed(hash_of(clean), model_seed), time);
       with_views([&](auto view) { add_noise(noise, seed, view, format); }, noisy);
       add(clean, noisy, format, follows, reel.path(frame));
     });

@@ -25,7 +25,10 @@ Reel::Reel(const std::string& path) : Reel(list_images(path)) {
   const std::string file = fs::absolute(path);
   // Containers often claim a wrong number of frames.
   video_ = std::make_unique<cv::VideoCapture>(file, cv::CAP_FFMPEG);
-  for (frames_ = 0; video_->grab();) ++frames_;
+  // FFmpeg would play a text file as a terminal shows it.
+  const bool is_text =
+      video_->get(cv::CAP_PROP_FOURCC) == cv::VideoWriter::fourcc('a', 'n', 's', 'i');
+  for (frames_ = 0; !is_text && video_->grab();) ++frames_;
   if (frames_ == 0 || !video_->open(file, cv::CAP_FFMPEG)) {
     throw cellular::FileError("cannot read '" + path +
                               "': it is not an image or a video, or is damaged");

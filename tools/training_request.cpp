@@ -1,6 +1,7 @@
 #include "training_request.h"
 
 #include <filesystem>
+#include <opencv2/imgcodecs.hpp>
 #include <utility>
 
 #include "cellular/error.h"
@@ -20,8 +21,9 @@ StackWindow find_window(const std::string& name_or_file) {
   try {
     return StackWindow::named(name_or_file);
   } catch (const InvalidArgument&) {
+    const std::filesystem::path path = name_or_file;
     std::error_code unknown;
-    if (!std::filesystem::exists(name_or_file, unknown)) throw;
+    if (path.extension() != ".txt" && !std::filesystem::exists(path, unknown)) throw;
   }
   try {
     return StackWindow::drawn(cellular::read_file(name_or_file, kMaxMaskBytes));
@@ -33,7 +35,10 @@ StackWindow find_window(const std::string& name_or_file) {
 StackObservations load_observations(const std::string& path) try {
   return StackObservations::load(path);
 } catch (const cellular::FileError& error) {
-  throw cellular::FileError(std::string(error.what()) +
+  const std::string cause = error.what();
+  if (!cause.ends_with("is not a stack observation file") && !std::filesystem::is_directory(path))
+    throw;
+  throw cellular::FileError(cause +
                             " (images and videos need --noise MODEL, or --pair CLEAN NOISY)");
 }
 
@@ -95,6 +100,10 @@ cellular::StackTrainer TrainingRequest::loaded_trainer(
         "observation file");
   }
   require_writable(output);
+  // `-o photos/*.png`, with the filter's name forgotten.
+  if (std::filesystem::is_regular_file(output) && cv::haveImageReader(output)) {
+    throw InvalidArgument("-o names '" + output + "', which is an image; it would be lost");
+  }
   options.progress = std::move(progress);
   if (!material_.noises.empty()) material_.clean = std::exchange(inputs_, {});
 

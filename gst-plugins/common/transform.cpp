@@ -71,11 +71,11 @@ void Transform::override_virtual_functions(gpointer klass) {
   table.decide_allocation = decide_allocation;
   table.sink_event = [](GstBaseTransform* base, GstEvent* event) {
     if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) self_of(base).forget_stream();
-    if (ends_run(base->sinkpad, event)) self_of(base).send_owed();
+    if (ends_run(base->sinkpad, event)) self_of(base).end_run();
     return parent_class().sink_event(base, event);
   };
   table.query = [](GstBaseTransform* base, GstPadDirection direction, GstQuery* query) -> gboolean {
-    if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) self_of(base).send_owed();
+    if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) self_of(base).end_run();
     if (!parent_class().query(base, direction, query)) return FALSE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) self_of(base).latency_.add_to(query);
     return TRUE;
@@ -116,7 +116,7 @@ GstFlowReturn Transform::generate(GstBuffer* input, GstBuffer** output) {
   GST_CAT_LOG_OBJECT(category(), element(), "frame at %" GST_TIME_FORMAT,
                      GST_TIME_ARGS(GST_BUFFER_PTS(input)));
   if (GST_BUFFER_IS_DISCONT(input)) {
-    send_owed();
+    end_run();
     follows_ = false;
   }
   apply_settings();
@@ -153,7 +153,7 @@ void Transform::transform(GstBuffer* input, GstBuffer* output) {
 
 // What stops downstream from taking these stops it from taking the next frame, and upstream hears
 // of it then.
-void Transform::send_owed() {
+void Transform::end_run() {
   while (!owed_.empty()) {
     Ref<GstBuffer> output;
     GstFlowReturn flow = next_output(output);
@@ -165,6 +165,7 @@ void Transform::send_owed() {
     }
     if (flow != GST_FLOW_OK) forget_stream();
   }
+  after_run();
 }
 
 }  // namespace cellmat

@@ -33,8 +33,11 @@ class Transform : public Element {
   /// Writes the next result that is owed, as no more frames will come before it.
   virtual void drain(GstBuffer* /*output*/, const BufferFormat& /*format*/) {}
 
+  /// Called once all results have been sent, if the next frame is not a neighbour of the last.
+  virtual void after_run() {}
+
   /// Sends all the results that are owed. Call it before a change that would lose them.
-  void send_owed();
+  void end_run();
 
  private:
   GstBaseTransform* base() const { return GST_BASE_TRANSFORM(element()); }

@@ -38,14 +38,16 @@ Pixels<std::uint16_t> median_in_time(const Clip& clip, int frame, int component)
 
 class TemporalFilter : public ::testing::Test {
  protected:
+  TemporalFilter() { save_median("1x1x5", "time.stackfilter"); }
+
   // Flat frames teach nothing, which leaves the median.
-  TemporalFilter() {
-    cellular::StackTrainer trainer(cellular::StackWindow::named("1x1x5"),
+  static void save_median(const char* window, const char* path) {
+    cellular::StackTrainer trainer(cellular::StackWindow::named(window),
                                    {.gate = cellular::StackGate{}});
     const Pixels<std::uint8_t> flat(4, 4);
     trainer.add(flat.view(), flat.view());
     trainer.add_next(flat.view(), flat.view());
-    trainer.train().save("time.stackfilter");
+    trainer.train().save(path);
   }
 
   static void push(Harness& harness, const Clip& clip, int first = 0) {
@@ -108,6 +110,21 @@ TEST_F(TemporalFilter, MixesNoFramesAcrossABreakAndLosesNone) {
     expect_results(harness, gray_);
     expect_results(harness, gray_, 5);
   }
+}
+
+TEST_F(TemporalFilter, ThatLooksOnlyBackHasNoLatencyAndForgetsAtABreak) {
+  save_median("x|x|X", "past.stackfilter");
+  Harness harness("stackfilter location=past.stackfilter");
+  const Clip clip = clip_in("I420", 4);
+  const auto starts_afresh = [&](const Video& frame) {
+    return harness.process(frame).bytes() == frame.bytes();
+  };
+  EXPECT_TRUE(starts_afresh(clip[0]));
+  EXPECT_FALSE(starts_afresh(clip[1]));
+  harness.main.send(gst_event_new_gap(2 * kFrameTime, 1));
+  EXPECT_TRUE(starts_afresh(clip[2]));
+  harness.set("planes", "1");
+  EXPECT_TRUE(starts_afresh(clip[3]));
 }
 
 TEST_F(TemporalFilter, StartsAfreshAtADiscontinuityAndAtNewCaps) {

@@ -23,6 +23,12 @@ Gains random_gains(int samples, int one_in, uint32_t seed) {
   return sparse_gains(amounts);
 }
 
+int64_t total_gain(const Gains& gains, const PatternSet& table) {
+  int64_t total = 0;
+  for (const Gain& gain : gains) total += table.contains(gain.pattern) ? gain.amount : 0;
+  return total;
+}
+
 // The error is such that the best table could at most halve it.
 Problem problem_of(const Gains& gains, const char* window,
                    StackSymmetry symmetry = StackSymmetry::none) {

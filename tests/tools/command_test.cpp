@@ -3,6 +3,8 @@
 #include <csignal>
 #include <set>
 
+#include "output_file.h"
+
 namespace cellular::testing {
 namespace {
 
@@ -90,6 +92,17 @@ TEST_F(Command, LeavesTheOutputAsItWasWhenInterrupted) {
   EXPECT_EQ(folder_.entries(), entries);
 }
 
+TEST(SaveWhole, HoldsAnInterruptUntilTheFileIsSaved) {
+  const auto interrupted_save = [] {
+    std::signal(SIGINT, SIG_DFL);
+    cellmat::save_whole("f", [] {
+      std::raise(SIGINT);
+      std::cerr << "saved";
+    });
+  };
+  EXPECT_EXIT(interrupted_save(), ::testing::KilledBySignal(SIGINT), "saved");
+}
+
 TEST_F(Command, MediansEqualOpenCvsAndAlphaIsKept) {
   for (const int type : {CV_8UC1, CV_8UC3, CV_16UC1, CV_16UC4}) {
     const int side = CV_MAT_CN(type) == 1 ? 5 : 3;
@@ -108,6 +121,7 @@ TEST_F(Command, DepthTellsTheGateWhereWhiteIs) {
   put("deep.png", deep);
   succeed("denoise --filter salt-pepper --depth 10 deep.png -o result.png");
   EXPECT_EQ(image("result.png").at<uint16_t>(4, 4), 500);
+  EXPECT_THAT(run("denoise deep.png -o result.png").err, HasSubstr("set --depth"));
   expect_failure("denoise --depth 9 deep.png -o result.png", "value 1023, but --depth is 9");
 }
 
@@ -117,6 +131,7 @@ TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {
   put("float.tiff", cv::Mat::zeros(3, 4, CV_32FC1));
   put_text("cut.png", text("clean/1.png").substr(0, 200));
   put_text("nothing.png", "");
+  put_text("long.txt", std::string(20000, 'a'));
   put_text("cut.stackfilter", trained("--pair clean noisy").substr(0, 50));
   put("noisy/3.png", scene(3));
   put_text("old.png", "old");
@@ -131,7 +146,9 @@ TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {
            {train, "--pair"},
            {train + "clean", "--noise"},
            {train + "clean/1.png", "not a stack observation file"},
-           {noisy_train + "clean/notes.txt", "not an image or a video"},
+           {noisy_train + "long.txt", "not an image or a video"},
+           {noisy_train + "clean --window absent.txt", "'absent.txt': No such file"},
+           {"train --noise impulse:0.1 -o clean/1.png clean/2.png", "is an image"},
            {noisy_train + "clean/1.png --window ball7", "needs video"},
            {noisy_train + "clean --window clean/notes.txt",
             "'clean/notes.txt': the window's drawing has 'n'"},

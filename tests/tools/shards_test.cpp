@@ -27,6 +27,14 @@ TEST_F(Shards, MayBeAddedUpInStepsAndMixedWithImages) {
   EXPECT_THAT(succeed("inspect sum.obs"), HasSubstr("pixels: 23040\n"));
 }
 
+TEST_F(Shards, MayEachHaveOneOfTheNoisesAndMoreGatesThanAreUsed) {
+  succeed("observe --noise salt-pepper:0.1 clean --gate 28 -o a.obs");
+  succeed("observe --noise impulse:0.1 clean -o b.obs");
+  const std::string whole = trained("--noise impulse:0.1 --noise salt-pepper:0.1 clean --gate 28");
+  EXPECT_EQ(trained("a.obs b.obs --gate 28"), whole);
+  EXPECT_EQ(trained("b.obs a.obs --gate 28"), whole);
+}
+
 TEST_F(Shards, GiveASecondStageInASecondRound) {
   succeed("observe --pair clean noisy -o 1.obs");
   succeed("train 1.obs -o first.stackfilter");

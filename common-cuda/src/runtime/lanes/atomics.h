@@ -24,7 +24,9 @@ LANE_FN T atomic_min(T* to, Like<T> value) {
   return atomicMin(reinterpret_cast<CudaInteger<T>*>(to), static_cast<CudaInteger<T>>(value));
 }
 
-LANE_FN void atomic_or(uint32_t* to, uint32_t bits) { atomicOr(to, bits); }
+LANE_FN void atomic_or(uint32_t* to, uint32_t bits) {
+  if (bits != 0) atomicOr(to, bits);
+}
 
 #else
 

@@ -6,14 +6,6 @@
 
 namespace cellular {
 
-int64_t total_gain(const Gains& gains, const PatternSet& table) {
-  int64_t total = 0;
-  for (const Gain& gain : gains) {
-    total = checked_sum(total, table.contains(gain.pattern) ? gain.amount : 0);
-  }
-  return total;
-}
-
 Gains sparse_gains(const std::vector<int64_t>& amounts) {
   Gains gains;
   for (Pattern p = 0; p < amounts.size(); ++p) {

@@ -19,8 +19,6 @@ struct Gain {
 /// empty and the full pattern never appear, since every stack filter agrees on them.
 using Gains = std::vector<Gain>;
 
-int64_t total_gain(const Gains& gains, const PatternSet& table);
-
 /// From one amount for every pattern.
 Gains sparse_gains(const std::vector<int64_t>& amounts);
 /// From one amount for each member of `index`.

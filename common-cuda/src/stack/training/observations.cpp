@@ -82,6 +82,7 @@ void add_notes(StackFilter::Record& notes, const StackFilter::Record& more) {
   for (const auto& note : more) {
     if (std::find(known.begin(), known.end(), note) == known.end()) notes.push_back(note);
   }
+  std::sort(notes.begin(), notes.end());
 }
 
 StackObservations::StackObservations(ObservationSet set)

@@ -65,7 +65,7 @@ struct ObservationSet {
 /// Throws InvalidArgument unless they are equal.
 void require_same_range(std::string_view name, const SampleRange& range, const SampleRange& first);
 
-/// Appends the entries that `notes` lacks.
+/// Adds the entries that `notes` lacks, and sorts them, so that the order of shards does not show.
 void add_notes(StackFilter::Record& notes, const StackFilter::Record& more);
 
 }  // namespace cellular

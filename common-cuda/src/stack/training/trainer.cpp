@@ -26,6 +26,12 @@ DenoisingScore score_of(Errors errors, int64_t pixels, const SampleRange& range)
           20 * std::log10(range.highest) - 10 * std::log10(mean(errors.squared))};
 }
 
+// Keeps them all if `gate` has no value, or is not among them.
+void keep_only(std::vector<GateTallies>& gates, const std::optional<StackGate>& gate) {
+  const auto is_other = [&](const GateTallies& each) { return each.gate != rounded(*gate); };
+  if (gate && !std::all_of(gates.begin(), gates.end(), is_other)) std::erase_if(gates, is_other);
+}
+
 /// All that solving one stage needs.
 struct Evidence {
   GateTallies tallies;
@@ -80,7 +86,7 @@ struct StackTrainer::State {
     const auto& clips = pairs.clean().clips();
     const auto is_still = [](const Footage::Clip& clip) { return clip.size() == 1; };
     if (reach_of(window).frame > 0 && std::all_of(clips.begin(), clips.end(), is_still)) {
-      reject("the window reaches into other frames, so it needs video, and not single images");
+      reject("the window reaches into other frames, so it needs video of two frames or more");
     }
   }
 
@@ -102,8 +108,7 @@ struct StackTrainer::State {
     std::vector<GateTallies> all;
     if (observed) {
       all = observed->gates;
-      if (options.gate)
-        std::erase_if(all, [&](const auto& g) { return g.gate != rounded(*options.gate); });
+      keep_only(all, options.gate);
     } else if (options.gate) {
       all.push_back({rounded(*options.gate)});
     } else {
@@ -244,13 +249,15 @@ void StackTrainer::add_next(View<const uint16_t> clean, View<const uint16_t> noi
 
 void StackTrainer::add(const StackObservations& observations) {
   State& state = *state_;
-  const ObservationSet& set = observations.set();
+  ObservationSet set = observations.set();
   set.require_fit(state.window, state.options);
+  keep_only(set.gates, state.options.gate);
+  if (state.observed) keep_only(state.observed->gates, state.options.gate);
   if (!state.pairs.empty()) require_same_range("the observations", set.range, state.pairs.range());
   if (state.observed) {
     state.observed->add(set);
   } else {
-    state.observed = set;
+    state.observed = std::move(set);
   }
   state.first_evidence.reset();
 }
