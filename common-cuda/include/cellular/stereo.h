@@ -11,6 +11,7 @@
 
 #include "cellular/execution.h"
 #include "cellular/image.h"
+#include "cellular/local_search.h"
 #include "cellular/preset.h"
 
 namespace cellular {
@@ -20,14 +21,29 @@ inline constexpr int kMaxDisparity = 2047;    ///< The largest magnitude in a ra
 inline constexpr int kMinStereoWindow = 3;
 inline constexpr int kMaxStereoWindow = 15;
 
+inline constexpr int kMaxStereoSmoothings = 5;
+
+enum class StereoModel {
+  robust,     ///< For real cameras: this project's energy, a cross-check, and fractions of a pixel.
+  published,  ///< The thesis's energy, and its whole labels as the search leaves them.
+};
+
+/// "robust" or "published".
+CELLULAR_API std::string_view name_of(StereoModel model);
+
 /// What a preset sets.
 struct CELLULAR_API StereoEffort {
-  int rounds;         ///< Rounds of cell moves at full size, 1 to 64.
-  int coarse_rounds;  ///< The same at each smaller level of the pyramid, 1 to 64.
-  int sweeps;         ///< Message sweeps over a cell's rows and columns in one move, 1 to 16.
-  int medians;        ///< Passes of the colour-weighted median, 0 to 4.
+  StereoModel model = StereoModel::robust;
+  LocalSearch search{};
 
-  static StereoEffort of(Preset preset);
+  // The robust model's steps after the search.
+  bool votes =
+      false;  ///< Looks for an occluded pixel's background all around, and not only in its row.
+  int medians = 0;     ///< Passes of the colour-weighted median, 0 to 4.
+  int smoothings = 0;  ///< Passes that smooth surfaces, each twice as wide as the last.
+
+  /// The `reference` preset has the published model, whatever `model` is.
+  static StereoEffort of(Preset preset, StereoModel model = StereoModel::robust);
 };
 
 struct StereoOptions {
@@ -41,6 +57,14 @@ struct StereoOptions {
   /// invalid.
   bool fill_occlusions = true;
   StereoEffort effort = StereoEffort::of(kDefaultPreset);
+  /// Starts from the last pair's result, which takes fewer rounds and flickers less.
+  bool temporal = false;
+  PublishedEnergy energy{};  ///< Of the published model.
+  std::uint32_t seed = 0;    ///< Of random starts and operators.
+  bool record_energies =
+      false;  ///< For StereoMatcher::energies. A GPU is waited for at each round.
+
+  int max_disparity() const { return min_disparity + num_disparities - 1; }
 };
 
 /// Disparity as 16-bit grey: max(1, (d - offset) * scale), and 0 where invalid. The defaults are
@@ -81,6 +105,13 @@ class CELLULAR_API StereoMatcher {
 
   /// The views have one size, and may differ in format.
   void compute(const Image& left, const Image& right, const StereoOutputs& outputs);
+
+  /// Makes `temporal` forget the last pair. So does another size, range or model.
+  void reset();
+
+  /// The left view's energy at the start of each level and after each round, in the last `compute`.
+  /// Empty unless `record_energies` or the search's `patience` is set.
+  const std::vector<RoundEnergy>& energies() const;
 
  private:
   struct State;

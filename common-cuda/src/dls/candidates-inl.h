@@ -11,6 +11,9 @@ inline constexpr int kCandidateReach = 4;
 /// Every second row and column votes. Counting all of them costs more than it gains.
 inline constexpr int kVoteStep = 2;
 
+/// A label in use counts for this many hints, so that hints only fill the places that are left.
+inline constexpr int kVoteWeight = 16;
+
 // votes[1 + d] counts label lowest + d.
 LANE_FN void count_votes(const CellSearch& search, const Team& team, int left, int top,
                          Candidates& candidates) {
@@ -27,7 +30,12 @@ LANE_FN void count_votes(const CellSearch& search, const Team& team, int left, i
   team.items(ceil_div(end_y - first_y, kVoteStep), [&](int i) {
     const int16_t* const row = labels.row(first_y + i * kVoteStep);
     for (int x = first_x; x < end_x; x += kVoteStep) {
-      team_add(&candidates.votes[1 + get(row + x) - search.lowest], 1);
+      team_add(&candidates.votes[1 + get(row + x) - search.lowest], kVoteWeight);
+    }
+    if (!search.hints) return;
+    const int16_t* const hints = search.hints.layer(team.layer).row(first_y + i * kVoteStep);
+    for (int x = first_x; x < end_x; x += kVoteStep) {
+      team_add(&candidates.votes[1 + get(hints + x) - search.lowest], 1);
     }
   });
 }
@@ -51,7 +59,7 @@ LANE_FN int elect(const CellSearch& search, Candidates& candidates) {
   int threshold = 0;  // Too many labels are above it, and few enough are above the next.
   int ties = 0;
   if (crowded) {
-    for (int bit = 1024; bit > 0; bit /= 2) {
+    for (int bit = 1024 * kVoteWeight; bit > 0; bit /= 2) {
       if (count_above(threshold + bit) > kMaxCandidates) threshold += bit;
     }
     ties = kMaxCandidates - count_above(threshold + 1);

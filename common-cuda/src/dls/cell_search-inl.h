@@ -3,7 +3,9 @@
 #pragma once
 
 #include "dls/candidates-inl.h"
+#include "dls/line_move-inl.h"
 #include "dls/message_move-inl.h"
+#include "dls/saving-inl.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -19,39 +21,47 @@ class Cell {
         left_(search.round.cells.left(team.x)),
         top_(search.round.cells.top(team.y)) {}
 
-  /// `data_cost(x, y, candidates, count, costs)` stores a vector of costs for each candidate, for
-  /// the pixels from (x, y) on. The row is in the image, but lanes may be outside it.
-  template <class DataCost>
-  LANE_FN void improve(const DataCost& data_cost) {
+  /// `energy` is an Evaluator, as labelling.h describes it.
+  template <class Energy>
+  LANE_FN void improve(const Energy& energy) {
     count_ = choose_candidates(search_, team_, left_, top_, scratch_.candidates);
-    const MessageMove move(search_, team_, scratch_, count_);
-    gather_data(data_cost, move.data());
+    const ChainSolver solver(search_, team_, scratch_, count_);
+    gather_data(energy, solver.data());
     gather_edges();
-    move.propose(search_.round.moves.list[0].count);
-    decode(move.data());
-    write(search_.construct || gain() > 0);
+    if (const Move& move = search_.round.moves.list[0]; move.kind == Operator::message) {
+      MessageMove(solver).propose(move.sweeps);
+    } else {
+      LineMove(solver).propose(
+          [&](int x, int y) { return get(from_.clamped_row(top_ + y) + left_ + x); });
+    }
+    decode<Energy::kFitsBytes>(solver.data());
+    if (search_.construct) return write(true);
+
+    const int64_t saving = Energy::kFitsBytes ? saving_in_bytes(energy) : saving_by_pixels(energy);
+    write(saving > 0);
+    if (saving <= 0 || search_.savings == nullptr) return;
+    team_.items(1, [&](int /*only*/) { atomic_add(search_.savings + team_.layer, saving); });
   }
 
  private:
+  /// A true cost of this much is merely worked out again.
+  static constexpr int kUnknown = 255;
+
   LANE_FN bool has_row(int i) const { return top_ + i >= 0 && top_ + i < from_.height; }
   LANE_FN Mask<1> inside() const { return lanes_between<uint8_t>(-left_, from_.width - left_); }
   LANE_FN Labels old_row(int i, int dx = 0) const {
     return load(from_.clamped_row(top_ + i) + left_ + dx);
   }
 
-  LANE_FN Costs edge_cost(Labels a, Labels b, Costs cap) const {
-    return min(lookup(search_.ramp, convert<uint8_t>(abs(a - b))), cap);
-  }
-
-  template <class DataCost>
-  LANE_FN void gather_data(const DataCost& data_cost, Volume data) const {
+  template <class Energy>
+  LANE_FN void gather_data(const Energy& energy, Volume data) const {
     const bool overhangs = left_ < 0 || left_ + kLanes > from_.width;
     team_.warps(kLanes, [&](int i) {
       if (!has_row(i)) {
         for (int k = 0; k < count_; ++k) store(data.at(i, k), Costs(0));
         return;
       }
-      data_cost(left_, top_ + i, scratch_.candidates, count_, data.at(i));
+      energy.gather(left_, top_ + i, scratch_.candidates, count_, data.at(i));
       if (!overhangs) return;
       for (int k = 0; k < count_; ++k) store(data.at(i, k), keep(inside(), load(data.at(i, k))));
     });
@@ -83,7 +93,8 @@ class Cell {
       const Labels label = get(&scratch_.candidates.label[k]);
       const auto price = [&](Chains& chains, int end) {
         const Costs cap = search_.construct ? Costs(0) : load(chains.caps[end * kLanes]);
-        store(chains.frontier_cost[end][k], edge_cost(load(chains.frontier[end]), label, cap));
+        store(chains.frontier_cost[end][k],
+              edge_cost(search_, load(chains.frontier[end]), label, cap));
       };
       LANE_UNROLL for (int end = 0; end < 2; ++end) {
         price(rows, end);
@@ -92,8 +103,10 @@ class Cell {
     });
   }
 
-  // Turns the proposal's codes into labels, and starts `gain` with the fall in data cost. An old
-  // label that is no candidate counts as free, which errs towards refusing the move.
+  // Turns the proposal's codes into labels. If the data costs are exact, it starts `gain` with
+  // their fall, and leaves unpriced only the old labels that are no candidates; else every changed
+  // pixel.
+  template <bool Exact>
   LANE_FN void decode(Volume data) const {
     const Candidates& candidates = scratch_.candidates;
     team_.warps(kLanes, [&](int i) {
@@ -102,7 +115,7 @@ class Cell {
       const Costs old_high = convert<uint8_t>((old_row(i) >> 8) & 0xFF);
       Costs low = 0;
       Costs high = 0;
-      Costs old_cost = 0;
+      Costs old_cost = kUnknown;
       Costs new_cost = 0;
       for (int k = 0; k < count_; ++k) {
         const Costs cost = load(data.at(i, k));
@@ -111,19 +124,49 @@ class Cell {
         const Mask<1> chosen = choice == load(candidates.code[k]);
         low = select(chosen, low_byte, low);
         high = select(chosen, high_byte, high);
+        if (!Exact) continue;
         new_cost = select(chosen, cost, new_cost);
         old_cost = select((old_low == low_byte) & (old_high == high_byte), cost, old_cost);
       }
-      store(scratch_.proposal[i], convert<int16_t>(low) | (convert<int16_t>(high) << 8));
-      store(scratch_.gain[i], convert<int16_t>(old_cost) - convert<int16_t>(new_cost));
+      store(scratch_.proposal[i], joined(low, high));
+      const Mask<1> unpriced = Exact ? old_cost == kUnknown : (low != old_low) | (high != old_high);
+      const Mask<1> present = has_row(i) ? inside() : Costs(0) != 0;
+      put(&scratch_.unpriced[i], static_cast<uint32_t>(bits(unpriced & present)));
+      store(scratch_.gain[i],
+            convert<int16_t>(keep(!unpriced, old_cost)) - convert<int16_t>(new_cost));
     });
   }
 
-  // The fall in the cell's energy, edges to the frontier included.
-  LANE_FN int gain() const {
+  // The sum of part(x, y) over the unpriced pixels.
+  template <class Part>
+  LANE_FN int64_t sum_unpriced(const Part& part) const {
+    team_.items(kLanes, [&](int i) {
+      int64_t total = 0;
+      for (uint32_t left = get(&scratch_.unpriced[i]); left != 0; left &= left - 1) {
+        total += part(left_ + first_bit(left), top_ + i);
+      }
+      put(&scratch_.row_gain[i], total);
+    });
+    int64_t total = 0;
+    for (const int64_t& row : scratch_.row_gain) total += get(&row);
+    return total;
+  }
+
+  template <class Energy>
+  LANE_FN int64_t saving_by_pixels(const Energy& energy) const {
+    const auto after = [&](int x, int y, int old) -> int {
+      const bool is_free = x >= left_ && x < left_ + kLanes && y >= top_ && y < top_ + kLanes;
+      return is_free ? get(&scratch_.proposal[y - top_][x - left_]) : old;
+    };
+    return sum_unpriced([&](int x, int y) { return saving_at(energy, from_, x, y, after); });
+  }
+
+  // The same as saving_by_pixels, and much faster where many change.
+  template <class Energy>
+  LANE_FN int64_t saving_in_bytes(const Energy& energy) const {
     const auto saved = [&](Labels old_a, Labels old_b, Labels new_a, Labels new_b, Costs cap) {
-      return convert<int16_t>(edge_cost(old_a, old_b, cap)) -
-             convert<int16_t>(edge_cost(new_a, new_b, cap));
+      return convert<int16_t>(edge_cost(search_, old_a, old_b, cap)) -
+             convert<int16_t>(edge_cost(search_, new_a, new_b, cap));
     };
     team_.warps(kLanes, [&](int i) {
       const Labels before = old_row(i);
@@ -148,7 +191,8 @@ class Cell {
     });
     Vec<int32_t> total = 0;
     for (int i = 0; i <= kLanes; ++i) total += convert<int32_t>(load(scratch_.gain[i]));
-    return sum(total);
+    return sum(total) +
+           sum_unpriced([&](int x, int y) { return energy.data(x, y, get(from_.row(y) + x)); });
   }
 
   // The cell and the frontier that it owns. A new frontier takes the labels beside it.

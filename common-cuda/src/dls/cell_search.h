@@ -1,5 +1,5 @@
-// A round of search on cells, for labels on a line. The energy is a data cost for each pixel, plus
-// min(slope * |difference of labels|, cap of the edge) for each pair of 4-neighbours.
+// Message moves and line moves on cells, for labels on a line. They propose by a data cost for each
+// pixel, plus min(slope * |difference of labels|, cap of the edge) for each pair of 4-neighbours.
 #pragma once
 
 #include "dls/round.h"
@@ -32,7 +32,10 @@ struct CellSearch {
   bool every_label;
   /// Whether `from` means nothing yet. Cells then ignore their frontiers and accept their move.
   bool construct;
-  Round round;  ///< Its one move is a message move.
+  Round round;  ///< Its one move is a message move or a line move.
+  /// Labels that are worth trying besides those in use, a layer for each problem. May be null.
+  Plane<const int16_t> hints{};
+  int64_t* savings = nullptr;  ///< As in Labelling.
 
   static ByteTable ramp_of(int slope) {
     return ByteTable::of([&](int i) { return i + 1 < ByteTable::kSize ? i * slope : 255; });
@@ -63,6 +66,13 @@ struct Chains {
   uint8_t frontier_cost[2][kMaxCandidates][kLanes];
 };
 
+/// The rows of a cell, or its columns, as a line move changes them: a row for each position.
+struct Lines {
+  alignas(64) int16_t labels[kLanes][kLanes + 16];  ///< After the frontier, a lane for each chain.
+  uint8_t caps[kLanes][kLanes + 16];                ///< Of the edge to the chain before.
+  uint8_t codes[kLanes][kLanes];
+};
+
 struct CellScratch {
   Candidates candidates;
   Chains columns;
@@ -73,6 +83,9 @@ struct CellScratch {
   /// The proposal, as labels, with the frontier to its right.
   int16_t proposal[kLanes][2 * kLanes];
   int16_t gain[kLanes + 1][kLanes];  ///< Parts of the fall in energy.
+  uint32_t unpriced[kLanes];         ///< A bit for each pixel whose part `gain` lacks.
+  int64_t row_gain[kLanes];
+  Lines lines[2];
 };
 
 }  // namespace cellular

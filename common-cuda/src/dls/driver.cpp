@@ -1,21 +1,35 @@
 #include "dls/driver.h"
 
 namespace cellular {
+namespace {
+
+void run_round(SearchProblem& problem, const Schedule& schedule, int level, int index) {
+  const Moves moves = problem.moves(level, index);
+  if (schedule.frontiers == Frontiers::synchronized) {
+    for (ColourClass sites{schedule.period}; sites.colour < sites.colours(); ++sites.colour) {
+      problem.improve({level, index, 0, moves, {}, sites});
+    }
+    return;
+  }
+  // Each level starts further on in the cycle, or its frontiers would lie on the last one's.
+  const int shift = schedule.first_shift + index + 2 * (schedule.coarsest - level);
+  for (int step = 0; step < moves.size; ++step) {
+    const Move& move = moves.list[step];
+    const int side = is_dense(move.kind) ? ShiftedCells::kWidest : schedule.cell_side;
+    problem.improve(
+        {level, index, step, Moves::of(move), ShiftedCells::shift(shift + 3 * step, side), {}});
+  }
+}
+
+}  // namespace
 
 void search(SearchProblem& problem, const Schedule& schedule) {
   for (int level = schedule.coarsest; level >= schedule.finest; --level) {
     problem.enter(level);
-    for (int index = 0; index < problem.rounds(level); ++index) {
-      Round round{level, index, problem.moves(level, index), {}, {}};
-      if (schedule.frontiers == Frontiers::shifting) {
-        // Each level starts further on in the cycle, or its frontiers would lie on the last one's.
-        round.cells = ShiftedCells::shift(index + 2 * (schedule.coarsest - level));
-        problem.improve(round);
-      } else {
-        for (; round.sites.colour < ColourClass::kColours; ++round.sites.colour) {
-          problem.improve(round);
-        }
-      }
+    for (int index = 0, idle = 0; index < problem.rounds(level); ++index) {
+      run_round(problem, schedule, level, index);
+      idle = problem.end_round(level, index) ? 0 : idle + 1;
+      if (schedule.patience > 0 && idle == schedule.patience) break;
     }
     problem.leave(level);
   }

@@ -6,12 +6,14 @@
 
 namespace cellular {
 
-enum class Frontiers { shifting, synchronized };
-
 struct Schedule {
   Frontiers frontiers;
   int coarsest;  ///< Level 0 is full size.
   int finest;
+  int cell_side = ShiftedCells::kWidest;  ///< For the operators that are not dense.
+  int period = ColourClass::kChequered;
+  int patience = 0;  ///< As in LocalSearch.
+  int first_shift = 0;
 };
 
 class SearchProblem {
@@ -20,11 +22,13 @@ class SearchProblem {
 
   /// Makes the level's first labels, from those of the level before if there is one.
   virtual void enter(int level) = 0;
-  /// The stopping rule: a budget of rounds, which may be 0. It needs nothing read back from a GPU.
+  /// A budget of rounds, which may be 0. It needs nothing read back from a GPU.
   virtual int rounds(int level) const = 0;
   virtual Moves moves(int level, int round) const = 0;
-  /// Launches the round: a kernel that runs Cell or Site with the problem's energy.
+  /// Launches a step of a round: a kernel that applies its moves to the problem's energy.
   virtual void improve(const Round& round) = 0;
+  /// Called after each round. Returns false if it is known to have gained nothing.
+  virtual bool end_round(int /*level*/, int /*round*/) { return true; }
   /// Whatever follows the search at a level, outside the energy.
   virtual void leave(int /*level*/) {}
 };

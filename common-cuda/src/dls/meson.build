@@ -1,1 +1,1 @@
-core_sources += files('driver.cpp')
+core_sources += files('driver.cpp', 'options.cpp')

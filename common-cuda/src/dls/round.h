@@ -1,35 +1,20 @@
 // One parallel step of distributed local search, as its kernels see it.
 #pragma once
 
+#include "cellular/local_search.h"
 #include "matrix/partition.h"
 
 namespace cellular {
 
-/// Each proposes new labels, which are kept only if the energy falls.
-enum class Operator {
-  /// For cells. `count` sweeps of tree-reweighted min-sum messages along the rows and columns, then
-  /// dynamic programming down the columns.
-  message,
-  /// For sites. The labels of the four sites that are `reach` steps away; an odd number.
-  propagation,
-  /// For sites. `count` random displacements of up to `reach`, in label units.
-  jump,
-  /// For sites. A displacement of `reach` label units either way along each axis.
-  local_move,
-};
+/// Whether it works on the lanes of a whole cell, rather than on one pixel after another.
+constexpr bool is_dense(Operator kind) {
+  return kind == Operator::message || kind == Operator::line;
+}
 
-struct Move {
-  Operator kind;
-  int count = 1;
-  int reach = 0;
-};
-
-/// The operators of a round, in the order in which they are tried.
+/// Operators, in the order in which they are tried.
 struct Moves {
-  static constexpr int kCapacity = 6;
-
   int size = 0;
-  Array<Move, kCapacity> list{};
+  Array<Move, kMaxMoves> list{};
 
   template <class... Each>
   static Moves of(Each... moves) {
@@ -40,6 +25,8 @@ struct Moves {
 struct Round {
   int level = 0;
   int index = 0;  ///< Within the level.
+  /// Under shifting frontiers each operator has a step of its own, and this is its number.
+  int step = 0;
   Moves moves;
   ShiftedCells cells;  ///< Under shifting frontiers.
   ColourClass sites;   ///< Under synchronized execution.

@@ -29,15 +29,15 @@ class Site {
   LANE_FN void improve() {
     const Moves& moves = search_.round.moves;
     for (int m = 0; m < moves.size; ++m) {
-      const Move move = moves.list[m];
-      const int proposals = move.kind == Operator::jump ? move.count : 4;
+      const Move& move = moves.list[m];
+      const int proposals = move.kind == Operator::pixels_jump ? move.tries : 4;
       for (int i = 0; i < proposals; ++i) {
-        if (move.kind == Operator::jump) {
+        if (move.kind == Operator::pixels_jump) {
           jump(move.reach, i);
         } else if (move.kind == Operator::propagation) {
-          attempt(label_towards(i, move.reach), 0);
+          attempt(label_towards(i, move.step), 0);
         } else {
-          attempt(moved(step_x(i) * move.reach, step_y(i) * move.reach), 0);
+          attempt(moved(step_x(i) * move.step, step_y(i) * move.step), 0);
         }
       }
     }

@@ -28,6 +28,8 @@ struct SiteSearch {
   int cap;
   int resolution;  ///< A label nearer than this to a site's own is not worth trying.
   uint32_t seed;
+  /// On a chequerboard. Windows are rhombi of radius 1, propagation's step is odd, and a jump is
+  /// `tries` random displacements of one site.
   Round round;
 };
 

@@ -96,10 +96,10 @@ int FlowSearch::rounds(int level) const { return searches(level) ? options_.effo
 
 Moves FlowSearch::moves(int level, int round) const {
   const int jump_reach = max(kJumpPixels * kLabelsPerPixel >> level, 2 * kLabelsPerPixel);
-  return Moves::of(Move{.kind = Operator::propagation, .reach = 1},
-                   Move{.kind = Operator::propagation, .reach = kFarReach[round % 3]},
-                   Move{.kind = Operator::jump, .count = kJumps, .reach = jump_reach},
-                   Move{.kind = Operator::local_move, .reach = kLabelsPerPixel});
+  return Moves::of(Move{.kind = Operator::propagation},
+                   Move{.kind = Operator::propagation, .step = kFarReach[round % 3]},
+                   Move{.kind = Operator::pixels_jump, .reach = jump_reach, .tries = kJumps},
+                   Move{.kind = Operator::local_move, .step = kLabelsPerPixel});
 }
 
 void FlowSearch::improve(const Round& round) {
@@ -111,7 +111,7 @@ void FlowSearch::improve(const Round& round) {
                          .seed = options_.seed,
                          .round = round};
   executor_.launch(ImproveNodes{nodes_, sites},
-                   ColourClass::cover(nodes_.labels.width, nodes_.labels.height, kBothWays));
+                   round.sites.cover(nodes_.labels.width, nodes_.labels.height, kBothWays));
 }
 
 void FlowSearch::leave(int level) {

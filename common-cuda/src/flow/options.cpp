@@ -46,6 +46,7 @@ FlowEffort FlowEffort::of(Preset preset) {
               .warps = 3,
               .finest_warps = 2,
               .relax_sweeps = 10};
+    case Preset::reference: break;
   }
   reject_preset(preset);
 }

@@ -23,7 +23,10 @@ void require_same_size(std::string_view name, Size size, std::string_view other_
 }
 
 void reject_preset(Preset preset) {
-  reject("preset is ", static_cast<int>(preset), "; it must be fast, balanced or quality");
+  if (preset == Preset::reference)
+    reject("preset is reference, which only stereo has; it must be fast, balanced or quality");
+  reject("preset is ", static_cast<int>(preset),
+         "; it must be fast, balanced, quality or reference");
 }
 
 std::string_view name_of(Preset preset) {
@@ -31,6 +34,7 @@ std::string_view name_of(Preset preset) {
     case Preset::fast: return "fast";
     case Preset::balanced: return "balanced";
     case Preset::quality: return "quality";
+    case Preset::reference: return "reference";
   }
   reject_preset(preset);
 }

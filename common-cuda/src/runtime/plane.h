@@ -28,6 +28,11 @@ struct Plane {
     return {data + index * layer_pitch, width, height, pitch, layer_pitch};
   }
 
+  /// The same memory, for an image that is no larger than the one that it was made for.
+  Plane corner(int new_width, int new_height) const {
+    return {data, new_width, new_height, pitch, layer_pitch};
+  }
+
   template <class Const, class = std::enable_if_t<std::is_same_v<Const, const T>>>
   CELLULAR_INLINE operator Plane<Const>() const {
     return {data, width, height, pitch, layer_pitch};

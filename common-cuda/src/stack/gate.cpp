@@ -1,8 +1,8 @@
 #include "stack/gate.h"
 
 #include "runtime/arguments.h"
+#include "runtime/parse.h"
 #include "stack/definition.h"
-#include "stack/parse.h"
 
 namespace cellular {
 namespace {

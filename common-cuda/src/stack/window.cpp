@@ -3,8 +3,8 @@
 #include <tuple>
 
 #include "runtime/arguments.h"
+#include "runtime/parse.h"
 #include "stack/definition.h"
-#include "stack/parse.h"
 
 namespace cellular {
 namespace {

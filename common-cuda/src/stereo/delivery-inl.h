@@ -2,23 +2,11 @@
 
 #include "imaging/canvas-inl.h"
 #include "stereo/delivery.h"
+#include "stereo/occlusion.h"
 
 namespace cellular::LANE_LAYER {
 
 using Shorts = Strip<int16_t>::Of<int16_t>;
-
-// Where a surface lies between two whole disparities, its pixels mix them. So the mean over 5 by 5
-// pixels, counting those more than 1 away as the centre, recovers the fraction.
-LANE_FN Shorts to_sixteenths(const Plane<const int16_t>& whole, Strip<int16_t> at) {
-  constexpr int kSixteenthsPerVote = 16 * 32768 / 25;
-  const Shorts centre = at.load(whole);
-  Shorts votes = 0;
-  LANE_UNROLL for (int i = 0; i < 25; ++i) {
-    const Shorts rise = at.load(whole, i % 5 - 2, i / 5 - 2) - centre;
-    votes += keep(abs(rise) == 1, rise);
-  }
-  return (centre << 4) + mul_q15(votes, kSixteenthsPerVote);
-}
 
 // Dark blue through cyan and yellow to dark red, for `place` from 0 to 1020.
 LANE_FN Rgb<Strip<int16_t>::kWidth> rainbow(Shorts place, Mask<2, Strip<int16_t>::kWidth> lit) {
@@ -29,9 +17,13 @@ LANE_FN Rgb<Strip<int16_t>::kWidth> rainbow(Shorts place, Mask<2, Strip<int16_t>
 }
 
 LANE_FN void run(const DeliverDisparities& k, Strip<int16_t> at) {
-  const Shorts passed = k.checked ? convert<int16_t>(at.load(k.checked)) : Shorts(255);
+  const Shorts agreement =
+      k.agreement ? convert<int16_t>(at.load(k.agreement)) : Shorts(Agreement::kPasses);
+  const Shorts passed = keep(agreement == Agreement::kPasses, Shorts(255));
   const auto valid = (k.keep_inconsistent ? Shorts(255) : passed) != 0;
-  const Shorts value = select(valid, to_sixteenths(k.whole, at), 16 * (k.lowest - 1));
+  const Shorts found =
+      clamp(at.load(k.disparity) << k.to_sixteenths, 16 * k.lowest, 16 * k.highest);
+  const Shorts value = select(valid, found, 16 * (k.lowest - 1));
 
   if (k.pixels) at.store(k.pixels, convert<float>(value) * (1.F / 16));
   if (k.sixteenths) at.store(k.sixteenths, value);

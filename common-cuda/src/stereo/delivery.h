@@ -5,11 +5,12 @@
 
 namespace cellular {
 
-/// Refines whole disparities to sixteenths of a pixel, and writes the outputs that are not null.
+/// Writes the outputs that are not null.
 struct DeliverDisparities {
   using Shape = Strips<int16_t>;
-  Plane<const int16_t> whole;    ///< With a margin of 2.
-  Plane<const uint8_t> checked;  ///< The cross-check; null if every pixel passes.
+  Plane<const int16_t> disparity;
+  int to_sixteenths;               ///< The shift that makes it so: 4 or 0.
+  Plane<const uint8_t> agreement;  ///< Null if every pixel passes.
   bool keep_inconsistent;
   int lowest;  ///< The range that was asked for.
   int highest;

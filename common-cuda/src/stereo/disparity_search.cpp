@@ -1,17 +1,19 @@
 #include "stereo/disparity_search.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "imaging/pyramid.h"
-#include "stereo/matching.h"
+#include "stereo/published_energy.h"
+#include "stereo/robust_energy.h"
+#include "stereo/starts.h"
 
 namespace cellular {
 namespace {
 
-static_assert(kMaxDisparities <= kMaxLabels);
+static_assert(kMaxDisparities <= kMaxLabels && kMaxCellSide == ShiftedCells::kWidest);
 
-// The smoothness term, in units of the data cost. A step of one pixel costs kSlope. A larger one
-// costs up to kFlatCap where the colour is even, falling to kEdgeCap across a colour step of
+// The robust smoothness term, in units of the data cost. A step of one pixel costs kSlope. A larger
+// one costs up to kFlatCap where the colour is even, falling to kEdgeCap across a colour step of
 // kEdgeStep (in fours of grey levels), where depth is likely to jump.
 constexpr int kSlope = 9;
 constexpr int kFlatCap = 96;
@@ -25,93 +27,216 @@ constexpr int kTopLabels = 8;
 // Beyond this level too little of the image is left, so it goes on only until the labels fit a
 // cell.
 constexpr int kUsefulLevels = 4;
-constexpr int kTopRounds = 3;
+constexpr int kTopRounds = 2;
+
+// Proposals for the published energy take its prior to be flat beyond this many labels, and scale
+// the cost of that step to at most kMostProposedCap. Three messages and a data cost share a byte.
+constexpr int kLongestProposedStep = 8;
+constexpr int kMostProposedCap = 64;
 
 int at_level(int weight, int level) { return level > 0 ? weight * kCoarsePercent / 100 : weight; }
+
+int unscaled_cap(const PublishedStereo& energy) {
+  return energy.terms.weight * min(energy.longest_step(), kLongestProposedStep);
+}
+
+PublishedStereo published_energy(const StereoFeatures& features, const PublishedEnergy& terms) {
+  PublishedStereo energy{features, terms, 0};
+  while (unscaled_cap(energy) >> energy.shift > kMostProposedCap) ++energy.shift;
+  return energy;
+}
+
+template <class T>
+void copy_layer(Executor& executor, Plane<T> to, Plane<const std::type_identity_t<T>> from,
+                int margin) {
+  constexpr ptrdiff_t kBytes = sizeof(T);
+  executor.copy({to.data - margin, to.pitch * kBytes, from.data - margin, from.pitch * kBytes,
+                 (to.width + 2 * margin) * sizeof(T), to.height});
+}
 
 }  // namespace
 
 DisparitySearch::DisparitySearch(Workspace& workspace, const StereoOptions& options,
-                                 const Frame& left, const Frame& right, bool both_views)
-    : workspace_(workspace), options_(options), views_(both_views ? 2 : 1) {
-  // No pixel has a match that is a whole width away.
-  const int first = options.min_disparity;
-  const int last = first + options.num_disparities - 1;
-  lowest_ = clamp(1 - left.width, first, last);
-  highest_ = clamp(left.width - 1, first, last);
-
-  const auto labels = [&] { return highest(coarsest_) - lowest(coarsest_) + 1; };
-  while (labels() > (coarsest_ < kUsefulLevels ? kTopLabels : kMaxCandidates)) ++coarsest_;
-  for (int level = 0; level <= coarsest_; ++level) describe(level, left, right);
+                                 const Frame& left, const Frame& right, int views,
+                                 StereoHistory* history)
+    : executor_(workspace.executor()),
+      options_(options),
+      search_(options.effort.search),
+      history_(history),
+      layers_(views),
+      // No pixel has a match that is a whole width away.
+      lowest_(clamp(1 - left.width, options.min_disparity, options.max_disparity())),
+      highest_(clamp(left.width - 1, options.min_disparity, options.max_disparity())),
+      coarsest_(find_coarsest()),
+      views_(workspace, left, right, options.effort.model, coarsest_),
+      log_(workspace, options.record_energies || search_.patience > 0),
+      labels_(workspace.plane<int16_t>(left.width, left.height, StereoFeatures::kViews)),
+      spare_(workspace.plane<int16_t>(left.width, left.height, StereoFeatures::kViews)) {
+  const auto is_dense_move = [](const Move& move) { return is_dense(move.kind); };
+  if (options.effort.model == StereoModel::published &&
+      std::any_of(search_.moves.begin(), search_.moves.end(), is_dense_move)) {
+    hints_ = workspace.plane<int16_t>(left.width, left.height, views);
+  }
 }
 
-void DisparitySearch::describe(int level, const Frame& left, const Frame& right) {
-  constexpr int kViews = StereoFeatures::kViews;
-  constexpr int kLayers = kViews * StereoFeatures::kLayers;
-  const int width = side_at(left.width, level);
-  const int height = side_at(left.height, level);
-  Executor& executor = workspace_.executor();
-  StereoFeatures& features = levels_[level];
-  features = {workspace_.plane<uint8_t>(width, height, kLayers),
-              workspace_.plane<uint8_t>(width, height, kLayers),
-              workspace_.plane<uint8_t>(width, height, 2 * kViews)};
+int DisparitySearch::find_coarsest() const {
+  int level = 0;
+  while (search_.start == Start::pyramid &&
+         highest(level) - lowest(level) >= (level < kUsefulLevels ? kTopLabels : kMaxCandidates)) {
+    ++level;
+  }
+  return level;
+}
 
-  if (level == 0) {
-    executor.launch(ImportView{left, features.colour}, {width, height});
-    executor.launch(ImportView{right, features.colour.layer(StereoFeatures::kLayers)},
-                    {width, height});
-  } else {
-    executor.launch(HalveBox{levels_[level - 1].colour, features.colour, StereoFeatures::kMargin},
-                    {width, height, kLayers});
+LabelPlanes DisparitySearch::solve() {
+  int period = 2;
+  for (const Move& move : search_.moves) {
+    if (move.kind == Operator::propagation) period = max(period, move.radius * move.step + 1);
+  }
+  // A video's frontiers go on shifting from pair to pair, or some still pixels would never move.
+  const int first_shift =
+      follows() ? static_cast<int>(history_->pairs_before() % ShiftedCells::kShifts) : 0;
+  search(*this, {search_.frontiers, coarsest_, 0, search_.cell_side, period, search_.patience,
+                 first_shift});
+  if (history_ != nullptr) remember();
+  return {labels_, spare_};
+}
+
+template <class F>
+void DisparitySearch::with_energy(int level, const F& f) const {
+  const StereoFeatures& features = views_.level(level);
+  if (options_.effort.model == StereoModel::published)
+    return f(published_energy(features, options_.energy));
+  if (!has_recalled_) return f(RobustStereo{features, slope(level)});
+  f(RobustStereo{features, slope(level), history_->labels, history_->loyalty});
+}
+
+// As proposals see it.
+int DisparitySearch::slope(int level) const {
+  if (options_.effort.model == StereoModel::robust) return at_level(kSlope, level);
+  return options_.energy.weight >> published_energy({}, options_.energy).shift;
+}
+
+Labelling DisparitySearch::labelling(int level) const {
+  return {labels_, lowest(level), highest(level), options_.seed, log_.savings()};
+}
+
+void DisparitySearch::describe(int level) {
+  const StereoFeatures& features = views_.level(level);
+  if (options_.effort.model == StereoModel::published) {
+    const PublishedStereo energy = published_energy(features, options_.energy);
+    executor_.launch(FillCaps{features.caps, unscaled_cap(energy) >> energy.shift}, pixels());
+    if (hints_ && level == 0)
+      executor_.launch(HintDisparities{features, hints_, lowest_, highest_}, pixels());
+    return;
   }
   const ByteTable cap_of_step = ByteTable::of([&](int step) {
     return at_level(kEdgeCap + (kFlatCap - kEdgeCap) * max(kEdgeStep - step, 0) / kEdgeStep, level);
   });
-  executor.launch(DescribeViews{features, options_.window / 2, cap_of_step},
-                  {width, height, kViews});
+  executor_.launch(DescribeViews{features, options_.window / 2, cap_of_step},
+                   {labels_.width, labels_.height, StereoFeatures::kViews});
 }
 
-Plane<int16_t> DisparitySearch::solve() {
-  search(*this, {Frontiers::shifting, coarsest_, 0});
-  return labels_;
+// The top of a pyramid has so few labels that a message move can make its first ones from nothing.
+void DisparitySearch::start(int level) {
+  if (search_.start == Start::pyramid && search_.moves[0].kind == Operator::message) {
+    return improve_cells({level,
+                          0,
+                          0,
+                          Moves::of(search_.moves[0]),
+                          ShiftedCells::shift(ShiftedCells::kShifts - 1),
+                          {}},
+                         true);
+  }
+  const Start kind = search_.start == Start::pyramid ? Start::winner_takes_all : search_.start;
+  with_energy(level, [&]<class Energy>(const Energy& energy) {
+    executor_.launch(StartLabels<Energy>{energy, labelling(level), kind}, pixels());
+  });
 }
 
 void DisparitySearch::enter(int level) {
-  const int width = levels_[level].colour.width;
-  const int height = levels_[level].colour.height;
-  const Plane<int16_t> coarse =
-      std::exchange(labels_, workspace_.plane<int16_t>(width, height, views_));
-  spare_ = workspace_.plane<int16_t>(width, height, views_);
-  if (level == coarsest_) return;
-  workspace_.executor().launch(EnlargeDisparities{coarse, labels_, lowest(level), highest(level)},
-                               {width, height, views_});
+  const StereoFeatures& features = views_.level(level);
+  const Plane<int16_t> coarse = labels_;
+  labels_ = spare_.corner(features.colour.width, features.colour.height);
+  spare_ = coarse.corner(labels_.width, labels_.height);
+  describe(level);
+
+  if (level == coarsest_) {
+    start(level);
+  } else {
+    executor_.launch(EnlargeDisparities{coarse, labels_, lowest(level), highest(level)}, pixels());
+  }
+  if (level == 0 && follows()) {
+    executor_.launch(
+        RecallDisparities{features, history_->grey, history_->labels, labels_, history_->loyalty},
+        pixels());
+    has_recalled_ = true;
+  }
+  log_.start_level(level, [&](int64_t* totals) {
+    with_energy(level, [&]<class Energy>(const Energy& energy) {
+      executor_.launch(MeasureEnergy<Energy>{energy, labels_, totals},
+                       {labels_.height, 1, layers_});
+    });
+  });
 }
 
+// The last pair has done half the work.
 int DisparitySearch::rounds(int level) const {
-  const StereoEffort& effort = options_.effort;
-  return max(level > 0 ? effort.coarse_rounds : effort.rounds, level == coarsest_ ? kTopRounds : 0);
+  const int budget = level > 0 ? search_.coarse_rounds : search_.rounds;
+  const bool is_top = search_.start == Start::pyramid && level == coarsest_ && budget > 0;
+  return max(follows() ? ceil_div(budget, 2) : budget, is_top ? kTopRounds : 0);
 }
 
 Moves DisparitySearch::moves(int /*level*/, int /*round*/) const {
-  return Moves::of(Move{Operator::message, options_.effort.sweeps});
+  Moves moves;
+  for (const Move& move : search_.moves) moves.list[moves.size++] = move;
+  return moves;
 }
 
 void DisparitySearch::improve(const Round& round) {
-  const StereoFeatures& features = levels_[round.level];
-  const int slope = at_level(kSlope, round.level);
-  const CellSearch cells{.from = labels_,
-                         .to = spare_,
-                         .caps = features.caps,
-                         .lowest = lowest(round.level),
-                         .highest = highest(round.level),
-                         .slope = slope,
-                         .ramp = CellSearch::ramp_of(slope),
-                         .every_label = round.level == coarsest_,
-                         .construct = round.level == coarsest_ && round.index == 0,
-                         .round = round};
-  workspace_.executor().launch(ImproveDisparities{cells, features.colour, features.texture},
-                               round.cells.cover(labels_.width, labels_.height, views_));
+  const bool shifts = search_.frontiers == Frontiers::shifting;
+  if (shifts && is_dense(round.moves.list[0].kind)) return improve_cells(round, false);
+  with_energy(round.level, [&]<class Energy>(const Energy& energy) {
+    if (shifts) {
+      executor_.launch(MoveInCells<Energy>{energy, labelling(round.level), round},
+                       round.cells.cover(labels_.width, labels_.height, layers_));
+    } else {
+      executor_.launch(MoveSites<Energy>{energy, labelling(round.level), round},
+                       round.sites.cover(labels_.width, labels_.height, layers_));
+    }
+  });
+}
+
+void DisparitySearch::improve_cells(const Round& round, bool constructs) {
+  const int level = round.level;
+  const CellSearch cells{
+      .from = labels_,
+      .to = spare_,
+      .caps = views_.level(level).caps,
+      .lowest = lowest(level),
+      .highest = highest(level),
+      .slope = slope(level),
+      .ramp = CellSearch::ramp_of(slope(level)),
+      .every_label = level == coarsest_ && highest(level) - lowest(level) < kMaxCandidates,
+      .construct = constructs,
+      .round = round,
+      .hints = level == 0 ? hints_ : Plane<int16_t>{},
+      .savings = log_.savings()};
+  with_energy(level, [&]<class Energy>(const Energy& energy) {
+    executor_.launch(ImproveCells<Energy>{energy, cells},
+                     round.cells.cover(labels_.width, labels_.height, layers_));
+  });
   std::swap(labels_, spare_);
+}
+
+bool DisparitySearch::end_round(int level, int round) { return log_.end_round(level, round); }
+
+void DisparitySearch::remember() const {
+  for (int view = 0; view < layers_; ++view) {
+    copy_layer(executor_, history_->labels.layer(view), labels_.layer(view), 0);
+    copy_layer(executor_, history_->grey.layer(view),
+               features().colour_of(view).layer(StereoFeatures::kGrey), RecallDisparities::kReach);
+  }
 }
 
 }  // namespace cellular

@@ -1,54 +1,75 @@
 #pragma once
 
 #include "imaging/frame-inl.h"
-#include "stereo/colour_step-inl.h"
-#include "stereo/features.h"
+#include "stereo/colours-inl.h"
 
 namespace cellular::LANE_LAYER {
 
+LANE_FN void run(const FindUsedBits& k, Item item) {
+  constexpr int kRun = 16;
+  const auto* const row = reinterpret_cast<const uint16_t*>(k.frame.planes[0].row(item.x));
+  Vec<uint16_t, kRun> used = 0;
+  for (int x = 0; x < k.frame.width; x += kRun)
+    used |= load<kRun>(row + x, min(kRun, k.frame.width - x));
+  uint32_t all = 0;
+  for (int lane = 0; lane < kRun; ++lane) all |= extract(used, lane);
+  atomic_or(k.used, all);
+}
+CELLULAR_KERNEL(FindUsedBits);
+
 LANE_FN void run(const ImportView& k, Strip<uint8_t> at) {
-  constexpr int kMargin = StereoFeatures::kMargin;
-  const auto rgb = load_rgb(k.frame, at);
-  at.store(k.colour, rgb.red, kMargin);
-  at.store(k.colour.layer(1), rgb.green, kMargin);
-  at.store(k.colour.layer(2), rgb.blue, kMargin);
-  at.store(k.colour.layer(StereoFeatures::kGrey), mean(mean(rgb.red, rgb.blue), rgb.green),
-           kMargin);
+  if (k.used_bits == nullptr || k.frame.layout != Frame::Layout::gray16) {
+    return store_colours(k.colour, at, load_rgb(k.frame, at));
+  }
+  Frame frame = k.frame;
+  const uint32_t used = get(k.used_bits);
+  while (frame.drop_bits > 0 && used >> (frame.drop_bits + 7) == 0) --frame.drop_bits;
+  store_colours(k.colour, at, load_rgb(frame, at));
 }
 CELLULAR_KERNEL(ImportView);
 
-LANE_FN void run(const DescribeViews& k, Strip<uint8_t> at) {
-  using Bytes = Strip<uint8_t>::Of<uint8_t>;
-  const Plane<const uint8_t> colour = k.features.colour.layer(at.layer * StereoFeatures::kLayers);
-  const Plane<const uint8_t> grey = colour.layer(StereoFeatures::kGrey);
-  const Plane<uint8_t> texture = k.features.texture.layer(at.layer * StereoFeatures::kLayers);
+LANE_FN void store_caps(const Plane<uint8_t>& all, Strip<uint8_t> at, StripBytes right,
+                        StripBytes down) {
+  const Plane<uint8_t> caps = all.layer(2 * at.layer);
+  at.store(caps, keep(lanes_between<uint8_t, at.kWidth>(0, caps.width - 1 - at.x), right));
+  at.store(caps.layer(1), at.y + 1 < caps.height ? down : StripBytes(0));
+}
 
-  const Bytes centre = at.load(grey);
+LANE_FN void run(const DescribeViews& k, Strip<uint8_t> at) {
+  const Plane<const uint8_t> colour = k.features.colour_of(at.layer);
+  const Plane<const uint8_t> grey = colour.layer(StereoFeatures::kGrey);
+  const Plane<uint8_t> texture = k.features.texture_of(at.layer);
+
+  const StripBytes centre = at.load(grey);
+  const StripBytes darkest = sub_sat(centre, DescribeViews::kLikeLevels);
+  const StripBytes brightest = add_sat(centre, DescribeViews::kLikeLevels);
   const auto offset = [&](int tap) {
     const int distance = abs(tap) == 2 ? k.radius : abs(tap) * (k.radius + 1) / 2;
     return tap < 0 ? -distance : distance;
   };
   LANE_UNROLL for (int byte = 0; byte < 3; ++byte) {
-    Bytes census = 0;
+    StripBytes census = 0;
+    StripBytes like = 0;
     LANE_UNROLL for (int bit = 8 * byte; bit < 8 * byte + 8; ++bit) {
       const int tap = bit < 12 ? bit : bit + 1;  // Of 5 by 5, without the centre.
-      const Bytes sample = at.load(grey, offset(tap % 5 - 2), offset(tap / 5 - 2));
+      const StripBytes sample = at.load(grey, offset(tap % 5 - 2), offset(tap / 5 - 2));
       census = census + census - all_bits<uint8_t>(sample >= centre);
+      like = like + like - all_bits<uint8_t>(clamp(sample, darkest, brightest) == sample);
     }
     at.store(texture.layer(byte), census);
+    at.store(texture.layer(StereoFeatures::kLikeness + byte), like);
   }
 
-  const Bytes ahead = at.load(grey, 1);
-  const Bytes behind = at.load(grey, -1);
+  const StripBytes ahead = at.load(grey, 1);
+  const StripBytes behind = at.load(grey, -1);
   at.store(texture.layer(StereoFeatures::kGradient),
            sub_sat(add_sat(sub_sat(ahead, behind), 128), sub_sat(behind, ahead)));
-
-  const Plane<uint8_t> caps = k.features.caps.layer(2 * at.layer);
-  const auto has_right = lanes_between<uint8_t, at.kWidth>(0, grey.width - 1 - at.x);
-  const Bytes down = lookup(k.cap_of_step, colour_step(colour, at, 0, 1));
-  at.store(caps, keep(has_right, lookup(k.cap_of_step, colour_step(colour, at, 1, 0))));
-  at.store(caps.layer(1), at.y + 1 < grey.height ? down : Bytes(0));
+  store_caps(k.features.caps, at, lookup(k.cap_of_step, colour_step(colour, at, 1, 0)),
+             lookup(k.cap_of_step, colour_step(colour, at, 0, 1)));
 }
 CELLULAR_KERNEL(DescribeViews);
+
+LANE_FN void run(const FillCaps& k, Strip<uint8_t> at) { store_caps(k.caps, at, k.cap, k.cap); }
+CELLULAR_KERNEL(FillCaps);
 
 }  // namespace cellular::LANE_LAYER

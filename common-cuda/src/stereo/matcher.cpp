@@ -2,23 +2,9 @@
 
 #include "cellular/stereo.h"
 #include "imaging/formats.h"
-#include "stereo/delivery.h"
-#include "stereo/disparity_search.h"
-#include "stereo/refinement.h"
+#include "stereo/finishing.h"
 
 namespace cellular {
-namespace {
-
-// The first median is wide, to move depth edges onto colour edges; later ones remove its ripple.
-constexpr int kFirstMedianStep = 3;
-static_assert(2 * kFirstMedianStep <= kDisparityMargin);
-
-// Falls from 10 to 1 over 32 grey levels, and is 0 from 60.
-int median_weight(int colour_step) {
-  return colour_step + 1 < ByteTable::kSize ? max((84 - 10 * colour_step) / 8, 1) : 0;
-}
-
-}  // namespace
 
 struct StereoMatcher::State {
   State(const StereoOptions& settings, std::shared_ptr<Executor> runner)
@@ -29,18 +15,21 @@ struct StereoMatcher::State {
   Workspace workspace{*executor};
   Staging staging{*executor};
 
+  StereoHistory history{*executor};
+  std::vector<RoundEnergy> energies;
+
   DeliverDisparities stage(const StereoOutputs& outputs, Size size);
-  Plane<const uint8_t> cross_check(Plane<int16_t> disparity);
-  Plane<const int16_t> smooth(Plane<int16_t> disparity, const DisparitySearch& search) const;
+  int views_for(const StereoOutputs& outputs) const;
 };
 
 DeliverDisparities StereoMatcher::State::stage(const StereoOutputs& outputs, Size size) {
   if (outputs.encoded) validate(outputs.encoding, options);
-  return {.whole = {},
-          .checked = {},
+  return {.disparity = {},
+          .to_sixteenths = 0,
+          .agreement = {},
           .keep_inconsistent = options.fill_occlusions,
           .lowest = options.min_disparity,
-          .highest = options.min_disparity + options.num_disparities - 1,
+          .highest = options.max_disparity(),
           .pixels = staging.output("the disparity", outputs.disparity, size),
           .sixteenths = staging.output("the disparity in sixteenths", outputs.sixteenths, size),
           .encoded = staging.output("the encoded disparity", outputs.encoded, size),
@@ -51,29 +40,11 @@ DeliverDisparities StereoMatcher::State::stage(const StereoOutputs& outputs, Siz
           .picture = stage_picture(staging, outputs.picture, size)};
 }
 
-// Occlusions are filled even if they will be marked invalid, so that the median is not misled.
-Plane<const uint8_t> StereoMatcher::State::cross_check(Plane<int16_t> disparity) {
-  const int width = disparity.width;
-  const int height = disparity.height;
-  const Plane<uint8_t> consistent = workspace.plane<uint8_t>(width, height);
-  executor->launch(CrossCheck{disparity, consistent, options.cross_check_tolerance},
-                   {width, height});
-  executor->launch(FillOcclusions{disparity, consistent},
-                   {ceil_div(width, FillOcclusions::kSpan), height});
-  return consistent;
-}
-
-Plane<const int16_t> StereoMatcher::State::smooth(Plane<int16_t> disparity,
-                                                  const DisparitySearch& search) const {
-  executor->launch(PadDisparities{disparity}, {disparity.height});
-  Plane<int16_t> spare = search.spare();
-  for (int pass = 0; pass < options.effort.medians; ++pass) {
-    executor->launch(WeightedMedian{disparity, spare, search.left_colour(),
-                                    pass == 0 ? kFirstMedianStep : 1, ByteTable::of(median_weight)},
-                     {disparity.width, disparity.height});
-    std::swap(disparity, spare);
-  }
-  return disparity;
+// The published model needs the right view's disparities only to say which of its own pass.
+int StereoMatcher::State::views_for(const StereoOutputs& outputs) const {
+  const bool is_wanted =
+      options.effort.model == StereoModel::robust || outputs.consistent || !options.fill_occlusions;
+  return is_wanted && options.cross_check_tolerance >= 0 ? 2 : 1;
 }
 
 StereoMatcher::StereoMatcher(const StereoOptions& options, const Execution& execution) {
@@ -103,14 +74,27 @@ void StereoMatcher::compute(const Image& left, const Image& right, const StereoO
   require_same_size("the left view", size, "the right view", size_of(right));
   DeliverDisparities delivery = state.stage(outputs, size);
 
-  const bool checks = state.options.cross_check_tolerance >= 0;
+  const StereoOptions& options = state.options;
+  const int views = state.views_for(outputs);
+  StereoHistory* const history = options.temporal ? &state.history : nullptr;
+  if (history != nullptr) {
+    history->begin({size.width, size.height, views, options.min_disparity, options.num_disparities,
+                    options.effort.model});
+  } else {
+    reset();
+  }
   state.workspace.rewind();
-  DisparitySearch search(state.workspace, state.options, left_frame, right_frame, checks);
-  const Plane<int16_t> disparity = search.solve();
-  if (checks) delivery.checked = state.cross_check(disparity);
-  delivery.whole = state.smooth(disparity, search);
+  DisparitySearch search(state.workspace, options, left_frame, right_frame, views, history);
+  const LabelPlanes labels = search.solve();
+  finish(state.workspace, options, search.features(), labels, views, history, delivery);
   state.executor->launch(delivery, {size.width, size.height});
   state.staging.finish();
+  if (history != nullptr) history->finish();
+  state.energies = search.energies();
 }
+
+void StereoMatcher::reset() { state_->history.forget(); }
+
+const std::vector<RoundEnergy>& StereoMatcher::energies() const { return state_->energies; }
 
 }  // namespace cellular

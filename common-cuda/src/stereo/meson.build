@@ -1,7 +1,13 @@
-core_sources += files('disparity_search.cpp', 'matcher.cpp', 'options.cpp')
+core_sources += files('disparity_search.cpp', 'finishing.cpp', 'matcher.cpp', 'options.cpp',
+                      'views.cpp')
 core_kernels += [
   'stereo/delivery-inl.h',
+  'stereo/exposure-inl.h',
   'stereo/features-inl.h',
-  'stereo/matching-inl.h',
-  'stereo/refinement-inl.h',
+  'stereo/fractions-inl.h',
+  'stereo/median-inl.h',
+  'stereo/occlusion-inl.h',
+  'stereo/published_energy-inl.h',
+  'stereo/robust_energy-inl.h',
+  'stereo/starts-inl.h',
 ]

@@ -3,11 +3,58 @@
 
 namespace cellular {
 
-StereoEffort StereoEffort::of(Preset preset) {
+namespace {
+
+Move message(int sweeps) { return {.kind = Operator::message, .sweeps = sweeps}; }
+
+// The thesis's choice for its comparisons, in its section 7.4.
+LocalSearch reference_search() {
+  return {.moves = {{.kind = Operator::propagation},
+                    {.kind = Operator::pixels_expansion, .pixels = 75},
+                    {.kind = Operator::pixels_swap, .pixels = 75}},
+          .start = Start::winner_takes_all,
+          .rounds = 100,
+          .patience = 10};
+}
+
+// With one view to search and nothing to follow, the same time buys more rounds.
+StereoEffort published_effort(Preset preset) {
+  const auto with = [](LocalSearch search) {
+    return StereoEffort{StereoModel::published, std::move(search)};
+  };
   switch (preset) {
-    case Preset::fast: return {.rounds = 1, .coarse_rounds = 2, .sweeps = 2, .medians = 1};
-    case Preset::balanced: return {.rounds = 2, .coarse_rounds = 2, .sweeps = 2, .medians = 2};
-    case Preset::quality: return {.rounds = 3, .coarse_rounds = 4, .sweeps = 4, .medians = 2};
+    case Preset::fast: return with({.moves = {message(2)}, .rounds = 4});
+    case Preset::balanced: return with({.moves = {message(3)}, .rounds = 6});
+    case Preset::quality: return with({.moves = {message(4), {Operator::line}}, .rounds = 8});
+    case Preset::reference: return with(reference_search());
+  }
+  reject_preset(preset);
+}
+
+}  // namespace
+
+std::string_view name_of(StereoModel model) {
+  switch (model) {
+    case StereoModel::robust: return "robust";
+    case StereoModel::published: return "published";
+  }
+  reject("model is ", static_cast<int>(model), "; it must be robust or published");
+}
+
+StereoEffort StereoEffort::of(Preset preset, StereoModel model) {
+  name_of(model);
+  if (model == StereoModel::published) return published_effort(preset);
+  switch (preset) {
+    case Preset::fast:
+      return {.search = {.moves = {message(2)}, .rounds = 1}, .medians = 1, .smoothings = 2};
+    case Preset::balanced:
+      return {.search = {.moves = {message(2)}, .rounds = 2}, .medians = 2, .smoothings = 3};
+    case Preset::quality:
+      return {.search = {.moves = {message(3)}, .rounds = 3, .coarse_rounds = 3},
+              .votes = true,
+              .medians = 2,
+              .smoothings = 3};
+    case Preset::reference: return published_effort(preset);
   }
   reject_preset(preset);
 }
@@ -19,9 +66,10 @@ void validate(const StereoOptions& options) {
   require_range("the matching window", options.window, kMinStereoWindow, kMaxStereoWindow);
   if (options.window % 2 == 0)
     reject("the matching window is ", options.window, "; it must be odd");
-  require_range("rounds", options.effort.rounds, 1, 64);
-  require_range("coarse_rounds", options.effort.coarse_rounds, 1, 64);
-  require_range("sweeps", options.effort.sweeps, 1, 16);
+  name_of(options.effort.model);
+  validate(options.effort.search);
+  validate(options.energy);
+  require_range("smoothings", options.effort.smoothings, 0, kMaxStereoSmoothings);
   require_range("medians", options.effort.medians, 0, 4);
 }
 
@@ -35,7 +83,7 @@ void validate(const DisparityEncoding& encoding, const StereoOptions& options) {
            " with a disparity offset of ", encoding.offset, "; set the offset to ",
            options.min_disparity, " or less");
   }
-  const int highest = options.min_disparity + options.num_disparities - 1;
+  const int highest = options.max_disparity();
   const int span = highest - encoding.offset;
   if (span > kWhite) {
     reject("16-bit grey cannot hold disparities up to ", highest, " with a disparity offset of ",

@@ -18,6 +18,7 @@ SuperpixelEffort SuperpixelEffort::of(Preset preset) {
     case Preset::quality:
       return {
           .som_rounds = 8, .batch_rounds = 4, .seed_spacing = 5, .sweeps = 4, .coarse_sweeps = 2};
+    case Preset::reference: break;
   }
   reject_preset(preset);
 }

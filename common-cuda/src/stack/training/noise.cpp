@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "cellular/stack_training.h"
+#include "runtime/parse.h"
 #include "runtime/random.h"
 #include "stack/gate.h"
-#include "stack/parse.h"
 #include "stack/training/host_view.h"
 
 namespace cellular {

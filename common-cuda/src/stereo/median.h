@@ -1,4 +1,4 @@
-// The kernels that clean up whole disparities after the search, outside its energy.
+// Moves the edges of whole disparities onto edges of colour.
 #pragma once
 
 #include "runtime/byte_table.h"
@@ -9,24 +9,6 @@ namespace cellular {
 
 /// The margin that the kernels here leave on the disparities, and that the median needs.
 inline constexpr int kDisparityMargin = 6;
-
-/// 255 where the right view's disparity at a pixel's match agrees with the pixel's own, else 0.
-struct CrossCheck {
-  using Shape = Strips<int32_t>;
-  Plane<const int16_t> disparity;  ///< Left and right.
-  Plane<uint8_t> consistent;
-  int tolerance;
-};
-
-/// Gives each run of inconsistent pixels the smaller of the disparities at its ends: an occluded
-/// pixel belongs to the background. A pixel that is within 1 of that already keeps its own.
-/// An item handles the runs that start in kSpan pixels of a row.
-struct FillOcclusions {
-  using Shape = Items<8>;
-  static constexpr int kSpan = 16;
-  Plane<int16_t> disparity;
-  Plane<const uint8_t> consistent;
-};
 
 /// Gives the disparities their margin. An item is a row.
 struct PadDisparities {

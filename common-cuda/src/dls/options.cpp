@@ -1,0 +1,161 @@
+// The names and limits of what local_search.h offers.
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "cellular/local_search.h"
+#include "runtime/arguments.h"
+#include "runtime/parse.h"
+
+namespace cellular {
+namespace {
+
+using Names = std::span<const std::string_view>;
+
+constexpr std::string_view kOperators[]{
+    "local-move",  "propagation", "pixels-move", "pixels-jump", "pixels-expansion",
+    "pixels-swap", "window-move", "window-jump", "message",     "line"};
+constexpr std::string_view kShapes[]{"square", "rhombus", "hexagon"};
+constexpr std::string_view kFrontiers[]{"shifting", "synchronized"};
+constexpr std::string_view kStarts[]{"pyramid", "zero", "random", "winner-takes-all"};
+constexpr std::string_view kDataCosts[]{"absolute", "euclidean", "squared", "gradient"};
+constexpr std::string_view kPriors[]{"linear", "constant", "truncated"};
+
+/// For each operator, the parameters that it reads.
+const std::vector<std::string_view>& parameters_of(Operator kind) {
+  static const std::array<std::vector<std::string_view>, std::size(kOperators)> all{
+      {{"radius", "step"},
+       {"radius", "shape", "step"},
+       {"pixels", "tries"},
+       {"pixels", "tries", "reach", "step"},
+       {"pixels", "tries"},
+       {"pixels", "tries"},
+       {"radius", "shape", "tries"},
+       {"radius", "shape", "tries", "reach", "step"},
+       {"sweeps"},
+       {}}};
+  return all.at(static_cast<size_t>(kind));
+}
+
+struct Number {
+  std::string_view name;
+  int Move::*field;
+  int most;
+};
+constexpr Number kNumbers[]{{"radius", &Move::radius, 15},  {"step", &Move::step, 1024},
+                            {"reach", &Move::reach, 1024},  {"pixels", &Move::pixels, 1024},
+                            {"tries", &Move::tries, 65536}, {"sweeps", &Move::sweeps, 16}};
+
+int Move::*field_named(std::string_view name) {
+  return std::find_if(std::begin(kNumbers), std::end(kNumbers),
+                      [&](const Number& number) { return number.name == name; })
+      ->field;
+}
+
+std::string listed(Names names) {
+  std::string list;
+  for (const std::string_view name : names) list += text(list.empty() ? "" : ", ", name);
+  return list.empty() ? "none" : list;
+}
+
+template <class Enum>
+std::string_view name_among(Names names, const char* what, Enum value) {
+  const auto index = static_cast<int>(value);
+  if (index >= 0 && index < std::ssize(names)) return names[index];
+  reject(what, " is ", index, "; it must be one of ", listed(names));
+}
+
+template <class Enum>
+Enum value_among(Names names, const char* what, std::string_view name) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) reject(what, " is '", name, "'; it must be one of ", listed(names));
+  return static_cast<Enum>(found - names.begin());
+}
+
+// Removes the text up to `separator` from the front of `rest`.
+std::string_view take_until(std::string_view& rest, char separator) {
+  const std::string_view taken = rest.substr(0, rest.find(separator));
+  rest.remove_prefix(std::min(taken.size() + 1, rest.size()));
+  return taken;
+}
+
+void validate(const Move& move) {
+  name_of(move.shape);
+  for (const Number& number : kNumbers) {
+    require_range(text("the ", number.name, " of ", name_of(move.kind)), move.*number.field, 1,
+                  number.most);
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Operator kind) { return name_among(kOperators, "the operator", kind); }
+std::string_view name_of(WindowShape shape) { return name_among(kShapes, "the shape", shape); }
+std::string_view name_of(Frontiers frontiers) {
+  return name_among(kFrontiers, "frontiers", frontiers);
+}
+std::string_view name_of(Start start) { return name_among(kStarts, "the start", start); }
+std::string_view name_of(DataCost cost) { return name_among(kDataCosts, "the data cost", cost); }
+std::string_view name_of(Prior prior) { return name_among(kPriors, "the prior", prior); }
+
+std::string name_of(const Move& move) {
+  std::string name(name_of(move.kind));
+  for (const std::string_view key : parameters_of(move.kind)) {
+    name += text(':', key, '=',
+                 key == "shape" ? text(name_of(move.shape)) : text(move.*field_named(key)));
+  }
+  return name;
+}
+
+Move Move::named(std::string_view text) {
+  Move move{value_among<Operator>(kOperators, "the operator", take_until(text, ':'))};
+  const std::vector<std::string_view>& known = parameters_of(move.kind);
+  while (!text.empty()) {
+    std::string_view value = take_until(text, ':');
+    const std::string_view key = take_until(value, '=');
+    if (std::find(known.begin(), known.end(), key) == known.end()) {
+      reject(name_of(move.kind), " has no parameter '", key, "'; it has ", listed(known));
+    }
+    if (key == "shape") {
+      move.shape = value_among<WindowShape>(kShapes, "the shape", value);
+    } else if (const std::optional<int> number = parse_number<int>(value)) {
+      move.*field_named(key) = *number;
+    } else {
+      reject("the ", key, " of ", name_of(move.kind), " is '", value,
+             "'; it must be a whole number");
+    }
+  }
+  validate(move);
+  return move;
+}
+
+void validate(const LocalSearch& search) {
+  require_range("the number of operators", search.moves.size(), 1, kMaxMoves);
+  name_of(search.frontiers);
+  name_of(search.start);
+  for (const Move& move : search.moves) {
+    validate(move);
+    if (search.frontiers == Frontiers::shifting) continue;
+    if (move.kind != Operator::local_move && move.kind != Operator::propagation) {
+      reject(name_of(move.kind), " moves several pixels at once, so it needs shifting frontiers");
+    }
+    if (move.kind == Operator::propagation) {
+      require_range("with synchronized frontiers, propagation's radius times its step",
+                    move.radius * move.step, 1, kMaxCellSide - 1);
+    }
+  }
+  require_range("the cell side", search.cell_side, kMinCellSide, kMaxCellSide);
+  require_range("rounds", search.rounds, 0, kMaxRounds);
+  require_range("coarse rounds", search.coarse_rounds, 0, kMaxRounds);
+  require_range("patience", search.patience, 0, kMaxRounds);
+}
+
+void validate(const PublishedEnergy& energy) {
+  name_of(energy.data);
+  name_of(energy.prior);
+  require_range("the gradient's percentage", energy.gradient_percent, 0, 100);
+  require_range("the prior's weight", energy.weight, 0, 100'000);
+  require_range("the prior's cap", energy.cap, 1, 1024);
+}
+
+}  // namespace cellular

@@ -1,0 +1,107 @@
+// Random groups of the pixels of a cell.
+#pragma once
+
+#include "dls/round.h"
+#include "runtime/lanes/lanes.h"
+#include "runtime/random.h"
+
+namespace cellular::LANE_LAYER {
+
+/// The columns from `left` up to `right`, in the rows from `top` up to `bottom`.
+struct Box {
+  int left;
+  int top;
+  int right;
+  int bottom;
+
+  LANE_FN int width() const { return right - left; }
+  LANE_FN int height() const { return bottom - top; }
+  LANE_FN bool contains(int x, int y) const {
+    return x >= left && x < right && y >= top && y < bottom;
+  }
+  LANE_FN Box within(const Plane<int16_t>& plane) const {
+    return {max(left, 0), max(top, 0), min(right, plane.width), min(bottom, plane.height)};
+  }
+};
+
+/// One cell's random numbers in one step.
+class Draws {
+ public:
+  LANE_FN Draws(uint32_t seed, uint32_t step, uint32_t cell)
+      : seed_(seed), step_(step), cell_(cell) {}
+
+  LANE_FN int below(int end) {
+    return static_cast<int>((random_bits(seed_, step_, cell_, drawn_++) >> 32) * end >> 32);
+  }
+
+ private:
+  uint32_t seed_;
+  uint32_t step_;
+  uint32_t cell_;
+  uint32_t drawn_ = 0;
+};
+
+/// For offsets within the radius each way. A hexagon is that of a grid sheared to six neighbours.
+LANE_FN bool is_in_window(const Move& move, int dx, int dy) {
+  if (move.shape == WindowShape::rhombus) return abs(dx) + abs(dy) <= move.radius;
+  return move.shape == WindowShape::square || abs(dx + dy) <= move.radius;
+}
+
+class Picks {
+ public:
+  LANE_FN explicit Picks(const Box& cell) : cell_(cell) {}
+
+  LANE_FN bool contains(int x, int y) const {
+    return cell_.contains(x, y) && (rows_[y - cell_.top] >> (x - cell_.left) & 1) != 0;
+  }
+
+  template <class F>
+  LANE_FN void for_each(const F& f) const {
+    for (int i = 0; i < cell_.height(); ++i) {
+      for (uint32_t row = rows_[i]; row != 0; row &= row - 1)
+        f(cell_.left + first_bit(row), cell_.top + i);
+    }
+  }
+
+  /// A window around a random pixel, as far as it lies in the cell.
+  LANE_FN void add_window(const Move& move, Draws& draws) {
+    const int x = cell_.left + draws.below(cell_.width());
+    const int y = cell_.top + draws.below(cell_.height());
+    for (int dy = -move.radius; dy <= move.radius; ++dy) {
+      for (int dx = -move.radius; dx <= move.radius; ++dx) {
+        if (is_in_window(move, dx, dy) && cell_.contains(x + dx, y + dy)) add(x + dx, y + dy);
+      }
+    }
+  }
+
+  /// `count` of the pixels that are eligible, each as likely as another; or all, if there are
+  /// fewer.
+  template <class IsEligible>
+  LANE_FN void add_random(int count, Draws& draws, const IsEligible& is_eligible) {
+    Picks eligible(cell_);
+    int left = 0;
+    for (int i = 0; i < cell_.height(); ++i) {
+      uint32_t row = 0;
+      for (int j = 0; j < cell_.width(); ++j) {
+        row |= static_cast<uint32_t>(is_eligible(cell_.left + j, cell_.top + i)) << j;
+      }
+      eligible.rows_[i] = row;
+      left += count_bits(row);
+    }
+    eligible.for_each([&](int x, int y) {
+      if (count >= left || (count > 0 && draws.below(left) < count)) {
+        add(x, y);
+        --count;
+      }
+      --left;
+    });
+  }
+
+ private:
+  LANE_FN void add(int x, int y) { rows_[y - cell_.top] |= 1U << (x - cell_.left); }
+
+  Box cell_;
+  Array<uint32_t, ShiftedCells::kWidest> rows_{};
+};
+
+}  // namespace cellular::LANE_LAYER

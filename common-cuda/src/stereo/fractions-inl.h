@@ -1,0 +1,102 @@
+#pragma once
+
+#include "runtime/lanes/lanes.h"
+#include "stereo/fractions.h"
+#include "stereo/occlusion.h"
+
+namespace cellular::LANE_LAYER {
+
+LANE_FN void run(const MeasureFractions& k, Strip<int32_t> at) {
+  using Floats = Strip<int32_t>::Of<float>;
+  const auto whole = convert<int32_t>(at.load(k.whole));
+  const auto match = at.columns() - whole;
+  const auto inside = clamp(match, 1, max(k.whole.width - 2, 1));
+  const auto own =
+      convert<int32_t>(at.load(k.features.texture_of(0).layer(StereoFeatures::kGradient)));
+  const auto theirs =
+      gather4(k.features.texture_of(1).layer(StereoFeatures::kGradient).row(at.y), inside - 1);
+  const auto square = [&](int byte) {
+    const Floats gap = convert<float>(own - ((theirs >> (8 * byte)) & 0xFF));
+    return gap * gap;
+  };
+  const Floats nearer = square(0);
+  const Floats here = square(1);
+  const Floats farther = square(2);
+
+  const Floats scale =
+      MeasureFractions::kMostWeight /
+      (nearer + here + farther + MeasureFractions::kStrongLevels * MeasureFractions::kStrongLevels);
+  auto counts = (inside == match) & (match + 1 < k.whole.width);
+  if (k.agreement) counts = counts & (convert<int32_t>(at.load(k.agreement)) != Agreement::kFails);
+  const auto curvature = convert<int32_t>((nearer + farther - here - here) * scale);
+  const auto weight = keep(counts, max(curvature, -MeasureFractions::kMostWeight / 2)) +
+                      MeasureFractions::kLeastWeight;
+  const auto pull = keep(counts, convert<int32_t>((farther - nearer) * scale * 8));
+  at.store(k.weight, convert<int16_t>(weight), PoolFractions::kRadius);
+  at.store(k.moment, convert<int16_t>(((weight * (whole << 4) + pull) << 16) >> 16),
+           PoolFractions::kRadius);
+}
+CELLULAR_KERNEL(MeasureFractions);
+
+/// Rounded, for a positive divisor and a quotient within 2^10.
+template <int N>
+LANE_FN Vec<int16_t, N> quotient(Vec<int16_t, N> dividend, Vec<int16_t, N> divisor) {
+  const auto ratio = convert<float>(dividend) / convert<float>(divisor);
+  return convert<int16_t>(clamp(ratio, -1024, 1024) + 1024.5F) - 1024;
+}
+
+LANE_FN void run(const PoolFractions& k, Strip<int16_t> at) {
+  constexpr int kRadius = PoolFractions::kRadius;
+  constexpr int kSide = 2 * kRadius + 1;
+  const auto centre = at.load(k.whole);
+  Strip<int16_t>::Of<int16_t> weight = 0;
+  Strip<int16_t>::Of<int16_t> moment = 0;
+  LANE_UNROLL for (int i = 0; i < kSide * kSide; ++i) {
+    const auto tap = [&](const Plane<const int16_t>& plane) {
+      return at.load(plane, i % kSide - kRadius, i / kSide - kRadius);
+    };
+    const auto counts = abs(tap(k.whole) - centre) <= 1;
+    weight += keep(counts, tap(k.weight));
+    moment += keep(counts, tap(k.moment));
+  }
+  // The moment about the pixel's own disparity is small, so the sums' wrapping cancels.
+  const auto fraction = quotient(moment - weight * (centre << 4), max(weight, kSide));
+  at.store(k.sixteenths, add_sat(centre << 4, clamp(fraction, -16, 16)));
+}
+CELLULAR_KERNEL(PoolFractions);
+
+LANE_FN void run(const SmoothSurfaces& k, Strip<int16_t> at) {
+  const auto centre = at.load(k.from);
+  const auto has_columns =
+      lanes_between<int16_t, at.kWidth>(k.step - at.x, k.from.width - k.step - at.x);
+  const bool has_rows = at.y >= k.step && at.y + k.step < k.from.height;
+  Strip<int16_t>::Of<int16_t> bends = 0;
+  Strip<int16_t>::Of<int16_t> count = 1;
+  LANE_UNROLL for (int way = 0; way < 4; ++way) {
+    const int dx = way == 0 ? k.step : (way - 2) * k.step;
+    const int dy = way == 0 ? 0 : k.step;
+    if (dy != 0 && !has_rows) continue;
+    const auto ahead = at.load(k.from, dx, dy) - centre;
+    const auto behind = at.load(k.from, -dx, -dy) - centre;
+    const auto bend = add_sat(ahead, behind);
+    // No surface that can be matched rises by more than about a pixel in each.
+    auto counts = (abs(bend) < SmoothSurfaces::kMostBend) & (abs(ahead) < 16 + 8 * k.step);
+    if (dx != 0) counts = counts & has_columns;
+    bends += keep(counts, bend);
+    count += all_bits<int16_t>(counts) & 2;
+  }
+  at.store(k.to, add_sat(centre, quotient(bends, count)));
+}
+CELLULAR_KERNEL(SmoothSurfaces);
+
+LANE_FN void run(const SteadyFractions& k, Strip<int16_t> at) {
+  const auto now = at.load(k.sixteenths);
+  if (!k.loyalty) return at.store(k.steadied, now);
+  const auto back = at.load_exact(k.steadied) - now;
+  const auto holds = (convert<int16_t>(at.load(k.loyalty)) != 0) & (abs(back) <= 16);
+  // Halved towards 0, so that it comes to rest on a value that stays.
+  at.store(k.steadied, now + keep(holds, (back - all_bits<int16_t>(back < 0)) >> 1));
+}
+CELLULAR_KERNEL(SteadyFractions);
+
+}  // namespace cellular::LANE_LAYER

@@ -1,0 +1,58 @@
+// From whole disparities to sixteenths of a pixel.
+#pragma once
+
+#include "stereo/features.h"
+
+namespace cellular {
+
+/// Fits a parabola to the squared differences of the horizontal gradients, at a pixel's disparity
+/// and at the two beside it. Its curvature is the pixel's weight, and its lowest point the
+/// estimate.
+struct MeasureFractions {
+  /// Gradient differences beyond about this many levels give a pixel no more weight.
+  static constexpr int kStrongLevels = 20;
+  static constexpr int kMostWeight = 24;
+  /// Added to every weight, for the whole disparity. Where there is no texture, the result is then
+  /// the mean of the whole disparities around.
+  static constexpr int kLeastWeight = 1;
+
+  using Shape = Strips<int32_t>;
+  StereoFeatures features;
+  Plane<const int16_t> whole;
+  Plane<const uint8_t> agreement;  ///< A pixel that fails has only the least weight. May be null.
+  Plane<int16_t> weight;
+  Plane<int16_t> moment;  ///< The weight times the estimate in sixteenths, modulo 2^16.
+};
+
+/// The weighted mean of the estimates of those 5 by 5 pixels whose whole disparity is within 1 of
+/// the pixel's. The inputs have a margin of kRadius.
+struct PoolFractions {
+  static constexpr int kRadius = 2;
+
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> whole;
+  Plane<const int16_t> weight;
+  Plane<const int16_t> moment;
+  Plane<int16_t> sixteenths;
+};
+
+/// Averages each pixel with the pairs that lie `step` pixels either side of it, in four directions,
+/// if the three are nearly in line. So it removes noise, and leaves any plane and any step alone.
+struct SmoothSurfaces {
+  static constexpr int kMostBend = 24;  ///< The second difference, in sixteenths.
+
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> from;
+  Plane<int16_t> to;
+  int step;  ///< kSlack at most.
+};
+
+/// Where a pixel is still, and within a pixel of its last disparity, it takes the mean of the two.
+struct SteadyFractions {
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> sixteenths;
+  Plane<const uint8_t> loyalty;  ///< Null for a first frame.
+  Plane<int16_t> steadied;       ///< In place.
+};
+
+}  // namespace cellular

@@ -1,0 +1,35 @@
+// The energy of the `robust` model. Layer 0 of the labels is the left view's, whose match is at
+// x - d, and layer 1 is the right view's, whose match is at x + d.
+#pragma once
+
+#include "dls/labelling.h"
+#include "stereo/features.h"
+
+namespace cellular {
+
+/// The data cost of a match is the sum of three terms. Census carries it, and the two that compare
+/// values are capped, so that a highlight does little harm.
+struct MatchCost {
+  static constexpr int kCensus = 2;  ///< For each census bit that differs, of those like the pixel.
+  /// The channels' summed differences cost nothing up to this. Lenses darken their corners unalike,
+  /// and on a smoothly shaded wall that would move every match.
+  static constexpr int kColourSlack = 24;
+  static constexpr int kColourCap = 24;   ///< On a quarter of the rest.
+  static constexpr int kGradientCap = 7;  ///< On the difference of the horizontal gradients.
+  static constexpr int kGradient = 2;     ///< For each level of that.
+  /// For a match beyond the border: between a good match and a bad one, so that it neither attracts
+  /// labels nor repels them.
+  static constexpr int kOutside = 34;
+};
+
+/// A pair of neighbours costs min(slope * |difference of labels|, the cap of their edge).
+struct RobustStereo {
+  StereoFeatures features;
+  int slope;
+  /// If not null: the last frame's labels, and what it costs each pixel to leave them. Only their
+  /// low bytes are compared.
+  Plane<const int16_t> previous{};
+  Plane<const uint8_t> loyalty{};
+};
+
+}  // namespace cellular

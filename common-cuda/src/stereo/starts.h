@@ -1,0 +1,34 @@
+// Starts a level's labels from those of a smaller level, or of the last frame. A layer is a view.
+#pragma once
+
+#include "stereo/features.h"
+
+namespace cellular {
+
+/// The labels of the next finer level: twice as many each way, twice as large, and in range.
+struct EnlargeDisparities {
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> from;
+  Plane<int16_t> to;
+  int lowest;
+  int highest;
+};
+
+/// A pixel takes its label of the last frame where the picture has not changed, or where that is
+/// only a finer form of the label that it has.
+struct RecallDisparities {
+  /// The most that five grey samples around a still pixel change in all. It allows for noise.
+  static constexpr int kStillLevels = 30;
+  /// What it costs a still pixel to change its label. More flickers less, and mends errors later.
+  static constexpr int kLoyalty = 4;
+  static constexpr int kReach = 2;  ///< Of those samples.
+
+  using Shape = Strips<int16_t>;
+  StereoFeatures features;
+  Plane<const uint8_t> previous_grey;  ///< With a margin of kReach.
+  Plane<const int16_t> previous;
+  Plane<int16_t> labels;
+  Plane<uint8_t> loyalty;  ///< Gets kLoyalty where the pixel is still, else 0.
+};
+
+}  // namespace cellular

@@ -1,0 +1,68 @@
+#include "stereo/views.h"
+
+#include "imaging/pyramid.h"
+#include "stereo/exposure.h"
+
+namespace cellular {
+namespace {
+
+constexpr int kViews = StereoFeatures::kViews;
+constexpr int kColourLayers = kViews * StereoFeatures::kColourLayers;
+// A histogram takes at most about this many samples.
+constexpr int kToneSamples = 16'384;
+
+}  // namespace
+
+StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& right,
+                         StereoModel model, int coarsest)
+    : workspace_(workspace) {
+  const bool is_robust = model == StereoModel::robust;
+  const Plane<uint8_t> texture = workspace.plane<uint8_t>(
+      left.width, left.height, is_robust ? kViews * StereoFeatures::kTextureLayers : 0);
+  const Plane<uint8_t> caps = workspace.plane<uint8_t>(left.width, left.height, 2 * kViews);
+  for (int level = 0; level <= coarsest; ++level) {
+    const int width = side_at(left.width, level);
+    const int height = side_at(left.height, level);
+    levels_[level] = {workspace.plane<uint8_t>(width, height, kColourLayers),
+                      texture.corner(width, height), caps.corner(width, height)};
+    if (level == 0) {
+      import(left, right, is_robust);
+      if (is_robust) match_exposures();
+    } else {
+      workspace.executor().launch(
+          HalveBox{levels_[level - 1].colour, levels_[level].colour, StereoFeatures::kMargin},
+          {width, height, kColourLayers});
+    }
+  }
+}
+
+// Cameras put 10 or 12 bits in 16 without saying so, and the top 8 would be nearly black.
+void StereoViews::import(const Frame& left, const Frame& right, bool finds_depth) {
+  Executor& executor = workspace_.executor();
+  auto* const used_bits = workspace_.array<uint32_t>(1);
+  const std::array frames{&left, &right};
+  const auto is_deep = [&](const Frame* frame) {
+    return finds_depth && frame->layout == Frame::Layout::gray16;
+  };
+  if (is_deep(&left) || is_deep(&right)) executor.fill(used_bits, 0, sizeof *used_bits);
+  for (const Frame* frame : frames) {
+    if (is_deep(frame)) executor.launch(FindUsedBits{*frame, used_bits}, {frame->height});
+  }
+  for (int view = 0; view < kViews; ++view) {
+    executor.launch(ImportView{*frames[view], levels_[0].colour_of(view),
+                               is_deep(frames[view]) ? used_bits : nullptr},
+                    {left.width, left.height});
+  }
+}
+
+void StereoViews::match_exposures() {
+  const StereoFeatures& features = levels_[0];
+  const Grid grid{features.colour.width, features.colour.height, kViews};
+  int step = 1;
+  while (ceil_div(grid.width, step) * ceil_div(grid.height, step) > kToneSamples) step += 2;
+  auto* const curves = workspace_.array<ToneCurve>(3 * kViews);
+  workspace_.executor().launch(FitToneCurves{features, step, curves}, {3});
+  workspace_.executor().launch(ApplyToneCurves{features, curves}, grid);
+}
+
+}  // namespace cellular

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+
+#include "cellular/stereo.h"
+#include "runtime/workspace.h"
+#include "stereo/features.h"
+
+namespace cellular {
+
+/// The pyramids of a pair. All levels keep their colours, and take turns with the other planes.
+class StereoViews {
+ public:
+  static constexpr int kMaxLevels = 8;
+
+  /// For the robust model, it also evens out the views' depths and exposures.
+  StereoViews(Workspace& workspace, const Frame& left, const Frame& right, StereoModel model,
+              int coarsest);
+
+  /// Its texture and caps are still to be filled, and last until another level's are.
+  const StereoFeatures& level(int index) const { return levels_[index]; }
+
+ private:
+  void import(const Frame& left, const Frame& right, bool finds_depth);
+  void match_exposures();
+
+  Workspace& workspace_;
+  std::array<StereoFeatures, kMaxLevels> levels_{};
+};
+
+}  // namespace cellular
