@@ -23,6 +23,7 @@ struct Settings {
   bool per_scene = false;
   bool cpu_time = false;
   bool main_peer_only = false;
+  Path plot;           ///< If not empty, where the comparison of operators is drawn.
   std::string window;  ///< If not empty, the only one to time the training of.
 
   cellular::Execution execution() const {
@@ -31,6 +32,10 @@ struct Settings {
 };
 
 void run_stereo(const Settings& settings);
+void run_stereo_scaling(const Settings& settings);
+void run_stereo_video(const Settings& settings);
+void run_energy(const Settings& settings);
+void run_operators(const Settings& settings);
 void run_flow(const Settings& settings);
 void run_superpixels(const Settings& settings);
 void run_denoise(const Settings& settings);

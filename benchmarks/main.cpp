@@ -17,6 +17,10 @@ namespace {
 const std::map<std::string, void (*)(const Settings&)>& capabilities() {
   static const std::map<std::string, void (*)(const Settings&)> all{
       {"stereo", run_stereo},
+      {"stereo-scaling", run_stereo_scaling},
+      {"stereo-video", run_stereo_video},
+      {"energy", run_energy},
+      {"operators", run_operators},
       {"flow", run_flow},
       {"superpixels", run_superpixels},
       {"denoise", run_denoise},
@@ -78,6 +82,7 @@ int run(int argc, char** argv) {
   app.add_flag("--cpu-time", settings.cpu_time, "Count the thread's CPU time, for a busy machine");
   app.add_flag("--main-peer-only", settings.main_peer_only, "Skip SEEDS, LSC and ScanSegment");
   app.add_option("--window", settings.window, "Time the training of this window only");
+  app.add_option("--plot", settings.plot, "An SVG file for the curves of operators");
   CLI11_PARSE(app, argc, argv);
 
   if (settings.cpu_time && settings.threads > 1) {

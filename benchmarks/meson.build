@@ -1,8 +1,9 @@
 benchmarks_wanted = get_option('benchmarks').require(opencv.found(),
   error_message: 'the benchmark needs OpenCV')
 cli11 = dependency('CLI11', required: benchmarks_wanted, include_type: 'system')
-with_benchmarks = cli11.found() and cpp.has_header('opencv2/ximgproc/scansegment.hpp',
-                                                   dependencies: opencv, required: benchmarks_wanted)
+maxflow = dependency('maxflow', required: benchmarks_wanted, include_type: 'system')
+with_benchmarks = cli11.found() and maxflow.found() and cpp.has_header(
+  'opencv2/ximgproc/scansegment.hpp', dependencies: opencv, required: benchmarks_wanted)
 if not with_benchmarks
   subdir_done()
 endif
@@ -10,16 +11,22 @@ endif
 # Only the peers and the core are timed, so the harness need not be slow to compile.
 benchmark_options = ['optimization=1']
 
+# These peers are the benchmark's own code, so they are optimised as the core is.
+energy_peers = static_library('energy-peers', 'energy_peers.cpp', dependencies: [opencv, maxflow])
+
 benchmark_parts = declare_dependency(
+  link_whole: energy_peers,
   link_with: static_library('benchmark-parts', 'scores.cpp', 'switching_median.cpp', 'table.cpp',
-                            dependencies: opencv, override_options: benchmark_options),
+                            'plot.cpp', dependencies: disparity_scores,
+                            override_options: benchmark_options),
   include_directories: '.',
-  dependencies: opencv,
+  dependencies: [disparity_scores, maxflow],
 )
 
 benchmark_program = executable('cellmat-benchmark',
   'main.cpp', 'harness.cpp', 'denoise.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
-  'training.cpp',
+  'training.cpp', 'energy.cpp', 'operators.cpp', 'stereo_scaling.cpp', 'stereo_scenes.cpp',
+  'stereo_video.cpp',
   dependencies: [benchmark_parts, cli11, core, highway, opencv_views],
   override_options: benchmark_options,
 )

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <numeric>
 #include <opencv2/imgproc.hpp>
+
+#include "disparity_scores.h"
 
 namespace benchmark {
 namespace {
@@ -25,29 +26,9 @@ cv::Mat1b contours(const cv::Mat1i& labels) {
 
 }  // namespace
 
-cv::Mat1f fill_invalid(const cv::Mat1f& disparity) {
-  constexpr float kNone = std::numeric_limits<float>::infinity();
-  cv::Mat1f filled(disparity.size());
-  for (int y = 0; y < disparity.rows; ++y) {
-    float on_left = kNone;
-    for (int x = 0; x < disparity.cols; ++x) {
-      if (disparity(y, x) >= 0) on_left = disparity(y, x);
-      filled(y, x) = on_left;
-    }
-    float on_right = kNone;
-    for (int x = disparity.cols - 1; x >= 0; --x) {
-      if (disparity(y, x) >= 0) on_right = disparity(y, x);
-      const float smaller = std::min(filled(y, x), on_right);
-      filled(y, x) = smaller == kNone ? 0 : smaller;
-    }
-  }
-  return filled;
-}
-
 double bad_pixels(const cv::Mat1f& disparity, const cv::Mat1f& truth, float tolerance) {
-  const cv::Mat known = truth > 0;
-  const cv::Mat bad = cv::abs(fill_invalid(disparity) - truth) > tolerance;
-  return percent(cv::countNonZero(bad & known), cv::countNonZero(known));
+  return cellmat::bad_pixels(cellmat::known_errors(cellmat::fill_invalid(disparity), truth),
+                             tolerance);
 }
 
 double endpoint_error(const cv::Mat2f& flow, const cv::Mat2f& truth) {

@@ -6,12 +6,8 @@
 
 namespace benchmark {
 
-/// Gives each invalid (negative) pixel the smaller of the nearest valid values on its row, or 0 if
-/// the row has none.
-cv::Mat1f fill_invalid(const cv::Mat1f& disparity);
-
-/// The share of the known (positive) pixels of `truth` where the filled `disparity` is off by more
-/// than `tolerance`.
+/// The share of the known (positive) pixels of `truth` where `disparity` is off by more than
+/// `tolerance`, once its invalid (negative) pixels are filled.
 double bad_pixels(const cv::Mat1f& disparity, const cv::Mat1f& truth, float tolerance);
 
 /// The mean length of the error, over the pixels where no component of `truth` is above 1e9.

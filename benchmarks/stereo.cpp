@@ -2,44 +2,17 @@
 #include "cellular/stereo.h"
 
 #include <opencv2/calib3d.hpp>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "harness.h"
 #include "scores.h"
 #include "standings.h"
+#include "stereo_scenes.h"
 #include "table.h"
-#include "views.hpp"
 
 namespace benchmark {
 namespace {
 
-using cv::cellmat::imageOf;
-using cv::cellmat::viewOf;
-
-constexpr double kTruthScale = 256;
-constexpr int kRangeStep = 16;  // SGBM takes only multiples of this.
-
-struct Scene {
-  bool kitti = false;
-  cv::Mat left;
-  cv::Mat right;
-  cv::Mat1f truth;
-  int range = 0;
-};
-
-Scene read_scene(const Path& folder) {
-  Scene scene;
-  scene.kitti = folder.filename().string().starts_with("kitti");
-  scene.left = read_image(folder / "left.png", cv::IMREAD_COLOR);
-  scene.right = read_image(folder / "right.png", cv::IMREAD_COLOR);
-  read_image(folder / "disp.png", cv::IMREAD_ANYDEPTH)
-      .convertTo(scene.truth, CV_32F, 1 / kTruthScale);
-  require_one_size(folder, {scene.left, scene.right, scene.truth});
-  const double largest = cv::norm(scene.truth, cv::NORM_INF);
-  scene.range = (static_cast<int>(largest) / kRangeStep + 1) * kRangeStep;
-  return scene;
-}
+using Scene = StereoScene;
 
 // SGBM gives nothing for the first `range` columns, so its views are padded by that much.
 Method sgbm(const Scene& scene) {
@@ -65,18 +38,6 @@ Method sgbm(const Scene& scene) {
           }};
 }
 
-Method dls(const Scene& scene, cellular::Preset preset, const Settings& settings) {
-  const auto matcher = std::make_shared<cellular::StereoMatcher>(
-      cellular::StereoOptions{.num_disparities = scene.range,
-                              .effort = cellular::StereoEffort::of(preset)},
-      settings.execution());
-  return {method_name(preset), [&scene, matcher, disparity = cv::Mat1s(scene.left.size())] {
-            matcher->compute(imageOf("left", scene.left), imageOf("right", scene.right),
-                             {.sixteenths = viewOf<int16_t>(disparity)});
-            return disparity;
-          }};
-}
-
 // One method on one scene or on a set of them.
 struct Tally {
   std::string method;
@@ -85,8 +46,7 @@ struct Tally {
   double milliseconds = 0;
 
   void add(const Method& entrant, const Lap& lap, const Scene& scene) {
-    cv::Mat1f disparity;
-    lap.result.convertTo(disparity, CV_32F, 1.0 / 16);
+    const cv::Mat1f disparity = in_pixels(lap.result);
     method = entrant.name;
     bad1.push_back(bad_pixels(disparity, scene.truth, 1));
     bad2.push_back(bad_pixels(disparity, scene.truth, 2));
@@ -113,9 +73,11 @@ Table tabulate(const std::string& title, const Groups<Tally>& groups) {
 void run_stereo(const Settings& settings) {
   Standings<Tally> standings(settings);
   for (const Path& folder : entries_of(settings.data / "stereo")) {
-    const Scene scene = read_scene(folder);
+    const Scene scene = StereoScene::read(folder);
     std::vector<Method> methods{sgbm(scene)};
-    for (const auto preset : settings.presets) methods.push_back(dls(scene, preset, settings));
+    for (const auto preset : settings.presets)
+      methods.push_back(
+          matching(method_name(preset), scene, options_for(scene, preset), settings.execution()));
     standings.run(methods, scene, folder, scene.kitti ? "KITTI" : "Middlebury");
   }
   standings.print("Stereo", tabulate);

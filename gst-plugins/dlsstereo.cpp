@@ -28,7 +28,22 @@ constexpr std::int64_t kHalfAFrame = -1;
 struct Settings : AnalysisSettings<cellular::StereoOptions> {
   cellular::DisparityEncoding encoding;
   std::int64_t max_skew = kHalfAFrame;
+  cellular::StereoModel model = options.effort.model;
+
+  cellular::StereoOptions options_with_preset() const {
+    cellular::StereoOptions result = options;
+    result.effort = cellular::StereoEffort::of(preset, model);
+    return result;
+  }
 };
+
+GType model_type() {
+  using cellular::StereoModel;
+  return register_enum<StereoModel>(
+      "GstCellmatStereoModel",
+      {named(StereoModel::robust, "For real cameras, with fractions of a pixel"),
+       named(StereoModel::published, "The thesis's energy, and its whole labels")});
+}
 
 class DlsStereo : public Aggregator {
  public:
@@ -60,6 +75,13 @@ class DlsStereo : public Aggregator {
                             "Give pixels that fail the left-right check the disparity of their "
                             "background, instead of marking them invalid"},
                            [](Settings& s) { return &s.options.fill_occlusions; });
+    properties.add_enum(
+        {"model", "Model", "The energy to minimise. The reference preset implies published"},
+        model_type(), [](Settings& s) { return &s.model; });
+    properties.add_boolean({"temporal", "Temporal",
+                            "Start from the last pair's result, for less work and less flicker"},
+                           [](Settings& s) { return &s.options.temporal; });
+    add_seed_property(properties);
     properties.add_number(
         {"disparity-offset", "Disparity offset", "Raw output: the disparity that is subtracted"},
         -kWhite, kWhite, [](Settings& s) { return &s.encoding.offset; });
@@ -100,6 +122,8 @@ class DlsStereo : public Aggregator {
     has_paired_ = has_warned_ = false;
   }
 
+  void side_restarted() override { matcher_->reset(); }
+
   void main_ended_first() override {
     if (has_paired_) return;
     throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
@@ -129,6 +153,7 @@ class DlsStereo : public Aggregator {
       return GST_FLOW_OK;
     }
     has_paired_ = true;
+    if (GST_BUFFER_IS_DISCONT(left.buffer.get())) matcher_->reset();
     return produce(left, [&](const Frame& result) { match(left.map(), right->map(), result); });
   }
 

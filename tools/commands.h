@@ -12,5 +12,6 @@ void add_train(CLI::App& program);
 void add_observe(CLI::App& program);
 void add_denoise(CLI::App& program);
 void add_inspect(CLI::App& program);
+void add_stereo(CLI::App& program);
 
 }  // namespace cellmat

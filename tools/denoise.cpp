@@ -6,6 +6,7 @@
 #include "cellular/error.h"
 #include "image_files.h"
 #include "options.h"
+#include "output_file.h"
 #include "scores.h"
 
 namespace cellmat {
@@ -51,7 +52,7 @@ void denoise(const DenoiseRequest& request) {
   if (!truth.empty()) scores.emplace_back("noisy", score_of(image, truth, format));
   with_views([&](auto view) { denoiser.apply(view, view, format); }, image);
   if (!truth.empty()) scores.emplace_back("denoised", score_of(image, truth, format));
-  write_image(request.output, image);
+  write_whole(request.output, encode_image(request.output, image));
 
   if (denoiser.filter().is_temporal()) {
     std::cerr << "cellmat: warning: this filter is made for video, and may leave most of one "

@@ -11,7 +11,6 @@
 #include "cellular/error.h"
 #include "cellular/files.h"
 #include "options.h"
-#include "output_file.h"
 #include "silent_stderr.h"
 
 namespace cellmat {
@@ -42,17 +41,22 @@ bool has_alpha(const cv::Mat& image) { return image.channels() % 2 == 0; }
 
 }  // namespace
 
-cv::Mat read_image(const std::string& path) {
+cv::Mat read_any_image(const std::string& path) {
   std::string bytes = cellular::read_file(path, INT_MAX);
   cv::Mat image = decode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()));
   if (image.empty()) fail("read", path, "it is not an image, or is damaged");
+  return image;
+}
+
+cv::Mat read_image(const std::string& path) {
+  cv::Mat image = read_any_image(path);
   if (image.depth() != CV_8U && image.depth() != CV_16U) {
     fail("read", path, "its values must be unsigned integers of 8 or 16 bits");
   }
   return image;
 }
 
-void write_image(const std::string& path, const cv::Mat& image) {
+std::string encode_image(const std::string& path, const cv::Mat& image) {
   if (!cv::haveImageWriter(path)) fail("write", path, "its extension names no image format");
   const std::vector<uchar> bytes = encode(std::filesystem::path(path).extension(), image);
   // OpenCV clips what a format cannot hold, without a word.
@@ -62,9 +66,7 @@ void write_image(const std::string& path, const cv::Mat& image) {
          cv::format("its format cannot hold %zu bits with %d channel(s); try .png",
                     8 * image.elemSize1(), image.channels()));
   }
-  save_whole(path, [&] {
-    cellular::write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  });
+  return {bytes.begin(), bytes.end()};
 }
 
 std::vector<std::string> list_images(const std::string& path) {

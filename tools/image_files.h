@@ -10,11 +10,13 @@
 
 namespace cellmat {
 
+/// With the depth and the channels that the file has.
+cv::Mat read_any_image(const std::string& path);
 /// 8 or 16 bits, with the channels that the file has.
 cv::Mat read_image(const std::string& path);
 
-/// In the format that the extension names. The file appears whole or not at all.
-void write_image(const std::string& path, const cv::Mat& image);
+/// In the format that the extension names.
+std::string encode_image(const std::string& path, const cv::Mat& image);
 
 /// The images in a folder, by name with 9 before 10; or just `path`, if it is not a folder.
 std::vector<std::string> list_images(const std::string& path);

@@ -15,13 +15,14 @@ int fail(int status, const std::string& message) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App program("Trains and applies stack filters.", "cellmat");
+  CLI::App program("Trains and applies stack filters, and matches stereo pairs.", "cellmat");
   program.set_version_flag("--version", "cellmat " CELLMAT_VERSION);
   program.require_subcommand(0, 1);
   cellmat::add_train(program);
   cellmat::add_observe(program);
   cellmat::add_denoise(program);
   cellmat::add_inspect(program);
+  cellmat::add_stereo(program);
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -11,15 +11,15 @@ namespace cellmat {
 
 /// An option that takes the core's name for one of `choices`. What `value` holds is the default.
 template <class Enum>
-void add_choice(CLI::App& command, const std::string& flag, Enum& value,
-                const std::vector<Enum>& choices, const std::string& help) {
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Enum& value,
+                        const std::vector<Enum>& choices, const std::string& help) {
   std::vector<std::string> names;
   names.reserve(choices.size());
   for (const Enum choice : choices) names.emplace_back(name_of(choice));
   const auto choose = [&value, choices](const std::string& name) {
     for (const Enum choice : choices) value = name == name_of(choice) ? choice : value;
   };
-  command.add_option_function<std::string>(flag, choose, help)
+  return command.add_option_function<std::string>(flag, choose, help)
       ->check(CLI::IsMember(names))
       ->default_str(std::string(name_of(value)));
 }

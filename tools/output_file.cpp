@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "cellular/error.h"
+#include "cellular/files.h"
 
 namespace cellmat {
 namespace {
@@ -50,6 +51,10 @@ void save_whole(const std::string& path, const std::function<void()>& save) {
   if (fs::is_other(path)) return save();
   const HeldInterrupts hold;
   save();
+}
+
+void write_whole(const std::string& path, std::string_view bytes) {
+  save_whole(path, [&] { cellular::write_file(path, bytes); });
 }
 
 }  // namespace cellmat

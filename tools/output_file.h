@@ -13,4 +13,7 @@ void require_writable(const std::string& path);
 /// leave no draft of the file behind.
 void save_whole(const std::string& path, const std::function<void()>& save);
 
+/// The same, for a file of these bytes. It appears whole or not at all.
+void write_whole(const std::string& path, std::string_view bytes);
+
 }  // namespace cellmat

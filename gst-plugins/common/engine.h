@@ -24,9 +24,10 @@ class Engine {
     return *core_;
   }
 
-  template <class Options>
-  void configure(Element& owner, const AnalysisSettings<Options>& settings) {
-    const Options options = settings.options_with_preset();
+  /// `Settings` is an AnalysisSettings, or extends one.
+  template <class Settings>
+  void configure(Element& owner, const Settings& settings) {
+    const auto options = settings.options_with_preset();
     place(owner, settings.placement, options).set_options(options);
   }
 

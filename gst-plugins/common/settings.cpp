@@ -1,15 +1,6 @@
 #include "common/settings.h"
 
 namespace cellmat {
-namespace {
-
-// A choice whose nick is the name that the core gives it.
-template <class Enum>
-Choice<Enum> named(Enum value, std::string_view meaning) {
-  return {value, cellular::name_of(value), meaning};
-}
-
-}  // namespace
 
 GType backend_type() {
   using cellular::Backend;
@@ -32,7 +23,8 @@ GType preset_type() {
   static const GType type = register_enum<Preset>(
       "GstCellmatSpeedPreset",
       {named(Preset::fast, "The least time"), named(Preset::balanced, "Between fast and quality"),
-       named(Preset::quality, "The most accurate")});
+       named(Preset::quality, "The most accurate"),
+       named(Preset::reference, "The published method; for dlsstereo only")});
   return type;
 }
 

@@ -36,6 +36,12 @@ struct AnalysisSettings {
   }
 };
 
+/// A choice whose nick is the name that the core gives it.
+template <class Enum>
+Choice<Enum> named(Enum value, std::string_view meaning) {
+  return {value, name_of(value), meaning};
+}
+
 GType backend_type();
 GType output_type();
 GType preset_type();

@@ -25,15 +25,15 @@ void runOnOpenCVThreads(int count, const std::function<void(int)>& task) {
 }  // namespace
 
 cellular::Preset presetOf(int preset) {
-  constexpr const char* kAllowed = "it must be PRESET_FAST, PRESET_BALANCED or PRESET_QUALITY";
   switch (preset) {
     case PRESET_FAST: return cellular::Preset::fast;
     case PRESET_BALANCED: return cellular::Preset::balanced;
     case PRESET_QUALITY: return cellular::Preset::quality;
-    case PRESET_REFERENCE:
-      CV_Error_(Error::StsNotImplemented,
-                ("preset is PRESET_REFERENCE, which is not implemented; %s", kAllowed));
-    default: CV_Error_(Error::StsBadArg, ("preset is %d; %s", preset, kAllowed));
+    case PRESET_REFERENCE: return cellular::Preset::reference;
+    default:
+      CV_Error_(Error::StsBadArg, ("preset is %d; it must be PRESET_FAST, PRESET_BALANCED, "
+                                   "PRESET_QUALITY or PRESET_REFERENCE",
+                                   preset));
   }
 }
 

@@ -46,6 +46,9 @@ class Engine {
     return core_;
   }
 
+  /// Null until it is needed.
+  Core* existingCore() const { return core_.get(); }
+
   void freeMemory() { core_.reset(); }
 
  private:
@@ -63,7 +66,7 @@ template <class Interface, class Core, class Options>
 class WithPresets : public Interface {
  public:
   void setPreset(int preset) final {
-    engine_.set(&Options::effort, decltype(Options::effort)::of(presetOf(preset)));
+    engine_.set(&Options::effort, guarded([&] { return effortOf(presetOf(preset)); }));
     preset_ = preset;
   }
   int getPreset() const final { return preset_; }
@@ -72,6 +75,10 @@ class WithPresets : public Interface {
   int getBackend() const final { return engine_.backend(); }
 
  protected:
+  using Effort = decltype(Options::effort);
+
+  virtual Effort effortOf(cellular::Preset preset) const { return Effort::of(preset); }
+
   Engine<Core, Options> engine_;
 
  private:

@@ -9,6 +9,9 @@ namespace {
 
 using Options = cellular::StereoOptions;
 
+static_assert(StereoDLS::MODEL_ROBUST == static_cast<int>(cellular::StereoModel::robust) &&
+              StereoDLS::MODEL_PUBLISHED == static_cast<int>(cellular::StereoModel::published));
+
 void requireNotNegative(const char* name, int value) {
   if (value < 0) CV_Error_(Error::StsBadArg, ("%s is %d; it must be 0 or more", name, value));
 }
@@ -47,6 +50,7 @@ class StereoDLSImpl final : public WithPresets<StereoDLS, cellular::StereoMatche
     Options opposite = engine_.options();
     opposite.min_disparity = 1 - (opposite.min_disparity + opposite.num_disparities);
     const auto matcher = makePtr<StereoDLSImpl>(opposite, getPreset());
+    matcher->setModel(static_cast<int>(model_));
     matcher->setSpeckleWindowSize(speckleWindowSize_);
     matcher->setSpeckleRange(speckleRange_);
     if (getBackend() != matcher->getBackend()) matcher->setBackend(getBackend());
@@ -68,6 +72,21 @@ class StereoDLSImpl final : public WithPresets<StereoDLS, cellular::StereoMatche
   void setFillOcclusions(bool value) override { engine_.set(&Options::fill_occlusions, value); }
   bool getFillOcclusions() const override { return engine_.options().fill_occlusions; }
 
+  void setModel(int model) override {
+    const auto value = static_cast<cellular::StereoModel>(model);
+    engine_.set(&Options::effort,
+                guarded([&] { return Effort::of(presetOf(getPreset()), value); }));
+    model_ = value;
+  }
+  int getModel() const override { return static_cast<int>(engine_.options().effort.model); }
+
+  void setTemporal(bool value) override { engine_.set(&Options::temporal, value); }
+  bool getTemporal() const override { return engine_.options().temporal; }
+
+  void clear() override {
+    if (engine_.existingCore() != nullptr) engine_.existingCore()->reset();
+  }
+
   void setSpeckleWindowSize(int value) override {
     requireNotNegative("speckleWindowSize", value);
     speckleWindowSize_ = value;
@@ -81,6 +100,8 @@ class StereoDLSImpl final : public WithPresets<StereoDLS, cellular::StereoMatche
   int getSpeckleRange() const override { return speckleRange_; }
 
  private:
+  Effort effortOf(cellular::Preset preset) const override { return Effort::of(preset, model_); }
+
   void removeSpeckles(const Mat& sixteenths) {
     const int invalid = (getMinDisparity() - 1) * DISP_SCALE;
     // No step is larger than the range, and so the product cannot overflow.
@@ -88,6 +109,7 @@ class StereoDLSImpl final : public WithPresets<StereoDLS, cellular::StereoMatche
     filterSpeckles(sixteenths, invalid, speckleWindowSize_, largestStep, speckleScratch_);
   }
 
+  cellular::StereoModel model_ = Options().effort.model;  ///< As it was set.
   int speckleWindowSize_ = 0;
   int speckleRange_ = 0;
   Mat speckleScratch_;

@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include "disparity_scores.h"
 #include "switching_median.h"
 #include "table.h"
 
@@ -27,7 +28,7 @@ TEST(StereoScore, InvalidPixelsTakeTheSmallerNeighbourOnTheirRow) {
   const auto disparity = grid<float>(3, {-1, 5, -1, -1, 3,  //
                                          0, -1, 7, -1, -1,  //
                                          -1, -1, -1, -1, -1});
-  EXPECT_THAT(values_of(fill_invalid(disparity)),
+  EXPECT_THAT(values_of(cellmat::fill_invalid(disparity)),
               ElementsAre(5, 5, 3, 3, 3, 0, 0, 7, 7, 7, 0, 0, 0, 0, 0));
 }
 

@@ -5,6 +5,7 @@
 #include "dls/candidates-inl.h"
 #include "dls/line_move-inl.h"
 #include "dls/message_move-inl.h"
+#include "dls/picks-inl.h"
 #include "dls/saving-inl.h"
 
 namespace cellular::LANE_LAYER {
@@ -37,7 +38,7 @@ class Cell {
     decode<Energy::kFitsBytes>(solver.data());
     if (search_.construct) return write(true);
 
-    const int64_t saving = Energy::kFitsBytes ? saving_in_bytes(energy) : saving_by_pixels(energy);
+    const int64_t saving = Energy::kFitsBytes ? saving_in_bytes(energy) : saving_by_groups(energy);
     write(saving > 0);
     if (saving <= 0 || search_.savings == nullptr) return;
     team_.items(1, [&](int /*only*/) { atomic_add(search_.savings + team_.layer, saving); });
@@ -137,13 +138,13 @@ class Cell {
     });
   }
 
-  // The sum of part(x, y) over the unpriced pixels.
-  template <class Part>
-  LANE_FN int64_t sum_unpriced(const Part& part) const {
+  template <class Energy>
+  LANE_FN int64_t unpriced_data(const Energy& energy) const {
     team_.items(kLanes, [&](int i) {
       int64_t total = 0;
       for (uint32_t left = get(&scratch_.unpriced[i]); left != 0; left &= left - 1) {
-        total += part(left_ + first_bit(left), top_ + i);
+        const int x = left_ + first_bit(left);
+        total += energy.data(x, top_ + i, get(from_.row(top_ + i) + x));
       }
       put(&scratch_.row_gain[i], total);
     });
@@ -152,16 +153,40 @@ class Cell {
     return total;
   }
 
+  // Changed pixels that do not touch are independent moves, so each connected group is judged
+  // alone, and one that saves nothing is taken out of the proposal.
   template <class Energy>
-  LANE_FN int64_t saving_by_pixels(const Energy& energy) const {
+  LANE_FN int64_t saving_by_groups(const Energy& energy) const {
     const auto after = [&](int x, int y, int old) -> int {
       const bool is_free = x >= left_ && x < left_ + kLanes && y >= top_ && y < top_ + kLanes;
       return is_free ? get(&scratch_.proposal[y - top_][x - left_]) : old;
     };
-    return sum_unpriced([&](int x, int y) { return saving_at(energy, from_, x, y, after); });
+    team_.items(kLanes, [&](int i) {
+      for (uint32_t left = get(&scratch_.unpriced[i]); left != 0; left &= left - 1) {
+        const int j = first_bit(left);
+        put(&scratch_.pixel_gain[i][j],
+            static_cast<int32_t>(saving_at(energy, from_, left_ + j, top_ + i, after)));
+      }
+    });
+    team_.items(1, [&](int /*only*/) {
+      Picks changed({0, 0, kLanes, kLanes});
+      for (int i = 0; i < kLanes; ++i) changed.set_row(i, get(&scratch_.unpriced[i]));
+      int64_t total = 0;
+      changed.take_groups([&](const Picks& group) {
+        int64_t saving = 0;
+        group.for_each([&](int j, int i) { saving += get(&scratch_.pixel_gain[i][j]); });
+        total += max(saving, 0);
+        if (saving > 0) return;
+        group.for_each([&](int j, int i) {
+          put(&scratch_.proposal[i][j], get(from_.row(top_ + i) + left_ + j));
+        });
+      });
+      put(&scratch_.row_gain[0], total);
+    });
+    return get(&scratch_.row_gain[0]);
   }
 
-  // The same as saving_by_pixels, and much faster where many change.
+  // The fall in the whole cell's energy, which is much faster to find.
   template <class Energy>
   LANE_FN int64_t saving_in_bytes(const Energy& energy) const {
     const auto saved = [&](Labels old_a, Labels old_b, Labels new_a, Labels new_b, Costs cap) {
@@ -191,8 +216,7 @@ class Cell {
     });
     Vec<int32_t> total = 0;
     for (int i = 0; i <= kLanes; ++i) total += convert<int32_t>(load(scratch_.gain[i]));
-    return sum(total) +
-           sum_unpriced([&](int x, int y) { return energy.data(x, y, get(from_.row(y) + x)); });
+    return sum(total) + unpriced_data(energy);
   }
 
   // The cell and the frontier that it owns. A new frontier takes the labels beside it.

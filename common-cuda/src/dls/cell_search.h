@@ -85,7 +85,10 @@ struct CellScratch {
   int16_t gain[kLanes + 1][kLanes];  ///< Parts of the fall in energy.
   uint32_t unpriced[kLanes];         ///< A bit for each pixel whose part `gain` lacks.
   int64_t row_gain[kLanes];
-  Lines lines[2];
+  union {
+    Lines lines[2];                      ///< While proposing.
+    int32_t pixel_gain[kLanes][kLanes];  ///< While judging.
+  };
 };
 
 }  // namespace cellular

@@ -1,4 +1,4 @@
-// Random groups of the pixels of a cell.
+// Groups of the pixels of a cell.
 #pragma once
 
 #include "dls/round.h"
@@ -63,6 +63,34 @@ class Picks {
     }
   }
 
+  LANE_FN void set_row(int i, uint32_t bits) { rows_[i] = bits; }
+
+  /// Calls f with each 4-connected group of the picks, and leaves none.
+  template <class F>
+  LANE_FN void take_groups(const F& f) {
+    for (int first = 0; first < cell_.height(); ++first) {
+      while (rows_[first] != 0) {
+        Picks group({cell_.left, cell_.top + first, cell_.right, cell_.top + first + 1});
+        group.rows_[0] = take_runs(first, rows_[first] & -rows_[first]);
+        // It walks down while rows grow, and steps back whenever the row above may grow again.
+        for (int i = 1; i <= group.cell_.height();) {
+          const uint32_t above = i > 0 ? group.rows_[i - 1] : 0;
+          const uint32_t below = i + 1 < group.cell_.height() ? group.rows_[i + 1] : 0;
+          const uint32_t found =
+              first + i < cell_.height() ? take_runs(first + i, above | below) : 0;
+          if (found == 0) {
+            ++i;
+            continue;
+          }
+          group.rows_[i] |= found;
+          group.cell_.bottom = max(group.cell_.bottom, group.cell_.top + i + 1);
+          i = max(i - 1, 0);
+        }
+        f(group);
+      }
+    }
+  }
+
   /// A window around a random pixel, as far as it lies in the cell.
   LANE_FN void add_window(const Move& move, Draws& draws) {
     const int x = cell_.left + draws.below(cell_.width());
@@ -98,6 +126,16 @@ class Picks {
   }
 
  private:
+  // Removes the runs of row i that hold any of `seeds`, and returns them.
+  LANE_FN uint32_t take_runs(int i, uint32_t seeds) {
+    uint32_t runs = 0;
+    for (uint32_t grown = seeds & rows_[i]; grown != runs;
+         grown = (runs | runs << 1 | runs >> 1) & rows_[i])
+      runs = grown;
+    rows_[i] &= ~runs;
+    return runs;
+  }
+
   LANE_FN void add(int x, int y) { rows_[y - cell_.top] |= 1U << (x - cell_.left); }
 
   Box cell_;

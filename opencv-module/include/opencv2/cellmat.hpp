@@ -27,7 +27,7 @@ enum Preset {
   PRESET_FAST = 0,
   PRESET_BALANCED = 1,
   PRESET_QUALITY = 2,
-  PRESET_REFERENCE = 3  //!< Reserved for the published methods; raises Error::StsNotImplemented.
+  PRESET_REFERENCE = 3  //!< The published method. Only StereoDLS has it.
 };
 
 //! Where the work runs.
@@ -51,6 +51,12 @@ An invalid pixel is (minDisparity - 1) * 16. The settings of StereoMatcher mean:
 */
 class CV_EXPORTS_W StereoDLS : public StereoMatcher {
  public:
+  //! What is minimised.
+  enum Model {
+    MODEL_ROBUST = 0,    //!< For real cameras, with fractions of a pixel. The default.
+    MODEL_PUBLISHED = 1  //!< The thesis's energy, and its whole labels as the search leaves them.
+  };
+
   /** @param minDisparity The smallest disparity to consider.
   @param numDisparities How many to consider.
   @param preset A cellmat::Preset.
@@ -77,6 +83,15 @@ class CV_EXPORTS_W StereoDLS : public StereoMatcher {
   //! are invalid.
   CV_WRAP virtual void setFillOcclusions(bool fillOcclusions) = 0;
   CV_WRAP virtual bool getFillOcclusions() const = 0;
+
+  //! A StereoDLS::Model. With PRESET_REFERENCE it is MODEL_PUBLISHED, whatever was set.
+  CV_WRAP virtual void setModel(int model) = 0;
+  CV_WRAP virtual int getModel() const = 0;
+
+  //! Whether compute() starts from the last pair's result, which on video is less work and flickers
+  //! less. Off by default. clear() forgets the last pair.
+  CV_WRAP virtual void setTemporal(bool temporal) = 0;
+  CV_WRAP virtual bool getTemporal() const = 0;
 
   //! A cellmat::Preset.
   CV_WRAP virtual void setPreset(int preset) = 0;

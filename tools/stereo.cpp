@@ -1,0 +1,172 @@
+#include <bit>
+#include <filesystem>
+#include <memory>
+#include <opencv2/imgproc.hpp>
+
+#include "cellular/error.h"
+#include "disparity_scores.h"
+#include "image_files.h"
+#include "json.h"
+#include "output_file.h"
+#include "stereo_request.h"
+
+namespace cellmat {
+namespace {
+
+using cellular::InvalidArgument;
+using cv::cellmat::imageOf, cv::cellmat::viewOf;
+
+enum class Form { png, pfm, ply };
+
+Form form_of(const std::string& path) {
+  const std::string extension = CLI::detail::to_lower(std::filesystem::path(path).extension());
+  if (extension == ".png") return Form::png;
+  if (extension == ".pfm") return Form::pfm;
+  if (extension == ".ply") return Form::ply;
+  throw InvalidArgument("-o is '" + path + "'; it must end in .png, .pfm or .ply");
+}
+
+// All that can be refused before the work.
+void check_outputs(const StereoRequest& request, const cellular::StereoOptions& options) {
+  const Form form = form_of(request.output);
+  const Calibration& calibration = request.calibration;
+  const bool wants_cloud = form == Form::ply || !request.cloud.empty();
+  if (wants_cloud && (calibration.focal == 0 || calibration.baseline == 0)) {
+    throw InvalidArgument("a point cloud needs --focal and --baseline");
+  }
+  if (!wants_cloud && (calibration.focal != 0 || calibration.baseline != 0)) {
+    throw InvalidArgument("--focal and --baseline are for a point cloud; name one with --cloud");
+  }
+  try {
+    if (form == Form::png) validate(request.encoding, options);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument("cannot write '" + request.output + "': " + error.what() +
+                          " (--disparity-offset, --disparity-scale), or write a .pfm");
+  }
+  for (const std::string& path : {request.output, request.picture, request.mask, request.cloud}) {
+    if (path.empty()) continue;
+    require_writable(path);
+    for (const std::string& input : {request.left, request.right, request.truth}) {
+      std::error_code absent;
+      if (std::filesystem::equivalent(path, input, absent))
+        throw InvalidArgument("'" + path + "' is an input; it would be lost");
+    }
+  }
+}
+
+// The core takes 16 bits only as grey, so deep colour gives the highest 8 bits that the pair uses.
+cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner) {
+  if (image.depth() == CV_8U) return image;
+  const auto highest = [](const cv::Mat& view) {
+    const cv::Mat colours =
+        view.reshape(1, static_cast<int>(view.total())).colRange(0, std::min(view.channels(), 3));
+    return static_cast<unsigned>(cv::norm(colours, cv::NORM_INF));
+  };
+  const unsigned white = std::bit_ceil((highest(image) | highest(partner) | 255) + 1) - 1;
+  cv::Mat narrow;
+  image.convertTo(narrow, CV_8U, 255.0 / white);
+  return narrow;
+}
+
+cv::Mat3b colours_of(const cv::Mat& view) {
+  cv::Mat colours = to_eight_bits(view, view);
+  if (view.channels() != 3)
+    cv::cvtColor(colours, colours, view.channels() == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR);
+  return colours;
+}
+
+void require_size_of_left(const StereoRequest& request, const cv::Mat& left,
+                          const std::string& path, const cv::Mat& other) {
+  if (other.size() == left.size()) return;
+  throw InvalidArgument(cv::format("'%s' is %dx%d but '%s' is %dx%d; they must have the same size",
+                                   request.left.c_str(), left.cols, left.rows, path.c_str(),
+                                   other.cols, other.rows));
+}
+
+Json scores_of(const cv::Mat1f& disparity, float lowest, const cv::Mat1f& truth) {
+  const cv::Mat1f errors = known_errors(fill_invalid(disparity, lowest), truth);
+  return {{"known_pixels", errors.total()}, {"bad_0.5", bad_pixels(errors, 0.5)},
+          {"bad_1", bad_pixels(errors, 1)}, {"bad_2", bad_pixels(errors, 2)},
+          {"bad_4", bad_pixels(errors, 4)}, {"mean_error", cv::mean(errors)[0]}};
+}
+
+void report(const Json& scores, const std::vector<cellular::RoundEnergy>& energies, bool as_json) {
+  if (as_json) {
+    Json all = scores;
+    for (const auto [level, round, energy] : energies)
+      all["energies"].push_back({{"level", level}, {"round", round}, {"energy", energy}});
+    return print(all);
+  }
+  for (const auto [level, round, energy] : energies) {
+    std::cout << "level " << level << ", round " << round << ": energy " << energy << '\n';
+  }
+  if (scores.empty()) return;
+  std::cout << "On " << scores["known_pixels"] << " known pixels:\n";
+  for (const std::string tolerance : {"0.5", "1", "2", "4"}) {
+    std::cout << cv::format("bad-%-8s%7.2f %%\n", tolerance.c_str(),
+                            scores["bad_" + tolerance].get<double>());
+  }
+  std::cout << cv::format("mean error  %7.3f px\n", scores["mean_error"].get<double>());
+}
+
+void match(const StereoRequest& request) {
+  const cellular::StereoOptions options = request.options();
+  check_outputs(request, options);
+  const cv::Mat left = read_image(request.left);
+  const cv::Mat right = read_image(request.right);
+  require_size_of_left(request, left, request.right, right);
+  cv::Mat1f truth;
+  if (!request.truth.empty()) {
+    truth = read_disparity(request.truth, request.truth_scale);
+    require_size_of_left(request, left, request.truth, truth);
+    if (known_errors(truth, truth).empty())
+      throw InvalidArgument("'" + request.truth + "' has no known disparity");
+  }
+
+  const Form form = form_of(request.output);
+  const auto if_wanted = [&](bool is_wanted, int type) {
+    return is_wanted ? cv::Mat(left.size(), type) : cv::Mat();
+  };
+  const cv::Mat1f disparity(left.size());
+  const cv::Mat encoded = if_wanted(form == Form::png, CV_16UC1);
+  const cv::Mat mask = if_wanted(!request.mask.empty(), CV_8UC1);
+  const cv::Mat picture = if_wanted(!request.picture.empty(), CV_8UC3);
+  const cv::Mat left_view = left.channels() == 1 ? left : to_eight_bits(left, right);
+  const cv::Mat right_view = right.channels() == 1 ? right : to_eight_bits(right, left);
+  cellular::StereoMatcher matcher(options, request.execution);
+  matcher.compute(imageOf("left", left_view), imageOf("right", right_view),
+                  {.disparity = viewOf<float>(disparity),
+                   .encoded = viewOf<uint16_t>(encoded),
+                   .encoding = request.encoding,
+                   .consistent = viewOf<uint8_t>(mask),
+                   .picture = {cellular::PixelFormat::bgr, viewOf<uint8_t>(picture)}});
+
+  // Everything is encoded before anything is written, so a failure changes no file.
+  const auto lowest = static_cast<float>(options.min_disparity);
+  const auto cloud = [&] {
+    return encode_cloud(disparity, lowest, colours_of(left), request.calibration);
+  };
+  std::vector<std::pair<std::string, std::string>> files;
+  if (form == Form::png) files.emplace_back(request.output, encode_image(request.output, encoded));
+  if (form == Form::pfm)
+    files.emplace_back(request.output, encode_pfm(request.output, disparity, lowest));
+  if (form == Form::ply) files.emplace_back(request.output, cloud());
+  if (!request.cloud.empty()) files.emplace_back(request.cloud, cloud());
+  if (!picture.empty()) files.emplace_back(request.picture, encode_image(request.picture, picture));
+  if (!mask.empty()) files.emplace_back(request.mask, encode_image(request.mask, mask));
+  for (const auto& [path, bytes] : files) write_whole(path, bytes);
+
+  report(truth.empty() ? Json::object() : scores_of(disparity, lowest, truth),
+         options.record_energies ? matcher.energies() : std::vector<cellular::RoundEnergy>(),
+         request.json);
+}
+
+}  // namespace
+
+void add_stereo(CLI::App& program) {
+  CLI::App& command = *program.add_subcommand("stereo", "Find the disparity of a rectified pair");
+  const auto request = std::make_shared<StereoRequest>(command);
+  command.callback([request] { match(*request); });
+}
+
+}  // namespace cellmat

@@ -1,0 +1,78 @@
+#include "stereo_request.h"
+
+#include "cellular/error.h"
+#include "options.h"
+
+namespace cellmat {
+
+StereoRequest::StereoRequest(CLI::App& command) : search_(command) {
+  using cellular::Preset, cellular::StereoModel;
+  const CLI::Validator positive = CLI::PositiveNumber.description("");
+  command.add_option("LEFT", left, "The left view of a rectified pair")->required();
+  command.add_option("RIGHT", right, "The right view")->required();
+  command
+      .add_option("-o,--output", output,
+                  "The left view's disparity: .png, .pfm, or a point cloud in .ply")
+      ->required();
+  command.add_option("--min-disparity", options_.min_disparity, "May be negative")
+      ->capture_default_str();
+  command.add_option("--num-disparities", options_.num_disparities, "Up to 1024")
+      ->capture_default_str();
+  add_choice(command, "--preset", preset_,
+             {Preset::fast, Preset::balanced, Preset::quality, Preset::reference},
+             "Trades time for accuracy; reference is the published method");
+  add_choice(command, "--model", model_, {StereoModel::robust, StereoModel::published},
+             "published gives whole labels for the thesis's energy");
+  command.add_option("--window", options_.window, "The side of the census window")
+      ->capture_default_str();
+  command
+      .add_option("--cross-check-tolerance", options_.cross_check_tolerance,
+                  "In pixels; negative skips the check")
+      ->capture_default_str();
+  command.add_flag("--fill-occlusions,!--no-fill-occlusions", options_.fill_occlusions,
+                   "Whether pixels that fail the check get a value; by default they do");
+  command.add_option("--seed", options_.seed, "Of random starts and operators")
+      ->capture_default_str();
+  add_execution(command, execution);
+
+  command.option_defaults()->group("Results");
+  command.add_option("--disparity-offset", encoding.offset, "A PNG holds (d - offset) * scale")
+      ->capture_default_str();
+  command.add_option("--disparity-scale", encoding.scale, "Grey levels for a pixel of disparity")
+      ->capture_default_str();
+  command.add_option("--picture", picture, "An image to look at, from blue (far) to red (near)");
+  command.add_option("--mask", mask, "An image that is white where the cross-check passed");
+  CLI::Option* const truth_option =
+      command.add_option("--truth", truth, "The true disparity, to print the scores against");
+  command.add_option("--truth-scale", truth_scale, "Its levels for a pixel; 256 for 16 bits")
+      ->check(positive)
+      ->needs(truth_option);
+  command.add_flag("--energies", options_.record_energies, "Print the energy after each round");
+  add_json(command, json);
+
+  command.option_defaults()->group("Point cloud");
+  command.add_option("--cloud", cloud, "A PLY file, as well as the disparity");
+  command.add_option("--focal,--focal-length", calibration.focal, "In pixels")->check(positive);
+  command.add_option("--baseline", calibration.baseline, "In the unit that the points are to have")
+      ->check(positive);
+  command.add_option("--cx", calibration.cx,
+                     "The left view's principal point; by default, its middle");
+  command.add_option("--cy", calibration.cy, "Likewise");
+  command.add_option("--doffs", calibration.offset, "The right view's cx less the left's")
+      ->capture_default_str();
+}
+
+cellular::StereoOptions StereoRequest::options() const {
+  cellular::StereoOptions options = options_;
+  options.effort = cellular::StereoEffort::of(preset_, model_);
+  options.effort.search = search_.applied_to(options.effort.search);
+  options.energy = search_.energy();
+  const std::string flag = search_.given_energy_option();
+  if (!flag.empty() && options.effort.model != cellular::StereoModel::published) {
+    throw cellular::InvalidArgument(flag + " has no effect without --model published");
+  }
+  validate(options);
+  return options;
+}
+
+}  // namespace cellmat
