@@ -32,11 +32,11 @@ int64_t expand(const StereoEnergy& energy, const cv::Mat1s& labels, int alpha,
     const int neither = StereoEnergy::edge(a, b);
     const int first = StereoEnergy::edge(alpha, b);
     const int second = StereoEnergy::edge(a, alpha);
-    // Half of the cut's cost goes each way, so that a smooth region needs no flow along it.
-    const int shared = (first + second - neither) / 2;
+    // As much as can be goes on the edge, so that little has to flow between the terminals.
+    const int shared = first + std::min(second - neither, 0);
     graph.add_tweights(p, first - shared, neither);
     graph.add_tweights(q, shared - first, 0);
-    graph.add_edge(p, q, first + second - neither - shared, shared);
+    if (first + second > neither) graph.add_edge(p, q, first + second - neither - shared, shared);
   };
   for (int y = 0, p = 0; y < labels.rows; ++y) {
     for (int x = 0; x < labels.cols; ++x, ++p) {
@@ -101,18 +101,16 @@ cv::Mat1s alpha_expansion(const StereoEnergy& energy, const Watcher& watch) {
   cv::Mat1s labels(energy.left.size(), 0);
   const auto pixels = static_cast<int>(labels.total());
   maxflow::Graph_III graph(pixels, 2 * pixels);
-  for (int64_t least = energy(labels), before = INT64_MAX; least < before;) {
-    before = least;
-    for (int alpha = 0; alpha < energy.labels; ++alpha) {
-      const int64_t expanded = expand(energy, labels, alpha, graph);
-      if (expanded >= least) continue;
-      least = expanded;
-      for (int p = 0; p < pixels; ++p) {
-        if (graph.what_segment(p) == maxflow::Graph_III::SINK)
-          labels(p) = static_cast<int16_t>(alpha);
-      }
+  int64_t least = energy(labels);
+  for (int alpha = 0, idle = 0; idle < energy.labels; alpha = (alpha + 1) % energy.labels) {
+    const int64_t expanded = expand(energy, labels, alpha, graph);
+    idle = expanded < least ? 0 : idle + 1;
+    least = expanded;
+    for (int p = 0; idle == 0 && p < pixels; ++p) {
+      if (graph.what_segment(p) == maxflow::Graph_III::SINK)
+        labels(p) = static_cast<int16_t>(alpha);
     }
-    watch(least);
+    if (alpha + 1 == energy.labels || idle == energy.labels) watch(least);
   }
   return labels;
 }

@@ -27,6 +27,41 @@ TEST(Benchmark, ScoresStereoBesideSgbm) {
   EXPECT_THAT(output, ContainsRegex(R"(Middlebury \| cellmat fast \| +[0-4]\.)"));
 }
 
+class StereoBenchmark : public testing::Test {
+ protected:
+  StereoBenchmark() {
+    const Scene scene({-3, 0}, {-6, 0});
+    const cv::Rect part(40, 30, 36, 24);
+    for (const std::string name : {"tsukuba", "venus", "teddy", "cones", "kitti_a"}) {
+      cv::imwrite(data_ / ("stereo/" + name + "/left.png"), scene.first(part));
+      cv::imwrite(data_ / ("stereo/" + name + "/right.png"), scene.second(part));
+      cv::imwrite(data_ / ("stereo/" + name + "/disp.png"),
+                  cv::Mat1w(scene.disparity()(part) * 256));
+    }
+    for (const std::string frame : {"0.png", "1.png"}) {
+      cv::imwrite(data_ / ("video/kitti_stereo/left/" + frame), scene.first);
+      cv::imwrite(data_ / ("video/kitti_stereo/right/" + frame), scene.second);
+    }
+  }
+
+  const Folder data_;
+};
+
+TEST_F(StereoBenchmark, ComparesEnergiesAndPlotsTheOperators) {
+  const auto [status, output] = benchmark(data_, "energy operators --plot curves.svg");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, ContainsRegex(R"(cellmat fast +\| +-?[0-4]\.)"));
+  EXPECT_THAT(output, HasSubstr("winner-takes-all"));
+  EXPECT_THAT(data_.run("cat curves.svg").output, HasSubstr(">pixels-swap</text>"));
+}
+
+TEST_F(StereoBenchmark, MeasuresScalingAndVideo) {
+  const auto [status, output] = benchmark(data_, "stereo-scaling stereo-video");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, HasSubstr("Speed on two threads"));
+  EXPECT_THAT(output, ContainsRegex(R"(cellmat fast \| +on \| +[0-9.]+ \| +0\.)"));
+}
+
 TEST(Benchmark, ScoresFlowBesideDis) {
   const Folder data;
   const Scene scene({3, -2}, {3, -2});

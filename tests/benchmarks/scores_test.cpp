@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "disparity_scores.h"
+#include "energy_peers.h"
 #include "switching_median.h"
 #include "table.h"
 
@@ -38,6 +39,29 @@ TEST(StereoScore, CountsKnownPixelsThatAreOffByMoreThanTheTolerance) {
   const auto truth = grid<float>(1, {10, 10, 0, 10, 11.5});
   EXPECT_DOUBLE_EQ(bad_pixels(disparity, truth, 2), 25);
   EXPECT_DOUBLE_EQ(bad_pixels(disparity, truth, 1), 75);
+}
+
+TEST(EnergyPeers, AlphaExpansionIsExactForTwoLabelsAndBothReportTheirTrueEnergy) {
+  for (int seed = 1; seed <= 10; ++seed) {
+    StereoEnergy energy{cv::Mat3b(3, 4), cv::Mat3b(3, 4), 2};
+    cv::RNG random(seed);
+    for (const cv::Mat3b& view : {energy.left, energy.right})
+      random.fill(view, cv::RNG::UNIFORM, 0, 90);
+    int64_t least = INT64_MAX;
+    for (int bits = 0; bits < 1 << 12; ++bits) {
+      cv::Mat1s labels(3, 4);
+      for (int i = 0; i < 12; ++i) labels(i) = static_cast<int16_t>(bits >> i & 1);
+      least = std::min(least, energy(labels));
+    }
+    int64_t reported = 0;
+    const Watcher watch = [&](int64_t now) { reported = now; };
+    EXPECT_EQ(energy(alpha_expansion(energy, watch)), least);
+    energy.labels = 4;
+    for (const auto peer : {alpha_expansion, iterated_conditional_modes}) {
+      const int64_t reached = energy(peer(energy, watch));
+      EXPECT_EQ(reported, reached);
+    }
+  }
 }
 
 TEST(FlowScore, AveragesTheErrorOverKnownPixels) {

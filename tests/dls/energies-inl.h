@@ -1,21 +1,35 @@
 #pragma once
 
-#include "dls/cell_search-inl.h"
 #include "dls/energies.h"
+#include "dls/labelling-inl.h"
 #include "dls/site_search-inl.h"
 
 namespace cellular::LANE_LAYER {
 
-LANE_FN void run(const ImproveTabulatedCells& k, Team team, CellScratch& scratch) {
-  Cell(k.search, team, scratch)
-      .improve([&](int x, int y, const Candidates& candidates, int count, uint8_t* costs) {
-        for (int i = 0; i < count; ++i) {
-          const int label = get(&candidates.label[i]) - k.search.lowest;
-          store(costs + i * kLanes, load(k.costs.layer(label).row(y) + x));
-        }
-      });
-}
-CELLULAR_KERNEL(ImproveTabulatedCells);
+template <>
+class Evaluator<TabulatedEnergy> {
+ public:
+  static constexpr bool kFitsBytes = true;
+
+  LANE_FN Evaluator(const TabulatedEnergy& energy, int /*layer*/) : energy_(energy) {}
+
+  LANE_FN int data(int x, int y, int label) const { return get(cost_at(x, y, label)); }
+  LANE_FN int edge(int x, int y, int way, int a, int b) const {
+    return min(energy_.slope * abs(a - b), get(energy_.caps.layer(way).row(y) + x));
+  }
+  LANE_FN void gather(int x, int y, const Candidates& candidates, int count, uint8_t* costs) const {
+    for (int i = 0; i < count; ++i)
+      store(costs + i * kLanes, load(cost_at(x, y, get(&candidates.label[i]))));
+  }
+
+ private:
+  LANE_FN const uint8_t* cost_at(int x, int y, int label) const {
+    return energy_.costs.layer(label - energy_.lowest).row(y) + x;
+  }
+
+  const TabulatedEnergy& energy_;
+};
+CELLULAR_LABELLING_KERNELS(TabulatedEnergy);
 
 struct DistanceFromTarget {
   Label target;

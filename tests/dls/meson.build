@@ -1,2 +1,3 @@
-core_tests += files('cell_search_test.cpp', 'driver_test.cpp', 'site_search_test.cpp')
+core_tests += files('driver_test.cpp', 'labelling_test.cpp', 'options_test.cpp',
+                    'site_search_test.cpp')
 test_kernels += 'dls/energies-inl.h'

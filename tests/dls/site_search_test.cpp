@@ -40,8 +40,8 @@ struct Problem {
         {upload(workspace, labels), upload(workspace, costs), weight, kCap, 1, 0, {}},
         upload(workspace, targets)};
     for (const auto [colour, index] : positions({2, rounds})) {
-      kernel.search.round = {0, index, Moves::of(move), {}, {colour}};
-      executor->launch(kernel, ColourClass::cover(labels.width, labels.height, 1));
+      kernel.search.round = {0, index, 0, Moves::of(move), {}, {.colour = colour}};
+      executor->launch(kernel, ColourClass().cover(labels.width, labels.height, 1));
     }
     labels = download(*executor, kernel.search.labels);
   }
@@ -63,8 +63,10 @@ TEST(SiteSearch, NoOperatorRaisesTheEnergy) {
     const auto seed = *rc::gen::arbitrary<uint32_t>();
     Problem problem{random_labels(size, seed), random_labels(size, ~seed),
                     16 * *rc::gen::inRange(0, 4)};
-    for (const Move move : {Move{Operator::jump, 3, 50}, Move{Operator::propagation, 1, 3},
-                            Move{Operator::local_move, 1, 2}, Move{Operator::propagation, 1, 1}}) {
+    for (const Move move :
+         {Move{.kind = Operator::pixels_jump, .reach = 50, .tries = 3},
+          Move{.kind = Operator::propagation, .step = 3},
+          Move{.kind = Operator::local_move, .step = 2}, Move{Operator::propagation}}) {
       const int64_t before = problem.energy();
       problem.improve(move, 1);
       RC_ASSERT(problem.energy() <= before);
@@ -74,14 +76,14 @@ TEST(SiteSearch, NoOperatorRaisesTheEnergy) {
 
 TEST(SiteSearch, LocalMovesReachTheOptimumOfAConvexEnergy) {
   Problem problem{random_labels({9, 8}, 1), random_labels({9, 8}, 2), 0};
-  problem.improve({Operator::local_move, 1, 1}, 64);
+  problem.improve({Operator::local_move}, 64);
   EXPECT_EQ(problem.energy(), 0);
 }
 
 TEST(SiteSearch, PropagationSpreadsOneGoodLabel) {
   Problem problem{{9, 8, 1, {500, -300}}, {9, 8}, 16};
   problem.labels.at(2, 6) = {500, -300};
-  problem.improve({Operator::propagation, 1, 1}, 8);
+  problem.improve({Operator::propagation}, 8);
   EXPECT_EQ(problem.energy(), 0);
 }
 
@@ -89,7 +91,7 @@ TEST(SiteSearch, JumpsCrossLongDistancesInEveryDirection) {
   for (const Label target : {Label{900, -700}, Label{-800, 600}}) {
     Problem problem{{9, 8, 1, target}, {9, 8}, 0};
     const int64_t before = problem.energy();
-    problem.improve({Operator::jump, 4, 1000}, 16);
+    problem.improve({.kind = Operator::pixels_jump, .reach = 1000, .tries = 4}, 16);
     EXPECT_LT(problem.energy(), before / 10);
   }
 }

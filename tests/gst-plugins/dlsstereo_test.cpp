@@ -55,6 +55,27 @@ TEST_F(DlsStereo, FindsAKnownDisparity) {
   EXPECT_GT(close, 0.85 * result.values.size());
 }
 
+TEST_F(DlsStereo, TakesThePublishedModelAndTheReferencePreset) {
+  using cellular::Preset, cellular::StereoEffort;
+  const auto result_of = [&](const std::string& properties) {
+    return Harness("dlsstereo output=raw " + properties).process(left_, right_).component();
+  };
+  EXPECT_TRUE(result_of("model=published") ==
+              core_result({.effort = StereoEffort::of(Preset::balanced,
+                                                      cellular::StereoModel::published)}));
+  EXPECT_TRUE(result_of("speed-preset=reference seed=3") ==
+              core_result({.effort = StereoEffort::of(Preset::reference), .seed = 3}));
+}
+
+TEST_F(DlsStereo, TemporalRemembersTheLastPairUntilADiscontinuity) {
+  Harness harness("dlsstereo output=raw temporal=true");
+  EXPECT_TRUE(harness.process(left_, right_).component() == core_result());
+  EXPECT_FALSE(harness.process(left_, right_).component() == core_result());
+  harness.main.push(left_, 9 * kFrameTime, GST_BUFFER_FLAG_DISCONT);
+  harness.side.push(right_, 9 * kFrameTime);
+  EXPECT_TRUE(harness.pull().component() == core_result());
+}
+
 TEST_F(DlsStereo, GivesTheCoresValuesAsEachPropertyChanges) {
   Harness harness("dlsstereo output=raw");
   cellular::StereoOptions options;

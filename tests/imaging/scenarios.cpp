@@ -17,7 +17,9 @@ Scenario::Step yuv_frames(Rig& rig, Size size) {
   paired.matrix = YuvMatrix::bt709;
 
   auto matcher = std::make_shared<StereoMatcher>(
-      StereoOptions{.num_disparities = 3, .cross_check_tolerance = -1, .effort = {1, 1, 1, 0}},
+      StereoOptions{.num_disparities = 3,
+                    .cross_check_tolerance = -1,
+                    .effort = {.search = {.rounds = 1, .coarse_rounds = 1}}},
       rig.execution());
   const StereoOutputs outputs{.picture = {PixelFormat::rgbx, rig.output<uint8_t>(size, 4)}};
   return [=] { matcher->compute(planar, paired, outputs); };

@@ -98,6 +98,33 @@ TEST_F(Stereo, ASpeckleIsASmallIslandWithAStepAroundIt) {
   EXPECT_EQ(shareOfBoxRemoved(2 * area, INT_MAX), 0);
 }
 
+TEST_F(Stereo, ThePublishedModelGivesWholeLabelsAndTheReferencePresetImpliesIt) {
+  const auto is_whole = [&] { return countNonZero(disparityFrom(matcher_) & 15) == 0; };
+  EXPECT_FALSE(is_whole());
+  matcher_->setPreset(PRESET_REFERENCE);
+  EXPECT_EQ(matcher_->getModel(), StereoDLS::MODEL_PUBLISHED);
+  EXPECT_TRUE(is_whole());
+  matcher_->setPreset(PRESET_FAST);
+  EXPECT_EQ(matcher_->getModel(), StereoDLS::MODEL_ROBUST);
+
+  matcher_->setModel(StereoDLS::MODEL_PUBLISHED);
+  matcher_->setPreset(PRESET_QUALITY);
+  EXPECT_TRUE(is_whole());
+  EXPECT_GT(shareCorrect(disparityFrom(matcher_)), 0.85);
+  EXPECT_EQ(matcher_->createRightMatcher()->getModel(), StereoDLS::MODEL_PUBLISHED);
+  EXPECT_THAT([] { OpticalFlowDLS::create(PRESET_REFERENCE); }, raises("only stereo"));
+}
+
+TEST_F(Stereo, TemporalRemembersTheLastPairUntilCleared) {
+  const Mat fresh = disparityFrom(matcher_);
+  matcher_->setTemporal(true);
+  EXPECT_TRUE(matcher_->createRightMatcher()->getTemporal());
+  EXPECT_TRUE(same(disparityFrom(matcher_), fresh));
+  EXPECT_FALSE(same(disparityFrom(matcher_), fresh));
+  matcher_->clear();
+  EXPECT_TRUE(same(disparityFrom(matcher_), fresh));
+}
+
 TEST_F(Stereo, TheRightMatcherFeedsTheWlsFilter) {
   matcher_->setBlockSize(7);
   const Ptr<StereoDLS> rightMatcher = matcher_->createRightMatcher();
@@ -131,7 +158,7 @@ TEST_F(Stereo, BadSettingsRaiseAndChangeNothing) {
   EXPECT_THAT([&] { matcher_->setSpeckleRange(-1); }, raises("speckleRange is -1"));
   EXPECT_THAT([&] { matcher_->setSpeckleWindowSize(-1); }, raises("speckleWindowSize is -1"));
   EXPECT_THAT([&] { matcher_->setPreset(9); }, raises("preset is 9"));
-  EXPECT_THAT([&] { matcher_->setPreset(PRESET_REFERENCE); }, raises("not implemented"));
+  EXPECT_THAT([&] { matcher_->setModel(2); }, raises("model is 2"));
   EXPECT_EQ(matcher_->getMinDisparity(), -2);
   EXPECT_EQ(matcher_->getPreset(), PRESET_BALANCED);
   EXPECT_TRUE(same(disparityFrom(matcher_), before));

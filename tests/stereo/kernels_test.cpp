@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stereo/delivery.h"
-#include "stereo/matching.h"
-#include "stereo/refinement.h"
+#include "stereo/exposure.h"
+#include "stereo/fractions.h"
+#include "stereo/median.h"
+#include "stereo/occlusion.h"
+#include "stereo/robust_energy.h"
 #include "support/executors.h"
 #include "support/planes.h"
 #include "support/scenes.h"
@@ -49,13 +51,15 @@ int match_cost(const Pixels<uint8_t>& colour, int x, int y, int disparity) {
   };
   int census = 0;
   for (const auto [i, j] : positions({5, 5})) {
+    if (std::abs(left(i - 2, j - 2) - left(0, 0)) > DescribeViews::kLikeLevels) continue;
     census += (left(i - 2, j - 2) < left(0, 0)) != (right(i - 2, j - 2) < right(0, 0)) ? 1 : 0;
   }
   int colours = 0;
   for (int c = 0; c < 3; ++c) colours += std::abs(left(0, 0, c) - right(0, 0, c));
   const int gradients = std::abs((left(1, 0) - left(-1, 0)) - (right(1, 0) - right(-1, 0)));
-  return MatchCost::kCensus * census + std::min(colours / 4, MatchCost::kColourCap) +
-         std::min(gradients, MatchCost::kGradientCap);
+  return MatchCost::kCensus * census +
+         std::clamp((colours - MatchCost::kColourSlack) / 4, 0, MatchCost::kColourCap) +
+         MatchCost::kGradient * std::min(gradients, MatchCost::kGradientCap);
 }
 
 TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
@@ -63,9 +67,10 @@ TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
   const auto executor = host_executor();
   Workspace workspace(*executor);
   const auto [width, height] = kSize;
-  const StereoFeatures features{upload(workspace, colour),
-                                workspace.plane<uint8_t>(width, height, 8),
-                                workspace.plane<uint8_t>(width, height, 4)};
+  const StereoFeatures features{
+      upload(workspace, colour),
+      workspace.plane<uint8_t>(width, height, 2 * StereoFeatures::kTextureLayers),
+      workspace.plane<uint8_t>(width, height, 4)};
   executor->launch(DescribeViews{features, 2, {}}, {width, height, 2});
   const CellSearch search{workspace.plane<int16_t>(width, height),
                           workspace.plane<int16_t>(width, height),
@@ -76,16 +81,21 @@ TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
                           CellSearch::ramp_of(1),
                           true,
                           true,
-                          {0, 0, Moves::of(Move{Operator::message}), {}, {}}};
-  executor->launch(ImproveDisparities{search, features.colour, features.texture},
+                          {0, 0, 0, Moves::of(Move{Operator::message}), {}, {}}};
+  executor->launch(ImproveCells<RobustStereo>{{features, 1}, search},
                    search.round.cells.cover(width, height, 1));
 
   const Pixels<int16_t> labels = download(*executor, search.to);
+  const Labelling winners{search.to, -6, 11, 0, nullptr};
+  executor->launch(StartLabels<RobustStereo>{{features, 1}, winners, Start::winner_takes_all},
+                   {width, height});
+  const Pixels<int16_t> start = download(*executor, search.to);
   for (const auto [x, y] : positions(kSize)) {
-    if (x % ShiftedCells::kPitch == ShiftedCells::kSide) continue;
     int best = -6;
     for (int d = -5; d <= 11; ++d)
       best = match_cost(colour, x, y, d) < match_cost(colour, x, y, best) ? d : best;
+    ASSERT_EQ(start.at(x, y), best) << x << ',' << y;
+    if (x % (kLanes + 1) == kLanes) continue;  // A frontier.
     ASSERT_EQ(labels.at(x, y), best) << x << ',' << y;
   }
 }
@@ -108,7 +118,7 @@ TEST(StereoKernels, OccludedRunsTakeTheSmallerOfTheirEnds) {
   const Pixels<uint8_t> mask = download(*executor, consistent);
   const Pixels<int16_t> after = download(*executor, disparity);
   for (const auto [x, y] : positions(kSize)) {
-    ASSERT_EQ(mask.at(x, y), passes(x, y) ? 255 : 0);
+    ASSERT_EQ(mask.at(x, y) == Agreement::kPasses, passes(x, y));
     int background = INT16_MAX;
     for (const int step : {-1, 1}) {
       int end = x;
@@ -144,22 +154,109 @@ TEST(StereoKernels, TheWeightedMedianEqualsSortingAtAnySpread) {
   }
 }
 
-TEST(StereoKernels, TheFractionIsTheMeanOfTheNearbyValuesWithinOne) {
-  const Pixels<int16_t> whole = random_disparities(1, -2, 5);
+TEST(StereoKernels, AFailingPixelTakesTheMedianOfThePassingOnesThatCouldBeHidden) {
+  const Pixels<int16_t> before = random_disparities(2, -3, 12);
+  const Pixels<uint8_t> colour = faint_colours(3);
+  Pixels<uint8_t> agreement = noise<uint8_t>(kSize, 2, 5);
+  for (uint8_t& value : agreement.values)
+    value = std::array{Agreement::kFails, Agreement::kNearly, Agreement::kPasses}[value % 3];
   const auto executor = host_executor();
   Workspace workspace(*executor);
-  DeliverDisparities delivery{};
-  delivery.whole = upload(workspace, whole);
-  delivery.sixteenths = workspace.plane<int16_t>(kSize.width, kSize.height);
-  executor->launch(delivery, {kSize.width, kSize.height});
-  const Pixels<int16_t> sixteenths = download(*executor, delivery.sixteenths);
+  VoteOnOcclusions vote{upload(workspace, before),
+                        upload(workspace, agreement),
+                        upload(workspace, colour),
+                        {},
+                        {},
+                        1,
+                        1};
+  std::fill_n(&vote.colour_weight[0], 30, 2);
+  std::fill_n(&vote.place_weight[0], 15 * 15, 1);
+  executor->launch(vote, {kSize.width, kSize.height});
+
+  const Pixels<int16_t> after = download(*executor, vote.disparity);
+  for (const auto [x, y] : positions(kSize)) {
+    std::vector<int> votes{before.at(x, y)};
+    for (const auto [i, j] : positions(kSize)) {
+      if (agreement.at(x, y) != Agreement::kFails || agreement.at(i, j) != Agreement::kPasses)
+        continue;
+      if ((i - x) % 4 != 0 || (j - y) % 4 != 0 || std::abs(i - x) > 28) continue;
+      const int match = x - before.at(i, j);
+      const bool hides = match >= 0 && match < kSize.width &&
+                         agreement.at(match, y, 1) != Agreement::kFails &&
+                         before.at(match, y, 1) + 1 < before.at(i, j);
+      int step = 0;
+      for (int c = 0; c < 3; ++c)
+        step = std::max(step, std::abs(colour.at(i, j, c) - colour.at(x, y, c)));
+      if (!hides && step < 30) votes.insert(votes.end(), 2, before.at(i, j));
+    }
+    std::sort(votes.begin(), votes.end());
+    ASSERT_EQ(after.at(x, y), votes[(votes.size() - 1) / 2]) << x << ',' << y;
+  }
+}
+
+TEST(StereoKernels, WithoutTextureTheFractionIsTheMeanOfTheNearbyValuesWithinOne) {
+  // Large enough for the moments to wrap.
+  const Pixels<int16_t> whole = random_disparities(1, 2000, 3);
+  const auto executor = host_executor();
+  Workspace workspace(*executor);
+  const Plane<int16_t> planes = workspace.plane<int16_t>(kSize.width, kSize.height, 3);
+  const StereoFeatures flat{
+      {}, upload(workspace, Pixels<uint8_t>(kSize.width, kSize.height, 14, 128)), {}};
+  const MeasureFractions measure{
+      flat, upload(workspace, whole), {}, planes.layer(1), planes.layer(2)};
+  executor->launch(measure, {kSize.width, kSize.height});
+  executor->launch(PoolFractions{measure.whole, measure.weight, measure.moment, planes},
+                   {kSize.width, kSize.height});
+  const Pixels<int16_t> sixteenths = download(*executor, planes);
   for (const auto [x, y] : positions(kSize)) {
     double sum = 0;
+    int count = 0;
     for (const auto [i, j] : positions({5, 5})) {
       const int value = whole.clamped(x + i - 2, y + j - 2);
-      sum += std::abs(value - whole.at(x, y)) <= 1 ? value : whole.at(x, y);
+      if (std::abs(value - whole.at(x, y)) > 1) continue;
+      sum += value;
+      ++count;
     }
-    ASSERT_EQ(sixteenths.at(x, y), std::lround(16 * sum / 25));
+    ASSERT_EQ(sixteenths.at(x, y), std::lround(16 * sum / count));
+  }
+}
+
+TEST(StereoKernels, SmoothingLeavesPlanesAndStepsAloneAndFlattensASpike) {
+  Pixels<int16_t> surface(kSize.width, kSize.height);
+  for (const auto [x, y] : positions(kSize))
+    surface.at(x, y) = static_cast<int16_t>(x < 40 ? 3 * x - 5 * y : 900 - x);
+  const auto smoothed = [&] {
+    const auto executor = host_executor();
+    Workspace workspace(*executor);
+    const Plane<int16_t> to = workspace.plane<int16_t>(kSize.width, kSize.height);
+    executor->launch(SmoothSurfaces{upload(workspace, surface), to, 2, 32},
+                     {kSize.width, kSize.height});
+    return download(*executor, to);
+  };
+  EXPECT_TRUE(smoothed() == surface);
+  surface.at(20, 7) += 9;
+  EXPECT_EQ(smoothed().at(20, 7), surface.at(20, 7) - 8);
+}
+
+TEST(StereoKernels, TheDarkerViewsTonesAreRaisedToTheOthers) {
+  Pixels<uint8_t> colour = noise<uint8_t>({200, 60}, 8, 1);
+  for (const auto [x, y] : positions({200, 60})) {
+    // Red is darker on the left, green on the right, and blue hardly differs.
+    colour.at(x, y, 0) = colour.at(x, y, 4) / 2;
+    colour.at(x, y, 5) = static_cast<uint8_t>(255 * std::pow(colour.at(x, y, 1) / 255.0, 1.3));
+    colour.at(x, y, 6) = std::max(colour.at(x, y, 2) - 3, 0);
+  }
+  const auto executor = host_executor();
+  Workspace workspace(*executor);
+  const StereoFeatures features{upload(workspace, colour), {}, {}};
+  auto* const curves = workspace.array<ToneCurve>(6);
+  executor->launch(FitToneCurves{features, 1, curves}, {3});
+  executor->launch(ApplyToneCurves{features, curves}, {200, 60, 2});
+  const Pixels<uint8_t> after = download(*executor, features.colour, 8);
+  for (const auto [x, y] : positions({200, 60})) {
+    ASSERT_NEAR(after.at(x, y, 0), colour.at(x, y, 4), 3);
+    ASSERT_NEAR(after.at(x, y, 5), colour.at(x, y, 1), 5);
+    for (const int c : {1, 2, 4, 6}) ASSERT_EQ(after.at(x, y, c), colour.at(x, y, c));
   }
 }
 

@@ -1,35 +1,12 @@
-#include <cmath>
+#include <random>
 
-#include "cellular/stereo.h"
+#include "stereo/pairs.h"
 #include "support/errors.h"
-#include "support/planes.h"
-#include "support/scenes.h"
 
 namespace cellular::testing {
 namespace {
 
-constexpr Size kSize{240, 150};
-const Execution kCpu{.backend = Backend::cpu};
-
-MovingScene pair_with(float far, float near, Size size = kSize) {
-  return moving_scene(size, {-far, 0}, {-near, 0});
-}
-
-Pixels<float> disparities(const MovingScene& scene, const StereoOptions& options) {
-  Pixels<float> disparity(scene.first.width, scene.first.height);
-  StereoMatcher(options, kCpu)
-      .compute(scene.first.image(), scene.second.image(), {.disparity = disparity.view()});
-  return disparity;
-}
-
-// Of all pixels, occluded ones included.
-double share_off_by_one(const MovingScene& scene, const Pixels<float>& disparity) {
-  int wrong = 0;
-  for (const auto [x, y] : positions({disparity.width, disparity.height})) {
-    wrong += std::abs(disparity.at(x, y) + scene.motion.at(x, y).u) > 1 ? 1 : 0;
-  }
-  return static_cast<double>(wrong) / static_cast<double>(disparity.values.size());
-}
+constexpr Size kSize = kPairSize;
 
 TEST(Stereo, EveryPresetRecoversAKnownSceneUpToItsBorders) {
   const MovingScene scene = pair_with(9, 27);
@@ -59,6 +36,81 @@ TEST(Stereo, WorksOnGrey) {
   scene.first = gray_of(scene.first);
   scene.second = gray_of(scene.second);
   EXPECT_LT(share_off_by_one(scene, disparities(scene, {})), 0.03);
+}
+
+TEST(Stereo, FindsDisparitiesNearTheEndOfTheWidestRange) {
+  const MovingScene scene = pair_with(900, 960, {3000, 200});
+  const Pixels<float> disparity = disparities(scene, {.num_disparities = kMaxDisparities});
+  EXPECT_NEAR(disparity.at(1500, 100), 960, 0.5);
+  EXPECT_NEAR(disparity.at(2400, 100), 900, 0.5);
+}
+
+// Waves of random directions and lengths, so that it can be sampled anywhere.
+double texture_at(double x, double y) {
+  std::mt19937 random(1);
+  const auto next = [&] { return static_cast<double>(random() % 2001) / 1000 - 1; };
+  double value = 128;
+  for (int wave = 0; wave < 12; ++wave) {
+    const double along = next();
+    const double down = next();
+    value += 12 * std::sin(1.3 * (along * x + down * y) + 3 * next());
+  }
+  return value;
+}
+
+TEST(Stereo, APlaneComesOutSmoothAndAtItsTrueDisparity) {
+  constexpr Size kSmall{120, 60};
+  for (const auto& [across, down] : {std::pair{0.0, 0.0}, {0.01, 0.0}, {0.08, -0.05}, {0.0, 0.3}}) {
+    const auto truth = [across = across, down = down](int x, int y) {
+      return 5.3 + across * x + down * y;
+    };
+    MovingScene scene{{kSmall.width, kSmall.height}, {kSmall.width, kSmall.height}, {}, {}};
+    for (const auto [x, y] : positions(kSmall)) {
+      scene.first.at(x, y) = static_cast<uint8_t>(std::lround(texture_at(x - truth(x, y), y)));
+      scene.second.at(x, y) = static_cast<uint8_t>(std::lround(texture_at(x, y)));
+    }
+    for (const Preset preset : {Preset::fast, Preset::balanced}) {
+      const Pixels<float> disparity =
+          disparities(scene, {.num_disparities = 32, .effort = StereoEffort::of(preset)});
+      double squares = 0;
+      for (const auto [i, j] : positions({80, 48}))
+        squares += std::pow(disparity.at(32 + i, 6 + j) - truth(32 + i, 6 + j), 2);
+      // Whole disparities would be off by 0.29.
+      EXPECT_LT(std::sqrt(squares / (80 * 48)), 0.08)
+          << name_of(preset) << ": " << across << ", " << down;
+    }
+  }
+}
+
+TEST(Stereo, ToleratesADifferenceInExposure) {
+  const std::vector<double (*)(double)> cameras{
+      [](double v) { return 0.5 * v; }, [](double v) { return 1.3 * v; },
+      [](double v) { return v + 35; }, [](double v) { return 16 * std::sqrt(v); }};
+  for (size_t i = 0; i < cameras.size(); ++i) {
+    MovingScene scene = pair_with(9, 27);
+    for (uint8_t& value : (i % 2 == 0 ? scene.second : scene.first).values)
+      value = static_cast<uint8_t>(std::min(cameras[i](value), 255.0));
+    EXPECT_LT(share_off_by_one(scene, disparities(scene, {})), 0.025) << i;
+  }
+}
+
+TEST(Stereo, SixteenBitsGiveTheResultOfEightHoweverManyAreUsed) {
+  MovingScene scene = pair_with(9, 27);
+  scene.first = gray_of(scene.first);
+  scene.second = gray_of(scene.second);
+  const Pixels<float> expected = disparities(scene, {});
+  for (const int factor : {1, 4, 16, 257}) {
+    const auto deep = [&](const Pixels<uint8_t>& view) {
+      Pixels<uint16_t> result(view.width, view.height);
+      for (size_t i = 0; i < view.values.size(); ++i)
+        result.values[i] = static_cast<uint16_t>(factor * view.values[i]);
+      return result;
+    };
+    Pixels<float> disparity(kSize.width, kSize.height);
+    StereoMatcher({}, kCpu).compute(deep(scene.first).image(), deep(scene.second).image(),
+                                    {.disparity = disparity.view()});
+    EXPECT_TRUE(disparity == expected) << factor;
+  }
 }
 
 TEST(Stereo, TheCrossCheckMarksOcclusionsAndTheyCanStayInvalid) {
@@ -112,9 +164,15 @@ TEST(Stereo, EveryOptionChangesTheResult) {
       [](StereoOptions& o) { o.window = 9; },
       [](StereoOptions& o) { o.cross_check_tolerance = 30; },
       [](StereoOptions& o) { o.cross_check_tolerance = -1; },
-      [](StereoOptions& o) { ++o.effort.rounds; },
-      [](StereoOptions& o) { ++o.effort.coarse_rounds; },
-      [](StereoOptions& o) { ++o.effort.sweeps; },
+      [](StereoOptions& o) { ++o.effort.search.rounds; },
+      [](StereoOptions& o) { ++o.effort.search.coarse_rounds; },
+      [](StereoOptions& o) { ++o.effort.search.moves[0].sweeps; },
+      [](StereoOptions& o) { o.effort.search.moves.push_back({Operator::line}); },
+      [](StereoOptions& o) { o.effort.search.moves.push_back({Operator::propagation}); },
+      [](StereoOptions& o) { o.effort.search.start = Start::zero; },
+      [](StereoOptions& o) { o.effort.model = StereoModel::published; },
+      [](StereoOptions& o) { o.effort.votes = !o.effort.votes; },
+      [](StereoOptions& o) { --o.effort.smoothings; },
       [](StereoOptions& o) { ++o.effort.medians; }};
   for (size_t i = 0; i < changes.size(); ++i) {
     StereoOptions options;
@@ -128,8 +186,11 @@ TEST(Stereo, AnySizeAndRangeStaysInRangeAndForgetsTheLastCall) {
   for (const auto [x, y] : positions({34, 4})) sizes.push_back({x + 1, 1 + 11 * y});
   StereoMatcher reused({}, kCpu);
   for (size_t i = 0; i < sizes.size(); ++i) {
-    const StereoOptions options{.min_disparity = std::array{0, -2047, -9, 1024}[i % 4],
-                                .num_disparities = std::array{1024, 1, 20}[i % 3]};
+    const StereoOptions options{
+        .min_disparity = std::array{0, -2047, -9, 1024}[i % 4],
+        .num_disparities = std::array{1024, 1, 20}[i % 3],
+        .effort = StereoEffort::of(i % 5 == 0 ? Preset::quality : Preset::fast,
+                                   i % 7 < 2 ? StereoModel::published : StereoModel::robust)};
     const MovingScene scene = pair_with(1, 2, sizes[i]);
     Pixels<float> disparity(sizes[i].width, sizes[i].height);
     reused.set_options(options);

@@ -1,2 +1,2 @@
+core_tests += files('kernels_test.cpp', 'matcher_test.cpp', 'published_test.cpp', 'video_test.cpp')
 scenario_sources += files('scenarios.cpp')
-core_tests += files('kernels_test.cpp', 'matcher_test.cpp')

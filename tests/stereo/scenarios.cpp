@@ -21,13 +21,18 @@ Scenario timed(const char* name, Preset preset) {
 
 // Unrelated views give cells more labels than they can take, and the median wide windows.
 Scenario::Step every_output_on_noise(Rig& rig, Size size) {
-  auto matcher = std::make_shared<StereoMatcher>(StereoOptions{.min_disparity = -300,
-                                                               .num_disparities = 700,
-                                                               .window = 9,
-                                                               .cross_check_tolerance = 40,
-                                                               .fill_occlusions = false,
-                                                               .effort = {1, 1, 3, 1}},
-                                                 rig.execution());
+  auto matcher = std::make_shared<StereoMatcher>(
+      StereoOptions{
+          .min_disparity = -300,
+          .num_disparities = 700,
+          .window = 9,
+          .cross_check_tolerance = 40,
+          .fill_occlusions = false,
+          .effort = {.search = {.moves = {{.sweeps = 3}}, .rounds = 1, .coarse_rounds = 1},
+                     .votes = true,
+                     .medians = 1,
+                     .smoothings = kMaxStereoSmoothings}},
+      rig.execution());
   const StereoOutputs outputs{.disparity = rig.output<float>(size),
                               .encoded = rig.output<uint16_t>(size),
                               .encoding = {-300, 50, ByteOrder::big},
@@ -38,10 +43,59 @@ Scenario::Step every_output_on_noise(Rig& rig, Size size) {
        right = rig.image(noise<uint8_t>(size, 4, 2))] { matcher->compute(left, right, outputs); };
 }
 
+// The last energy is among the results.
+Scenario searching(const char* name, StereoOptions options) {
+  options.record_energies = true;
+  const auto prepare = [=](Rig& rig, Size size) {
+    const MovingScene scene = moving_scene(size, {1, 0}, {-4, 0});
+    auto matcher = std::make_shared<StereoMatcher>(options, rig.execution());
+    return [matcher, &executor = rig.executor(), left = rig.image(scene.first),
+            right = rig.image(scene.second),
+            outputs = StereoOutputs{.sixteenths = rig.output<int16_t>(size)},
+            energy = rig.output<int64_t>({1, 1})] {
+      matcher->compute(left, right, outputs);
+      executor.copy(energy.data, &matcher->energies().back().energy, 1);
+    };
+  };
+  return {name, prepare};
+}
+
+StereoOptions published(const LocalSearch& search, const PublishedEnergy& energy = {}) {
+  return {.min_disparity = -1,
+          .num_disparities = 6,
+          .effort = {StereoModel::published, search},
+          .energy = energy};
+}
+
+LocalSearch random_operators() {
+  LocalSearch search{.moves = {{Operator::propagation}}, .start = Start::random, .rounds = 1};
+  for (int kind = static_cast<int>(Operator::pixels_move);
+       kind < static_cast<int>(Operator::message); ++kind) {
+    search.moves.push_back(
+        {.kind = static_cast<Operator>(kind), .reach = 1, .pixels = 3, .tries = 1});
+  }
+  return search;
+}
+
 const bool kAdded = add_scenarios({
     timed("stereo_fast", Preset::fast),
     timed("stereo_balanced", Preset::balanced),
     {"stereo_every_output_on_noise", every_output_on_noise},
+    searching("stereo_temporal",
+              {.num_disparities = 16,
+               .effort = {.search = {.moves = {{}, {Operator::line}}, .rounds = 1}},
+               .temporal = true}),
+    searching(
+        "stereo_published_cells",
+        published({.moves = {{.sweeps = 1}, {Operator::line}}, .start = Start::zero, .rounds = 1},
+                  {.data = DataCost::gradient})),
+    searching("stereo_published_operators", published(random_operators())),
+    searching("stereo_published_synchronized",
+              published({.moves = {{Operator::local_move}, {Operator::propagation}},
+                         .frontiers = Frontiers::synchronized,
+                         .start = Start::winner_takes_all,
+                         .rounds = 1},
+                        {.data = DataCost::euclidean})),
 });
 
 }  // namespace

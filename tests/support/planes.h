@@ -40,7 +40,7 @@ std::vector<T> download(Executor& executor, const T* array, size_t count) {
 /// Each channel becomes a layer, with a replicated margin.
 template <class T>
 Plane<T> upload(Workspace& workspace, const Pixels<T>& pixels) {
-  constexpr int kMargin = 8;
+  constexpr int kMargin = 32;
   const Plane<T> plane = workspace.plane<T>(pixels.width, pixels.height, pixels.channels);
   std::vector<T> row(pixels.width + 2 * kMargin);
   for (const auto [c, y] : positions({pixels.channels, pixels.height})) {

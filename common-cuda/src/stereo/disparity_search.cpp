@@ -159,7 +159,8 @@ void DisparitySearch::enter(int level) {
   const Plane<int16_t> coarse = labels_;
   labels_ = spare_.corner(features.colour.width, features.colour.height);
   spare_ = coarse.corner(labels_.width, labels_.height);
-  describe(level);
+  if (level == 0 || level == coarsest_ || rounds(level) > 0 || log_.savings() != nullptr)
+    describe(level);
 
   if (level == coarsest_) {
     start(level);
@@ -180,11 +181,13 @@ void DisparitySearch::enter(int level) {
   });
 }
 
-// The last pair has done half the work.
+// The last pair has done half the work. It has also found the detail that level 1 would add.
 int DisparitySearch::rounds(int level) const {
   const int budget = level > 0 ? search_.coarse_rounds : search_.rounds;
-  const bool is_top = search_.start == Start::pyramid && level == coarsest_ && budget > 0;
-  return max(follows() ? ceil_div(budget, 2) : budget, is_top ? kTopRounds : 0);
+  if (search_.start == Start::pyramid && level == coarsest_ && budget > 0)
+    return max(budget, kTopRounds);
+  if (!follows()) return budget;
+  return level == 1 ? budget / 2 : ceil_div(budget, 2);
 }
 
 Moves DisparitySearch::moves(int /*level*/, int /*round*/) const {

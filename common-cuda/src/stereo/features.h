@@ -43,7 +43,7 @@ struct ImportView {
   using Shape = Strips<uint8_t>;
   Frame frame;
   Plane<uint8_t> colour;
-  const uint32_t* used_bits;  ///< If not null, 16-bit grey gives the highest 8 of these.
+  const uint32_t* used_bits = nullptr;  ///< If not null, 16-bit grey gives the highest 8 of these.
 };
 
 /// Fills `texture` and `caps` from `colour`. A layer of the grid is a view.

@@ -17,11 +17,18 @@ static_assert(2 << (kMaxStereoSmoothings - 1) <= kSlack / 2);
 
 // A vote's weight keeps this many 256ths for each level of difference in colour, and has halved at
 // this squared distance, in samples.
-constexpr int kVoteColourDecay = 217;
-constexpr int kVoteHalfDistance = 10;
+constexpr int kVoteColourDecay = 200;
+constexpr int kVoteHalfDistance = 4;
 // The row's own answer weighs as much as this many thousandths of a sample of the same colour.
-constexpr int kOwnVote = 50;
+constexpr int kOwnVote = 10;
+// Beyond the border it is the best guide.
 constexpr int kBorderVote = 50;
+
+// The most that smoothing straightens, in sixteenths. The narrow passes meet noise; the wide ones
+// meet real curves, which they must leave alone.
+constexpr int kNarrowSmoothings = 2;
+constexpr int kNarrowBend = 32;
+constexpr int kWideBend = 8;
 
 // Falls from 10 to 1 over 32 grey levels, and is 0 from 60.
 int median_weight(int colour_step) {
@@ -87,7 +94,9 @@ void finish(Workspace& workspace, const StereoOptions& options, const StereoFeat
   executor.launch(PoolFractions{result, result.layer(1), spare.layer(1), spare}, pixels);
   std::swap(result, spare);
   for (int pass = 0; pass < effort.smoothings; ++pass) {
-    executor.launch(SmoothSurfaces{result, spare, 2 << pass}, pixels);
+    executor.launch(SmoothSurfaces{result, spare, 2 << pass,
+                                   pass < kNarrowSmoothings ? kNarrowBend : kWideBend},
+                    pixels);
     std::swap(result, spare);
   }
   if (history != nullptr) {

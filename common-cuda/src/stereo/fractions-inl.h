@@ -80,7 +80,7 @@ LANE_FN void run(const SmoothSurfaces& k, Strip<int16_t> at) {
     const auto behind = at.load(k.from, -dx, -dy) - centre;
     const auto bend = add_sat(ahead, behind);
     // No surface that can be matched rises by more than about a pixel in each.
-    auto counts = (abs(bend) < SmoothSurfaces::kMostBend) & (abs(ahead) < 16 + 8 * k.step);
+    auto counts = (abs(bend) < k.most_bend) & (abs(ahead) < 16 + 8 * k.step);
     if (dx != 0) counts = counts & has_columns;
     bends += keep(counts, bend);
     count += all_bits<int16_t>(counts) & 2;

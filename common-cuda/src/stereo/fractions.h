@@ -39,12 +39,11 @@ struct PoolFractions {
 /// Averages each pixel with the pairs that lie `step` pixels either side of it, in four directions,
 /// if the three are nearly in line. So it removes noise, and leaves any plane and any step alone.
 struct SmoothSurfaces {
-  static constexpr int kMostBend = 24;  ///< The second difference, in sixteenths.
-
   using Shape = Strips<int16_t>;
   Plane<const int16_t> from;
   Plane<int16_t> to;
-  int step;  ///< kSlack at most.
+  int step;       ///< kSlack at most.
+  int most_bend;  ///< The second difference, in sixteenths.
 };
 
 /// Where a pixel is still, and within a pixel of its last disparity, it takes the mean of the two.

@@ -23,9 +23,12 @@ StereoEffort published_effort(Preset preset) {
     return StereoEffort{StereoModel::published, std::move(search)};
   };
   switch (preset) {
-    case Preset::fast: return with({.moves = {message(2)}, .rounds = 4});
-    case Preset::balanced: return with({.moves = {message(3)}, .rounds = 6});
-    case Preset::quality: return with({.moves = {message(4), {Operator::line}}, .rounds = 8});
+    case Preset::fast:
+      return with({.moves = {message(3), {Operator::line}}, .rounds = 3, .coarse_rounds = 1});
+    case Preset::balanced:
+      return with({.moves = {message(4), {Operator::line}}, .rounds = 4, .coarse_rounds = 1});
+    case Preset::quality:
+      return with({.moves = {message(4), {Operator::line}}, .rounds = 8, .coarse_rounds = 1});
     case Preset::reference: return with(reference_search());
   }
   reject_preset(preset);
@@ -46,11 +49,15 @@ StereoEffort StereoEffort::of(Preset preset, StereoModel model) {
   if (model == StereoModel::published) return published_effort(preset);
   switch (preset) {
     case Preset::fast:
-      return {.search = {.moves = {message(2)}, .rounds = 1}, .medians = 1, .smoothings = 2};
+      return {.search = {.moves = {message(2)}, .rounds = 1, .coarse_rounds = 1},
+              .medians = 1,
+              .smoothings = 2};
     case Preset::balanced:
-      return {.search = {.moves = {message(2)}, .rounds = 2}, .medians = 2, .smoothings = 3};
+      return {.search = {.moves = {message(2)}, .rounds = 2, .coarse_rounds = 1},
+              .medians = 2,
+              .smoothings = 3};
     case Preset::quality:
-      return {.search = {.moves = {message(3)}, .rounds = 3, .coarse_rounds = 3},
+      return {.search = {.moves = {message(2)}, .rounds = 3, .coarse_rounds = 3},
               .votes = true,
               .medians = 2,
               .smoothings = 3};

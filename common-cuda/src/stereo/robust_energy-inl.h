@@ -18,7 +18,7 @@ class Evaluator<RobustStereo> {
 
   LANE_FN int data(int x, int y, int label) const {
     constexpr int kFewestLanes = 4;
-    return extract(cost(pixels_at<kFewestLanes>(x, y), x, y, label), 0);
+    return extract(cost(pixels_at<kFewestLanes>(x, y), label), 0);
   }
 
   LANE_FN int edge(int x, int y, int way, int a, int b) const {
@@ -27,15 +27,16 @@ class Evaluator<RobustStereo> {
   }
 
   LANE_FN void gather(int x, int y, const Candidates& candidates, int count, uint8_t* costs) const {
-    // A cell's rows are too many streams for the processor to follow to the next cell.
-    const auto fetch = [](int /*feature*/, const uint8_t* p) { prefetch(p); };
-    each_feature<kOwnFeatures>(view_, x + 2 * kLanes, y, fetch);
-    each_feature<kMatchFeatures>(1 - view_, x + direction_ * get(&candidates.label[0]) + 2 * kLanes,
-                                 y, fetch);
-
     const Pixels<kLanes> pixels = pixels_at<kLanes>(x, y);
+    // A cell's rows are too many streams for the processor to follow to the next cell.
+    const int ahead = x + 2 * kLanes;
+    const Rows own = rows_of(view_, y);
+    LANE_UNROLL for (int i = 0; i < kOwnFeatures; ++i) prefetch(own[i] + ahead);
+    const int ahead_match = ahead + direction_ * get(&candidates.label[0]);
+    LANE_UNROLL for (int i = 0; i < kMatchFeatures; ++i) prefetch(pixels.other[i] + ahead_match);
+
     for (int i = 0; i < count; ++i)
-      store(costs + i * kLanes, cost(pixels, x, y, get(&candidates.label[i])));
+      store(costs + i * kLanes, cost(pixels, get(&candidates.label[i])));
   }
 
  private:
@@ -48,48 +49,57 @@ class Evaluator<RobustStereo> {
     kLikeness = 7,
     kOwnFeatures = 10
   };
+  using Rows = Array<const uint8_t*, kOwnFeatures>;
 
+  /// All that `cost` reads but the match itself. A copy, since a store of bytes might change
+  /// anything else, for all that the compiler knows.
   template <int N>
   struct Pixels {
+    int x;
+    Rows other;
     Array<Vec<uint8_t, N>, kOwnFeatures> features;
     Vec<uint8_t, N> previous = 0;
     Vec<uint8_t, N> loyalty = 0;
+    bool has_previous = false;
   };
 
-  // Calls f with the number and the address of each of the first features of pixel (x, y).
-  template <int Count, class F>
-  LANE_FN void each_feature(int view, int x, int y, const F& f) const {
+  LANE_FN Rows rows_of(int view, int y) const {
     const Plane<uint8_t> texture = energy_.features.texture_of(view);
-    LANE_UNROLL for (int c = 0; c < 3; ++c)
-        f(kColour + c, energy_.features.colour_of(view).layer(c).row(y) + x);
-    f(kGradient, texture.layer(StereoFeatures::kGradient).row(y) + x);
-    LANE_UNROLL for (int i = kCensus; i < Count; ++i) f(i, texture.layer(i - kCensus).row(y) + x);
+    Rows rows;
+    LANE_UNROLL for (int c = 0; c < 3; ++c) rows[kColour + c] =
+        energy_.features.colour_of(view).layer(c).row(y);
+    rows[kGradient] = texture.layer(StereoFeatures::kGradient).row(y);
+    LANE_UNROLL for (int i = kCensus; i < kOwnFeatures; ++i) rows[i] =
+        texture.layer(i - kCensus).row(y);
+    return rows;
   }
 
   template <int N>
   LANE_FN Pixels<N> pixels_at(int x, int y) const {
-    Pixels<N> pixels;
-    each_feature<kOwnFeatures>(view_, x, y,
-                               [&](int i, const uint8_t* p) { pixels.features[i] = load<N>(p); });
+    Pixels<N> pixels{x, rows_of(1 - view_, y), {}};
+    const Rows own = rows_of(view_, y);
+    LANE_UNROLL for (int i = 0; i < kOwnFeatures; ++i) pixels.features[i] = load<N>(own[i] + x);
     if (energy_.previous) {
       pixels.previous = convert<uint8_t>(load<N>(energy_.previous.layer(view_).row(y) + x) & 0xFF);
       pixels.loyalty = load<N>(energy_.loyalty.layer(view_).row(y) + x);
+      pixels.has_previous = true;
     }
     return pixels;
   }
 
   template <int N>
-  LANE_FN Vec<uint8_t, N> cost(const Pixels<N>& pixels, int x, int y, int label) const {
-    const int match = x + direction_ * label;
+  LANE_FN Vec<uint8_t, N> cost(const Pixels<N>& pixels, int label) const {
+    const int match = pixels.x + direction_ * label;
+    const int start = clamp(match, -N, width_);
     Array<Vec<uint8_t, N>, kMatchFeatures> other;
-    each_feature<kMatchFeatures>(1 - view_, clamp(match, -N, width_), y,
-                                 [&](int i, const uint8_t* p) { other[i] = load<N>(p); });
+    LANE_UNROLL for (int i = 0; i < kMatchFeatures; ++i) other[i] =
+        load<N>(pixels.other[i] + start);
     Vec<uint8_t, N> total = match_cost(pixels.features, other);
     if (match < 0 || match + N > width_) {
       total = select(lanes_between<uint8_t, N>(-match, width_ - match), total, MatchCost::kOutside);
     }
-    return energy_.previous ? total + keep(pixels.previous != (label & 0xFF), pixels.loyalty)
-                            : total;
+    return pixels.has_previous ? total + keep(pixels.previous != (label & 0xFF), pixels.loyalty)
+                               : total;
   }
 
   template <int N>
