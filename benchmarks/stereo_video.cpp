@@ -83,24 +83,44 @@ std::array<Showing, 2> shown(const Clip& clip, cellular::Preset preset, const Se
   return showings;
 }
 
-// The percentage of pixels whose disparity changes by more than 1, along their motion if any.
-double flicker(const Clip& clip, const Results& results, bool follows_motion) {
-  const auto flow = cv::DISOpticalFlow::create(cv::DISOpticalFlow::PRESET_MEDIUM);
+double percent_over_one(const cv::Mat1f& a, const cv::Mat1f& b) {
+  return 100 * cv::mean(cv::abs(a - b) > 1)[0] / 255;
+}
+
+// The percentage of pixels whose disparity changes by more than 1.
+double still_flicker(const Results& results, size_t frames) {
   std::vector<double> shares;
-  for (size_t i = 1; i < clip.size(); ++i) {
-    cv::Mat1f earlier = results[i - 1].clone();
-    if (follows_motion) {
-      std::array<cv::Mat, 2> grey;
-      for (size_t j = 0; j < 2; ++j) cv::cvtColor(clip[i - j].left, grey[j], cv::COLOR_BGR2GRAY);
-      cv::Mat2f source;
-      flow->calc(grey[0], grey[1], source);
-      source.forEach([](cv::Vec2f& to, const int* at) {
-        to += cv::Vec2f(static_cast<float>(at[1]), static_cast<float>(at[0]));
-      });
-      cv::remap(results[i - 1], earlier, source, cv::noArray(), cv::INTER_NEAREST,
-                cv::BORDER_REPLICATE);
-    }
-    shares.push_back(100 * cv::mean(cv::abs(results[i] - earlier) > 1)[0] / 255);
+  for (size_t i = 1; i < frames; ++i)
+    shares.push_back(percent_over_one(results[i], results[i - 1]));
+  return mean(shares);
+}
+
+// A frame's disparities, moved to where a neighbouring frame shows the same points.
+cv::Mat1f seen_from(const StereoScene& viewer, const StereoScene& frame,
+                    const cv::Mat1f& disparity) {
+  cv::Mat from;
+  cv::Mat to;
+  cv::cvtColor(viewer.left, from, cv::COLOR_BGR2GRAY);
+  cv::cvtColor(frame.left, to, cv::COLOR_BGR2GRAY);
+  cv::Mat2f source;
+  cv::DISOpticalFlow::create(cv::DISOpticalFlow::PRESET_MEDIUM)->calc(from, to, source);
+  source.forEach([](cv::Vec2f& place, const int* at) {
+    place += cv::Vec2f(static_cast<float>(at[1]), static_cast<float>(at[0]));
+  });
+  cv::Mat1f moved;
+  cv::remap(disparity, moved, source, cv::noArray(), cv::INTER_NEAREST, cv::BORDER_REPLICATE);
+  return moved;
+}
+
+// At a steady speed a point's depth is the mean of its depths before and after, so its disparity is
+// their harmonic mean. This is the percentage of pixels that are more than 1 from that.
+double moving_flicker(const Clip& clip, const Results& results) {
+  std::vector<double> shares;
+  for (size_t i = 1; i + 1 < clip.size(); ++i) {
+    const cv::Mat1f before = seen_from(clip[i], clip[i - 1], results[i - 1]);
+    const cv::Mat1f after = seen_from(clip[i], clip[i + 1], results[i + 1]);
+    shares.push_back(percent_over_one(
+        results[i], cv::Mat(2 * before.mul(after) / cv::max(before + after, 1e-3))));
   }
   return mean(shares);
 }
@@ -135,7 +155,7 @@ void run_stereo_video(const Settings& settings) {
       std::vector<std::vector<double>> bad(kStillFrames + kFramesAfterCut);
       for (const auto& [clip, showings] : cuts) {
         const Results& results = showings[temporal].results;
-        flickers.push_back(flicker({clip.begin(), clip.begin() + kStillFrames}, results, false));
+        flickers.push_back(still_flicker(results, kStillFrames));
         for (size_t i = 0; i < clip.size(); ++i)
           bad[i].push_back(bad_pixels(results[i], clip[i].truth, 2));
       }
@@ -144,7 +164,7 @@ void run_stereo_video(const Settings& settings) {
         after_cut += (after_cut.empty() ? "" : ", ") + fixed(mean(bad[i]), 1);
       table.add({method_name(preset), temporal == 1 ? "on" : "off",
                  fixed(driven[temporal].milliseconds / static_cast<double>(drive.size() - 1), 1),
-                 fixed(flicker(drive, driven[temporal].results, true)), fixed(mean(flickers)),
+                 fixed(moving_flicker(drive, driven[temporal].results)), fixed(mean(flickers)),
                  fixed(mean(bad[kStillFrames - 1]), 1), after_cut});
     }
   }

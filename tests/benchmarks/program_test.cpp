@@ -38,7 +38,7 @@ class StereoBenchmark : public testing::Test {
       cv::imwrite(data_ / ("stereo/" + name + "/disp.png"),
                   cv::Mat1w(scene.disparity()(part) * 256));
     }
-    for (const std::string frame : {"0.png", "1.png"}) {
+    for (const std::string frame : {"0.png", "1.png", "2.png"}) {
       cv::imwrite(data_ / ("video/kitti_stereo/left/" + frame), scene.first);
       cv::imwrite(data_ / ("video/kitti_stereo/right/" + frame), scene.second);
     }

@@ -69,11 +69,14 @@ TEST_F(DlsStereo, TakesThePublishedModelAndTheReferencePreset) {
 
 TEST_F(DlsStereo, TemporalRemembersTheLastPairUntilADiscontinuity) {
   Harness harness("dlsstereo output=raw temporal=true");
-  EXPECT_TRUE(harness.process(left_, right_).component() == core_result());
-  EXPECT_FALSE(harness.process(left_, right_).component() == core_result());
-  harness.main.push(left_, 9 * kFrameTime, GST_BUFFER_FLAG_DISCONT);
-  harness.side.push(right_, 9 * kFrameTime);
-  EXPECT_TRUE(harness.pull().component() == core_result());
+  // Unrelated views, on which the search never settles.
+  const Video left = noise_in("GRAY8", 1);
+  const Video right = noise_in("GRAY8", 2);
+  const Bytes fresh = harness.process(left, right).bytes();
+  EXPECT_NE(harness.process(left, right).bytes(), fresh);
+  harness.main.push(left, 9 * kFrameTime, GST_BUFFER_FLAG_DISCONT);
+  harness.side.push(right, 9 * kFrameTime);
+  EXPECT_EQ(harness.pull().bytes(), fresh);
 }
 
 TEST_F(DlsStereo, GivesTheCoresValuesAsEachPropertyChanges) {

@@ -120,13 +120,18 @@ TEST(StereoKernels, OccludedRunsTakeTheSmallerOfTheirEnds) {
   for (const auto [x, y] : positions(kSize)) {
     ASSERT_EQ(mask.at(x, y) == Agreement::kPasses, passes(x, y));
     int background = INT16_MAX;
+    int leeway = 1;
     for (const int step : {-1, 1}) {
       int end = x;
       while (end >= 0 && end < kSize.width && !passes(end, y)) end += step;
-      if (end >= 0 && end < kSize.width) background = std::min<int>(background, before.at(end, y));
+      if (end >= 0 && end < kSize.width) {
+        background = std::min<int>(background, before.at(end, y));
+      } else {
+        leeway = 0;
+      }
     }
     ASSERT_EQ(after.at(x, y),
-              std::abs(background - before.at(x, y)) > 1 ? background : before.at(x, y));
+              std::abs(background - before.at(x, y)) > leeway ? background : before.at(x, y));
   }
 }
 

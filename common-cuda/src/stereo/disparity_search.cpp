@@ -159,8 +159,7 @@ void DisparitySearch::enter(int level) {
   const Plane<int16_t> coarse = labels_;
   labels_ = spare_.corner(features.colour.width, features.colour.height);
   spare_ = coarse.corner(labels_.width, labels_.height);
-  if (level == 0 || level == coarsest_ || rounds(level) > 0 || log_.savings() != nullptr)
-    describe(level);
+  describe(level);
 
   if (level == coarsest_) {
     start(level);
@@ -181,18 +180,23 @@ void DisparitySearch::enter(int level) {
   });
 }
 
-// The last pair has done half the work. It has also found the detail that level 1 would add.
-int DisparitySearch::rounds(int level) const {
-  const int budget = level > 0 ? search_.coarse_rounds : search_.rounds;
-  if (search_.start == Start::pyramid && level == coarsest_ && budget > 0)
-    return max(budget, kTopRounds);
-  if (!follows()) return budget;
-  return level == 1 ? budget / 2 : ceil_div(budget, 2);
+int DisparitySearch::budget(int level) const {
+  const int rounds = level > 0 ? search_.coarse_rounds : search_.rounds;
+  const bool is_top = search_.start == Start::pyramid && level == coarsest_;
+  return is_top && rounds > 0 ? max(rounds, kTopRounds) : rounds;
 }
 
-Moves DisparitySearch::moves(int /*level*/, int /*round*/) const {
+// The last pair has done half the work: half the rounds, or of a single one, half the sweeps.
+int DisparitySearch::rounds(int level) const {
+  return follows() ? ceil_div(budget(level), 2) : budget(level);
+}
+
+Moves DisparitySearch::moves(int level, int /*round*/) const {
   Moves moves;
-  for (const Move& move : search_.moves) moves.list[moves.size++] = move;
+  for (Move move : search_.moves) {
+    if (follows() && budget(level) == 1) move.sweeps = ceil_div(move.sweeps, 2);
+    moves.list[moves.size++] = move;
+  }
   return moves;
 }
 
@@ -235,8 +239,8 @@ void DisparitySearch::improve_cells(const Round& round, bool constructs) {
 bool DisparitySearch::end_round(int level, int round) { return log_.end_round(level, round); }
 
 void DisparitySearch::remember() const {
-  for (int view = 0; view < layers_; ++view) {
-    copy_layer(executor_, history_->labels.layer(view), labels_.layer(view), 0);
+  for (int view = 0; view < StereoFeatures::kViews; ++view) {
+    if (view < layers_) copy_layer(executor_, history_->labels.layer(view), labels_.layer(view), 0);
     copy_layer(executor_, history_->grey.layer(view),
                features().colour_of(view).layer(StereoFeatures::kGrey), RecallDisparities::kReach);
   }

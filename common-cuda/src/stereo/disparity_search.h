@@ -35,6 +35,7 @@ class DisparitySearch final : private SearchProblem {
   bool follows() const { return history_ != nullptr && history_->pairs_before() > 0; }
   Grid pixels() const { return {labels_.width, labels_.height, layers_}; }
   int find_coarsest() const;
+  int budget(int level) const;
 
   /// Calls f with the level's energy.
   template <class F>

@@ -10,25 +10,30 @@ LANE_FN void run(const MeasureFractions& k, Strip<int32_t> at) {
   using Floats = Strip<int32_t>::Of<float>;
   const auto whole = convert<int32_t>(at.load(k.whole));
   const auto match = at.columns() - whole;
+  // The gradients at the borders are one-sided, and beyond them there are none.
+  const auto within_borders = [&](Strip<int32_t>::Of<int32_t> x) {
+    return (x >= 2) & (x < k.whole.width - 2);
+  };
   const auto inside = clamp(match, 1, max(k.whole.width - 2, 1));
-  const auto own =
-      convert<int32_t>(at.load(k.features.texture_of(0).layer(StereoFeatures::kGradient)));
-  const auto theirs =
+  const Plane<const uint8_t> left = k.features.texture_of(0).layer(StereoFeatures::kGradient);
+  const auto right =
       gather4(k.features.texture_of(1).layer(StereoFeatures::kGradient).row(at.y), inside - 1);
-  const auto square = [&](int byte) {
-    const Floats gap = convert<float>(own - ((theirs >> (8 * byte)) & 0xFF));
+  const auto square = [&](int left_dx, int right_dx) {
+    const Floats gap = convert<float>(convert<int32_t>(at.load(left, left_dx)) -
+                                      ((right >> (8 + 8 * right_dx)) & 0xFF));
     return gap * gap;
   };
-  const Floats nearer = square(0);
-  const Floats here = square(1);
-  const Floats farther = square(2);
+  // Each view takes the step in turn, so that an exact match has no fraction.
+  const Floats nearer = (square(0, -1) + square(1, 0)) * 0.5F;
+  const Floats here = square(0, 0);
+  const Floats farther = (square(0, 1) + square(-1, 0)) * 0.5F;
 
   const Floats scale =
       MeasureFractions::kMostWeight /
       (nearer + here + farther + MeasureFractions::kStrongLevels * MeasureFractions::kStrongLevels);
-  auto counts = (inside == match) & (match + 1 < k.whole.width);
+  auto counts = within_borders(match) & within_borders(at.columns());
   if (k.agreement) counts = counts & (convert<int32_t>(at.load(k.agreement)) != Agreement::kFails);
-  const auto curvature = convert<int32_t>((nearer + farther - here - here) * scale);
+  const auto curvature = convert<int32_t>((nearer + farther - here - here) * scale + 0.5F);
   const auto weight = keep(counts, max(curvature, -MeasureFractions::kMostWeight / 2)) +
                       MeasureFractions::kLeastWeight;
   const auto pull = keep(counts, convert<int32_t>((farther - nearer) * scale * 8));

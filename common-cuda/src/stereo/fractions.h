@@ -10,7 +10,7 @@ namespace cellular {
 /// estimate.
 struct MeasureFractions {
   /// Gradient differences beyond about this many levels give a pixel no more weight.
-  static constexpr int kStrongLevels = 20;
+  static constexpr int kStrongLevels = 10;
   static constexpr int kMostWeight = 24;
   /// Added to every weight, for the whole disparity. Where there is no texture, the result is then
   /// the mean of the whole disparities around.

@@ -29,7 +29,7 @@ class StereoHistory {
     stream_ = stream;
     workspace_.rewind();
     labels = workspace_.plane<int16_t>(stream.width, stream.height, stream.views);
-    grey = workspace_.plane<uint8_t>(stream.width, stream.height, stream.views);
+    grey = workspace_.plane<uint8_t>(stream.width, stream.height, 2);
     loyalty = workspace_.plane<uint8_t>(stream.width, stream.height, stream.views);
     sixteenths = workspace_.plane<int16_t>(stream.width, stream.height);
   }

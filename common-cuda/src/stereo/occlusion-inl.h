@@ -37,9 +37,10 @@ LANE_FN void run(const FillOcclusions& k, Item item) {
 
     const int background = min(get(disparity + (start > 0 ? start - 1 : end)),
                                get(disparity + (end < width ? end : start - 1)));
+    const int leeway = start > 0 && end < width ? 1 : 0;
     for (int x = start; x < end; ++x) {
       const int own = get(disparity + x);
-      put(disparity + x, abs(own - background) > 1 ? background : own);
+      put(disparity + x, abs(own - background) > leeway ? background : own);
     }
   }
 }

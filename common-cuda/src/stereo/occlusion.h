@@ -22,8 +22,8 @@ struct CrossCheck {
 };
 
 /// Gives each run of pixels that do not pass the smaller of the disparities at its ends. A pixel
-/// that is within 1 of that already keeps its own. An item handles the runs that start in kSpan
-/// pixels of a row.
+/// that is within 1 of that keeps its own, unless the run reaches a border. An item handles the
+/// runs that start in kSpan pixels of a row.
 struct FillOcclusions {
   using Shape = Items<8>;
   static constexpr int kSpan = 16;

@@ -11,21 +11,32 @@ LANE_FN void run(const EnlargeDisparities& k, Strip<int16_t> at) {
 }
 CELLULAR_KERNEL(EnlargeDisparities);
 
-LANE_FN void run(const RecallDisparities& k, Strip<int16_t> at) {
+LANE_FN void run(const RecallDisparities& k, Strip<int32_t> at) {
   constexpr int kReach = RecallDisparities::kReach;
-  const Plane<const uint8_t> grey = k.features.colour_of(at.layer).layer(StereoFeatures::kGrey);
-  const auto change = [&](int dx, int dy) {
-    return convert<int16_t>(
-        apart(at.load(grey, dx, dy), at.load(k.previous_grey.layer(at.layer), dx, dy)));
+  const auto grey = [&](int view) -> Plane<const uint8_t> {
+    return k.features.colour_of(view).layer(StereoFeatures::kGrey);
   };
-  const auto is_still = change(0, 0) + change(-kReach, 0) + change(kReach, 0) + change(0, -kReach) +
-                            change(0, kReach) <=
-                        RecallDisparities::kStillLevels;
-  const auto fresh = at.load_exact(k.labels.layer(at.layer));
-  const auto old = at.load(k.previous.layer(at.layer));
-  at.store(k.labels.layer(at.layer), select(is_still | (abs(old - fresh) <= 1), old, fresh));
+  const auto change = [&](int dx, int dy) {
+    return convert<int32_t>(
+        apart(at.load(grey(at.layer), dx, dy), at.load(k.previous_grey.layer(at.layer), dx, dy)));
+  };
+  const auto fresh = convert<int32_t>(at.load_exact(k.labels.layer(at.layer)));
+  const auto old = convert<int32_t>(at.load(k.previous.layer(at.layer)));
+  const auto own_change = change(0, 0) + change(-kReach, 0) + change(kReach, 0) +
+                          change(0, -kReach) + change(0, kReach);
+
+  const int other = 1 - at.layer;
+  const auto first =
+      clamp(at.layer == 0 ? at.columns() - old : at.columns() + old, 0, k.labels.width - 1) -
+      kReach;
+  const auto match_change = differ4(gather4(grey(other).row(at.y), first),
+                                    gather4(k.previous_grey.layer(other).row(at.y), first));
+
+  const auto is_still = (own_change <= 5 * RecallDisparities::kStillLevels) &
+                        (match_change <= 4 * RecallDisparities::kStillLevels);
+  at.store(k.labels.layer(at.layer), convert<int16_t>(select(is_still, old, fresh)));
   at.store(k.loyalty.layer(at.layer),
-           convert<uint8_t>(all_bits<int16_t>(is_still) & RecallDisparities::kLoyalty));
+           convert<uint8_t>(all_bits<int32_t>(is_still) & RecallDisparities::kLoyalty));
 }
 CELLULAR_KERNEL(RecallDisparities);
 

@@ -14,18 +14,18 @@ struct EnlargeDisparities {
   int highest;
 };
 
-/// A pixel takes its label of the last frame where the picture has not changed, or where that is
-/// only a finer form of the label that it has.
+/// A pixel takes its label of the last frame where neither it nor its match has changed.
 struct RecallDisparities {
-  /// The most that five grey samples around a still pixel change in all. It allows for noise.
-  static constexpr int kStillLevels = 30;
+  /// The most that grey samples change on average around a still pixel, and around its last match.
+  /// It allows for noise.
+  static constexpr int kStillLevels = 6;
   /// What it costs a still pixel to change its label. More flickers less, and mends errors later.
   static constexpr int kLoyalty = 4;
   static constexpr int kReach = 2;  ///< Of those samples.
 
-  using Shape = Strips<int16_t>;
+  using Shape = Strips<int32_t>;
   StereoFeatures features;
-  Plane<const uint8_t> previous_grey;  ///< With a margin of kReach.
+  Plane<const uint8_t> previous_grey;  ///< Of both views, with a margin of kReach.
   Plane<const int16_t> previous;
   Plane<int16_t> labels;
   Plane<uint8_t> loyalty;  ///< Gets kLoyalty where the pixel is still, else 0.
