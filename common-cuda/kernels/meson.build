@@ -69,7 +69,7 @@ nvcc_flags = [
 foreach arch : gpu_archs
   nvcc_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
 endforeach
-foreach folder : ['common-cuda/src', 'tests']
+foreach folder : ['common-cuda/include', 'common-cuda/src', 'tests']
   nvcc_flags += '-I' + meson.project_source_root() / folder
 endforeach
 
