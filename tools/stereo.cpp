@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <memory>
 #include <opencv2/imgproc.hpp>
+#include <set>
 
 #include "cellular/error.h"
 #include "disparity_scores.h"
@@ -43,8 +44,13 @@ void check_outputs(const StereoRequest& request, const cellular::StereoOptions& 
     throw InvalidArgument("cannot write '" + request.output + "': " + error.what() +
                           " (--disparity-offset, --disparity-scale), or write a .pfm");
   }
+  if (!request.picture.empty()) encode_image(request.picture, cv::Mat3b::zeros(64, 64));
+  if (!request.mask.empty()) encode_image(request.mask, cv::Mat1b::zeros(64, 64));
+  std::set<std::filesystem::path> taken;
   for (const std::string& path : {request.output, request.picture, request.mask, request.cloud}) {
     if (path.empty()) continue;
+    if (!taken.insert(std::filesystem::absolute(path).lexically_normal()).second)
+      throw InvalidArgument("'" + path + "' is named for two outputs");
     require_writable(path);
     for (const std::string& input : {request.left, request.right, request.truth}) {
       std::error_code absent;

@@ -1,5 +1,7 @@
 #include "stereo_request.h"
 
+#include <cmath>
+
 #include "cellular/error.h"
 #include "options.h"
 
@@ -7,7 +9,14 @@ namespace cellmat {
 
 StereoRequest::StereoRequest(CLI::App& command) : search_(command) {
   using cellular::Preset, cellular::StereoModel;
-  const CLI::Validator positive = CLI::PositiveNumber.description("");
+  const CLI::Validator positive(
+      [](const std::string& word) {
+        double value = 0;
+        const bool is_good =
+            CLI::detail::lexical_cast(word, value) && std::isfinite(value) && value > 0;
+        return is_good ? std::string() : "'" + word + "' is not a positive number";
+      },
+      "");
   command.add_option("LEFT", left, "The left view of a rectified pair")->required();
   command.add_option("RIGHT", right, "The right view")->required();
   command

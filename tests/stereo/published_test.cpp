@@ -137,7 +137,10 @@ TEST_F(Published, EveryPresetComesNearTheEnergyOfTheTruthAndReferenceImpliesTheM
 }
 
 TEST_F(Published, CrossChecksOnRequestAndChangesNoLabel) {
-  StereoOptions options = with({});
+  StereoOptions options = with({.moves = {{.kind = Operator::pixels_expansion, .tries = 2}},
+                                .start = Start::winner_takes_all,
+                                .rounds = 1000,
+                                .patience = 1});
   run(options);
   options.fill_occlusions = false;
   const Pixels<float> checked = disparities(scene_, options);

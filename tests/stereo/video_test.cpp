@@ -68,6 +68,21 @@ TEST(StereoVideo, FollowsMotionAndRecoversFromACut) {
   }
 }
 
+TEST(StereoVideo, RecoversFromACutTooDimToNotice) {
+  const auto dimmed = [](MovingScene scene) {
+    for (Pixels<uint8_t>* view : {&scene.first, &scene.second}) {
+      for (uint8_t& value : view->values) value /= 16;
+    }
+    return scene;
+  };
+  StereoMatcher matcher({.temporal = true}, kCpu);
+  for (int frame = 0; frame < 3; ++frame) next(matcher, dimmed(pair_with(9, 27)));
+  const MovingScene other = dimmed(moving_scene(kPairSize, {-30, 0}, {-41, 0}, 7));
+  for (int frame = 0; frame < 2; ++frame) next(matcher, other);
+  EXPECT_LT(share_off_by_one(other, next(matcher, other)),
+            share_off_by_one(other, disparities(other, {})) + 0.02);
+}
+
 TEST(StereoVideo, StartsAfreshAfterAResetOrAnotherSizeOrRange) {
   const MovingScene scene = filmed(pair_with(9, 27), 0);
   const Pixels<float> fresh = disparities(scene, {});

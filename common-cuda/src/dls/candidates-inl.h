@@ -11,7 +11,8 @@ inline constexpr int kCandidateReach = 4;
 /// Every second row and column votes. Counting all of them costs more than it gains.
 inline constexpr int kVoteStep = 2;
 
-/// A label in use counts for this many hints, so that hints only fill the places that are left.
+/// A label in use counts for this many hints, and a candidate needs as much support. Fewer would
+/// let stray hints fill every cell, and make it slow.
 inline constexpr int kVoteWeight = 16;
 
 // votes[1 + d] counts label lowest + d.
@@ -19,7 +20,7 @@ LANE_FN void count_votes(const CellSearch& search, const Team& team, int left, i
                          Candidates& candidates) {
   const Plane<const int16_t> labels = search.from.layer(team.layer);
   team.warps(ceil_div(search.highest - search.lowest + 1, kLanes) + 1, [&](int i) {
-    store(candidates.votes + i * kLanes, Vec<int32_t>(search.every_label ? 1 : 0));
+    store(candidates.votes + i * kLanes, Vec<int32_t>(search.every_label ? kVoteWeight : 0));
   });
   if (search.every_label) return;
 
@@ -55,8 +56,9 @@ LANE_FN int elect(const CellSearch& search, Candidates& candidates) {
     return count;
   };
 
-  const bool crowded = count_above(0) > kMaxCandidates;
-  int threshold = 0;  // Too many labels are above it, and few enough are above the next.
+  // If crowded, too many labels are above it, and few enough are above the next.
+  int threshold = kVoteWeight - 1;
+  const bool crowded = count_above(threshold) > kMaxCandidates;
   int ties = 0;
   if (crowded) {
     for (int bit = 1024 * kVoteWeight; bit > 0; bit /= 2) {

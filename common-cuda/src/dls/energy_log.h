@@ -31,12 +31,12 @@ class EnergyLog {
     entries_.push_back({level, 0, take_counts()[0]});
   }
 
-  /// Returns false if the log is kept and no layer has gained.
+  /// Returns false if the log is kept and the round has gained nothing.
   bool end_round(int level, int round) {
     if (!is_kept_) return true;
     const Counts saved = take_counts();
     entries_.push_back({level, round + 1, entries_.back().energy - saved[0]});
-    return saved != Counts{};
+    return saved[0] > 0;
   }
 
   const std::vector<RoundEnergy>& entries() const { return entries_; }

@@ -167,9 +167,9 @@ void DisparitySearch::enter(int level) {
     executor_.launch(EnlargeDisparities{coarse, labels_, lowest(level), highest(level)}, pixels());
   }
   if (level == 0 && follows()) {
-    executor_.launch(
-        RecallDisparities{features, history_->grey, history_->labels, labels_, history_->loyalty},
-        pixels());
+    executor_.launch(RecallDisparities{features, history_->grey, history_->labels, labels_,
+                                       history_->loyalty, history_->pairs_before() > 1},
+                     pixels());
     has_recalled_ = true;
   }
   log_.start_level(level, [&](int64_t* totals) {

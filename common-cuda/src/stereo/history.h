@@ -41,7 +41,7 @@ class StereoHistory {
 
   Plane<int16_t> labels;   ///< As the search left them.
   Plane<uint8_t> grey;     ///< With RecallDisparities's margin.
-  Plane<uint8_t> loyalty;  ///< Of the present pair.
+  Plane<uint8_t> loyalty;  ///< From the second pair on.
   Plane<int16_t> sixteenths;
 
  private:

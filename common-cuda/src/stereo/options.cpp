@@ -23,12 +23,10 @@ StereoEffort published_effort(Preset preset) {
     return StereoEffort{StereoModel::published, std::move(search)};
   };
   switch (preset) {
-    case Preset::fast:
-      return with({.moves = {message(3), {Operator::line}}, .rounds = 3, .coarse_rounds = 1});
-    case Preset::balanced:
-      return with({.moves = {message(4), {Operator::line}}, .rounds = 4, .coarse_rounds = 1});
+    case Preset::fast: return with({.moves = {message(4), {Operator::line}}, .rounds = 3});
+    case Preset::balanced: return with({.moves = {message(4), {Operator::line}}, .rounds = 5});
     case Preset::quality:
-      return with({.moves = {message(4), {Operator::line}}, .rounds = 8, .coarse_rounds = 1});
+      return with({.moves = {message(5), {Operator::line}}, .rounds = 6, .coarse_rounds = 4});
     case Preset::reference: return with(reference_search());
   }
   reject_preset(preset);

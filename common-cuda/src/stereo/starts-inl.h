@@ -34,9 +34,13 @@ LANE_FN void run(const RecallDisparities& k, Strip<int32_t> at) {
 
   const auto is_still = (own_change <= 5 * RecallDisparities::kStillLevels) &
                         (match_change <= 4 * RecallDisparities::kStillLevels);
-  at.store(k.labels.layer(at.layer), convert<int16_t>(select(is_still, old, fresh)));
-  at.store(k.loyalty.layer(at.layer),
-           convert<uint8_t>(all_bits<int32_t>(is_still) & RecallDisparities::kLoyalty));
+  const Plane<uint8_t> loyalties = k.loyalty.layer(at.layer);
+  const Strip<int32_t>::Of<int32_t> full = RecallDisparities::kLoyalty;
+  const auto last = k.has_loyalty ? convert<int32_t>(at.load_exact(loyalties)) : full;
+  const auto loyalty = keep(is_still, select(abs(old - fresh) <= RecallDisparities::kAgreement,
+                                             full, max(last - RecallDisparities::kDoubt, 0)));
+  at.store(k.labels.layer(at.layer), convert<int16_t>(select(loyalty > 0, old, fresh)));
+  at.store(loyalties, convert<uint8_t>(loyalty));
 }
 CELLULAR_KERNEL(RecallDisparities);
 

@@ -14,13 +14,18 @@ struct EnlargeDisparities {
   int highest;
 };
 
-/// A pixel takes its label of the last frame where neither it nor its match has changed.
+/// A pixel takes its label of the last frame where neither it nor its match has changed, unless the
+/// pyramid keeps contradicting it: a slow fade or a dim cut changes every label unnoticed.
 struct RecallDisparities {
   /// The most that grey samples change on average around a still pixel, and around its last match.
   /// It allows for noise.
   static constexpr int kStillLevels = 6;
   /// What it costs a still pixel to change its label. More flickers less, and mends errors later.
   static constexpr int kLoyalty = 4;
+  /// Loyalty falls by this much for each frame in a row whose fresh label is more than kAgreement
+  /// away.
+  static constexpr int kDoubt = 2;
+  static constexpr int kAgreement = 2;
   static constexpr int kReach = 2;  ///< Of those samples.
 
   using Shape = Strips<int32_t>;
@@ -28,7 +33,8 @@ struct RecallDisparities {
   Plane<const uint8_t> previous_grey;  ///< Of both views, with a margin of kReach.
   Plane<const int16_t> previous;
   Plane<int16_t> labels;
-  Plane<uint8_t> loyalty;  ///< Gets kLoyalty where the pixel is still, else 0.
+  Plane<uint8_t> loyalty;  ///< In place; 0 where the label is fresh.
+  bool has_loyalty;        ///< Whether that holds the last frame's.
 };
 
 }  // namespace cellular

@@ -26,7 +26,7 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
     levels_[level] = {workspace.plane<uint8_t>(width, height, kColourLayers),
                       texture.corner(width, height), caps.corner(width, height)};
     if (level == 0) {
-      import(left, right, is_robust);
+      import(left, right);
       if (is_robust) match_exposures();
     } else {
       workspace.executor().launch(
@@ -37,13 +37,11 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
 }
 
 // Cameras put 10 or 12 bits in 16 without saying so, and the top 8 would be nearly black.
-void StereoViews::import(const Frame& left, const Frame& right, bool finds_depth) {
+void StereoViews::import(const Frame& left, const Frame& right) {
   Executor& executor = workspace_.executor();
   auto* const used_bits = workspace_.array<uint32_t>(1);
   const std::array frames{&left, &right};
-  const auto is_deep = [&](const Frame* frame) {
-    return finds_depth && frame->layout == Frame::Layout::gray16;
-  };
+  const auto is_deep = [](const Frame* frame) { return frame->layout == Frame::Layout::gray16; };
   if (is_deep(&left) || is_deep(&right)) executor.fill(used_bits, 0, sizeof *used_bits);
   for (const Frame* frame : frames) {
     if (is_deep(frame)) executor.launch(FindUsedBits{*frame, used_bits}, {frame->height});

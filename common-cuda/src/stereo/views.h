@@ -13,7 +13,7 @@ class StereoViews {
  public:
   static constexpr int kMaxLevels = 8;
 
-  /// For the robust model, it also evens out the views' depths and exposures.
+  /// For the robust model, it also evens out the views' exposures.
   StereoViews(Workspace& workspace, const Frame& left, const Frame& right, StereoModel model,
               int coarsest);
 
@@ -21,7 +21,7 @@ class StereoViews {
   const StereoFeatures& level(int index) const { return levels_[index]; }
 
  private:
-  void import(const Frame& left, const Frame& right, bool finds_depth);
+  void import(const Frame& left, const Frame& right);
   void match_exposures();
 
   Workspace& workspace_;
