@@ -17,13 +17,18 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
                          StereoModel model, int coarsest)
     : workspace_(workspace) {
   const bool is_robust = model == StereoModel::robust;
+  // Until full size is reached the texture's lower half is free, and holds level 1's colours.
+  const int half = side_at(left.height, 1);
   const Plane<uint8_t> texture = workspace.plane<uint8_t>(
-      left.width, left.height, is_robust ? kViews * StereoFeatures::kTextureLayers : 0);
+      left.width, 2 * half, is_robust ? kViews * StereoFeatures::kTextureLayers : kColourLayers);
+  Plane<uint8_t> lower_half = texture;
+  lower_half.data = texture.row(half);
   const Plane<uint8_t> caps = workspace.plane<uint8_t>(left.width, left.height, 2 * kViews);
   for (int level = 0; level <= coarsest; ++level) {
     const int width = side_at(left.width, level);
     const int height = side_at(left.height, level);
-    levels_[level] = {workspace.plane<uint8_t>(width, height, kColourLayers),
+    levels_[level] = {level == 1 ? lower_half.corner(width, height)
+                                 : workspace.plane<uint8_t>(width, height, kColourLayers),
                       texture.corner(width, height), caps.corner(width, height)};
     if (level == 0) {
       import(left, right);

@@ -8,7 +8,8 @@
 
 namespace cellular {
 
-/// The pyramids of a pair. All levels keep their colours, and take turns with the other planes.
+/// The pyramids of a pair. The levels share memory, so they must be used from the smallest to the
+/// largest.
 class StereoViews {
  public:
   static constexpr int kMaxLevels = 8;
