@@ -116,13 +116,19 @@ TEST_F(Stereo, ThePublishedModelGivesWholeLabelsAndTheReferencePresetImpliesIt) 
 }
 
 TEST_F(Stereo, TemporalRemembersTheLastPairUntilCleared) {
-  const Mat fresh = disparityFrom(matcher_);
+  // Unrelated views, on which the search never settles.
+  const auto next = [&] {
+    Mat disparity;
+    matcher_->compute(fixtures::texture({64, 48}, 1), fixtures::texture({64, 48}, 2), disparity);
+    return disparity;
+  };
+  const Mat fresh = next();
   matcher_->setTemporal(true);
   EXPECT_TRUE(matcher_->createRightMatcher()->getTemporal());
-  EXPECT_TRUE(same(disparityFrom(matcher_), fresh));
-  EXPECT_FALSE(same(disparityFrom(matcher_), fresh));
+  EXPECT_TRUE(same(next(), fresh));
+  EXPECT_FALSE(same(next(), fresh));
   matcher_->clear();
-  EXPECT_TRUE(same(disparityFrom(matcher_), fresh));
+  EXPECT_TRUE(same(next(), fresh));
 }
 
 TEST_F(Stereo, TheRightMatcherFeedsTheWlsFilter) {

@@ -39,7 +39,7 @@ struct Scale {
 };
 
 /// What a fit needs beside the pixels.
-struct Prior {
+struct CentrePrior {
   Scale scale;
   float spacing;       ///< Between superpixels at the mean density, in pixels.
   float colour_pull;   ///< At most 1.
@@ -59,7 +59,8 @@ CELLULAR_INLINE float rough_log2(float value) {
 }
 
 /// `mean_weight` is that of the whole image.
-CELLULAR_INLINE Centre fit_centre(const Moments& sums, float mean_weight, const Prior& prior) {
+CELLULAR_INLINE Centre fit_centre(const Moments& sums, float mean_weight,
+                                  const CentrePrior& prior) {
   // The least sigma of a colour, in grey levels. Less lets noise draw the boundaries.
   constexpr float kNoise = 6;
   // The share of its own variance that widens a model, so that texture can stay in one piece.

@@ -11,7 +11,7 @@ struct ProjectSeeds {
   using Shape = Items<40>;
   Samples samples;
   Density density;
-  Prior prior;
+  CentrePrior prior;
   const Point* neurons;
   Centre* centres;
 };
@@ -21,7 +21,7 @@ struct FitCentres {
   using Shape = Items<40>;
   const Tally* tallies;
   Density density;
-  Prior prior;
+  CentrePrior prior;
   Point* neurons;
   Centre* centres;
 };
@@ -36,7 +36,7 @@ struct AssignPixels {
   Plane<const uint8_t> colour;
   BufferedCells cells;
   const Centre* centres;
-  Prior prior;
+  CentrePrior prior;
   Plane<int16_t> winners;
 };
 static_assert((2 * AssignPixels::kLargestWindow + 1) *

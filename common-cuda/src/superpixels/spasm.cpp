@@ -82,7 +82,7 @@ struct Spasm::Job {
   float colour_pull() const { return 1 / max(options.compactness, 1); }
   float shape_pull() const { return min(options.compactness, 1); }
 
-  Prior prior(float space_pull) const {
+  CentrePrior prior(float space_pull) const {
     const float area = static_cast<float>(pixels_at(top)) / static_cast<float>(count);
     const auto thickness = static_cast<float>(side_at(min(frame.width, frame.height), top));
     const float spacing = max(std::sqrt(area), area / thickness);
@@ -168,7 +168,7 @@ Plane<int16_t> Spasm::cluster(const Job& job, const Samples& samples) {
   auto* const centres = workspace_.array<Centre>(seeds);
   auto* const tallies = workspace_.array<Tally>(seeds);
   const auto winners = workspace_.plane<int16_t>(grid.width, grid.height);
-  const Prior prior = job.prior(kClusterPull);
+  const CentrePrior prior = job.prior(kClusterPull);
   executor_.launch(ProjectSeeds{samples, density, job.prior(kSeedPull), network.neurons, centres},
                    {seeds});
   for (int round = 0; round < job.options.effort.batch_rounds; ++round) {
@@ -205,7 +205,7 @@ Plane<int16_t> Spasm::merge(const Job& job, const Samples& samples, const Plane<
 }
 
 const Centre* Spasm::fit_regions(const Job& job) {
-  const Prior prior = job.prior(kBoundaryPull);
+  const CentrePrior prior = job.prior(kBoundaryPull);
   centres_.clear();
   for (const Moments& region : merger_.regions()) {
     centres_.push_back(fit_centre(region, merger_.mean_weight(), prior));
