@@ -44,9 +44,10 @@ class Comparison {
 
   Curve curve(const std::string& name, const std::vector<Progress>& steps) const {
     Curve curve{name, {}};
-    for (const Progress& step : steps)
+    for (const Progress& step : steps) {
       curve.points.emplace_back(step.milliseconds / 1000,
                                 percent_above(step.energy, peer_.back().energy));
+    }
     return curve;
   }
   Curve peer() const { return curve("alpha-expansion", peer_); }

@@ -75,9 +75,10 @@ void run_stereo(const Settings& settings) {
   for (const Path& folder : entries_of(settings.data / "stereo")) {
     const Scene scene = StereoScene::read(folder);
     std::vector<Method> methods{sgbm(scene)};
-    for (const auto preset : settings.presets)
+    for (const auto preset : settings.presets) {
       methods.push_back(
           matching(method_name(preset), scene, options_for(scene, preset), settings.execution()));
+    }
     standings.run(methods, scene, folder, scene.kitti ? "KITTI" : "Middlebury");
   }
   standings.print("Stereo", tabulate);
