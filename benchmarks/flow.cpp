@@ -1,65 +1,26 @@
-// Optical flow against DIS.
-#include "cellular/flow.h"
-
+// Optical flow against DIS: beside OpenCV's other methods, without each of its parts, as published,
+// and on changed copies of the scenes.
 #include <algorithm>
-#include <array>
-#include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
+#include <opencv2/optflow.hpp>
 #include <opencv2/video/tracking.hpp>
 
-#include "harness.h"
+#include "flow_scenes.h"
+#include "flow_variants.h"
 #include "scores.h"
 #include "standings.h"
 #include "table.h"
-#include "views.hpp"
 
 namespace benchmark {
 namespace {
 
-using cv::cellmat::imageOf;
-using cv::cellmat::viewOf;
+using cellular::FlowEffort;
+using cellular::Preset;
 
-using Frames = std::array<cv::Mat, 2>;
-
-struct Scene {
-  Frames color;
-  Frames gray;
-  cv::Mat2f truth;
-};
-
-Scene read_scene(const Path& folder) {
-  Scene scene;
-  for (const int i : {0, 1}) {
-    scene.color[i] = read_image(folder / cv::format("frame%d.png", i), cv::IMREAD_COLOR);
-    cv::cvtColor(scene.color[i], scene.gray[i], cv::COLOR_BGR2GRAY);
-  }
-  scene.truth = cv::readOpticalFlow(folder / "flow.flo");
-  if (scene.truth.empty())
-    throw std::runtime_error("cannot read " + (folder / "flow.flo").string());
-  require_one_size(folder, {scene.color[0], scene.color[1], scene.truth});
-  return scene;
-}
-
-std::string set_of(const std::string& scene) {
-  const bool large_motion = scene.starts_with("sintel") || scene.starts_with("kitti");
-  return large_motion ? "Sintel, KITTI" : "Middlebury";
-}
-
-Method dis(const Scene& scene, const std::string& name, int preset) {
-  return {name, [&scene, estimator = cv::DISOpticalFlow::create(preset)] {
-            cv::Mat flow;  // DIS would take a reused buffer as its initial flow.
-            estimator->calc(scene.gray[0], scene.gray[1], flow);
-            return flow;
-          }};
-}
-
-Method dls(const Scene& scene, cellular::Preset preset, const Settings& settings) {
-  const auto estimator = std::make_shared<cellular::FlowEstimator>(
-      cellular::FlowOptions{.effort = cellular::FlowEffort::of(preset)}, settings.execution());
-  const Frames& frames = preset == cellular::Preset::quality ? scene.color : scene.gray;
-  return {method_name(preset), [&frames, estimator, flow = cv::Mat2f(scene.truth.size())] {
-            estimator->compute(imageOf("frame0", frames[0]), imageOf("frame1", frames[1]),
-                               {.flow = viewOf<cellular::FlowVector>(flow)});
+Method peer(const std::string& name, const FlowScene::Frames& frames,
+            const cv::Ptr<cv::DenseOpticalFlow>& estimator) {
+  return {name, [&frames, estimator] {
+            cv::Mat flow;
+            estimator->calc(frames[0], frames[1], flow);
             return flow;
           }};
 }
@@ -70,7 +31,7 @@ struct Tally {
   std::vector<double> errors;
   double milliseconds = 0;
 
-  void add(const Method& entrant, const Lap& lap, const Scene& scene) {
+  void add(const Method& entrant, const Lap& lap, const FlowScene& scene) {
     method = entrant.name;
     errors.push_back(endpoint_error(lap.result, scene.truth));
     milliseconds += lap.milliseconds;
@@ -98,18 +59,91 @@ Table tabulate(const std::string& title, const Groups<Tally>& groups) {
   return table;
 }
 
+// The methods that `others(scene)` gives, after DIS.
+template <class Others>
+void race_on(Standings<Tally>& standings, const FlowScene& scene, const Path& name,
+             const std::string& set, const Others& others) {
+  std::vector<Method> methods{dis(scene, Preset::fast), dis(scene, Preset::balanced)};
+  for (Method& method : others(scene)) methods.push_back(std::move(method));
+  standings.run(methods, scene, name, set);
+}
+
+template <class Others>
+void race_on_every_scene(const std::string& title, const Settings& settings, const Others& others) {
+  Standings<Tally> standings(settings);
+  for (const Path& folder : entries_of(settings.data / "flow")) {
+    race_on(standings, FlowScene::read(folder), folder,
+            has_large_motion(folder) ? "Sintel, KITTI" : "Middlebury", others);
+  }
+  standings.print(title, tabulate);
+}
+
+std::vector<Method> presets_on(const FlowScene& scene, const Settings& settings) {
+  std::vector<Method> methods;
+  methods.reserve(settings.presets.size());
+  for (const Preset preset : settings.presets) methods.push_back(dls(scene, preset, settings));
+  return methods;
+}
+
+Settings once(Settings settings) {
+  settings.repeats = 1;
+  return settings;
+}
+
 }  // namespace
 
 void run_flow(const Settings& settings) {
-  Standings<Tally> standings(settings);
+  race_on_every_scene("Optical flow", settings, [&](const FlowScene& scene) {
+    std::vector<Method> methods = presets_on(scene, settings);
+    if (settings.main_peer_only) return methods;
+    methods.push_back(peer("Farneback", scene.gray, cv::FarnebackOpticalFlow::create()));
+    methods.push_back(peer("DeepFlow", scene.gray, cv::optflow::createOptFlow_DeepFlow()));
+    methods.push_back(peer("RLOF", scene.color, cv::optflow::DenseRLOFOpticalFlow::create()));
+    return methods;
+  });
+}
+
+void run_flow_parts(const Settings& settings) {
+  const std::vector<std::pair<const char*, void (*)(FlowEffort&)>> parts{
+      {"quality", [](FlowEffort& /*whole*/) {}},
+      {"no search after the smallest level", [](FlowEffort& e) { e.search_level = 8; }},
+      {"no relaxation", [](FlowEffort& e) { e.warps = e.finest_warps = 0; }},
+      {"no weighted median", [](FlowEffort& e) { e.median_level = 16; }},
+      {"no full size", [](FlowEffort& e) { e.finest_level = 1; }},
+      {"no colour", [](FlowEffort& e) { e.color = false; }},
+      {"no blur", [](FlowEffort& e) { e.blur = false; }}};
+  race_on_every_scene("Optical flow, without each part", settings, [&](const FlowScene& scene) {
+    std::vector<Method> methods;
+    for (const auto& [name, remove] : parts) {
+      FlowEffort effort = FlowEffort::of(Preset::quality);
+      remove(effort);
+      methods.push_back(dls(name, scene, effort, settings.execution()));
+    }
+    return methods;
+  });
+}
+
+void run_flow_reference(const Settings& settings) {
+  const Settings slow = once(settings);
+  Standings<Tally> standings(slow);
   for (const Path& folder : entries_of(settings.data / "flow")) {
-    const Scene scene = read_scene(folder);
-    std::vector<Method> methods{dis(scene, "DIS fast", cv::DISOpticalFlow::PRESET_FAST),
-                                dis(scene, "DIS medium", cv::DISOpticalFlow::PRESET_MEDIUM)};
-    for (const auto preset : settings.presets) methods.push_back(dls(scene, preset, settings));
-    standings.run(methods, scene, folder, set_of(folder.filename()));
+    if (has_large_motion(folder)) continue;
+    race_on(standings, FlowScene::read(folder), folder, "Middlebury", [&](const FlowScene& scene) {
+      return std::vector{dls(scene, Preset::reference, settings)};
+    });
   }
-  standings.print("Optical flow", tabulate);
+  standings.print("Optical flow, as published", tabulate);
+}
+
+void run_flow_variants(const Settings& settings) {
+  const Settings untimed = once(settings);
+  Standings<Tally> standings(untimed);
+  for_each_flow_variant(
+      settings.data, [&](const FlowScene& scene, const std::string& name, const std::string& set) {
+        race_on(standings, scene, name, set,
+                [&](const FlowScene& each) { return presets_on(each, settings); });
+      });
+  standings.print("Optical flow, on changed scenes", tabulate);
 }
 
 }  // namespace benchmark

@@ -1,5 +1,7 @@
 #include "harness.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <ctime>
 #include <limits>
@@ -32,6 +34,11 @@ std::vector<Lap> race(const std::vector<Method>& methods, const Settings& settin
     }
   }
   return laps;
+}
+
+double bytes_in_use() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
 std::vector<Path> entries_of(const Path& folder, const std::string& prefix) {

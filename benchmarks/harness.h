@@ -37,6 +37,11 @@ void run_stereo_video(const Settings& settings);
 void run_energy(const Settings& settings);
 void run_operators(const Settings& settings);
 void run_flow(const Settings& settings);
+void run_flow_parts(const Settings& settings);
+void run_flow_reference(const Settings& settings);
+void run_flow_scaling(const Settings& settings);
+void run_flow_variants(const Settings& settings);
+void run_flow_video(const Settings& settings);
 void run_superpixels(const Settings& settings);
 void run_denoise(const Settings& settings);
 void run_training(const Settings& settings);
@@ -58,6 +63,9 @@ struct Lap {
 /// Runs the methods in turn, `repeats` times over, so that a slow spell of the machine hits them
 /// all. Gives each one's result and its best time.
 std::vector<Lap> race(const std::vector<Method>& methods, const Settings& settings);
+
+/// On the heap.
+double bytes_in_use();
 
 /// What `folder` holds whose name starts with `prefix`, in order. Throws if that is nothing.
 std::vector<Path> entries_of(const Path& folder, const std::string& prefix = "");

@@ -22,6 +22,11 @@ const std::map<std::string, void (*)(const Settings&)>& capabilities() {
       {"energy", run_energy},
       {"operators", run_operators},
       {"flow", run_flow},
+      {"flow-parts", run_flow_parts},
+      {"flow-reference", run_flow_reference},
+      {"flow-scaling", run_flow_scaling},
+      {"flow-variants", run_flow_variants},
+      {"flow-video", run_flow_video},
       {"superpixels", run_superpixels},
       {"denoise", run_denoise},
       {"training", run_training}};
@@ -80,7 +85,7 @@ int run(int argc, char** argv) {
       ->check(CLI::IsMember(simd_targets()));
   app.add_flag("--per-scene", settings.per_scene, "Also print each scene's figures");
   app.add_flag("--cpu-time", settings.cpu_time, "Count the thread's CPU time, for a busy machine");
-  app.add_flag("--main-peer-only", settings.main_peer_only, "Skip SEEDS, LSC and ScanSegment");
+  app.add_flag("--main-peer-only", settings.main_peer_only, "Skip all peers but DIS and SLIC");
   app.add_option("--window", settings.window, "Time the training of this window only");
   app.add_option("--plot", settings.plot, "An SVG file for the curves of operators");
   CLI11_PARSE(app, argc, argv);

@@ -17,16 +17,16 @@ energy_peers = static_library('energy-peers', 'energy_peers.cpp', dependencies: 
 benchmark_parts = declare_dependency(
   link_whole: energy_peers,
   link_with: static_library('benchmark-parts', 'scores.cpp', 'switching_median.cpp', 'table.cpp',
-                            'plot.cpp', dependencies: disparity_scores,
+                            'plot.cpp', dependencies: standard_scores,
                             override_options: benchmark_options),
   include_directories: '.',
-  dependencies: [disparity_scores, maxflow],
+  dependencies: [standard_scores, maxflow],
 )
 
 benchmark_program = executable('cellmat-benchmark',
   'main.cpp', 'harness.cpp', 'denoise.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
   'training.cpp', 'energy.cpp', 'operators.cpp', 'stereo_scaling.cpp', 'stereo_scenes.cpp',
-  'stereo_video.cpp',
+  'stereo_video.cpp', 'flow_scaling.cpp', 'flow_scenes.cpp', 'flow_variants.cpp', 'flow_video.cpp',
   dependencies: [benchmark_parts, cli11, core, highway, opencv_views],
   override_options: benchmark_options,
 )

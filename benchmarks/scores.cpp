@@ -7,11 +7,11 @@
 #include <opencv2/imgproc.hpp>
 
 #include "disparity_scores.h"
+#include "flow_scores.h"
 
 namespace benchmark {
 namespace {
 
-constexpr float kUnknownFlow = 1e9F;
 constexpr int kRecallWindow = 5;
 
 double percent(double part, double whole) { return 100 * part / whole; }
@@ -32,17 +32,7 @@ double bad_pixels(const cv::Mat1f& disparity, const cv::Mat1f& truth, float tole
 }
 
 double endpoint_error(const cv::Mat2f& flow, const cv::Mat2f& truth) {
-  double sum = 0;
-  int known = 0;
-  for (int y = 0; y < truth.rows; ++y) {
-    for (int x = 0; x < truth.cols; ++x) {
-      const cv::Vec2f& motion = truth(y, x);
-      if (std::abs(motion[0]) > kUnknownFlow || std::abs(motion[1]) > kUnknownFlow) continue;
-      sum += cv::norm(flow(y, x) - motion);
-      ++known;
-    }
-  }
-  return sum / known;
+  return cellmat::score_flow(flow, truth).endpoint_error;
 }
 
 Regions connected_regions(const cv::Mat1i& labels) {

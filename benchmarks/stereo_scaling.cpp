@@ -1,6 +1,4 @@
 // How stereo's time, memory and accuracy answer to the range, the threads and the exposure.
-#include <malloc.h>
-
 #include <array>
 #include <iostream>
 
@@ -14,11 +12,6 @@ namespace {
 constexpr int kNarrow = 64;
 constexpr int kWide = 256;
 constexpr std::array kGains{1.0, 0.5, 1.3};
-
-double bytes_in_use() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
-}
 
 // Its scratch only grows, so what it holds after a call is its peak.
 double bytes_held(const StereoScene& scene, const cellular::StereoOptions& options,

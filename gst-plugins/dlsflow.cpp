@@ -15,17 +15,26 @@ namespace cellmat {
 namespace {
 
 using cellular::FlowDirection;
+using cellular::FlowStyle;
 using cellular::FlowVector;
 
 struct Settings : AnalysisSettings<cellular::FlowOptions> {
   FlowDirection direction = FlowDirection::forward;
+  FlowStyle style = cellular::FlowOutputs().style;
 };
 
 GType direction_type() {
   return register_enum<FlowDirection>(
       "GstCellmatFlowDirection",
-      {{FlowDirection::forward, "forward", "From the last frame to this, on the last one's grid"},
-       {FlowDirection::backward, "backward", "From this frame to the last, on this one's grid"}});
+      {named(FlowDirection::forward, "From the last frame to this, on the last one's grid"),
+       named(FlowDirection::backward, "From this frame to the last, on this one's grid")});
+}
+
+GType style_type() {
+  return register_enum<FlowStyle>(
+      "GstCellmatFlowStyle",
+      {named(FlowStyle::color, "Hue is the direction of motion, and saturation its speed"),
+       named(FlowStyle::arrows, "A grid of arrows on the dimmed frame")});
 }
 
 class DlsFlow : public Transform {
@@ -42,11 +51,17 @@ class DlsFlow : public Transform {
   static void add_properties(Properties<Settings>& properties) {
     add_analysis_properties(
         properties,
-        "A picture whose hue is the direction of motion and whose saturation is its speed, or "
+        "A picture to look at, or "
         "raw video/x-optical-flow: u (right) and v (down) in pixels, as float32, rows unpadded");
     add_seed_property(properties);
     properties.add_enum({"direction", "Direction", "Which way the flow runs"}, direction_type(),
                         [](Settings& s) { return &s.direction; });
+    properties.add_enum({"style", "Style", "How the picture shows the flow"}, style_type(),
+                        [](Settings& s) { return &s.style; });
+    properties.add_boolean(
+        {"temporal", "Temporal",
+         "Start from the last flow, which keeps track of small, fast objects. Not for reference"},
+        [](Settings& s) { return &s.options.temporal; });
   }
 
   Locked<Settings> settings;
@@ -61,6 +76,7 @@ class DlsFlow : public Transform {
   void configure() override {
     const Settings now = settings.snapshot();
     direction_ = now.direction;
+    style_ = now.style;
     estimator_.configure(*this, now);
   }
 
@@ -71,7 +87,7 @@ class DlsFlow : public Transform {
     if (!follows) estimator_->reset();
     if (format.video) {
       const Frame picture(output, *format.video, GST_MAP_WRITE);
-      estimator_->next(input.image(), {.picture = picture.picture()}, direction_);
+      estimator_->next(input.image(), {.picture = picture.picture(), .style = style_}, direction_);
     } else {
       const WritableBytes bytes(output);
       const cellular::View<FlowVector> flow{static_cast<FlowVector*>(bytes.data()), format.width,
@@ -82,6 +98,7 @@ class DlsFlow : public Transform {
 
   Engine<cellular::FlowEstimator> estimator_;
   FlowDirection direction_{};
+  FlowStyle style_{};
 };
 
 }  // namespace

@@ -13,5 +13,6 @@ void add_observe(CLI::App& program);
 void add_denoise(CLI::App& program);
 void add_inspect(CLI::App& program);
 void add_stereo(CLI::App& program);
+void add_flow(CLI::App& program);
 
 }  // namespace cellmat

@@ -15,7 +15,8 @@ int fail(int status, const std::string& message) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App program("Trains and applies stack filters, and matches stereo pairs.", "cellmat");
+  CLI::App program(
+      "Trains and applies stack filters, matches stereo pairs, and finds optical flow.", "cellmat");
   program.set_version_flag("--version", "cellmat " CELLMAT_VERSION);
   program.require_subcommand(0, 1);
   cellmat::add_train(program);
@@ -23,6 +24,7 @@ int run(int argc, char** argv) {
   cellmat::add_denoise(program);
   cellmat::add_inspect(program);
   cellmat::add_stereo(program);
+  cellmat::add_flow(program);
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <filesystem>
 
 namespace cellmat {
@@ -34,6 +35,27 @@ bool is_built_in_name(const std::string& file_or_name) {
 cellular::StackFilter find_filter(const std::string& file_or_name) {
   return is_built_in_name(file_or_name) ? cellular::StackFilter::built_in(file_or_name)
                                         : cellular::StackFilter::load(file_or_name);
+}
+
+CLI::Validator positive() {
+  return {[](const std::string& word) {
+            double value = 0;
+            const bool is_good =
+                CLI::detail::lexical_cast(word, value) && std::isfinite(value) && value > 0;
+            return is_good ? std::string() : "'" + word + "' is not a positive number";
+          },
+          ""};
+}
+
+std::string first_given(const CLI::App& command, const std::string& group) {
+  const auto given = command.get_options([&](const CLI::Option* option) {
+    return option->get_group() == group && option->count() > 0;
+  });
+  return given.empty() ? "" : given[0]->get_name();
+}
+
+std::string extension_of(const std::string& path) {
+  return CLI::detail::to_lower(std::filesystem::path(path).extension());
 }
 
 std::string printable(std::string text) {

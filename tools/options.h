@@ -24,6 +24,12 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Enum& value,
       ->default_str(std::string(name_of(value)));
 }
 
+/// Takes a finite number above 0.
+CLI::Validator positive();
+
+/// The name of the first option of a group that the command line gave, or an empty string.
+std::string first_given(const CLI::App& command, const std::string& group);
+
 /// --backend and --threads.
 void add_execution(CLI::App& command, cellular::Execution& execution);
 void add_json(CLI::App& command, bool& json);
@@ -33,6 +39,9 @@ void add_depth(CLI::App& command, cellular::SampleFormat& format);
 bool is_built_in_name(const std::string& file_or_name);
 /// The built-in filter of that name, or else the file.
 cellular::StackFilter find_filter(const std::string& file_or_name);
+
+/// In lower case, with its dot.
+std::string extension_of(const std::string& path);
 
 /// With no control characters, so that text from outside stays on its line.
 std::string printable(std::string text);

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 #include <filesystem>
+#include <set>
 
 #include "cellular/error.h"
 #include "cellular/files.h"
@@ -44,6 +45,22 @@ void require_writable(const std::string& path) {
   if (!is_folder && access(place.c_str(), W_OK) == 0) return;
   throw cellular::FileError("cannot write '" + path +
                             "': " + std::generic_category().message(is_folder ? EISDIR : errno));
+}
+
+void require_outputs(const std::vector<std::string>& outputs,
+                     const std::vector<std::string>& inputs) {
+  std::set<std::filesystem::path> taken;
+  for (const std::string& path : outputs) {
+    if (path.empty()) continue;
+    if (!taken.insert(std::filesystem::absolute(path).lexically_normal()).second)
+      throw cellular::InvalidArgument("'" + path + "' is named for two outputs");
+    require_writable(path);
+    for (const std::string& input : inputs) {
+      std::error_code absent;
+      if (std::filesystem::equivalent(path, input, absent))
+        throw cellular::InvalidArgument("'" + path + "' is an input; it would be lost");
+    }
+  }
 }
 
 void save_whole(const std::string& path, const std::function<void()>& save) {

@@ -3,11 +3,17 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace cellmat {
 
 /// Work can take minutes, so a mistyped output should not wait for the end. Throws FileError.
 void require_writable(const std::string& path);
+
+/// The same for each of `outputs`, which must also differ from each other and from `inputs`. Empty
+/// names are skipped.
+void require_outputs(const std::vector<std::string>& outputs,
+                     const std::vector<std::string>& inputs);
 
 /// Calls `save`, which writes `path`. Ctrl-C and its like wait until that is done, so that they
 /// leave no draft of the file behind.

@@ -3,17 +3,11 @@
 #include "options.h"
 
 namespace cellmat {
-namespace {
-
-constexpr const char* kSearchGroup = "Search (the preset has the defaults)";
-constexpr const char* kEnergyGroup = "Published energy";
-
-}  // namespace
 
 SearchOptions::SearchOptions(CLI::App& command) : command_(command) {
-  using cellular::DataCost, cellular::Frontiers, cellular::Prior, cellular::Start;
+  using cellular::Frontiers, cellular::Start;
   const std::string usual_group = command.option_defaults()->get_group();
-  command.option_defaults()->group(kSearchGroup);
+  command.option_defaults()->group(kGroup);
   command
       .add_option("--operators", moves_,
                   "With commas between, such as propagation,window-move:radius=2")
@@ -33,7 +27,13 @@ SearchOptions::SearchOptions(CLI::App& command) : command_(command) {
                      "Stop after this many rounds without a gain; 0 for never");
   command.add_option("--cell-side", given_.cell_side, "In pixels, for the published operators");
 
-  command.option_defaults()->group(kEnergyGroup);
+  command.option_defaults()->group(usual_group);
+}
+
+EnergyOptions::EnergyOptions(CLI::App& command) {
+  using cellular::DataCost, cellular::Prior;
+  const std::string usual_group = command.option_defaults()->get_group();
+  command.option_defaults()->group(kGroup);
   add_choice(command, "--data-cost", energy_.data,
              {DataCost::absolute, DataCost::euclidean, DataCost::squared, DataCost::gradient},
              "Of a pixel's match");
@@ -63,13 +63,6 @@ cellular::LocalSearch SearchOptions::applied_to(cellular::LocalSearch preset) co
   if (!moves_.empty()) preset.moves.clear();
   for (const std::string& name : moves_) preset.moves.push_back(cellular::Move::named(name));
   return preset;
-}
-
-std::string SearchOptions::given_energy_option() const {
-  const auto given = command_.get_options([](const CLI::Option* option) {
-    return option->get_group() == kEnergyGroup && option->count() > 0;
-  });
-  return given.empty() ? "" : given[0]->get_name();
 }
 
 }  // namespace cellmat

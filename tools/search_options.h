@@ -1,7 +1,6 @@
-// The options that override a preset's local search, and those of the published energy.
+// The options that override a preset's local search, and those of stereo's published energy.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,19 +12,29 @@ namespace cellmat {
 /// Must outlive the parsing of `command`.
 class SearchOptions {
  public:
+  static constexpr const char* kGroup = "Search (the preset has the defaults)";
+
   explicit SearchOptions(CLI::App& command);
 
   /// `preset`, with what the command line gave.
   cellular::LocalSearch applied_to(cellular::LocalSearch preset) const;
 
-  const cellular::PublishedEnergy& energy() const { return energy_; }
-  /// The first option of the published energy that was given, or an empty string.
-  std::string given_energy_option() const;
-
  private:
   const CLI::App& command_;
   std::vector<std::string> moves_;
   cellular::LocalSearch given_;
+};
+
+/// Must outlive the parsing of `command`.
+class EnergyOptions {
+ public:
+  static constexpr const char* kGroup = "Published energy";
+
+  explicit EnergyOptions(CLI::App& command);
+
+  const cellular::PublishedEnergy& energy() const { return energy_; }
+
+ private:
   cellular::PublishedEnergy energy_;
 };
 

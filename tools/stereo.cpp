@@ -1,13 +1,12 @@
-#include <bit>
-#include <filesystem>
 #include <memory>
 #include <opencv2/imgproc.hpp>
-#include <set>
 
 #include "cellular/error.h"
 #include "disparity_scores.h"
+#include "energies.h"
 #include "image_files.h"
-#include "json.h"
+#include "image_pair.h"
+#include "options.h"
 #include "output_file.h"
 #include "stereo_request.h"
 
@@ -20,7 +19,7 @@ using cv::cellmat::imageOf, cv::cellmat::viewOf;
 enum class Form { png, pfm, ply };
 
 Form form_of(const std::string& path) {
-  const std::string extension = CLI::detail::to_lower(std::filesystem::path(path).extension());
+  const std::string extension = extension_of(path);
   if (extension == ".png") return Form::png;
   if (extension == ".pfm") return Form::pfm;
   if (extension == ".ply") return Form::ply;
@@ -46,32 +45,8 @@ void check_outputs(const StereoRequest& request, const cellular::StereoOptions& 
   }
   if (!request.picture.empty()) encode_image(request.picture, cv::Mat3b::zeros(64, 64));
   if (!request.mask.empty()) encode_image(request.mask, cv::Mat1b::zeros(64, 64));
-  std::set<std::filesystem::path> taken;
-  for (const std::string& path : {request.output, request.picture, request.mask, request.cloud}) {
-    if (path.empty()) continue;
-    if (!taken.insert(std::filesystem::absolute(path).lexically_normal()).second)
-      throw InvalidArgument("'" + path + "' is named for two outputs");
-    require_writable(path);
-    for (const std::string& input : {request.left, request.right, request.truth}) {
-      std::error_code absent;
-      if (std::filesystem::equivalent(path, input, absent))
-        throw InvalidArgument("'" + path + "' is an input; it would be lost");
-    }
-  }
-}
-
-// The core takes 16 bits only as grey, so deep colour gives the highest 8 bits that the pair uses.
-cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner) {
-  if (image.depth() == CV_8U) return image;
-  const auto highest = [](const cv::Mat& view) {
-    const cv::Mat colours =
-        view.reshape(1, static_cast<int>(view.total())).colRange(0, std::min(view.channels(), 3));
-    return static_cast<unsigned>(cv::norm(colours, cv::NORM_INF));
-  };
-  const unsigned white = std::bit_ceil((highest(image) | highest(partner) | 255) + 1) - 1;
-  cv::Mat narrow;
-  image.convertTo(narrow, CV_8U, 255.0 / white);
-  return narrow;
+  require_outputs({request.output, request.picture, request.mask, request.cloud},
+                  {request.left, request.right, request.truth});
 }
 
 cv::Mat3b colours_of(const cv::Mat& view) {
@@ -79,14 +54,6 @@ cv::Mat3b colours_of(const cv::Mat& view) {
   if (view.channels() != 3)
     cv::cvtColor(colours, colours, view.channels() == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR);
   return colours;
-}
-
-void require_size_of_left(const StereoRequest& request, const cv::Mat& left,
-                          const std::string& path, const cv::Mat& other) {
-  if (other.size() == left.size()) return;
-  throw InvalidArgument(cv::format("'%s' is %dx%d but '%s' is %dx%d; they must have the same size",
-                                   request.left.c_str(), left.cols, left.rows, path.c_str(),
-                                   other.cols, other.rows));
 }
 
 Json scores_of(const cv::Mat1f& disparity, float lowest, const cv::Mat1f& truth) {
@@ -97,15 +64,8 @@ Json scores_of(const cv::Mat1f& disparity, float lowest, const cv::Mat1f& truth)
 }
 
 void report(const Json& scores, const std::vector<cellular::RoundEnergy>& energies, bool as_json) {
-  if (as_json) {
-    Json all = scores;
-    for (const auto [level, round, energy] : energies)
-      all["energies"].push_back({{"level", level}, {"round", round}, {"energy", energy}});
-    return print(all);
-  }
-  for (const auto [level, round, energy] : energies) {
-    std::cout << "level " << level << ", round " << round << ": energy " << energy << '\n';
-  }
+  if (as_json) return print(with_energies(scores, energies));
+  print(energies);
   if (scores.empty()) return;
   std::cout << "On " << scores["known_pixels"] << " known pixels:\n";
   for (const std::string tolerance : {"0.5", "1", "2", "4"}) {
@@ -120,11 +80,11 @@ void match(const StereoRequest& request) {
   check_outputs(request, options);
   const cv::Mat left = read_image(request.left);
   const cv::Mat right = read_image(request.right);
-  require_size_of_left(request, left, request.right, right);
+  require_same_size(request.left, left, request.right, right);
   cv::Mat1f truth;
   if (!request.truth.empty()) {
     truth = read_disparity(request.truth, request.truth_scale);
-    require_size_of_left(request, left, request.truth, truth);
+    require_same_size(request.left, left, request.truth, truth);
     if (known_errors(truth, truth).empty())
       throw InvalidArgument("'" + request.truth + "' has no known disparity");
   }
@@ -137,8 +97,8 @@ void match(const StereoRequest& request) {
   const cv::Mat encoded = if_wanted(form == Form::png, CV_16UC1);
   const cv::Mat mask = if_wanted(!request.mask.empty(), CV_8UC1);
   const cv::Mat picture = if_wanted(!request.picture.empty(), CV_8UC3);
-  const cv::Mat left_view = left.channels() == 1 ? left : to_eight_bits(left, right);
-  const cv::Mat right_view = right.channels() == 1 ? right : to_eight_bits(right, left);
+  const cv::Mat left_view = for_the_core(left, right);
+  const cv::Mat right_view = for_the_core(right, left);
   cellular::StereoMatcher matcher(options, request.execution);
   matcher.compute(imageOf("left", left_view), imageOf("right", right_view),
                   {.disparity = viewOf<float>(disparity),

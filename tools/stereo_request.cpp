@@ -1,22 +1,13 @@
 #include "stereo_request.h"
 
-#include <cmath>
-
 #include "cellular/error.h"
 #include "options.h"
 
 namespace cellmat {
 
-StereoRequest::StereoRequest(CLI::App& command) : search_(command) {
+StereoRequest::StereoRequest(CLI::App& command)
+    : command_(command), search_(command), energy_(command) {
   using cellular::Preset, cellular::StereoModel;
-  const CLI::Validator positive(
-      [](const std::string& word) {
-        double value = 0;
-        const bool is_good =
-            CLI::detail::lexical_cast(word, value) && std::isfinite(value) && value > 0;
-        return is_good ? std::string() : "'" + word + "' is not a positive number";
-      },
-      "");
   command.add_option("LEFT", left, "The left view of a rectified pair")->required();
   command.add_option("RIGHT", right, "The right view")->required();
   command
@@ -54,16 +45,16 @@ StereoRequest::StereoRequest(CLI::App& command) : search_(command) {
   CLI::Option* const truth_option =
       command.add_option("--truth", truth, "The true disparity, to print the scores against");
   command.add_option("--truth-scale", truth_scale, "Its levels for a pixel; 256 for 16 bits")
-      ->check(positive)
+      ->check(positive())
       ->needs(truth_option);
   command.add_flag("--energies", options_.record_energies, "Print the energy after each round");
   add_json(command, json);
 
   command.option_defaults()->group("Point cloud");
   command.add_option("--cloud", cloud, "A PLY file, as well as the disparity");
-  command.add_option("--focal,--focal-length", calibration.focal, "In pixels")->check(positive);
+  command.add_option("--focal,--focal-length", calibration.focal, "In pixels")->check(positive());
   command.add_option("--baseline", calibration.baseline, "In the unit that the points are to have")
-      ->check(positive);
+      ->check(positive());
   command.add_option("--cx", calibration.cx,
                      "The left view's principal point; by default, its middle");
   command.add_option("--cy", calibration.cy, "Likewise");
@@ -75,8 +66,8 @@ cellular::StereoOptions StereoRequest::options() const {
   cellular::StereoOptions options = options_;
   options.effort = cellular::StereoEffort::of(preset_, model_);
   options.effort.search = search_.applied_to(options.effort.search);
-  options.energy = search_.energy();
-  const std::string flag = search_.given_energy_option();
+  options.energy = energy_.energy();
+  const std::string flag = first_given(command_, EnergyOptions::kGroup);
   if (!flag.empty() && options.effort.model != cellular::StereoModel::published) {
     throw cellular::InvalidArgument(flag + " has no effect without --model published");
   }

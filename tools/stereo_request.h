@@ -29,10 +29,12 @@ class StereoRequest {
   cellular::Execution execution;
 
  private:
+  const CLI::App& command_;
   cellular::StereoOptions options_;
   cellular::Preset preset_ = cellular::kDefaultPreset;
   cellular::StereoModel model_ = options_.effort.model;
   SearchOptions search_;
+  EnergyOptions energy_;
 };
 
 }  // namespace cellmat

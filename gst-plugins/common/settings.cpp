@@ -24,7 +24,7 @@ GType preset_type() {
       "GstCellmatSpeedPreset",
       {named(Preset::fast, "The least time"), named(Preset::balanced, "Between fast and quality"),
        named(Preset::quality, "The most accurate"),
-       named(Preset::reference, "The published method; for dlsstereo only")});
+       named(Preset::reference, "The published method; not for spasm")});
   return type;
 }
 

@@ -49,6 +49,12 @@ class OpticalFlowDLSImpl final
   void setUseInitialFlow(bool value) override { useInitialFlow_ = value; }
   bool getUseInitialFlow() const override { return useInitialFlow_; }
 
+  void setTemporal(bool value) override { engine_.set(&Options::temporal, value); }
+  bool getTemporal() const override { return engine_.options().temporal; }
+  void clear() override {
+    if (auto* const core = engine_.existingCore()) core->reset();
+  }
+
   void setSeed(int value) override { engine_.set(&Options::seed, static_cast<uint32_t>(value)); }
   int getSeed() const override { return static_cast<int>(engine_.options().seed); }
 

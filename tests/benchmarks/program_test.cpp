@@ -62,15 +62,41 @@ TEST_F(StereoBenchmark, MeasuresScalingAndVideo) {
   EXPECT_THAT(output, ContainsRegex(R"(cellmat fast \| +on \| +[0-9.]+ \| +0\.)"));
 }
 
-TEST(Benchmark, ScoresFlowBesideDis) {
-  const Folder data;
-  const Scene scene({3, -2}, {3, -2});
-  cv::imwrite(data / "flow/sintel_pan/frame0.png", scene.first);
-  cv::imwrite(data / "flow/sintel_pan/frame1.png", scene.second);
-  cv::writeOpticalFlow(data / "flow/sintel_pan/flow.flo", scene.motion);
-  const auto [status, output] = benchmark(data, "flow --threads 2");
+class FlowBenchmark : public StereoBenchmark {
+ protected:
+  FlowBenchmark() {
+    const Scene scene({3, -2}, {3, -2});
+    for (const auto& [name, part] : {std::pair{"sintel_pan", cv::Rect({}, scene.first.size())},
+                                     {"small", cv::Rect(0, 0, 48, 40)}}) {
+      const std::string folder = "flow/" + std::string(name);
+      cv::imwrite(data_ / (folder + "/frame0.png"), scene.first(part));
+      cv::imwrite(data_ / (folder + "/frame1.png"), scene.second(part));
+      cv::writeOpticalFlow(data_ / (folder + "/flow.flo"), scene.motion(part));
+    }
+  }
+};
+
+TEST_F(FlowBenchmark, ScoresFlowBesideFourPeers) {
+  const auto [status, output] = benchmark(data_, "flow flow-parts flow-reference --threads 2");
   EXPECT_EQ(status, 0);
   EXPECT_THAT(output, ContainsRegex(R"(Sintel, KITTI \| cellmat fast \| +DIS fast \| +0\.[0-4])"));
+  for (const char* method : {"Farneback", "DeepFlow", "RLOF", "no relaxation", "cellmat reference"})
+    EXPECT_THAT(output, HasSubstr(method));
+}
+
+TEST_F(FlowBenchmark, TheChangedScenesHaveTheRightTruth) {
+  const auto [status, output] = benchmark(data_, "flow-variants");
+  EXPECT_EQ(status, 0);
+  for (const std::string set :
+       {"KITTI mirrored", "KITTI reversed", "Middlebury darker", "Stereo pairs"})
+    EXPECT_THAT(output, ContainsRegex(set + R"( +\| cellmat fast \| +DIS fast \| +[01]\.)"));
+}
+
+TEST_F(FlowBenchmark, MeasuresScalingAndVideo) {
+  const auto [status, output] = benchmark(data_, "flow-scaling flow-video");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, HasSubstr("3840x2160"));
+  EXPECT_THAT(output, ContainsRegex(R"(next, temporal \| +[0-9.]+ \| +[0-9.]+ \| +[0-2]\.)"));
 }
 
 TEST(Benchmark, ScoresSuperpixelsBesideFourPeers) {

@@ -31,6 +31,23 @@ class Evaluator<TabulatedEnergy> {
 };
 CELLULAR_LABELLING_KERNELS(TabulatedEnergy);
 
+template <>
+class Evaluator<TargetedEnergy> {
+ public:
+  LANE_FN Evaluator(const TargetedEnergy& energy, int /*layer*/) : energy_(energy) {}
+
+  LANE_FN int data(int x, int y, Label label) const {
+    return distance(label, get(energy_.targets.row(y) + x));
+  }
+  LANE_FN int edge(int /*x*/, int /*y*/, int /*way*/, Label a, Label b) const {
+    return energy_.weight * min(distance(a, b), energy_.cap);
+  }
+
+ private:
+  const TargetedEnergy& energy_;
+};
+CELLULAR_LABELLING_KERNELS(TargetedEnergy);
+
 struct DistanceFromTarget {
   Label target;
 

@@ -55,8 +55,8 @@ struct Problem {
                int side = kLanes) const {
     Workspace workspace(executor);
     const TabulatedEnergy table{upload(workspace, costs), upload(workspace, caps), lowest, kSlope};
-    const Labelling problem{upload(workspace, labels), lowest, lowest + costs.channels - 1, 1,
-                            upload(workspace, std::vector<int64_t>{0})};
+    const Labelling<int16_t> problem{upload(workspace, labels), lowest, lowest + costs.channels - 1,
+                                     1, upload(workspace, std::vector<int64_t>{0})};
     const int period = move.radius * move.step + 1;
     const Round round{0,
                       index,

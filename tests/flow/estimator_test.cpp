@@ -1,44 +1,7 @@
-#include <array>
-#include <cmath>
+#include "flow/flows.h"
 
-#include "cellular/flow.h"
-#include "support/errors.h"
-#include "support/planes.h"
-#include "support/scenes.h"
-
-namespace cellular::testing {
+namespace cellular::testing::flows {
 namespace {
-
-using Frame = Pixels<uint8_t>;
-using Flow = Pixels<float>;  // Two channels.
-
-constexpr Size kSize{260, 200};
-constexpr std::array kPresets{Preset::fast, Preset::balanced, Preset::quality};
-const Execution kCpu{.backend = Backend::cpu};
-
-FlowOutputs into(Flow& flow) {
-  return {.flow = {reinterpret_cast<FlowVector*>(flow.values.data()), flow.width, flow.height,
-                   flow.pitch()}};
-}
-
-Flow flow_between(const Frame& first, const Frame& second, const FlowOptions& options = {}) {
-  Flow flow(first.width, first.height, 2);
-  FlowEstimator(options, kCpu).compute(first.image(), second.image(), into(flow));
-  return flow;
-}
-
-// Over the pixels that both frames show.
-double endpoint_error(const MovingScene& scene, const Flow& flow) {
-  double total = 0;
-  int count = 0;
-  for (const auto [x, y] : positions({flow.width, flow.height})) {
-    if (scene.visible.at(x, y) == 0) continue;
-    const FlowVector truth = scene.motion.at(x, y);
-    total += std::hypot(flow.at(x, y, 0) - truth.u, flow.at(x, y, 1) - truth.v);
-    ++count;
-  }
-  return total / count;
-}
 
 TEST(Flow, RecoversASubPixelShiftWithItsSign) {
   const MovingScene scene = moving_scene(kSize, {2.3F, -1.6F}, {2.3F, -1.6F});
@@ -53,6 +16,62 @@ TEST(Flow, SeparatesAFastObjectFromItsBackground) {
   for (const Preset preset : kPresets) {
     const Flow flow = flow_between(scene.first, scene.second, {.effort = FlowEffort::of(preset)});
     EXPECT_LT(endpoint_error(scene, flow), preset == Preset::fast ? 2 : 0.8) << name_of(preset);
+  }
+}
+
+TEST(Flow, FindsAnObjectThatMovesSeveralPixelsOfTheSmallestLevel) {
+  const MovingScene scene = moving_scene({400, 240}, {}, {36, -20});
+  for (const Preset preset : kPresets) {
+    for (uint32_t seed = 0; seed < 5; ++seed) {
+      const Flow flow =
+          flow_between(scene.first, scene.second, {.seed = seed, .effort = FlowEffort::of(preset)});
+      EXPECT_NEAR(flow.at(200, 120, 0), 36, 1) << name_of(preset) << ", seed " << seed;
+    }
+  }
+}
+TEST(Flow, WhatAFastObjectHidesKeepsTheBackgroundsMotion) {
+  for (const FlowVector pan : {FlowVector{0, 0}, FlowVector{-14, 6}}) {
+    const MovingScene scene = moving_scene({400, 240}, pan, {pan.u + 36, pan.v - 20});
+    const Flow flow =
+        flow_between(scene.first, scene.second, {.effort = FlowEffort::of(Preset::quality)});
+    std::array<int, 2> counts{};
+    for (const auto [x, y] : positions({340, 200})) {
+      if (scene.visible.at(x + 30, y + 20) != 0) continue;
+      ++counts[std::hypot(flow.at(x + 30, y + 20, 0) - pan.u, flow.at(x + 30, y + 20, 1) - pan.v) <
+                       10
+                   ? 1
+                   : 0];
+    }
+    EXPECT_GT(counts[1], 5 * counts[0]) << pan.u;
+  }
+}
+
+TEST(Flow, ToleratesAChangeOfExposure) {
+  const MovingScene scene = moving_scene(kSize, {2.3F, -1.6F}, {2.3F, -1.6F});
+  for (const auto& [gain, offset] : {std::pair{0.5, 0.}, {0.8, 45.}}) {
+    Frame second = scene.second;
+    for (uint8_t& value : second.values)
+      value = static_cast<uint8_t>(std::lround(value * gain + offset));
+    for (const Preset preset : kPresets) {
+      const Flow flow = flow_between(scene.first, second, {.effort = FlowEffort::of(preset)});
+      EXPECT_LT(endpoint_error(scene, flow), 0.16) << name_of(preset) << ", gain " << gain;
+    }
+  }
+}
+
+TEST(Flow, SixteenBitsGiveTheResultOfEightHoweverManyAreInUse) {
+  const MovingScene scene = moving_scene({90, 70}, {1, 2}, {-4, 0});
+  std::array<Frame, 2> grey{gray_of(scene.first), gray_of(scene.second)};
+  grey[1].values[0] = 255;
+  for (const int shift : {0, 2, 4, 8}) {
+    std::array<Pixels<uint16_t>, 2> deep;
+    for (const int i : {0, 1}) {
+      deep[i] = {90, 70};
+      for (const auto [x, y] : positions({90, 70})) deep[i].at(x, y) = grey[i].at(x, y) << shift;
+    }
+    Flow flow(90, 70, 2);
+    FlowEstimator({}, kCpu).compute(deep[0].image(), deep[1].image(), into(flow));
+    EXPECT_TRUE(flow == flow_between(grey[0], grey[1])) << shift;
   }
 }
 
@@ -74,46 +93,6 @@ TEST(Flow, TheMaskMarksWhatTheSecondFrameHides) {
     ++confusion.at(scene.visible.at(x, y), consistent.at(x, y) / 255);
   EXPECT_GT(confusion.at(0, 0), 4 * confusion.at(0, 1));
   EXPECT_GT(confusion.at(1, 1), 4 * confusion.at(1, 0));
-}
-
-TEST(Flow, ThePictureFollowsTheColourWheel) {
-  const auto colour_of = [](FlowVector motion) {
-    const MovingScene scene = moving_scene(kSize, motion, motion);
-    Frame picture(kSize.width, kSize.height, 3);
-    FlowEstimator({}, kCpu).compute(
-        scene.first.image(), scene.second.image(),
-        {.picture = {PixelFormat::rgb, picture.view()}, .picture_range = 4});
-    return std::array<double, 3>{1. * picture.at(40, 40, 0), 1. * picture.at(40, 40, 1),
-                                 1. * picture.at(40, 40, 2)};
-  };
-  const auto near = [](double red, double green, double blue) {
-    return ::testing::Pointwise(::testing::DoubleNear(6), std::array{red, green, blue});
-  };
-  EXPECT_THAT(colour_of({0, 0}), near(255, 255, 255));
-  EXPECT_THAT(colour_of({0, 4}), near(255, 229, 0));
-  EXPECT_THAT(colour_of({-8, 0}), near(0, 209, 255));
-  EXPECT_THAT(colour_of({0, -2}), near(171, 127, 255));
-  EXPECT_THAT(colour_of({3, 3}), near(255, 115, 0));
-}
-
-TEST(Flow, VideoEqualsPairsAndStartsAgainAfterAResetOrANewSize) {
-  const MovingScene scene = moving_scene({90, 70}, {1, 2}, {-4, 0});
-  const Flow zero(90, 70, 2);
-  Flow flow(90, 70, 2, 9);
-  FlowEstimator estimator({}, kCpu);
-  estimator.next(scene.first.image(), into(flow));
-  EXPECT_TRUE(flow == zero);
-  estimator.next(scene.second.image(), into(flow));
-  EXPECT_TRUE(flow == flow_between(scene.first, scene.second));
-  estimator.next(scene.first.image(), into(flow), FlowDirection::backward);
-  EXPECT_TRUE(flow == flow_between(scene.first, scene.second));
-
-  estimator.reset();
-  estimator.next(scene.second.image(), into(flow));
-  EXPECT_TRUE(flow == zero);
-  estimator.next(Frame(5, 5).image(), {});
-  estimator.next(scene.first.image(), into(flow));
-  EXPECT_TRUE(flow == zero);
 }
 
 TEST(Flow, AnInitialFlowFindsMotionThatTheSearchCannot) {
@@ -156,8 +135,8 @@ TEST(Flow, IsFiniteAtAnySizeAndForgetsTheLastCall) {
   for (size_t i = 0; i < sizes.size(); ++i) {
     const auto [width, height] = sizes[i];
     const FlowOptions options{.effort = FlowEffort::of(kPresets[i % 3])};
-    const Frame first = i % 4 == 3 ? Frame(width, height, 1, 255) : noise<uint8_t>(sizes[i], 3, 1);
-    const Frame second = i % 2 == 1 ? Frame(width, height) : noise<uint8_t>(sizes[i], 3, 2);
+    const Frame first = i % 4 == 3 ? Frame(width, height, 3, 255) : noise<uint8_t>(sizes[i], 3, 1);
+    const Frame second = i % 2 == 1 ? Frame(width, height, 3) : noise<uint8_t>(sizes[i], 3, 2);
     Flow flow(width, height, 2);
     reused.set_options(options);
     reused.compute(first.image(), second.image(), into(flow));
@@ -178,10 +157,14 @@ TEST(Flow, BadArgumentsAreNamed) {
               fails_with("the initial flow is 4x3"));
   EXPECT_THAT([&] { estimator.next(frame.image(), {.picture_range = NAN}); },
               fails_with("picture_range is nan"));
+  EXPECT_THAT([&] { estimator.compute(frame.image(), Frame(8, 6, 3).image(), {}); },
+              fails_with("the first frame is gray8 but the second frame is rgb"));
+  EXPECT_THAT([&] { estimator.next(frame.image(), {.style = FlowStyle{2}}); },
+              fails_with("style is 2"));
   FlowOptions options;
-  options.effort.warps = 0;
-  EXPECT_THAT([&] { estimator.set_options(options); }, fails_with("warps is 0"));
+  options.effort.warps = -1;
+  EXPECT_THAT([&] { estimator.set_options(options); }, fails_with("warps is -1"));
 }
 
 }  // namespace
-}  // namespace cellular::testing
+}  // namespace cellular::testing::flows

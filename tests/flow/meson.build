@@ -1,2 +1,3 @@
 scenario_sources += files('scenarios.cpp')
-core_tests += files('estimator_test.cpp', 'kernels_test.cpp')
+core_tests += files('estimator_test.cpp', 'kernels_test.cpp', 'pictures_test.cpp',
+                    'published_test.cpp', 'video_test.cpp')

@@ -1,3 +1,4 @@
+#include <array>
 #include <limits>
 
 #include "cellular/flow.h"
@@ -33,13 +34,55 @@ Scenario::Step every_output_on_noise(Rig& rig, Size size) {
   }
   const FlowOutputs outputs{.flow = rig.output<FlowVector>(size),
                             .consistent = rig.output<uint8_t>(size),
-                            .picture = {PixelFormat::bgr, rig.output<uint8_t>(size, 3)}};
+                            .picture = {PixelFormat::bgr, rig.output<uint8_t>(size, 3)},
+                            .picture_range = FlowOutputs::kFitRange};
   return [=, first = rig.image(noise<uint8_t>(size, 3, 1)),
           second = rig.image(noise<uint8_t>(size, 3, 2)),
           start = rig.input(initial)] { estimator->compute(first, second, outputs, start); };
 }
 
+Scenario::Step temporal_arrows_on_deep_grey(Rig& rig, Size size) {
+  auto estimator = std::make_shared<FlowEstimator>(
+      FlowOptions{.effort = FlowEffort::of(Preset::fast), .temporal = true}, rig.execution());
+  const FlowOutputs outputs{.flow = rig.output<FlowVector>(size),
+                            .picture = {PixelFormat::xrgb, rig.output<uint8_t>(size, 4)},
+                            .picture_range = FlowOutputs::kFitRange,
+                            .style = FlowStyle::arrows};
+  return [=, frames = std::array{rig.image(noise<uint16_t>(size, 1, 1)),
+                                 rig.image(noise<uint16_t>(size, 1, 2))}] {
+    for (int i = 0; i < 3; ++i) estimator->next(frames[i % 2], outputs);
+  };
+}
+
+// A light search on a few cells, since the published model is slow.
+Scenario published(const char* name, const LocalSearch& search) {
+  const auto prepare = [=](Rig& rig, Size size) {
+    size = {std::min(size.width, 45), std::min(size.height, 35)};
+    const MovingScene scene = moving_scene(size, {1.3F, -0.6F}, {-2, 1});
+    auto estimator = std::make_shared<FlowEstimator>(
+        FlowOptions{.effort = {.model = FlowModel::published, .search = search},
+                    .energy = {.window = 1, .max_motion = search.start == Start::pyramid ? 4 : 2}},
+        rig.execution());
+    return [estimator, first = rig.image(scene.first), second = rig.image(scene.second),
+            outputs = FlowOutputs{.flow = rig.output<FlowVector>(size),
+                                  .consistent = rig.output<uint8_t>(size)}] {
+      estimator->compute(first, second, outputs);
+    };
+  };
+  return {name, prepare};
+}
+
 const bool kAdded = add_scenarios({
+    {"flow_temporal_arrows_on_deep_grey", temporal_arrows_on_deep_grey},
+    published("flow_reference", {.moves = {{Operator::propagation}, {Operator::local_move}},
+                                 .frontiers = Frontiers::synchronized,
+                                 .start = Start::random,
+                                 .rounds = 1}),
+    published("flow_moves_in_cells", {.moves = {Move::named("window-jump:tries=1:reach=1"),
+                                                Move::named("pixels-move:tries=1:pixels=2"),
+                                                Move::named("message:sweeps=1")},
+                                      .rounds = 1,
+                                      .coarse_rounds = 0}),
     timed("flow_fast", Preset::fast),
     timed("flow_balanced", Preset::balanced),
     {"flow_every_output_on_noise", every_output_on_noise},

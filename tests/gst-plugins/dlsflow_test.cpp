@@ -73,6 +73,20 @@ TEST_F(DlsFlow, SwitchesToTheCoresPictureWithoutForgettingTheLastFrame) {
   EXPECT_EQ(harness_.process(second_).rgb(), picture);
 }
 
+TEST_F(DlsFlow, DrawsTheCoresArrowsForItsTemporalFlow) {
+  Pixels<std::uint8_t> picture(scene_.first.width, scene_.first.height, 3);
+  cellular::FlowEstimator estimator({.temporal = true});
+  harness_.set("output", "picture");
+  harness_.set("style", "arrows");
+  harness_.set("temporal", "true");
+  for (int i = 0; i < 4; ++i) {
+    estimator.next((i % 2 == 0 ? scene_.first : scene_.second).image(),
+                   {.picture = {cellular::PixelFormat::rgb, picture.view()},
+                    .style = cellular::FlowStyle::arrows});
+    EXPECT_EQ(harness_.process(i % 2 == 0 ? first_ : second_).rgb(), picture) << i;
+  }
+}
+
 TEST_F(DlsFlow, IsZeroForTheFirstFrameOnly) {
   EXPECT_TRUE(is_zero(harness_.process(first_)));
   EXPECT_FALSE(is_zero(harness_.process(second_)));

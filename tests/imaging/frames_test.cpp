@@ -24,7 +24,7 @@ Pixels<uint8_t> read_frame(Rig& rig, const Image& image) {
   const Frame frame = stage_frame(staging, "the frame", image);
   const Plane<uint8_t> plane = workspace.plane<uint8_t>(image.width, image.height, 4);
   executor.launch(ImportView{frame, plane}, {image.width, image.height});
-  executor.launch(ImportFrame{frame, plane.layer(3), false}, {image.width, image.height});
+  executor.launch(ImportFrame{frame, plane.layer(3), Channels::luma}, {image.width, image.height});
   return download(executor, plane, 4);
 }
 

@@ -81,8 +81,33 @@ TEST_F(Flow, TheSeedChangesTheResultAndOutlivesCollectGarbage) {
   EXPECT_TRUE(same(search(), seeded));
 }
 
-TEST_F(Flow, FramesOfDifferentSizesRaise) {
+TEST_F(Flow, TheReferencePresetGivesEighthsOfAPixel) {
+  const Rect part(0, 0, 24, 20);
   Mat flow;
+  OpticalFlowDLS::create(PRESET_REFERENCE)->calc(scene_.first(part), scene_.second(part), flow);
+  EXPECT_GT(norm(flow), 0);
+  EXPECT_TRUE(same(Mat2f(Mat2i(Mat(flow * 8))) / 8, flow));
+}
+
+TEST_F(Flow, TemporalRemembersTheLastFlowUntilCleared) {
+  const auto search = [&] {
+    Mat flow;
+    estimator_->calc(scene_.first, scene_.second, flow);
+    return flow;
+  };
+  const Mat fresh = search();
+  estimator_->setTemporal(true);
+  EXPECT_TRUE(estimator_->getTemporal());
+  EXPECT_TRUE(same(search(), fresh));
+  EXPECT_FALSE(same(search(), fresh));
+  estimator_->clear();
+  EXPECT_TRUE(same(search(), fresh));
+}
+
+TEST_F(Flow, FramesOfDifferentSizesOrTypesRaise) {
+  Mat flow;
+  EXPECT_THAT([&] { estimator_->calc(scene_.first, Mat1w::zeros(scene_.first.size()), flow); },
+              raises("gray16"));
   EXPECT_THAT([&] { estimator_->calc(scene_.first, scene_.second.rowRange(0, 50), flow); },
               raises("160x50"));
   EXPECT_TRUE(flow.empty());

@@ -3,7 +3,7 @@ if not with_command
 endif
 
 command_test = executable('command_test', 'command_test.cpp', 'material_test.cpp', 'shards_test.cpp',
-  'stereo_test.cpp', '../../tools/output_file.cpp',
+  'flow_test.cpp', 'stereo_test.cpp', '../../tools/output_file.cpp',
   cpp_args: '-DCELLMAT_FOLDER="@0@"'.format(fs.parent(cellmat_command.full_path())),
   include_directories: [test_include, '../../tools'],
   dependencies: [core, opencv, gtest, gmock, dependency('nlohmann_json', include_type: 'system')],

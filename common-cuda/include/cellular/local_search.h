@@ -20,7 +20,7 @@ inline constexpr int kMaxCellSide = 32;
 
 /// All but the last two are the thesis's. Each names the parameters of Move that it reads.
 enum class Operator {
-  local_move,   ///< Each pixel tries labels up to `radius` steps from its own. `step`.
+  local_move,   ///< Each pixel tries labels up to `radius` steps from its own. `shape`, `step`.
   propagation,  ///< Each pixel tries the labels in a window around it. `radius`, `shape`, `step`.
   pixels_move,  ///< Random pixels try each label together. `pixels`, `tries`.
   pixels_jump,  ///< Random pixels try each step together. `pixels`, `tries`, `reach`, `step`.

@@ -27,7 +27,11 @@ class Cell {
   LANE_FN void improve(const Energy& energy) {
     count_ = choose_candidates(search_, team_, left_, top_, scratch_.candidates);
     const ChainSolver solver(search_, team_, scratch_, count_);
-    gather_data(energy, solver.data());
+    if constexpr (requires { energy.shift(); }) {
+      work_out_data(energy, solver.data());
+    } else {
+      gather_data(energy, solver.data());
+    }
     gather_edges();
     if (const Move& move = search_.round.moves.list[0]; move.kind == Operator::message) {
       MessageMove(solver).propose(move.sweeps);
@@ -65,6 +69,25 @@ class Cell {
       energy.gather(left_, top_ + i, scratch_.candidates, count_, data.at(i));
       if (!overhangs) return;
       for (int k = 0; k < count_; ++k) store(data.at(i, k), keep(inside(), load(data.at(i, k))));
+    });
+  }
+
+  // Relative to each pixel's cheapest candidate, so that only hopeless ones saturate.
+  template <class Energy>
+  LANE_FN void work_out_data(const Energy& energy, Volume data) const {
+    team_.items(kLanes * kLanes, [&](int i) {
+      const int x = left_ + i % kLanes;
+      const bool is_inside = has_row(i / kLanes) && x >= 0 && x < from_.width;
+      Array<int, kMaxCandidates> costs;
+      int least = INT32_MAX;
+      for (int k = 0; k < count_; ++k) {
+        costs[k] =
+            is_inside ? energy.data(x, top_ + i / kLanes, get(&scratch_.candidates.label[k])) : 0;
+        least = min(least, costs[k]);
+      }
+      for (int k = 0; k < count_; ++k) {
+        put(data.at(i / kLanes, k) + i % kLanes, min((costs[k] - least) >> energy.shift(), 255));
+      }
     });
   }
 

@@ -1,5 +1,7 @@
 #include "dls/driver.h"
 
+#include <algorithm>
+
 namespace cellular {
 namespace {
 
@@ -22,6 +24,19 @@ void run_round(SearchProblem& problem, const Schedule& schedule, int level, int 
 }
 
 }  // namespace
+
+bool has_dense_move(const LocalSearch& search) {
+  return std::any_of(search.moves.begin(), search.moves.end(),
+                     [](const Move& move) { return is_dense(move.kind); });
+}
+
+Schedule Schedule::of(const LocalSearch& search, int coarsest) {
+  int period = 2;
+  for (const Move& move : search.moves) {
+    if (move.kind == Operator::propagation) period = max(period, move.radius * move.step + 1);
+  }
+  return {search.frontiers, coarsest, 0, search.cell_side, period, search.patience};
+}
 
 void search(SearchProblem& problem, const Schedule& schedule) {
   for (int level = schedule.coarsest; level >= schedule.finest; --level) {

@@ -14,6 +14,9 @@ struct Schedule {
   int period = ColourClass::kChequered;
   int patience = 0;  ///< As in LocalSearch.
   int first_shift = 0;
+
+  /// Down to full size.
+  static Schedule of(const LocalSearch& search, int coarsest);
 };
 
 class SearchProblem {
@@ -34,5 +37,7 @@ class SearchProblem {
 };
 
 void search(SearchProblem& problem, const Schedule& schedule);
+
+bool has_dense_move(const LocalSearch& search);
 
 }  // namespace cellular

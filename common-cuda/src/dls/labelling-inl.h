@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dls/axes-inl.h"
 #include "dls/cell_search-inl.h"
 #include "dls/labelling.h"
 #include "dls/pixel_moves-inl.h"
@@ -10,26 +11,28 @@
   CELLULAR_KERNEL(MeasureEnergy<Energy>);  \
   CELLULAR_KERNEL(MoveInCells<Energy>);    \
   CELLULAR_KERNEL(MoveSites<Energy>);      \
-  CELLULAR_KERNEL(ImproveCells<Energy>)
+  CELLULAR_KERNEL(ImproveCells<OnALine<Energy>>)
 
 namespace cellular::LANE_LAYER {
 
 template <class Energy>
-class Evaluator;
-
-template <class Energy>
 LANE_FN void run(const StartLabels<Energy>& k, Item item) {
-  const Labelling& problem = k.problem;
-  int label = clamp(0, problem.lowest, problem.highest);
+  using L = typename Energy::LabelType;
+  const Labelling<L>& problem = k.problem;
+  L label = problem.nearest(0, 0);
   if (k.start == Start::random) {
     Draws draws(problem.seed, UINT32_MAX - item.layer, item.y * problem.labels.width + item.x);
-    label = problem.lowest + draws.below(problem.highest - problem.lowest + 1);
+    label = random_label(problem, draws);
   } else if (k.start == Start::winner_takes_all) {
     const Evaluator<Energy> energy(k.energy, item.layer);
-    for (int each = problem.lowest, least = INT32_MAX; each <= problem.highest; ++each) {
-      const int cost = energy.data(item.x, item.y, each);
-      if (cost < least) label = each;
-      least = min(least, cost);
+    int least = INT32_MAX;
+    for (int v = kInPlane<L> ? problem.lowest : problem.highest; v <= problem.highest;
+         v += k.step) {
+      for (int u = problem.lowest; u <= problem.highest; u += k.step) {
+        const int cost = energy.data(item.x, item.y, problem.nearest(u, v));
+        if (cost < least) label = problem.nearest(u, v);
+        least = min(least, cost);
+      }
     }
   }
   put(problem.labels.layer(item.layer).row(item.y) + item.x, label);
@@ -38,11 +41,11 @@ LANE_FN void run(const StartLabels<Energy>& k, Item item) {
 template <class Energy>
 LANE_FN void run(const MeasureEnergy<Energy>& k, Item item) {
   const Evaluator<Energy> energy(k.energy, item.layer);
-  const Plane<const int16_t> labels = k.labels.layer(item.layer);
+  const auto labels = k.labels.layer(item.layer);
   const int y = item.x;
   int64_t total = 0;
   for (int x = 0; x < labels.width; ++x) {
-    const int label = get(labels.row(y) + x);
+    const auto label = get(labels.row(y) + x);
     total += energy.data(x, y, label);
     if (x + 1 < labels.width) total += energy.edge(x, y, 0, label, get(labels.row(y) + x + 1));
     if (y + 1 < labels.height) total += energy.edge(x, y, 1, label, get(labels.row(y + 1) + x));
@@ -53,7 +56,7 @@ LANE_FN void run(const MeasureEnergy<Energy>& k, Item item) {
 template <class Energy>
 LANE_FN void run(const MoveInCells<Energy>& k, Item item) {
   const Round& round = k.round;
-  const Plane<int16_t>& labels = k.problem.labels;
+  const auto& labels = k.problem.labels;
   const int left = round.cells.left(item.x);
   const int top = round.cells.top(item.y);
   const Box cell = Box{left, top, left + round.cells.side, top + round.cells.side}.within(labels);
@@ -62,7 +65,7 @@ LANE_FN void run(const MoveInCells<Energy>& k, Item item) {
   const Evaluator<Energy> energy(k.energy, item.layer);
   const uint32_t stream = ((round.index * 16 + round.step) * 16 + round.level) * 2 + item.layer;
   Draws draws(k.problem.seed, stream, cell.top * labels.width + cell.left);
-  PixelMoves<Evaluator<Energy>> moves(energy, k.problem, item.layer);
+  PixelMoves moves(energy, k.problem, item.layer);
   moves.apply(round.moves.list[0], cell, draws);
   moves.report();
 }
@@ -71,10 +74,10 @@ template <class Energy>
 LANE_FN void run(const MoveSites<Energy>& k, Item item) {
   const int x = k.round.sites.column(item.x, item.y);
   const int y = k.round.sites.row(item.y);
-  const Plane<int16_t>& labels = k.problem.labels;
+  const auto& labels = k.problem.labels;
   if (x >= labels.width || y >= labels.height) return;
   const Evaluator<Energy> energy(k.energy, item.layer);
-  PixelMoves<Evaluator<Energy>> moves(energy, k.problem, item.layer);
+  PixelMoves moves(energy, k.problem, item.layer);
   for (int i = 0; i < k.round.moves.size; ++i) {
     moves.move_pixel(k.round.moves.list[i], x, y, {0, 0, labels.width, labels.height});
   }

@@ -1,38 +1,67 @@
-// The kernels that search for labels on a line, for any energy. Each layer of the labels is a
-// problem of its own.
+// The kernels that search for labels, for any energy. Each layer of the labels is a problem of its
+// own.
 //
-// An energy is a struct of kernel arguments, with a specialisation of Evaluator in the lane layer:
+// An energy is a struct of kernel arguments. It names the type of its labels as `LabelType`, and
+// has a specialisation of Evaluator in the lane layer:
 //
 //   Evaluator(energy, layer)
 //   int data(x, y, label)
-//   int edge(x, y, way, a, b)    Between (x, y) and the pixel to its right (way 0) or below (1).
+//   int edge(x, y, way, a, b)    Between (x, y) and the pixel to its right (way 0) or below (1). It
+//                                depends on the labels only by how far apart each component is.
+//
+// For labels on a line it also has these, which axes.h supplies for labels in the plane:
+//
 //   void gather(x, y, candidates, count, costs)
 //                                Stores a vector of byte costs for each candidate, for the pixels
 //                                from (x, y) on. The row is in the image; lanes may be outside it.
+//   int shift()                  In place of `gather`: how often to halve `data` for such bytes.
 //   bool kFitsBytes              Whether those, and the edges of CellSearch, are the energy itself.
 //                                If not they only guide proposals, which `data` and `edge` judge.
 #pragma once
 
 #include "dls/cell_search.h"
+#include "dls/label.h"
 
 namespace cellular {
 
+template <class L>
 struct Labelling {
-  Plane<int16_t> labels;
-  int lowest;  ///< The range of the labels.
+  Plane<L> labels;
+  int lowest;  ///< The range of each component of the labels.
   int highest;
   uint32_t seed;
   /// For each layer, a total to which every accepted move adds what it saved. May be null.
   int64_t* savings;
+
+  /// The nearest label in the range. One on a line has no `v`.
+  CELLULAR_INLINE L nearest(int u, [[maybe_unused]] int v) const {
+    if constexpr (kInPlane<L>) {
+      return Label::saturated(clamp(u, lowest, highest), clamp(v, lowest, highest));
+    } else {
+      return static_cast<L>(clamp(u, lowest, highest));
+    }
+  }
+
+  CELLULAR_INLINE L moved(L label, int du, int dv) const {
+    if constexpr (kInPlane<L>) {
+      return nearest(label.u + du, label.v + dv);
+    } else {
+      return nearest(label + du, 0);
+    }
+  }
 };
+
+template <class Energy>
+using LabellingOf = Labelling<typename Energy::LabelType>;
 
 /// An item is a pixel. `start` is not `pyramid`.
 template <class Energy>
 struct StartLabels {
   using Shape = Items<100>;
   Energy energy;
-  Labelling problem;
+  LabellingOf<Energy> problem;
   Start start;
+  int step = 1;  ///< Between the labels that winner_takes_all tries.
 };
 
 /// Adds the energy of each layer to `totals`. An item is a row.
@@ -40,7 +69,7 @@ template <class Energy>
 struct MeasureEnergy {
   using Shape = Items<10'000>;
   Energy energy;
-  Plane<const int16_t> labels;
+  Plane<const typename Energy::LabelType> labels;
   int64_t* totals;
 };
 
@@ -49,7 +78,7 @@ template <class Energy>
 struct MoveInCells {
   using Shape = Items<10'000>;
   Energy energy;
-  Labelling problem;
+  LabellingOf<Energy> problem;
   Round round;
 };
 
@@ -58,11 +87,11 @@ template <class Energy>
 struct MoveSites {
   using Shape = Items<100>;
   Energy energy;
-  Labelling problem;
+  LabellingOf<Energy> problem;
   Round round;
 };
 
-/// A message move or a line move. A team is one of the round's cells.
+/// A message move or a line move, for labels on a line. A team is one of the round's cells.
 template <class Energy>
 struct ImproveCells {
   using Shape = Teams<CellScratch, 4>;

@@ -24,7 +24,7 @@ constexpr std::string_view kPriors[]{"linear", "constant", "truncated"};
 /// For each operator, the parameters that it reads.
 const std::vector<std::string_view>& parameters_of(Operator kind) {
   static const std::array<std::vector<std::string_view>, std::size(kOperators)> all{
-      {{"radius", "step"},
+      {{"radius", "shape", "step"},
        {"radius", "shape", "step"},
        {"pixels", "tries"},
        {"pixels", "tries", "reach", "step"},

@@ -19,7 +19,8 @@ struct Box {
   LANE_FN bool contains(int x, int y) const {
     return x >= left && x < right && y >= top && y < bottom;
   }
-  LANE_FN Box within(const Plane<int16_t>& plane) const {
+  template <class T>
+  LANE_FN Box within(const Plane<T>& plane) const {
     return {max(left, 0), max(top, 0), min(right, plane.width), min(bottom, plane.height)};
   }
 };

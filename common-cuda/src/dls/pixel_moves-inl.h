@@ -7,10 +7,19 @@
 
 namespace cellular::LANE_LAYER {
 
-template <class Energy>
+template <class L>
+LANE_FN L random_label(const Labelling<L>& problem, Draws& draws) {
+  const auto component = [&] {
+    return problem.lowest + draws.below(problem.highest - problem.lowest + 1);
+  };
+  const int u = component();
+  return problem.nearest(u, kInPlane<L> ? component() : 0);
+}
+
+template <class Energy, class L>
 class PixelMoves {
  public:
-  LANE_FN PixelMoves(const Energy& energy, const Labelling& problem, int layer)
+  LANE_FN PixelMoves(const Energy& energy, const Labelling<L>& problem, int layer)
       : energy_(energy), problem_(problem), labels_(problem.labels.layer(layer)), layer_(layer) {}
 
   /// `cell` is the pixels that are free to move.
@@ -34,28 +43,29 @@ class PixelMoves {
 
   /// A local move or propagation. Labels are taken only from within `readable`.
   LANE_FN void move_pixel(const Move& move, int x, int y, const Box& readable) {
-    const int own = label_at(x, y);
-    int best = own;
+    const L own = label_at(x, y);
+    L best = own;
+    L last = own;
+    int64_t before = 0;
     int64_t most = 0;
-    const auto consider = [&](int label) {
-      if (label == own || label == best) return;
-      const auto after = [&](int at_x, int at_y, int old) {
-        return at_x == x && at_y == y ? label : old;
-      };
-      const int64_t saving = saving_at(energy_, labels_, x, y, after);
+    const auto consider = [&](L label) {
+      if (label == own || label == best || label == last) return;
+      if (last == own) before = energy_at(x, y, own);
+      last = label;
+      const int64_t saving = before - energy_at(x, y, label);
       if (saving > most) best = label;
       most = max(most, saving);
     };
+    const bool propagates = move.kind == Operator::propagation;
+    const int across = propagates || kInPlane<L> ? move.radius : 0;
     for (int dx = -move.radius; dx <= move.radius; ++dx) {
-      if (move.kind == Operator::local_move) {
-        consider(in_range(own + dx * move.step));
-        continue;
-      }
-      for (int dy = -move.radius; dy <= move.radius; ++dy) {
+      for (int dy = -across; dy <= across; ++dy) {
         const int from_x = x + dx * move.step;
         const int from_y = y + dy * move.step;
-        if (is_in_window(move, dx, dy) && readable.contains(from_x, from_y))
-          consider(label_at(from_x, from_y));
+        if (!is_in_window(move, dx, dy) || (propagates && !readable.contains(from_x, from_y)))
+          continue;
+        consider(propagates ? label_at(from_x, from_y)
+                            : problem_.moved(own, dx * move.step, dy * move.step));
       }
     }
     put(labels_.row(y) + x, best);
@@ -67,13 +77,30 @@ class PixelMoves {
   }
 
  private:
-  LANE_FN int label_at(int x, int y) const { return get(labels_.row(y) + x); }
-  LANE_FN int in_range(int label) const { return clamp(label, problem_.lowest, problem_.highest); }
+  /// The plane has too many labels to try each. A group tries this many of its cell's, and as many
+  /// random ones.
+  static constexpr int kSampledLabels = 4;
+
+  LANE_FN L label_at(int x, int y) const { return get(labels_.row(y) + x); }
+  LANE_FN L any_label_in(const Box& cell, Draws& draws) const {
+    const int y = cell.top + draws.below(cell.height());
+    return label_at(cell.left + draws.below(cell.width()), y);
+  }
+
+  // The terms that a pixel is part of.
+  LANE_FN int64_t energy_at(int x, int y, L label) const {
+    int64_t total = energy_.data(x, y, label);
+    if (x > 0) total += energy_.edge(x - 1, y, 0, label, label_at(x - 1, y));
+    if (y > 0) total += energy_.edge(x, y - 1, 1, label, label_at(x, y - 1));
+    if (x + 1 < labels_.width) total += energy_.edge(x, y, 0, label, label_at(x + 1, y));
+    if (y + 1 < labels_.height) total += energy_.edge(x, y, 1, label, label_at(x, y + 1));
+    return total;
+  }
 
   // Gives each picked pixel `relabel` of its label, if that lowers the energy.
   template <class Relabel>
   LANE_FN void attempt(const Picks& picks, const Relabel& relabel) {
-    const auto after = [&](int x, int y, int old) {
+    const auto after = [&](int x, int y, L old) {
       return picks.contains(x, y) ? relabel(old) : old;
     };
     int64_t saving = 0;
@@ -91,35 +118,45 @@ class PixelMoves {
       picks.add_random(move.pixels, draws, [](int /*x*/, int /*y*/) { return true; });
     }
     const bool jumps = move.kind == Operator::pixels_jump || move.kind == Operator::window_jump;
-    for (int i = jumps ? -move.reach : problem_.lowest;
-         i <= (jumps ? move.reach : problem_.highest); ++i) {
-      attempt(picks, [&](int old) { return jumps ? in_range(old + i * move.step) : i; });
+    const int side = 2 * move.reach + 1;
+    const int count = jumps         ? (kInPlane<L> ? side * side : side)
+                      : kInPlane<L> ? 2 * kSampledLabels
+                                    : problem_.highest - problem_.lowest + 1;
+    for (int i = 0; i < count; ++i) {
+      const int du = (i % side - move.reach) * move.step;
+      const int dv = (i / side - move.reach) * move.step;
+      const L label = jumps ? L{} : trial_label(i, cell, draws);
+      attempt(picks, [&](L old) { return jumps ? problem_.moved(old, du, dv) : label; });
     }
+  }
+
+  LANE_FN L trial_label(int i, const Box& cell, Draws& draws) const {
+    if (!kInPlane<L>) return problem_.nearest(problem_.lowest + i, 0);
+    return i % 2 == 0 ? any_label_in(cell, draws) : random_label(problem_, draws);
   }
 
   // The two labels are those of random pixels, so a common label is picked more often.
   LANE_FN void exchange(const Move& move, const Box& cell, Draws& draws) {
-    const int first =
-        label_at(cell.left + draws.below(cell.width()), cell.top + draws.below(cell.height()));
-    int second = first;
+    const L first = any_label_in(cell, draws);
+    L second = first;
     Picks other(cell);
     other.add_random(1, draws, [&](int x, int y) { return label_at(x, y) != first; });
     other.for_each([&](int x, int y) { second = label_at(x, y); });
     if (second == first) return;
 
     Picks picks(cell);
-    const auto pick = [&](int label) {
+    const auto pick = [&](L label) {
       picks.add_random(1 + draws.below(move.pixels), draws,
                        [&](int x, int y) { return label_at(x, y) == label; });
     };
     pick(second);
     if (move.kind == Operator::pixels_swap) pick(first);
-    attempt(picks, [&](int old) { return old == second ? first : second; });
+    attempt(picks, [&](L old) { return old == second ? first : second; });
   }
 
   const Energy& energy_;
-  const Labelling& problem_;
-  Plane<int16_t> labels_;
+  const Labelling<L>& problem_;
+  Plane<L> labels_;
   int layer_;
   int64_t saved_ = 0;
 };

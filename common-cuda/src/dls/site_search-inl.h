@@ -47,7 +47,7 @@ class Site {
 
  private:
   /// A jump must save this share of the data cost: among many random labels, some fit by chance.
-  static constexpr int kJumpDoubt = 8;
+  static constexpr int kJumpDoubt = 12;
 
   // Sides are left, right, up and down.
   static LANE_FN int step_x(int side) { return side < 2 ? 2 * side - 1 : 0; }

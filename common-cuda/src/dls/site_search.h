@@ -2,22 +2,11 @@
 // site, plus weight * min(L1 distance of the labels, cap) / 16 for each pair of 4-neighbours.
 #pragma once
 
+#include "dls/label.h"
 #include "dls/round.h"
 #include "runtime/plane.h"
 
 namespace cellular {
-
-struct alignas(4) Label {
-  int16_t u;
-  int16_t v;
-
-  static CELLULAR_INLINE Label saturated(int u, int v) {
-    return {static_cast<int16_t>(clamp(u, INT16_MIN, INT16_MAX)),
-            static_cast<int16_t>(clamp(v, INT16_MIN, INT16_MAX))};
-  }
-};
-
-CELLULAR_INLINE int distance(Label a, Label b) { return abs(a.u - b.u) + abs(a.v - b.v); }
 
 /// The part of a kernel's arguments that does not depend on the data cost. Each layer is a problem
 /// of its own.

@@ -1,9 +1,13 @@
+#include <array>
 #include <limits>
 #include <utility>
 
 #include "cellular/flow.h"
-#include "flow/flow_search.h"
+#include "flow/pictures.h"
+#include "flow/published_search.h"
+#include "flow/robust_search.h"
 #include "imaging/formats.h"
+#include "imaging/shared_depth.h"
 
 namespace cellular {
 namespace {
@@ -14,51 +18,119 @@ View<Float> as_floats(View<Vector> view) {
   return {reinterpret_cast<Float*>(view.data), view.width, view.height, view.pitch, view.memory};
 }
 
+// The caller's outputs, as kernels see them.
+struct Delivery {
+  Size size;
+  Plane<float> vectors;
+  Plane<uint8_t> consistent;
+  Canvas canvas;
+  float range;
+  FlowStyle style;
+};
+
+Delivery stage(Staging& staging, const FlowOutputs& outputs, Size size) {
+  if (outputs.picture_range != FlowOutputs::kFitRange)
+    require_range("picture_range", outputs.picture_range, 0, std::numeric_limits<float>::max());
+  name_of(outputs.style);
+  const float steady_range = static_cast<float>(size.width + size.height) / 100;
+  return {size,
+          staging.output("the flow", as_floats<float>(outputs.flow), size, 2),
+          staging.output("the consistency mask", outputs.consistent, size),
+          stage_picture(staging, outputs.picture, size),
+          outputs.picture_range != 0 ? outputs.picture_range : steady_range,
+          outputs.style};
+}
+
+void draw(Workspace& workspace, const Delivery& delivery, const FoundFlow& found,
+          const Plane<const uint8_t>& backdrop) {
+  constexpr int kLeastArrowSide = 16;
+  constexpr int kArrowsAcrossAndDown = 72;
+  Executor& executor = workspace.executor();
+  FlowPicture picture{found, delivery.canvas, delivery.range, nullptr};
+  if (delivery.range == FlowOutputs::kFitRange) {
+    auto* const longest = workspace.array<int32_t>(1);
+    executor.fill(longest, 0, sizeof *longest);
+    executor.launch(FindLongestMotion{found, longest}, {found.field.height});
+    picture.longest = longest;
+  }
+  const auto [width, height] = delivery.size;
+  if (delivery.style == FlowStyle::color)
+    return executor.launch(DrawColours{picture}, {width, height});
+  const int side = max((width + height) / kArrowsAcrossAndDown, kLeastArrowSide) | 1;
+  executor.launch(DrawArrows{picture, backdrop, side}, {width, height});
+}
+
 }  // namespace
 
 struct FlowEstimator::State {
-  State(const FlowOptions& settings, std::shared_ptr<Executor> runner)
-      : options(settings), executor(std::move(runner)) {}
+  State(FlowOptions settings, std::shared_ptr<Executor> runner)
+      : options(std::move(settings)), executor(std::move(runner)) {}
 
   FlowOptions options;
   std::shared_ptr<Executor> executor;
   Workspace workspace{*executor};
   Staging staging{*executor};
+  Buffer used_bits{*executor};
+  SharedDepth depth{*executor, used_bits.reserve<uint32_t>(1)};
   std::unique_ptr<FramePyramid> earlier = std::make_unique<FramePyramid>(*executor);
   std::unique_ptr<FramePyramid> later = std::make_unique<FramePyramid>(*executor);
+  std::vector<RoundEnergy> energies;
 
-  DeliverFlow stage(const FlowOutputs& outputs, Size size);
+  /// For `temporal`: the last flow from the later frame to the earlier, on the grid of the frame
+  /// that is the earlier one next. The two memories take turns to hold it.
+  Guess last_flow;
+  std::array<Workspace, 2> memories{Workspace(*executor), Workspace(*executor)};
+  int free_memory = 0;
+
   void advance(const Frame& frame);
-  void deliver(DeliverFlow delivery, Size size, FlowDirection direction,
-               Plane<const float> initial);
+  FoundFlow solve(FlowDirection direction, const Guess& initial, bool reports_check);
+  void deliver(const Delivery& delivery, FlowDirection direction, const Guess& initial);
 };
-
-DeliverFlow FlowEstimator::State::stage(const FlowOutputs& outputs, Size size) {
-  require_range("picture_range", outputs.picture_range, 0, std::numeric_limits<float>::max());
-  const float default_range = static_cast<float>(size.width + size.height) / 100;
-  DeliverFlow delivery{};
-  delivery.vectors = staging.output("the flow", as_floats<float>(outputs.flow), size, 2);
-  delivery.consistent = staging.output("the consistency mask", outputs.consistent, size);
-  delivery.picture = stage_picture(staging, outputs.picture, size);
-  delivery.picture_range = outputs.picture_range > 0 ? outputs.picture_range : default_range;
-  return delivery;
-}
 
 void FlowEstimator::State::advance(const Frame& frame) {
   std::swap(earlier, later);
   later->build(frame, options.effort);
 }
 
-void FlowEstimator::State::deliver(DeliverFlow delivery, Size size, FlowDirection direction,
-                                   Plane<const float> initial) {
-  if (earlier->matches(*later)) {
-    const bool forward = direction == FlowDirection::forward;
-    workspace.rewind();
-    FlowSearch(workspace, options, forward ? *earlier : *later, forward ? *later : *earlier,
-               initial)
-        .solve(delivery);
+FoundFlow FlowEstimator::State::solve(FlowDirection direction, const Guess& initial,
+                                      bool reports_check) {
+  Guess recalled = std::exchange(last_flow, {});
+  energies.clear();
+  if (!earlier->matches(*later)) return {};
+  const bool forward = direction == FlowDirection::forward;
+  const FramePyramid& from = forward ? *earlier : *later;
+  const FramePyramid& to = forward ? *later : *earlier;
+  if (options.effort.model == FlowModel::published) {
+    PublishedSearch search(workspace, options, from, to, initial);
+    const FoundFlow found = search.solve();
+    energies = search.energies();
+    return found;
   }
-  executor->launch(delivery, {size.width, size.height});
+
+  recalled.direction = forward ? 1 : 0;
+  RobustSearch search(workspace, options, from, to, initial, options.temporal ? recalled : Guess{});
+  if (!options.temporal) return search.solve(reports_check);
+  Workspace& memory = memories[free_memory];
+  memory.rewind();
+  const Guess kept = search.remember(memory, recalled.direction);
+  const FoundFlow found = search.solve(reports_check);
+  last_flow = kept;
+  free_memory = 1 - free_memory;
+  return found;
+}
+
+void FlowEstimator::State::deliver(const Delivery& delivery, FlowDirection direction,
+                                   const Guess& initial) {
+  workspace.rewind();
+  const FoundFlow found = solve(direction, initial, static_cast<bool>(delivery.consistent));
+  if (delivery.vectors || delivery.consistent) {
+    executor->launch(DeliverFlow{found, delivery.vectors, delivery.consistent},
+                     {delivery.size.width, delivery.size.height});
+  }
+  if (delivery.canvas) {
+    const bool on_earlier = found.field && direction == FlowDirection::forward;
+    draw(workspace, delivery, found, (on_earlier ? earlier : later)->grey());
+  }
   staging.finish();
 }
 
@@ -88,27 +160,40 @@ void FlowEstimator::compute(const Image& first, const Image& second, const FlowO
   const Frame first_frame = stage_frame(state.staging, "the first frame", first);
   const Frame second_frame = stage_frame(state.staging, "the second frame", second);
   require_same_size("the first frame", size, "the second frame", size_of(second));
-  Plane<const float> start;
+  if (first.format != second.format) {
+    reject("the first frame is ", name_of(first.format), " but the second frame is ",
+           name_of(second.format), "; they must have the same format");
+  }
+  Guess start;
   if (initial) {
     require_same_size("the initial flow", {initial.width, initial.height}, "the first frame", size);
-    start = state.staging.input("the initial flow", as_floats<const float>(initial), 2);
+    start.vectors = state.staging.input("the initial flow", as_floats<const float>(initial), 2);
   }
-  const DeliverFlow delivery = state.stage(outputs, size);
+  const Delivery delivery = stage(state.staging, outputs, size);
 
-  state.advance(first_frame);
-  state.advance(second_frame);
-  state.deliver(delivery, size, FlowDirection::forward, start);
+  state.depth.clear();
+  const std::array frames{state.depth.add(first_frame), state.depth.add(second_frame)};
+  state.advance(frames[0]);
+  if (!state.earlier->matches(*state.later)) state.last_flow = {};
+  state.advance(frames[1]);
+  state.deliver(delivery, FlowDirection::forward, start);
 }
 
 void FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDirection direction) {
   State& state = *state_;
+  name_of(direction);
   state.staging.begin();
   const Frame staged = stage_frame(state.staging, "the frame", frame);
-  const DeliverFlow delivery = state.stage(outputs, size_of(frame));
-  state.advance(staged);
-  state.deliver(delivery, size_of(frame), direction, {});
+  const Delivery delivery = stage(state.staging, outputs, size_of(frame));
+  state.advance(state.depth.add(staged));
+  state.deliver(delivery, direction, {});
 }
 
-void FlowEstimator::reset() { state_->later->forget(); }
+void FlowEstimator::reset() {
+  state_->later->forget();
+  state_->depth.clear();
+}
+
+const std::vector<RoundEnergy>& FlowEstimator::energies() const { return state_->energies; }
 
 }  // namespace cellular

@@ -5,18 +5,24 @@
 
 namespace cellular::LANE_LAYER {
 
-// Gains on differences of grey levels. The gradients saturate at 2 levels, the Laplacian at 6.
-inline constexpr int kGradientGain = 100;
-inline constexpr int kLaplacianGain = 24;
+// Gains on differences of grey levels. The gradients saturate at 3 levels, the Laplacian at 4.
+inline constexpr int kGradientGain = 60;
+inline constexpr int kLaplacianGain = 40;
 // The tone, in 1/16: enough to tell flat regions apart, too little to mind a change of light.
-inline constexpr int kToneOfLuma = 3;
+inline constexpr int kToneOfLuma = 2;
 inline constexpr int kToneOfChroma = 24;
 
 LANE_FN void run(const ImportFrame& k, Strip<uint8_t> at) {
   constexpr int kMargin = FlowFeatures::kChannelMargin;
-  at.store(k.channels, load_luma(k.frame, at), kMargin);
-  if (!k.colour) return;
+  if (k.kind != Channels::rgb) at.store(k.channels, load_luma(k.frame, at), kMargin);
+  if (k.kind == Channels::luma) return;
   const auto rgb = load_rgb(k.frame, at);
+  if (k.kind == Channels::rgb) {
+    at.store(k.channels, rgb.red, kMargin);
+    at.store(k.channels.layer(1), rgb.green, kMargin);
+    at.store(k.channels.layer(2), rgb.blue, kMargin);
+    return;
+  }
   const auto less_green = [&](const auto& channel) {
     return sub_sat(add_sat(sub_sat(channel, rgb.green), 128), sub_sat(rgb.green, channel));
   };

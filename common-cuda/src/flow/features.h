@@ -12,7 +12,7 @@ struct FlowFeatures {
   /// Of `guide` and `texture`, which have it above and below too.
   static constexpr int kMargin = 6;
 
-  Plane<const uint8_t> channels;  ///< Luma; with colour also 128 + B - G and 128 + R - G.
+  Plane<const uint8_t> channels;  ///< Luma first.
   Plane<int32_t> guide;           ///< Four bytes whose distance tells whether pixels look alike.
   /// Four bytes to match by: two gradients and the Laplacian, amplified until they are mostly
   /// signs, as in a census; and a faint tone. Null at levels that are not searched.
@@ -22,12 +22,17 @@ struct FlowFeatures {
 /// The two frames. Layer d of a launch is the flow from frame d to the other.
 using FramePair = Array<FlowFeatures, 2>;
 
-/// Fills one layer of `channels`, or three with `colour`.
+enum class Channels {
+  luma,
+  luma_and_colour,  ///< Luma, 128 + B - G and 128 + R - G.
+  rgb,
+};
+
 struct ImportFrame {
   using Shape = Strips<uint8_t>;
   Frame frame;
   Plane<uint8_t> channels;
-  bool colour;
+  Channels kind;
 };
 
 /// Fills `guide` and `texture`. A layer of the grid is a frame, and its rows start kMargin above.

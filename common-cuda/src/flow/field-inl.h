@@ -2,22 +2,13 @@
 
 #include "flow/field.h"
 #include "flow/floats-inl.h"
+#include "flow/guess-inl.h"
 
 namespace cellular::LANE_LAYER {
 
-inline constexpr float kLongestMotion = 32768;
-
 LANE_FN void run(const StartField& k, Item item) {
-  float value = 0;
-  if (k.initial) {
-    const auto centre = [&](int i, int side) { return min((2 * i + 1) << k.level >> 1, side - 1); };
-    const float* const row = k.initial.row(centre(item.y, k.initial.height));
-    value = get(row + 2 * centre(item.x, k.initial.width) + item.layer % 2);
-    // Files mark unknown flow by huge values; this also drops NaN.
-    value = abs(value) <= kLongestMotion ? value / static_cast<float>(1 << k.level) : 0;
-    if (item.layer >= 2) value = -value;
-  }
-  put(k.field.layer(item.layer).row(item.y) + item.x, value);
+  put(k.field.layer(item.layer).row(item.y) + item.x,
+      k.guess ? guessed(k.guess, k.level, item.x, item.y, item.layer) : 0);
 }
 CELLULAR_KERNEL(StartField);
 
@@ -49,20 +40,21 @@ LANE_FN void run(const MedianOfField& k, Strip<float> at) {
 CELLULAR_KERNEL(MedianOfField);
 
 /// The field counts as flat within this many pixels of motion.
-inline constexpr float kFlat = 0.15F;
-inline constexpr float kMedianSharpness = 0.03F;
-inline constexpr float kOccludedWeight = 0.2F;
+inline constexpr float kFlat = 0.1F;
+inline constexpr float kMedianSharpness = 0.06F;
 /// Halvings of the range of the samples.
-inline constexpr int kBisections = 9;
+inline constexpr int kBisections = 7;
 inline constexpr int kDiscSamples = 37;
 
-/// Calls f(i, dx, dy) for every second pixel of every second row of the disc.
+/// Calls f(i, dx, dy) for a quarter of the pixels of the disc. Alternate rows and columns are drawn
+/// in by one, or a pixel would never meet its neighbours and the result would be chequered.
 template <class F>
 LANE_FN void over_disc(const F& f) {
+  const auto drawn_in = [](int d, int other) { return other % 4 == 0 ? d : d - clamp(d, -1, 1); };
   int i = 0;
   LANE_UNROLL for (int dy = -kFieldMargin; dy <= kFieldMargin; dy += 2) {
     LANE_UNROLL for (int dx = -kFieldMargin; dx <= kFieldMargin; dx += 2) {
-      if (dx * dx + dy * dy < 49) f(i++, dx, dy);
+      if (dx * dx + dy * dy < 49) f(i++, drawn_in(dx, dy), drawn_in(dy, dx));
     }
   }
 }
@@ -112,12 +104,8 @@ LANE_FN void run(const WeightedMedianOfField& k, Strip<float> at) {
   Array<Ints, kDiscSamples> weight;
   Ints total = 0;
   over_disc([&](int i, int dx, int dy) {
-    Floats like = likeness(at.load(guide, dx, dy), at.load(guide), kMedianSharpness);
-    like *= like * 4096.F;
-    if (k.occluded) {
-      like = select(at.load(k.occluded.layer(at.layer), dx, dy) == 0, like, like * kOccludedWeight);
-    }
-    total += weight[i] = convert<int32_t>(like) + 1;
+    const Floats like = likeness(at.load(guide, dx, dy), at.load(guide), kMedianSharpness);
+    total += weight[i] = convert<int32_t>(like * like * 4096.F) + 1;
   });
   for (int c = 0; c < 2; ++c) {
     const Floats median = weighted_median(from.layer(c), at, weight, total);

@@ -9,11 +9,19 @@ namespace cellular {
 /// The margin that the weighted median needs. The other readers of a field need 1.
 inline constexpr int kFieldMargin = 6;
 
-/// The coarsest level's field, from the caller's flow at full size or from nothing. An item is a
-/// pixel.
+/// Flow to start from: the caller's, or the last pair's.
+struct Guess {
+  Plane<const float> vectors{};  ///< Pairs of u and v; may be null.
+  int level = 0;                 ///< It is read for this level and coarser ones.
+  int direction = 0;             ///< The other is taken to be its opposite.
+
+  CELLULAR_INLINE explicit operator bool() const { return static_cast<bool>(vectors); }
+};
+
+/// A level's field from a guess, or zero without one. An item is a pixel, in a layer of the field.
 struct StartField {
   using Shape = Items<10>;
-  Plane<const float> initial;  ///< Pairs of u and v; may be null.
+  Guess guess;
   Plane<float> field;
   int level;
 };
@@ -32,14 +40,14 @@ struct MedianOfField {
   Plane<float> to;
 };
 
-/// Where the field is not flat, the median of a disc of radius 7, weighted by likeness in colour.
+/// Where the field is not flat, the median of a disc of radius 6, weighted by likeness in colour.
 /// It moves the field's edges onto the frame's. A layer of the grid is a direction.
 struct WeightedMedianOfField {
   using Shape = Strips<float>;
+  static constexpr int kCost = 30;
   Plane<const float> from;
   Plane<float> to;
   FramePair frames;
-  Plane<const int32_t> occluded;  ///< Such pixels count for less. May be null.
 };
 
 }  // namespace cellular

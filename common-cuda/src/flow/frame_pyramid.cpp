@@ -1,6 +1,5 @@
 #include "flow/frame_pyramid.h"
 
-#include "flow/features.h"
 #include "imaging/pyramid.h"
 
 namespace cellular {
@@ -16,7 +15,12 @@ void FramePyramid::build(const Frame& frame, const FlowEffort& effort) {
   constexpr int kMargin = FlowFeatures::kChannelMargin;
   forget();
   Executor& executor = workspace_.executor();
-  const int layers = effort.color ? 3 : 1;
+  const bool is_robust = effort.model == FlowModel::robust;
+  const Channels kind = !is_robust     ? Channels::rgb
+                        : effort.color ? Channels::luma_and_colour
+                                       : Channels::luma;
+  const bool blur = is_robust && effort.blur;
+  const int layers = kind == Channels::luma ? 1 : 3;
   const auto plane_at = [&](int level) {
     return workspace_.plane<uint8_t>(side_at(frame.width, level), side_at(frame.height, level),
                                      layers);
@@ -24,9 +28,9 @@ void FramePyramid::build(const Frame& frame, const FlowEffort& effort) {
 
   workspace_.rewind();
   levels_[0] = plane_at(0);
-  const Plane<uint8_t> sharp = effort.blur ? plane_at(0) : levels_[0];
-  executor.launch(ImportFrame{frame, sharp, effort.color}, {frame.width, frame.height});
-  if (effort.blur)
+  const Plane<uint8_t> sharp = blur ? plane_at(0) : levels_[0];
+  executor.launch(ImportFrame{frame, sharp, kind}, {frame.width, frame.height});
+  if (blur)
     executor.launch(Soften{sharp, levels_[0], kMargin}, {frame.width, frame.height, layers});
 
   for (coarsest_ = 0; min(frame.width, frame.height) >> (coarsest_ + 1) >= kSmallestSide;
@@ -35,7 +39,7 @@ void FramePyramid::build(const Frame& frame, const FlowEffort& effort) {
     executor.launch(HalveSmooth{levels_[coarsest_], half, kMargin},
                     {half.width, half.height, layers});
   }
-  recipe_ = {{frame.width, frame.height}, effort.color, effort.blur};
+  recipe_ = {{frame.width, frame.height}, kind, blur};
 }
 
 }  // namespace cellular

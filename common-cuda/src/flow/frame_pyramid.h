@@ -3,7 +3,7 @@
 #include <array>
 
 #include "cellular/flow.h"
-#include "imaging/frame.h"
+#include "flow/features.h"
 #include "runtime/arguments.h"
 #include "runtime/workspace.h"
 
@@ -25,13 +25,17 @@ class FramePyramid {
   }
 
   int coarsest() const { return coarsest_; }
-  bool has_colour() const { return recipe_.colour; }
+  bool has_colour() const { return recipe_.channels != Channels::luma; }
+  /// Luma at full size, or green in its place.
+  Plane<const uint8_t> grey() const {
+    return levels_[0].layer(recipe_.channels == Channels::rgb ? 1 : 0);
+  }
   Plane<const uint8_t> channels(int level) const { return levels_[level]; }
 
  private:
   struct Recipe {
     Size size;
-    bool colour = false;
+    Channels channels = Channels::luma;
     bool blur = false;
 
     bool operator==(const Recipe&) const = default;

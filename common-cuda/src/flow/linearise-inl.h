@@ -7,17 +7,15 @@
 namespace cellular::LANE_LAYER {
 
 // Smoothness is about linear in the flow's gradient, and flattens for large jumps.
-inline constexpr float kSmoothness = 0.3F;
-inline constexpr float kSmoothnessKnee = 0.003F;  ///< Squared pixels; quadratic below it.
-inline constexpr float kFlattening = 0.08F;       ///< For each squared pixel.
-inline constexpr float kLinkSharpness = 0.018F;   ///< Links weaken across edges in the frame...
-inline constexpr float kWeakestLink = 0.06F;      ///< ...down to this share.
+inline constexpr float kSmoothnessKnee = 0.0015F;  ///< Squared pixels; quadratic below it.
+inline constexpr float kFlattening = 0.1F;         ///< For each squared pixel.
+inline constexpr float kLinkSharpness = 0.0226F;   ///< Links weaken across edges in the frame...
+inline constexpr float kWeakestLink = 0.03F;       ///< ...down to this share.
 
-// The data term is L1 on the constancy of the gradient and, faintly, of brightness. Each is divided
-// by the local contrast, so that it measures pixels rather than grey levels.
-inline constexpr float kBrightness = 0.06F;
-inline constexpr float kContrastFloor = 0.5F;  ///< Squared grey levels a pixel.
-inline constexpr float kDataKnee = 0.014F;     ///< Squared pixels.
+// The data term is L1 on the constancy of the gradient, which a change of light hardly disturbs. It
+// is divided by the local contrast, so that it measures pixels rather than grey levels.
+inline constexpr float kContrastFloor = 1.5F;  ///< Squared grey levels.
+inline constexpr float kDataKnee = 0.17F;      ///< Squared pixels.
 
 /// The weight between each pixel and the one at (dx, dy).
 LANE_FN Floats link_weight(const Plane<const float>& field, const Plane<const int32_t>& guide,
@@ -26,8 +24,7 @@ LANE_FN Floats link_weight(const Plane<const float>& field, const Plane<const in
   const Floats dv = at.load(field.layer(1), dx, dy) - at.load(field.layer(1));
   const Floats jump = du * du + dv * dv;
   const Floats like = likeness(at.load(guide, dx, dy), at.load(guide), kLinkSharpness);
-  return (like + kWeakestLink) * kSmoothness *
-         rough_rsqrt((jump + kSmoothnessKnee) * (1.F + jump * kFlattening));
+  return (like + kWeakestLink) * rough_rsqrt((jump + kSmoothnessKnee) * (1.F + jump * kFlattening));
 }
 
 /// The data term's gradient in a change d of the flow is matrix * d + constant.
@@ -39,9 +36,6 @@ struct NormalEquations {
 LANE_FN NormalEquations data_term(const Plane<const float>& warped, Strip<float> at) {
   const auto mean = [&](int dx, int dy) { return at.load(warped, dx, dy); };
   const auto residual = [&](int dx, int dy) { return at.load(warped.layer(1), dx, dy); };
-  const Floats x = (mean(1, 0) - mean(-1, 0)) * 0.5F;
-  const Floats y = (mean(0, 1) - mean(0, -1)) * 0.5F;
-  const Floats t = residual(0, 0);
   // Second derivatives are at twice their scale, which the division by contrast cancels.
   const Floats xx = (mean(2, 0) + mean(-2, 0)) * 0.5F - mean(0, 0);
   const Floats yy = (mean(0, 2) + mean(0, -2)) * 0.5F - mean(0, 0);
@@ -49,27 +43,18 @@ LANE_FN NormalEquations data_term(const Plane<const float>& warped, Strip<float>
   const Floats xt = residual(1, 0) - residual(-1, 0);
   const Floats yt = residual(0, 1) - residual(0, -1);
 
-  Floats of_t = rough_inverse(x * x + y * y + kContrastFloor);
-  Floats of_xt = rough_inverse(xx * xx + xy * xy + 4 * kContrastFloor);
-  Floats of_yt = rough_inverse(xy * xy + yy * yy + 4 * kContrastFloor);
+  const Floats of_xt = rough_inverse(xx * xx + xy * xy + kContrastFloor);
+  const Floats of_yt = rough_inverse(xy * xy + yy * yy + kContrastFloor);
   const Floats robust = rough_rsqrt(of_xt * xt * xt + of_yt * yt * yt + kDataKnee);
-  of_t *= kBrightness * rough_rsqrt(of_t * t * t + kDataKnee);
-  of_xt *= robust;
-  of_yt *= robust;
 
-  const auto constraint = [](Floats weight, Floats along_u, Floats along_v, Floats error) {
-    const Floats u = weight * along_u;
-    const Floats v = weight * along_v;
-    return NormalEquations{{u * along_u, u * along_v, v * along_v}, {u * error, v * error}};
-  };
-  NormalEquations total = constraint(of_t, x, y, t);
-  const auto add = [&](const NormalEquations& more) {
-    LANE_UNROLL for (int i = 0; i < 3; ++i) total.matrix[i] += more.matrix[i];
-    LANE_UNROLL for (int i = 0; i < 2; ++i) total.constant[i] += more.constant[i];
-  };
-  add(constraint(of_xt, xx, xy, xt));
-  add(constraint(of_yt, xy, yy, yt));
-  return total;
+  // The two constraints are (xx, xy) * d + xt and (xy, yy) * d + yt. These are their weighted rows.
+  const Floats first_u = of_xt * robust * xx;
+  const Floats first_v = of_xt * robust * xy;
+  const Floats second_u = of_yt * robust * xy;
+  const Floats second_v = of_yt * robust * yy;
+  return {
+      {first_u * xx + second_u * xy, first_u * xy + second_u * yy, first_v * xy + second_v * yy},
+      {first_u * xt + second_u * yt, first_v * xt + second_v * yt}};
 }
 
 }  // namespace cellular::LANE_LAYER

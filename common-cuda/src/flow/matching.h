@@ -4,7 +4,7 @@
 #pragma once
 
 #include "dls/site_search.h"
-#include "flow/features.h"
+#include "flow/field.h"
 
 namespace cellular {
 
@@ -17,11 +17,14 @@ struct Nodes {
   int spacing;  ///< In pixels. A node stands in the middle of its square.
 };
 
-/// Gives each node the field's value, and its cost. An item is a node.
+/// Gives each node the field's value, or the guess if that matches better, and its cost. An item
+/// is a node.
 struct SeedNodes {
   using Shape = Items<30>;
   Nodes nodes;
   Plane<const float> field;
+  Guess guess;
+  int level;
 };
 
 /// An item is a node of the round's colour.

@@ -1,5 +1,4 @@
-// The kernels that find pixels whose flow cannot be trusted, and give them the flow of the nearest
-// pixel that can, by a distance that is long across edges. A layer of each launch is a direction.
+// The kernels that find pixels whose flow cannot be trusted. A layer of each launch is a direction.
 #pragma once
 
 #include "flow/features.h"
@@ -11,30 +10,22 @@ struct CheckBothWays {
   using Shape = Strips<float>;
   Plane<const float> field;
   Plane<int32_t> failed;
+  float tolerance;           ///< A round trip may miss by this many pixels...
+  float relative_tolerance;  ///< ...plus this share of the motion.
 };
 
-/// A distance of 0 where a pixel and its eight neighbours passed, else one longer than any path.
-struct MarkOccluded {
-  using Shape = Strips<float>;
+/// The motion of the background: the mode of the flow that passed the check, as mean shift finds it
+/// from zero. A team is a direction.
+struct FindBackgroundMotion {
+  static constexpr int kSamples = 48;  ///< Each way, at most.
+
+  struct Scratch {
+    float sums[kSamples][3];  ///< For each row: of the weights, and of u and v times them.
+  };
+  using Shape = Teams<Scratch, 2>;
+  Plane<const float> field;
   Plane<const int32_t> failed;
-  Plane<int32_t> distance;
-};
-
-/// Shortens the distances, which never fall to 0, and carries the flow along with them.
-struct Fill {
-  FramePair frames;
-  Plane<int32_t> distance;
-  Plane<float> field;
-};
-
-/// To the right and back. An item is a row.
-struct FillAlongRows : Fill {
-  using Shape = Items<500>;
-};
-
-/// Down and back. The grid is one row high.
-struct FillAlongColumns : Fill {
-  using Shape = Strips<float>;
+  float* motion;  ///< u and v for each direction.
 };
 
 }  // namespace cellular

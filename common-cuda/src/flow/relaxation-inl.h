@@ -5,7 +5,7 @@
 
 namespace cellular::LANE_LAYER {
 
-inline constexpr float kOverRelaxation = 1.7F;
+inline constexpr float kOverRelaxation = 1.8F;
 /// Holds a pixel that has neither texture nor links where it is.
 inline constexpr float kDamping = 0.005F;
 
@@ -79,9 +79,22 @@ class TileSolver {
     clear(tile_.link_down);
   }
 
+  // A tile's rows are too short for a processor to see what comes next.
+  LANE_FN void read_ahead(Strip<float> at) const {
+    constexpr int kRowsAhead = 4;
+    const int x = at.x + kWidth;
+    const int y = at.y + kRowsAhead;
+    LANE_UNROLL for (int c = 0; c < 2; ++c) {
+      prefetch(field_.layer(c).row(y) + x);
+      prefetch(kernel_.warped.layer(2 * team_.layer + c).row(y) + x);
+    }
+    prefetch(kernel_.frames[team_.layer].guide.row(y) + x);
+  }
+
   // Pixels beyond the image become zeros with no links. Those that leave the frame have no data.
   LANE_FN void linearise(Strip<float> local) const {
     const Strip<float> at{left_ + local.x, top_ + local.y, local.layer, kWidth};
+    read_ahead(at);
     const auto split = [&](Term& term, int even_half, Floats value) {
       store_split(term[even_half][local.y + 1] + local.x / 2,
                   term[1 - even_half][local.y + 1] + local.x / 2, value);
@@ -96,8 +109,11 @@ class TileSolver {
     const Plane<const int32_t> guide = kernel_.frames[team_.layer].guide;
     const auto has_right = local.columns() < columns_ - 1;
     const auto has_down = local.columns() < (local.y + 1 < rows_ ? columns_ : 0);
-    split(tile_.link_right, 0, keep(has_right, link_weight(field_, guide, at, 1, 0)));
-    split(tile_.link_down, even_colour, keep(has_down, link_weight(field_, guide, at, 0, 1)));
+    const auto link = [&](int dx, int dy) {
+      return link_weight(field_, guide, at, dx, dy) * kernel_.smoothness;
+    };
+    split(tile_.link_right, 0, keep(has_right, link(1, 0)));
+    split(tile_.link_down, even_colour, keep(has_down, link(0, 1)));
 
     const Floats x = convert<float>(at.columns()) + u;
     const Floats y = v + at.y;

@@ -7,12 +7,29 @@
 
 namespace cellular {
 
-/// Moves the other frame's luma back along the field, by bicubic interpolation. Layer 2d of
-/// `warped` is its mean with the frame's own luma, and layer 2d + 1 the difference.
-struct WarpFrames {
-  using Shape = Strips<float>;
+/// The gain that gives the other frame this one's contrast, where the field says that they show the
+/// same. It undoes a change of exposure. A team is a direction.
+struct FitContrast {
+  static constexpr int kSamples = 40;  ///< Each way, at most.
+
+  struct Scratch {
+    int32_t contrast[2];  ///< Of the frame, and of the other.
+  };
+  using Shape = Teams<Scratch, 2>;
   FramePair frames;
   Plane<const float> field;
+  float* gains;
+};
+
+/// Moves the other frame's luma back along the field, by bicubic interpolation, and applies its
+/// gain. Layer 2d of `warped` is its mean with the frame's own luma, and layer 2d + 1 the
+/// difference.
+struct WarpFrames {
+  using Shape = Strips<float>;
+  static constexpr int kCost = 3;
+  FramePair frames;
+  Plane<const float> field;
+  const float* gains;
   Plane<float> warped;
 };
 
@@ -48,6 +65,7 @@ struct Relax {
   Plane<const float> from;
   Plane<float> to;  ///< Gets a margin of 1.
   int sweeps;
+  float smoothness;  ///< Its weight against the data term.
 };
 
 }  // namespace cellular

@@ -5,9 +5,42 @@
 
 namespace cellular::LANE_LAYER {
 
+inline constexpr float kMostGain = 4;
+
+LANE_FN void run(const FitContrast& k, Team team, FitContrast::Scratch& scratch) {
+  const Plane<const float> field = k.field.layer(2 * team.layer);
+  const int step = ceil_div(max(field.width, field.height), FitContrast::kSamples);
+  const auto contrast = [&](int frame, int x, int y) {
+    const Plane<const uint8_t>& luma = k.frames[frame].channels;
+    return abs(get(luma.row(y) + x + 1) - get(luma.row(y) + x - 1)) +
+           abs(get(luma.clamped_row(y + 1) + x) - get(luma.clamped_row(y - 1) + x));
+  };
+  team.items(2, [&](int i) { put(&scratch.contrast[i], 1); });
+  team.items(ceil_div(field.height, step), [&](int row) {
+    const int y = row * step;
+    Array<int32_t, 2> sums{0, 0};
+    for (int x = 0; x < field.width; x += step) {
+      const float to_x = get(field.row(y) + x) + static_cast<float>(x) + 0.5F;
+      const float to_y = get(field.layer(1).row(y) + x) + static_cast<float>(y) + 0.5F;
+      if (!(to_x >= 0 && to_x < static_cast<float>(field.width) && to_y >= 0 &&
+            to_y < static_cast<float>(field.height)))
+        continue;
+      sums[0] += contrast(team.layer, x, y);
+      sums[1] += contrast(1 - team.layer, static_cast<int>(to_x), static_cast<int>(to_y));
+    }
+    for (int i = 0; i < 2; ++i) team_add(&scratch.contrast[i], sums[i]);
+  });
+  team.items(1, [&](int /*only*/) {
+    const float gain = static_cast<float>(get(&scratch.contrast[0])) /
+                       static_cast<float>(get(&scratch.contrast[1]));
+    put(k.gains + team.layer, clamp(gain, 1 / kMostGain, kMostGain));
+  });
+}
+CELLULAR_KERNEL(FitContrast);
+
 /// The depth of the cubic's negative lobes. It is a little sharper than Catmull-Rom's 0.5. The
 /// inner taps are chosen so that a ramp still comes out exact.
-inline constexpr float kLobe = 0.6F;
+inline constexpr float kLobe = 0.68F;
 /// Horizontal positions and taps are in 1/64, so that one dot product of bytes filters a row.
 inline constexpr int kTapUnit = 64;
 
@@ -46,7 +79,7 @@ LANE_FN void run(const WarpFrames& k, Strip<float> at) {
   const Floats moved =
       (across(start) * second + across(min(start + pitch, last_start)) * third -
        across(max(start - pitch, 0)) * first - across(min(start + 2 * pitch, last_start)) * last) *
-      (1.F / kTapUnit);
+      (get(k.gains + at.layer) / kTapUnit);
 
   const Floats own = convert<float>(at.load(k.frames[at.layer].channels));
   at.store(k.warped.layer(2 * at.layer), (moved + own) * 0.5F, 2);

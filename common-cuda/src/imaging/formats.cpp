@@ -61,6 +61,13 @@ void stage_plane(Staging& staging, std::string_view name, const Image& image, in
 
 }  // namespace
 
+std::string_view name_of(PixelFormat format) {
+  constexpr std::array kNames{"gray8", "gray16", "rgb",    "bgr",    "rgbx",   "bgrx",
+                              "xrgb",  "xbgr",   "yuv420", "yuv422", "yuv444", "nv12"};
+  static_assert(kNames.size() == static_cast<size_t>(PixelFormat::nv12) + 1);
+  return kNames.at(static_cast<size_t>(format));
+}
+
 Frame stage_frame(Staging& staging, std::string_view name, const Image& image) {
   require_size(name, size_of(image));
   Frame frame{.width = image.width, .height = image.height};

@@ -12,6 +12,9 @@ namespace cellular {
 
 inline Size size_of(const Image& image) { return {image.width, image.height}; }
 
+/// The enumerator's name, for a known format.
+std::string_view name_of(PixelFormat format);
+
 /// Whether 16-bit values must have their bytes swapped to be in this order.
 constexpr bool is_foreign(ByteOrder order) {
   return (order == ByteOrder::big) != (std::endian::native == std::endian::big);

@@ -31,6 +31,8 @@ struct Frame {
   int height = 0;
   Array<Plane<const uint8_t>, 3> planes{};
   int drop_bits = 0;  ///< gray16.
+  /// gray16: if not null, fewer bits are dropped where that keeps the highest 8 of these.
+  const uint32_t* used_bits = nullptr;
   Packing packing{};
   int chroma_shift_x = 0;
   int chroma_shift_y = 0;

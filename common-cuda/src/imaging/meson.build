@@ -1,2 +1,2 @@
 core_sources += files('formats.cpp')
-core_kernels += ['imaging/pyramid-inl.h']
+core_kernels += ['imaging/depth-inl.h', 'imaging/pyramid-inl.h']

@@ -49,6 +49,8 @@ class Executor {
     if (count > 0) copy({to, bytes, from, bytes, count * sizeof(T), 1});
   }
 
+  /// A kernel of strips that is several times as slow as a copy says how many, as `kCost`, so that
+  /// small launches get threads too.
   template <class K>
   void launch(const K& kernel, Grid grid);
 
@@ -68,6 +70,7 @@ void Executor::launch(const K& kernel, Grid grid) {
   erased.units = int64_t{grid.height} * grid.layers * (StripKernel<K> ? 1 : grid.width);
   if constexpr (StripKernel<K>) {
     erased.unit_cost = 1 + grid.width * sizeof(typename K::Shape::Lane) / 4;
+    if constexpr (requires { K::kCost; }) erased.unit_cost *= K::kCost;
   } else if constexpr (TeamKernel<K>) {
     erased.unit_cost = 10'000;
     erased.scratch_bytes = round_up(sizeof(typename K::Shape::Scratch), kAlignment);

@@ -1,6 +1,5 @@
 #include "stereo/disparity_search.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "stereo/published_energy.h"
@@ -72,9 +71,7 @@ DisparitySearch::DisparitySearch(Workspace& workspace, const StereoOptions& opti
       log_(workspace, options.record_energies || search_.patience > 0),
       labels_(workspace.plane<int16_t>(left.width, left.height, StereoFeatures::kViews)),
       spare_(workspace.plane<int16_t>(left.width, left.height, StereoFeatures::kViews)) {
-  const auto is_dense_move = [](const Move& move) { return is_dense(move.kind); };
-  if (options.effort.model == StereoModel::published &&
-      std::any_of(search_.moves.begin(), search_.moves.end(), is_dense_move)) {
+  if (options.effort.model == StereoModel::published && has_dense_move(search_)) {
     hints_ = workspace.plane<int16_t>(left.width, left.height, views);
   }
 }
@@ -89,15 +86,11 @@ int DisparitySearch::find_coarsest() const {
 }
 
 LabelPlanes DisparitySearch::solve() {
-  int period = 2;
-  for (const Move& move : search_.moves) {
-    if (move.kind == Operator::propagation) period = max(period, move.radius * move.step + 1);
-  }
+  Schedule schedule = Schedule::of(search_, coarsest_);
   // A video's frontiers go on shifting from pair to pair, or some still pixels would never move.
-  const int first_shift =
-      follows() ? static_cast<int>(history_->pairs_before() % ShiftedCells::kShifts) : 0;
-  search(*this, {search_.frontiers, coarsest_, 0, search_.cell_side, period, search_.patience,
-                 first_shift});
+  if (follows())
+    schedule.first_shift = static_cast<int>(history_->pairs_before() % ShiftedCells::kShifts);
+  search(*this, schedule);
   if (history_ != nullptr) remember();
   return {labels_, spare_};
 }
@@ -117,7 +110,7 @@ int DisparitySearch::slope(int level) const {
   return options_.energy.weight >> published_energy({}, options_.energy).shift;
 }
 
-Labelling DisparitySearch::labelling(int level) const {
+Labelling<int16_t> DisparitySearch::labelling(int level) const {
   return {labels_, lowest(level), highest(level), options_.seed, log_.savings()};
 }
 

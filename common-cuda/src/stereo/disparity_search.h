@@ -41,7 +41,7 @@ class DisparitySearch final : private SearchProblem {
   template <class F>
   void with_energy(int level, const F& f) const;
   int slope(int level) const;
-  Labelling labelling(int level) const;
+  Labelling<int16_t> labelling(int level) const;
 
   void describe(int level);
   void start(int level);

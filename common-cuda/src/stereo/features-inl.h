@@ -5,26 +5,8 @@
 
 namespace cellular::LANE_LAYER {
 
-LANE_FN void run(const FindUsedBits& k, Item item) {
-  constexpr int kRun = 16;
-  const auto* const row = reinterpret_cast<const uint16_t*>(k.frame.planes[0].row(item.x));
-  Vec<uint16_t, kRun> used = 0;
-  for (int x = 0; x < k.frame.width; x += kRun)
-    used |= load<kRun>(row + x, min(kRun, k.frame.width - x));
-  uint32_t all = 0;
-  for (int lane = 0; lane < kRun; ++lane) all |= extract(used, lane);
-  atomic_or(k.used, all);
-}
-CELLULAR_KERNEL(FindUsedBits);
-
 LANE_FN void run(const ImportView& k, Strip<uint8_t> at) {
-  if (k.used_bits == nullptr || k.frame.layout != Frame::Layout::gray16) {
-    return store_colours(k.colour, at, load_rgb(k.frame, at));
-  }
-  Frame frame = k.frame;
-  const uint32_t used = get(k.used_bits);
-  while (frame.drop_bits > 0 && used >> (frame.drop_bits + 7) == 0) --frame.drop_bits;
-  store_colours(k.colour, at, load_rgb(frame, at));
+  store_colours(k.colour, at, load_rgb(k.frame, at));
 }
 CELLULAR_KERNEL(ImportView);
 

@@ -31,19 +31,11 @@ struct StereoFeatures {
   }
 };
 
-/// Sets in `used` each bit that any value of a 16-bit frame has. An item is a row.
-struct FindUsedBits {
-  using Shape = Items<500>;
-  Frame frame;
-  uint32_t* used;
-};
-
 /// Fills `colour` for one view.
 struct ImportView {
   using Shape = Strips<uint8_t>;
   Frame frame;
   Plane<uint8_t> colour;
-  const uint32_t* used_bits = nullptr;  ///< If not null, 16-bit grey gives the highest 8 of these.
 };
 
 /// Fills `texture` and `caps` from `colour`. A layer of the grid is a view.

@@ -8,6 +8,7 @@
 namespace cellular {
 
 struct PublishedStereo {
+  using LabelType = int16_t;
   StereoFeatures features;  ///< It has no texture.
   PublishedEnergy terms;
   int shift;  ///< Costs are halved this many times to fit the bytes in which moves are proposed.

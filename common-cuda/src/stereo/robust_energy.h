@@ -24,6 +24,7 @@ struct MatchCost {
 
 /// A pair of neighbours costs min(slope * |difference of labels|, the cap of their edge).
 struct RobustStereo {
+  using LabelType = int16_t;
   StereoFeatures features;
   int slope;
   /// If not null: the last frame's labels, and what it costs each pixel to leave them. Only their

@@ -1,6 +1,7 @@
 #include "stereo/views.h"
 
 #include "imaging/pyramid.h"
+#include "imaging/shared_depth.h"
 #include "stereo/exposure.h"
 
 namespace cellular {
@@ -41,19 +42,12 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
   }
 }
 
-// Cameras put 10 or 12 bits in 16 without saying so, and the top 8 would be nearly black.
 void StereoViews::import(const Frame& left, const Frame& right) {
   Executor& executor = workspace_.executor();
-  auto* const used_bits = workspace_.array<uint32_t>(1);
-  const std::array frames{&left, &right};
-  const auto is_deep = [](const Frame* frame) { return frame->layout == Frame::Layout::gray16; };
-  if (is_deep(&left) || is_deep(&right)) executor.fill(used_bits, 0, sizeof *used_bits);
-  for (const Frame* frame : frames) {
-    if (is_deep(frame)) executor.launch(FindUsedBits{*frame, used_bits}, {frame->height});
-  }
+  SharedDepth depth(executor, workspace_.array<uint32_t>(1));
+  const std::array frames{depth.add(left), depth.add(right)};
   for (int view = 0; view < kViews; ++view) {
-    executor.launch(ImportView{*frames[view], levels_[0].colour_of(view),
-                               is_deep(frames[view]) ? used_bits : nullptr},
+    executor.launch(ImportView{frames[view], levels_[0].colour_of(view)},
                     {left.width, left.height});
   }
 }

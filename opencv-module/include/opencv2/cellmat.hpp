@@ -27,7 +27,7 @@ enum Preset {
   PRESET_FAST = 0,
   PRESET_BALANCED = 1,
   PRESET_QUALITY = 2,
-  PRESET_REFERENCE = 3  //!< The published method. Only StereoDLS has it.
+  PRESET_REFERENCE = 3  //!< The published method. SuperpixelSPASM lacks it.
 };
 
 //! Where the work runs.
@@ -114,7 +114,7 @@ class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
 
   /** @brief calc(), which also says which pixels can be trusted.
   @param I0 The first frame.
-  @param I1 The second frame, of the same size.
+  @param I1 The second frame, of the same size and type.
   @param flow As in calc().
   @param mask CV_8U: 255 where the forward-backward check passed, else 0.
   */
@@ -125,7 +125,12 @@ class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
   CV_WRAP virtual void setUseInitialFlow(bool useInitialFlow) = 0;
   CV_WRAP virtual bool getUseInitialFlow() const = 0;
 
-  //! The seed of the search's random jumps.
+  //! Whether each pair of a video starts from the last pair's flow, which clear() forgets. Off by
+  //! default; not for PRESET_REFERENCE.
+  CV_WRAP virtual void setTemporal(bool temporal) = 0;
+  CV_WRAP virtual bool getTemporal() const = 0;
+
+  //! The seed of the search's random choices.
   CV_WRAP virtual void setSeed(int seed) = 0;
   CV_WRAP virtual int getSeed() const = 0;
 

@@ -8,16 +8,20 @@
 
 namespace cellular {
 
-/// Flow as a problem for distributed local search, for one pair. At each level nodes search, pixels
-/// choose among their labels, occlusions are filled, and the field is relaxed and filtered.
-class FlowSearch final : private SearchProblem {
+/// The robust model as a problem for distributed local search, for one pair. At each level nodes
+/// search, pixels choose among their labels, occlusions are filled, and the field is relaxed and
+/// filtered.
+class RobustSearch final : private SearchProblem {
  public:
-  /// `initial` has pairs of u and v at full size, or is null.
-  FlowSearch(Workspace& workspace, const FlowOptions& options, const FramePyramid& from,
-             const FramePyramid& to, Plane<const float> initial);
+  /// `initial` is the caller's flow and `recalled` the last pair's. Either may be null.
+  RobustSearch(Workspace& workspace, const FlowOptions& options, const FramePyramid& from,
+               const FramePyramid& to, const Guess& initial, const Guess& recalled);
 
-  /// Sets the inputs of `delivery`.
-  void solve(DeliverFlow& delivery);
+  /// Makes `solve` keep a direction's flow at the last level that it searches, for the next pair.
+  Guess remember(Workspace& memory, int direction);
+
+  /// Without `reports_check`, the result's `failed` is not fit to be shown.
+  FoundFlow solve(bool reports_check);
 
  private:
   bool searches(int level) const { return level >= last_searched_; }
@@ -25,6 +29,7 @@ class FlowSearch final : private SearchProblem {
   Plane<float> new_field(int level, int directions);
   void enlarge_field(int level, int directions);
   void describe_frames(int level, int count);
+  void check(int directions);
   void fill_occlusions();
   void relax(int level, int directions);
 
@@ -38,16 +43,19 @@ class FlowSearch final : private SearchProblem {
   Executor& executor_;
   const FlowOptions& options_;
   Array<const FramePyramid*, 2> pyramids_;
-  Plane<const float> initial_;
+  Guess initial_;
+  Guess recalled_;
   int finest_;
   int last_searched_;
   bool reports_check_ = false;
+  Plane<float> remembered_;
+  int remembered_direction_ = 0;
 
   FramePair frames_{};
   Nodes nodes_{};
   Plane<float> field_;
+  Plane<float> spare_;
   Plane<int32_t> failed_;
-  Plane<int32_t> occluded_;
 };
 
 }  // namespace cellular

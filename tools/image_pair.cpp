@@ -1,0 +1,30 @@
+#include "image_pair.h"
+
+#include <bit>
+
+#include "cellular/error.h"
+
+namespace cellmat {
+
+void require_same_size(const std::string& path, const cv::Mat& image, const std::string& other_path,
+                       const cv::Mat& other) {
+  if (other.size() == image.size()) return;
+  throw cellular::InvalidArgument(
+      cv::format("'%s' is %dx%d but '%s' is %dx%d; they must have the same size", path.c_str(),
+                 image.cols, image.rows, other_path.c_str(), other.cols, other.rows));
+}
+
+cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner) {
+  if (image.depth() == CV_8U) return image;
+  const auto highest = [](const cv::Mat& view) {
+    const cv::Mat colours =
+        view.reshape(1, static_cast<int>(view.total())).colRange(0, std::min(view.channels(), 3));
+    return static_cast<unsigned>(cv::norm(colours, cv::NORM_INF));
+  };
+  const unsigned white = std::bit_ceil((highest(image) | highest(partner) | 255) + 1) - 1;
+  cv::Mat narrow;
+  image.convertTo(narrow, CV_8U, 255.0 / white);
+  return narrow;
+}
+
+}  // namespace cellmat

@@ -1,0 +1,21 @@
+// Two images of one scene, as `stereo` and `flow` take them.
+#pragma once
+
+#include <opencv2/core.hpp>
+#include <string>
+
+namespace cellmat {
+
+/// Throws an error that names both files.
+void require_same_size(const std::string& path, const cv::Mat& image, const std::string& other_path,
+                       const cv::Mat& other);
+
+/// The highest 8 bits that the two use.
+cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner);
+
+/// The core takes 16 bits only as grey.
+inline cv::Mat for_the_core(const cv::Mat& image, const cv::Mat& partner) {
+  return image.channels() == 1 ? image : to_eight_bits(image, partner);
+}
+
+}  // namespace cellmat
