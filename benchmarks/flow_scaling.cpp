@@ -1,5 +1,6 @@
 // How flow's time and memory answer to the size of the frames and to the threads.
 #include <iostream>
+#include <thread>
 
 #include "flow_scenes.h"
 #include "table.h"
@@ -19,14 +20,23 @@ FlowScene tiled(const FlowScene& scene, cv::Size size) {
   return {frames, {}};
 }
 
+// What the machine's two threads can do when they share nothing.
+Method side_by_side(const Method& first, const Method& second) {
+  return {"", [=] {
+            const std::jthread other(second.run);
+            return first.run();
+          }};
+}
+
 }  // namespace
 
 void run_flow_scaling(const Settings& settings) {
   if (settings.cpu_time)
     throw std::runtime_error("flow-scaling uses two threads, so it cannot take --cpu-time");
   const FlowScene source = FlowScene::read(entries_of(settings.data / "flow", "sintel").front());
-  Table table("Optical flow, size and threads", {"Method", "Size", "Time, ms", "ns a pixel",
-                                                 "Speed on two threads", "Bytes a pixel"});
+  Table table("Optical flow, size and threads",
+              {"Method", "Size", "Time, ms", "ns a pixel", "Speed on two threads", "Of two objects",
+               "Bytes a pixel"});
   for (const cellular::Preset preset : settings.presets) {
     for (const cv::Size size : {cv::Size(640, 480), cv::Size(1920, 1080), cv::Size(3840, 2160)}) {
       const FlowScene scene = tiled(source, size);
@@ -39,10 +49,11 @@ void run_flow_scaling(const Settings& settings) {
       const double before = bytes_in_use();
       one.run();
       const double bytes = bytes_in_use() - before;
-      const std::vector<Lap> laps = race({one, on(2)}, settings);
+      const std::vector<Lap> laps = race({one, on(2), side_by_side(one, on(1))}, settings);
       table.add({method_name(preset), cv::format("%dx%d", size.width, size.height),
                  fixed(laps[0].milliseconds, 1), fixed(laps[0].milliseconds * 1e6 / size.area(), 1),
                  fixed(laps[0].milliseconds / laps[1].milliseconds),
+                 fixed(2 * laps[0].milliseconds / laps[2].milliseconds),
                  fixed(bytes / size.area(), 1)});
     }
   }

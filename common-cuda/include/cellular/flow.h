@@ -39,7 +39,7 @@ struct CELLULAR_API FlowEffort {
   int median_level = 2;  ///< The last level that gets the weighted median, 0 to 16 (none).
   int node_spacing = 4;  ///< Pixels between the nodes of the search, 2 to 8.
   int rounds = 3;        ///< At search_level, 1 to 64. Each smaller level takes one more.
-  int smoothness = 400;  ///< The search's cost of neighbours one pixel apart, 0 to 4096.
+  int smoothness = 500;  ///< The search's cost of neighbours one pixel apart, 0 to 4096.
   int warps = 2;         ///< Linearisations at each level but the finest, 0 to 16.
   int finest_warps = 1;  ///< The same at the finest level, 0 to 16.
   int relax_sweeps = 6;  ///< Red-black sweeps for each linearisation, 1 to 64.

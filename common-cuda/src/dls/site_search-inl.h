@@ -26,6 +26,11 @@ class Site {
     energy_ = data_ + smoothness(label_);
   }
 
+  /// Tries a label from elsewhere, before `improve`.
+  LANE_FN void offer(Label label) {
+    if (data_cost_.observes(label)) attempt(label, 0);
+  }
+
   LANE_FN void improve() {
     const Moves& moves = search_.round.moves;
     for (int m = 0; m < moves.size; ++m) {

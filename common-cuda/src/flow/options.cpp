@@ -60,7 +60,7 @@ FlowEffort FlowEffort::of(Preset preset) {
               .search_level = 1,
               .median_level = 0,
               .rounds = 4,
-              .smoothness = 500,
+              .smoothness = 1100,
               .warps = 4,
               .finest_warps = 3,
               .relax_sweeps = 10};

@@ -15,11 +15,14 @@ constexpr int kCap = 350;
 constexpr int kLeastCap = 9;
 // Nodes are matched to half a pixel.
 constexpr int kResolution = kLabelsPerPixel / 2;
-// Jumps reach one part in this many of the width plus the height, and at least 2 pixels.
+// Jumps reach one part in this many of the width plus the height, and at least this many pixels.
 constexpr int kJumpShare = 16;
-constexpr int kJumps = 3;
-// Each level above the last tries this many more, and smooths by this percentage of the one below.
-constexpr int kMoreJumps = 14;
+constexpr int kLeastJumpReach = 5;
+constexpr int kJumps = 2;
+// Each level above the last has a quarter of the nodes. They try this many times the jumps, up to a
+// limit, and are smoothed by this percentage, so that a small object can move on its own.
+constexpr int kMoreJumps = 3;
+constexpr int kMostJumps = 64;
 constexpr int kCoarserPercent = 55;
 // How many nodes away labels are fetched from, in successive rounds.
 constexpr Array<int, 3> kFarReach{5, 3, 11};
@@ -118,13 +121,14 @@ int RobustSearch::rounds(int level) const {
 }
 
 Moves RobustSearch::moves(int level, int round) const {
-  const int jump_reach =
-      max((field_.width + field_.height) * kLabelsPerPixel / kJumpShare, 2 * kLabelsPerPixel);
+  const int jump_reach = max((field_.width + field_.height) * kLabelsPerPixel / kJumpShare,
+                             kLeastJumpReach * kLabelsPerPixel);
+  int jumps = kJumps;
+  for (int below = last_searched_; below < level; ++below)
+    jumps = min(jumps * kMoreJumps, kMostJumps);
   return Moves::of(Move{.kind = Operator::propagation},
                    Move{.kind = Operator::propagation, .step = kFarReach[round % 3]},
-                   Move{.kind = Operator::pixels_jump,
-                        .reach = jump_reach,
-                        .tries = kJumps + kMoreJumps * (level - last_searched_)},
+                   Move{.kind = Operator::pixels_jump, .reach = jump_reach, .tries = jumps},
                    Move{.kind = Operator::local_move, .step = kLabelsPerPixel});
 }
 
