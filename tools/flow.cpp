@@ -23,6 +23,7 @@ void check_outputs(const FlowRequest& request) {
   if (!request.mask.empty()) encode_image(request.mask, cv::Mat1b::zeros(64, 64));
   require_outputs({request.output, request.picture, request.mask},
                   {request.first, request.second, request.truth});
+  require_outputs({request.picture, request.mask}, {request.initial});
 }
 
 cv::Mat read_frame(const std::string& path) {

@@ -17,7 +17,8 @@ FlowRequest::FlowRequest(CLI::App& command) : command_(command), search_(command
              "Trades time for accuracy; reference is the published method");
   add_choice(command, "--direction", direction, {FlowDirection::forward, FlowDirection::backward},
              "backward runs from SECOND to FIRST, on SECOND's grid");
-  command.add_option("--initial", initial, "A flow to start from, in the same direction");
+  command.add_option("--initial", initial, "A flow to start from, in the same direction")
+      ->excludes("--start");
   command.add_option("--seed", options_.seed, "Of random starts and operators")
       ->capture_default_str();
   add_execution(command, execution);

@@ -52,9 +52,9 @@ void require_outputs(const std::vector<std::string>& outputs,
   std::set<std::filesystem::path> taken;
   for (const std::string& path : outputs) {
     if (path.empty()) continue;
-    if (!taken.insert(std::filesystem::absolute(path).lexically_normal()).second)
-      throw cellular::InvalidArgument("'" + path + "' is named for two outputs");
     require_writable(path);
+    if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
+      throw cellular::InvalidArgument("'" + path + "' is named for two outputs");
     for (const std::string& input : inputs) {
       std::error_code absent;
       if (std::filesystem::equivalent(path, input, absent))

@@ -59,7 +59,7 @@ TEST(Flow, ToleratesAChangeOfExposure) {
   }
 }
 
-TEST(Flow, SixteenBitsGiveTheResultOfEightHoweverManyAreInUse) {
+TEST(Flow, SixteenBitsGiveTheResultOfEightHoweverManyAreInUseDespiteAHotPixel) {
   const MovingScene scene = moving_scene({90, 70}, {1, 2}, {-4, 0});
   std::array<Frame, 2> grey{gray_of(scene.first), gray_of(scene.second)};
   grey[1].values[0] = 255;
@@ -69,6 +69,7 @@ TEST(Flow, SixteenBitsGiveTheResultOfEightHoweverManyAreInUse) {
       deep[i] = {90, 70};
       for (const auto [x, y] : positions({90, 70})) deep[i].at(x, y) = grey[i].at(x, y) << shift;
     }
+    deep[1].values[0] = 65535;
     Flow flow(90, 70, 2);
     FlowEstimator({}, kCpu).compute(deep[0].image(), deep[1].image(), into(flow));
     EXPECT_TRUE(flow == flow_between(grey[0], grey[1])) << shift;
@@ -103,6 +104,16 @@ TEST(Flow, AnInitialFlowFindsMotionThatTheSearchCannot) {
                                   guess.view());
   EXPECT_LT(endpoint_error(scene, flow), 1);
   EXPECT_GT(endpoint_error(scene, flow_between(scene.first, scene.second)), 10);
+}
+
+TEST(Flow, AWrongInitialFlowDoesNoHarm) {
+  const Frame frame = moving_scene(kSize, {}, {}).first;
+  for (const FlowVector wrong : {FlowVector{9, 4}, FlowVector{200, 0}, FlowVector{3e4, 3e4}}) {
+    const Pixels<FlowVector> guess(kSize.width, kSize.height, 1, wrong);
+    Flow flow(kSize.width, kSize.height, 2);
+    FlowEstimator({}, kCpu).compute(frame.image(), frame.image(), into(flow), guess.view());
+    EXPECT_THAT(flow.values, ::testing::Each(0)) << wrong.u;
+  }
 }
 
 TEST(Flow, EveryOptionChangesTheResult) {

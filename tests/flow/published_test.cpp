@@ -117,6 +117,11 @@ TEST(PublishedFlow, IsExactlyZeroForIdenticalFramesEvenFlatOnes) {
     EXPECT_THAT(flow_between(frame, frame, reference(2)).values, ::testing::Each(0));
 }
 
+TEST(PublishedFlow, NoMotionIsLongerThanTheFrame) {
+  EXPECT_THAT(flow_between(Frame(1, 1), Frame(1, 1, 1, 200), reference(2)).values,
+              ::testing::Each(0));
+}
+
 TEST(PublishedFlow, TheMedianFillsFromPixelsThatPassedAndLookAlike) {
   // The failed band is wider than the median's window, and the colour changes off its middle.
   constexpr Size kWide{80, 5};

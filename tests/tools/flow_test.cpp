@@ -117,7 +117,11 @@ TEST_F(FlowCommand, BadInputIsNamedAndChangesNoFile) {
   put("small.png", wall_({0, 0, 9, 7}));
   put_flow("small.flo", cv::Mat2f::zeros(7, 9));
   put_flow("unknown.flo", cv::Mat2f(kSize, cv::Vec2f(NAN, 0)));
-  put_flow("far.flo", cv::Mat2f(kSize, cv::Vec2f(600, 0)));
+  put_flow("far.flo", cv::Mat2f(2, 700, cv::Vec2f(600, 0)));
+  put("wide.png", cv::Mat1b(2, 700, 9));
+  put("wider.png", cv::Mat1b(2, 700, 99));
+  put("start.png", cv::Mat3w(kSize, cv::Vec3w::all(32768)));
+  std::filesystem::create_symlink("f.flo", folder_ / "link.png");
   put_text("short.flo", text("truth.flo").substr(0, 100));
   put_text("words.flo", "These are not vectors.");
   put_text("f.flo", "precious");
@@ -130,6 +134,8 @@ TEST_F(FlowCommand, BadInputIsNamedAndChangesNoFile) {
            {"b.png --initial words.flo", "not a .flo"},
            {"b.png --truth grey.png", "three channels of 16 bits"},
            {"b.png --picture a.png", "is an input"},
+           {"b.png --initial start.png --mask start.png", "is an input"},
+           {"b.png --picture link.png", "named for two outputs"},
            {"b.png --style arrows", "--picture"},
            {"b.png --rounds 3", "--rounds has no effect without --preset reference"},
            {"b.png --preset reference --window 4", "must be odd"}}) {
@@ -137,7 +143,7 @@ TEST_F(FlowCommand, BadInputIsNamedAndChangesNoFile) {
   }
   expect_failure("flow a.png b.png -o f.jpg", "must end in .flo or .png");
   expect_failure(
-      "flow a.png b.png -o f.png --preset reference --rounds 0 --window 1 --max-motion 700 "
+      "flow wide.png wider.png -o f.png --preset reference --rounds 0 --window 1 --max-motion 700 "
       "--initial far.flo",
       "write a .flo");
   EXPECT_EQ(text("f.flo"), "precious");

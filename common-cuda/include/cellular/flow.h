@@ -122,9 +122,9 @@ class CELLULAR_API FlowEstimator {
   /// The backend in use: never `automatic`.
   Backend backend() const;
 
-  /// The flow between two frames of one size and format. The search starts from `initial` if it is
-  /// given, which may be the same view as `outputs.flow`. `second` becomes the last frame for
-  /// `next`.
+  /// The flow between two frames of one size and format. If `initial` is given the search starts
+  /// from it, or with the robust model from the parts of it that match. It may be the same view as
+  /// `outputs.flow`. `second` becomes the last frame for `next`.
   void compute(const Image& first, const Image& second, const FlowOutputs& outputs,
                View<const FlowVector> initial = {});
 

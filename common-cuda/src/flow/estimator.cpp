@@ -70,8 +70,8 @@ struct FlowEstimator::State {
   std::shared_ptr<Executor> executor;
   Workspace workspace{*executor};
   Staging staging{*executor};
-  Buffer used_bits{*executor};
-  SharedDepth depth{*executor, used_bits.reserve<uint32_t>(1)};
+  Buffer depth_tally{*executor};
+  SharedDepth depth{*executor, depth_tally.reserve<DepthTally>(1)};
   std::unique_ptr<FramePyramid> earlier = std::make_unique<FramePyramid>(*executor);
   std::unique_ptr<FramePyramid> later = std::make_unique<FramePyramid>(*executor);
   std::vector<RoundEnergy> energies;

@@ -53,6 +53,7 @@ FlowEffort FlowEffort::of(Preset preset) {
               .search_level = 3,
               .median_level = kNoLevel,
               .rounds = 2,
+              .smoothness = 300,
               .relax_sweeps = 5};
     case Preset::balanced: return {};
     case Preset::quality:

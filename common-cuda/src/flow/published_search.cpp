@@ -92,7 +92,8 @@ void PublishedSearch::rest_if_nothing_moved() {
 
 void PublishedSearch::enter(int level) {
   describe(level);
-  const int highest = side_at(options_.energy.max_motion, level) * kLabels;
+  const int longest_in_frame = max(energy_.width, energy_.height) - 1;
+  const int highest = min(side_at(options_.energy.max_motion, level), longest_in_frame) * kLabels;
   problem_ = {workspace_.plane<Label>(energy_.width, energy_.height, kBothWays), -highest, highest,
               options_.seed, log_.savings()};
   if (has_dense_move(search_)) axis_moves_.emplace(workspace_, pixels());

@@ -98,7 +98,7 @@ void RobustSearch::enter(int level) {
   const int directions = searches(level) ? kBothWays : 1;
   if (level == pyramids_[0]->coarsest()) {
     field_ = new_field(level, directions);
-    executor_.launch(StartField{initial_, field_, level}, pixels(2 * directions));
+    executor_.launch(StartField{{}, field_, level}, pixels(2 * directions));
   } else {
     enlarge_field(level, directions);
   }

@@ -13,7 +13,8 @@ namespace cellular {
 /// filtered.
 class RobustSearch final : private SearchProblem {
  public:
-  /// `initial` is the caller's flow and `recalled` the last pair's. Either may be null.
+  /// `initial` is the caller's flow and `recalled` the last pair's. Either may be null. At each
+  /// level a node takes the guess only if it matches better, so a wrong one does no harm.
   RobustSearch(Workspace& workspace, const FlowOptions& options, const FramePyramid& from,
                const FramePyramid& to, const Guess& initial, const Guess& recalled);
 

@@ -5,16 +5,32 @@
 
 namespace cellular::LANE_LAYER {
 
-LANE_FN void run(const FindUsedBits& k, Item item) {
+LANE_FN void run(const CountDeepValues& k, Item item) {
   constexpr int kRun = 16;
   const auto* const row = reinterpret_cast<const uint16_t*>(k.frame.planes[0].row(item.x));
-  Vec<uint16_t, kRun> used = 0;
-  for (int x = 0; x < k.frame.width; x += kRun)
-    used |= load<kRun>(row + x, min(kRun, k.frame.width - x));
-  uint32_t all = 0;
-  for (int lane = 0; lane < kRun; ++lane) all |= extract(used, lane);
-  atomic_or(k.used, all);
+  Array<Vec<uint16_t, kRun>, DepthTally::kMostDropped> above;
+  LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) above[i] = 0;
+  for (int x = 0; x < k.frame.width; x += kRun) {
+    const auto values = load<kRun>(row + x, min(kRun, k.frame.width - x));
+    LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) above[i] +=
+        min(values >> (8 + i), 1);
+  }
+  LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) {
+    const int count = sum(convert<int32_t>(above[i]));
+    if (count > 0) atomic_add(&k.tally->above[i], count);
+  }
 }
-CELLULAR_KERNEL(FindUsedBits);
+CELLULAR_KERNEL(CountDeepValues);
+
+LANE_FN void run(const ChooseDepth& k, Item /*only*/) {
+  int drop_bits = get(&k.tally->drop_bits);
+  for (int i = 0; i < DepthTally::kMostDropped; ++i) {
+    if (get(&k.tally->above[i]) > k.pixels / DepthTally::kClippedShare)
+      drop_bits = max(drop_bits, i + 1);
+    put(&k.tally->above[i], 0);
+  }
+  put(&k.tally->drop_bits, drop_bits);
+}
+CELLULAR_KERNEL(ChooseDepth);
 
 }  // namespace cellular::LANE_LAYER

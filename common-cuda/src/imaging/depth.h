@@ -5,11 +5,27 @@
 
 namespace cellular {
 
-/// Sets in `used` each bit that any value of a 16-bit frame has. An item is a row.
-struct FindUsedBits {
-  using Shape = Items<500>;
+struct DepthTally {
+  static constexpr int kMostDropped = 8;
+  /// One value in this many may be clipped, so that hot pixels do not darken the rest.
+  static constexpr int kClippedShare = 1000;
+
+  int32_t above[kMostDropped];  ///< How many values need more than 8 + i bits.
+  int32_t drop_bits;
+};
+
+/// Adds a 16-bit frame to `above`. An item is a row.
+struct CountDeepValues {
+  using Shape = Items<1000>;
   Frame frame;
-  uint32_t* used;
+  DepthTally* tally;
+};
+
+/// Raises `drop_bits` to what `above` needs, and clears that. There is one item.
+struct ChooseDepth {
+  using Shape = Items<>;
+  DepthTally* tally;
+  int pixels;
 };
 
 }  // namespace cellular

@@ -20,9 +20,9 @@ LANE_FN Vec<uint8_t, N> load_gray(const Frame& frame, int x, int y, int count) {
   const uint8_t* const row = frame.planes[0].row(y);
   if (frame.layout != Frame::Layout::gray16) return load<N>(row + x, count);
   const auto* const deep = reinterpret_cast<const uint16_t*>(row);
-  int drop_bits = frame.drop_bits;
-  const uint32_t used = frame.used_bits != nullptr ? get(frame.used_bits) : UINT32_MAX;
-  while (drop_bits > 0 && used >> (drop_bits + 7) == 0) --drop_bits;
+  const int drop_bits = frame.found_drop_bits != nullptr
+                            ? min(frame.drop_bits, get(frame.found_drop_bits))
+                            : frame.drop_bits;
   return convert<uint8_t>(load<N>(deep + x, count) >> drop_bits);
 }
 

@@ -30,9 +30,8 @@ struct Frame {
   int width = 0;
   int height = 0;
   Array<Plane<const uint8_t>, 3> planes{};
-  int drop_bits = 0;  ///< gray16.
-  /// gray16: if not null, fewer bits are dropped where that keeps the highest 8 of these.
-  const uint32_t* used_bits = nullptr;
+  int drop_bits = 0;                         ///< gray16.
+  const int32_t* found_drop_bits = nullptr;  ///< gray16: if not null, it drops no more than this.
   Packing packing{};
   int chroma_shift_x = 0;
   int chroma_shift_y = 0;

@@ -6,19 +6,20 @@
 
 namespace cellular {
 
-/// Makes 16-bit frames share one scale, which keeps the highest 8 bits that any of them uses.
+/// Makes 16-bit frames share one scale, which keeps the highest 8 bits that any of them needs.
 class SharedDepth {
  public:
-  /// `used` is a word of the executor's memory.
-  SharedDepth(Executor& executor, uint32_t* used) : executor_(executor), used_(used) {}
+  /// `tally` is in the executor's memory.
+  SharedDepth(Executor& executor, DepthTally* tally) : executor_(executor), tally_(tally) {}
 
   /// The frame, to be read at the scale of all that have been added by then.
   Frame add(Frame frame) {
     if (frame.layout != Frame::Layout::gray16) return frame;
-    if (is_empty_) executor_.fill(used_, 0, sizeof *used_);
+    if (is_empty_) executor_.fill(tally_, 0, sizeof *tally_);
     is_empty_ = false;
-    executor_.launch(FindUsedBits{frame, used_}, {frame.height});
-    frame.used_bits = used_;
+    executor_.launch(CountDeepValues{frame, tally_}, {frame.height});
+    executor_.launch(ChooseDepth{tally_, frame.width * frame.height}, {});
+    frame.found_drop_bits = &tally_->drop_bits;
     return frame;
   }
 
@@ -26,7 +27,7 @@ class SharedDepth {
 
  private:
   Executor& executor_;
-  uint32_t* used_;
+  DepthTally* tally_;
   bool is_empty_ = true;
 };
 

@@ -44,7 +44,7 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
 
 void StereoViews::import(const Frame& left, const Frame& right) {
   Executor& executor = workspace_.executor();
-  SharedDepth depth(executor, workspace_.array<uint32_t>(1));
+  SharedDepth depth(executor, workspace_.array<DepthTally>(1));
   const std::array frames{depth.add(left), depth.add(right)};
   for (int view = 0; view < kViews; ++view) {
     executor.launch(ImportView{frames[view], levels_[0].colour_of(view)},
