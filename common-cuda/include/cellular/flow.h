@@ -39,7 +39,7 @@ struct CELLULAR_API FlowEffort {
   int median_level = 2;  ///< The last level that gets the weighted median, 0 to 16 (none).
   int node_spacing = 4;  ///< Pixels between the nodes of the search, 2 to 8.
   int rounds = 3;        ///< At search_level, 1 to 64. Each smaller level takes one more.
-  int smoothness = 500;  ///< The search's cost of neighbours one pixel apart, 0 to 4096.
+  int smoothness = 500;  ///< The cost of nodes a pixel apart at search_level, 0 to 4096.
   int warps = 2;         ///< Linearisations at each level but the finest, 0 to 16.
   int finest_warps = 1;  ///< The same at the finest level, 0 to 16.
   int relax_sweeps = 6;  ///< Red-black sweeps for each linearisation, 1 to 64.
@@ -68,8 +68,8 @@ struct FlowOptions {
   /// model.
   bool temporal = false;
   PublishedFlowEnergy energy{};
-  bool record_energies =
-      false;  ///< For FlowEstimator::energies. A GPU is waited for at each round.
+  /// For FlowEstimator::energies. A GPU is waited for at each round.
+  bool record_energies = false;
 };
 
 enum class FlowStyle {
@@ -138,7 +138,7 @@ class CELLULAR_API FlowEstimator {
   void reset();
 
   /// The published model's energy for the last flow, at the start of each level and after each
-  /// round, in 1/16 of a grey level for each pixel of the window. Empty unless `record_energies` or
+  /// round. It is scaled by 16 times the window's area. Empty unless `record_energies` or
   /// the search's `patience` is set.
   const std::vector<RoundEnergy>& energies() const;
 

@@ -1,66 +1,14 @@
 #include <array>
-#include <limits>
 #include <utility>
 
 #include "cellular/flow.h"
-#include "flow/pictures.h"
+#include "flow/outputs.h"
 #include "flow/published_search.h"
 #include "flow/robust_search.h"
 #include "imaging/formats.h"
 #include "imaging/shared_depth.h"
 
 namespace cellular {
-namespace {
-
-// Vectors as pairs of floats, which need no stricter alignment than a float's.
-template <class Float, class Vector>
-View<Float> as_floats(View<Vector> view) {
-  return {reinterpret_cast<Float*>(view.data), view.width, view.height, view.pitch, view.memory};
-}
-
-// The caller's outputs, as kernels see them.
-struct Delivery {
-  Size size;
-  Plane<float> vectors;
-  Plane<uint8_t> consistent;
-  Canvas canvas;
-  float range;
-  FlowStyle style;
-};
-
-Delivery stage(Staging& staging, const FlowOutputs& outputs, Size size) {
-  if (outputs.picture_range != FlowOutputs::kFitRange)
-    require_range("picture_range", outputs.picture_range, 0, std::numeric_limits<float>::max());
-  name_of(outputs.style);
-  const float steady_range = static_cast<float>(size.width + size.height) / 100;
-  return {size,
-          staging.output("the flow", as_floats<float>(outputs.flow), size, 2),
-          staging.output("the consistency mask", outputs.consistent, size),
-          stage_picture(staging, outputs.picture, size),
-          outputs.picture_range != 0 ? outputs.picture_range : steady_range,
-          outputs.style};
-}
-
-void draw(Workspace& workspace, const Delivery& delivery, const FoundFlow& found,
-          const Plane<const uint8_t>& backdrop) {
-  constexpr int kLeastArrowSide = 16;
-  constexpr int kArrowsAcrossAndDown = 72;
-  Executor& executor = workspace.executor();
-  FlowPicture picture{found, delivery.canvas, delivery.range, nullptr};
-  if (delivery.range == FlowOutputs::kFitRange) {
-    auto* const longest = workspace.array<int32_t>(1);
-    executor.fill(longest, 0, sizeof *longest);
-    executor.launch(FindLongestMotion{found, longest}, {found.field.height});
-    picture.longest = longest;
-  }
-  const auto [width, height] = delivery.size;
-  if (delivery.style == FlowStyle::color)
-    return executor.launch(DrawColours{picture}, {width, height});
-  const int side = max((width + height) / kArrowsAcrossAndDown, kLeastArrowSide) | 1;
-  executor.launch(DrawArrows{picture, backdrop, side}, {width, height});
-}
-
-}  // namespace
 
 struct FlowEstimator::State {
   State(FlowOptions settings, std::shared_ptr<Executor> runner)
@@ -84,7 +32,7 @@ struct FlowEstimator::State {
 
   void advance(const Frame& frame);
   FoundFlow solve(FlowDirection direction, const Guess& initial, bool reports_check);
-  void deliver(const Delivery& delivery, FlowDirection direction, const Guess& initial);
+  void deliver(const StagedFlowOutputs& delivery, FlowDirection direction, const Guess& initial);
 };
 
 void FlowEstimator::State::advance(const Frame& frame) {
@@ -119,18 +67,12 @@ FoundFlow FlowEstimator::State::solve(FlowDirection direction, const Guess& init
   return found;
 }
 
-void FlowEstimator::State::deliver(const Delivery& delivery, FlowDirection direction,
+void FlowEstimator::State::deliver(const StagedFlowOutputs& delivery, FlowDirection direction,
                                    const Guess& initial) {
   workspace.rewind();
-  const FoundFlow found = solve(direction, initial, static_cast<bool>(delivery.consistent));
-  if (delivery.vectors || delivery.consistent) {
-    executor->launch(DeliverFlow{found, delivery.vectors, delivery.consistent},
-                     {delivery.size.width, delivery.size.height});
-  }
-  if (delivery.canvas) {
-    const bool on_earlier = found.field && direction == FlowDirection::forward;
-    draw(workspace, delivery, found, (on_earlier ? earlier : later)->grey());
-  }
+  const FoundFlow found = solve(direction, initial, delivery.wants_check());
+  const bool on_earlier = found.field && direction == FlowDirection::forward;
+  delivery.write(workspace, found, (on_earlier ? earlier : later)->grey());
   staging.finish();
 }
 
@@ -169,7 +111,7 @@ void FlowEstimator::compute(const Image& first, const Image& second, const FlowO
     require_same_size("the initial flow", {initial.width, initial.height}, "the first frame", size);
     start.vectors = state.staging.input("the initial flow", as_floats<const float>(initial), 2);
   }
-  const Delivery delivery = stage(state.staging, outputs, size);
+  const StagedFlowOutputs delivery(state.staging, outputs, size);
 
   state.depth.clear();
   const std::array frames{state.depth.add(first_frame), state.depth.add(second_frame)};
@@ -184,7 +126,7 @@ void FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDir
   name_of(direction);
   state.staging.begin();
   const Frame staged = stage_frame(state.staging, "the frame", frame);
-  const Delivery delivery = stage(state.staging, outputs, size_of(frame));
+  const StagedFlowOutputs delivery(state.staging, outputs, size_of(frame));
   state.advance(state.depth.add(staged));
   state.deliver(delivery, direction, {});
 }

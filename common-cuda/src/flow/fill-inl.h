@@ -144,8 +144,8 @@ LANE_FN void run(const AcceptFill& k, Item item) {
       const int cost = 16 * patch(own);
       if (cost < kGoodMatch * patch.near_miss() && cost < kFarBetter * patch(offer)) continue;
     }
-    LANE_UNROLL for (int c = 0; c < 2; ++c)
-        put(field.layer(c).row(y) + x, get(filled.layer(c).row(y) + x));
+    put(field.row(y) + x, get(filled.row(y) + x));
+    put(field.layer(1).row(y) + x, get(filled.layer(1).row(y) + x));
   }
 }
 CELLULAR_KERNEL(AcceptFill);

@@ -9,13 +9,13 @@ namespace cellular::LANE_LAYER {
 /// Nodes stay this far inside the frame. One border's repeated pixels would match another's.
 inline constexpr int kInset = 3;
 
-/// A guess must save this share of the cost. The level above is usually more precise.
-inline constexpr int kGuessDoubt = 8;
-
 LANE_FN int pixel_of_node(int node, int spacing, int side) {
   const int inset = min(kInset, (side - 1) / 2);
   return clamp(node * spacing + spacing / 2, inset, side - 1 - inset);
 }
+
+/// A guess must save this share of the cost. The level above is usually more precise.
+inline constexpr int kGuessDoubt = 8;
 
 LANE_FN void run(const SeedNodes& k, Item item) {
   const int x = pixel_of_node(item.x, k.nodes.spacing, k.field.width);

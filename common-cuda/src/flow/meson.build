@@ -1,5 +1,5 @@
-core_sources += files('estimator.cpp', 'frame_pyramid.cpp', 'options.cpp', 'published_search.cpp',
-                      'robust_search.cpp')
+core_sources += files('estimator.cpp', 'frame_pyramid.cpp', 'options.cpp', 'outputs.cpp',
+                      'published_search.cpp', 'robust_search.cpp')
 core_kernels += [
   'flow/delivery-inl.h',
   'flow/features-inl.h',

@@ -33,7 +33,7 @@ LANE_FN void run(const FieldFromLabels& k, Strip<float> at) {
 CELLULAR_KERNEL(FieldFromLabels);
 
 /// The labels that passed the check around a pixel, and their weights.
-class Ballot {
+class Voters {
  public:
   /// Of the pixels `step` apart.
   LANE_FN void collect(const FillByMedian& k, int x, int y, int step) {
@@ -83,13 +83,13 @@ class Ballot {
 
 LANE_FN void run(const FillByMedian& k, Item item) {
   if (get(k.failed.row(item.y) + item.x) == 0) return;
-  Ballot ballot;
-  for (int step = 1; ballot.is_empty() && step < max(k.labels.width, k.labels.height); step *= 2) {
-    ballot.collect(k, item.x, item.y, step);
+  Voters voters;
+  for (int step = 1; voters.is_empty() && step < max(k.labels.width, k.labels.height); step *= 2) {
+    voters.collect(k, item.x, item.y, step);
   }
-  for (int c = 0; c < 2 && !ballot.is_empty(); ++c) {
+  for (int c = 0; c < 2 && !voters.is_empty(); ++c) {
     put(k.field.layer(c).row(item.y) + item.x,
-        static_cast<float>(ballot.median(c)) * kPixelsPerLabel);
+        static_cast<float>(voters.median(c)) * kPixelsPerLabel);
   }
 }
 CELLULAR_KERNEL(FillByMedian);

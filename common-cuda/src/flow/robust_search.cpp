@@ -26,7 +26,7 @@ constexpr int kMostJumps = 64;
 constexpr int kCoarserPercent = 55;
 // How many nodes away labels are fetched from, in successive rounds.
 constexpr Array<int, 3> kFarReach{5, 3, 11};
-// With the last pair's flow to start from, more rounds than this gain nothing.
+// The most rounds at the last level, when the last pair's flow has done part of the work.
 constexpr int kRecalledRounds = 2;
 // Of the forward-backward check: pixels of the level, and a share of the motion.
 constexpr float kTolerance = 0.46F;

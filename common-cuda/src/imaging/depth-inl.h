@@ -12,8 +12,9 @@ LANE_FN void run(const CountDeepValues& k, Item item) {
   LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) above[i] = 0;
   for (int x = 0; x < k.frame.width; x += kRun) {
     const auto values = load<kRun>(row + x, min(kRun, k.frame.width - x));
-    LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) above[i] +=
-        min(values >> (8 + i), 1);
+    LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) {
+      above[i] += min(values >> (8 + i), 1);
+    }
   }
   LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) {
     const int count = sum(convert<int32_t>(above[i]));
