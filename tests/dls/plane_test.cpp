@@ -104,8 +104,9 @@ TEST_P(EachOperatorInThePlane, NeverRaisesTheEnergyAndItsCellsSaveWhatTheImageDo
       RC_ASSERT(saved >= 0);
       RC_ASSERT(problem.energy() == before - saved);
     }
-    for (const Label label : problem.labels.values)
+    for (const Label label : problem.labels.values) {
       RC_ASSERT(std::max(abs<int>(label.u), abs<int>(label.v)) <= kHighest);
+    }
   }));
 }
 

@@ -42,7 +42,7 @@ TEST_F(FlowCommand, WritesOneResultAsFloAndPngWithAPictureAndAMask) {
 
   const cv::Mat3w kitti = image("f.png");
   for (auto each = found.begin(); each != found.end(); ++each) {
-    const cv::Vec3w bgr = kitti(each.pos());
+    const cv::Vec3w& bgr = kitti(each.pos());
     ASSERT_EQ(bgr[0], 1);
     ASSERT_NEAR((bgr[2] - 32768) / 64., (*each)[0], 0.008);
     ASSERT_NEAR((bgr[1] - 32768) / 64., (*each)[1], 0.008);
