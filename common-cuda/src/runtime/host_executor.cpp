@@ -15,6 +15,8 @@ namespace {
 
 // A thread is woken only for this much work, in nanoseconds.
 constexpr int64_t kWorthAThread = 8'000;
+// A second one joins in far less: a pyramid's small levels are many short launches in a row.
+constexpr int64_t kWorthASecondThread = 1'000;
 // More shares balance the load better; fewer keep neighbouring rows in one core's cache.
 constexpr int kSharesPerWorker = 8;
 
@@ -89,8 +91,9 @@ void HostExecutor::run(const Launch& launch) {
 
 void HostExecutor::share_out_erased(int64_t units, int64_t unit_cost,
                                     const std::function<void(int, int64_t, int64_t)>& work) {
-  const auto workers =
-      static_cast<int>(min(min(units, units * unit_cost / kWorthAThread), workers_));
+  const int64_t cost = units * unit_cost;
+  const int64_t worthwhile = max(cost / kWorthAThread, cost >= kWorthASecondThread ? 2 : 1);
+  const auto workers = static_cast<int>(min(min(units, worthwhile), workers_));
   if (workers <= 1) return work(0, 0, units);
 
   const int64_t share = ceil_div(units, int64_t{workers} * kSharesPerWorker);
