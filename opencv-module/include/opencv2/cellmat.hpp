@@ -121,7 +121,7 @@ class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
   CV_WRAP virtual void calcWithMask(InputArray I0, InputArray I1, InputOutputArray flow,
                                     OutputArray mask) = 0;
 
-  //! Whether the search starts from what `flow` holds, unless it is empty. Off by default.
+  //! Whether the search starts from what `flow` holds, wherever that matches. Off by default.
   CV_WRAP virtual void setUseInitialFlow(bool useInitialFlow) = 0;
   CV_WRAP virtual bool getUseInitialFlow() const = 0;
 
