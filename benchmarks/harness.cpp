@@ -36,6 +36,16 @@ std::vector<Lap> race(const std::vector<Method>& methods, const Settings& settin
   return laps;
 }
 
+double time_once(const std::function<void()>& work, const Settings& settings) {
+  Settings once = settings;
+  once.repeats = 1;
+  const auto run = [&] {
+    work();
+    return cv::Mat();
+  };
+  return race({{"", run}}, once).front().milliseconds;
+}
+
 double bytes_in_use() {
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<double>(heap.uordblks + heap.hblkhd);

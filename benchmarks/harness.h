@@ -18,6 +18,7 @@ struct Settings {
   Path data;
   std::vector<cellular::Preset> presets{cellular::Preset::fast, cellular::Preset::balanced,
                                         cellular::Preset::quality};
+  bool are_presets_chosen = false;
   int threads = 1;
   int repeats = 5;
   bool per_scene = false;
@@ -25,6 +26,16 @@ struct Settings {
   bool main_peer_only = false;
   Path plot;           ///< If not empty, where the comparison of operators is drawn.
   std::string window;  ///< If not empty, the only one to time the training of.
+
+  /// For the superpixels. Debian's opencv-doc has this one.
+  Path video = "/usr/share/doc/opencv-doc/examples/data/vtest.avi";
+
+  /// For the capabilities whose `reference` is quick enough to stand beside the rest.
+  std::vector<cellular::Preset> presets_and_reference() const {
+    std::vector<cellular::Preset> all = presets;
+    if (!are_presets_chosen) all.push_back(cellular::Preset::reference);
+    return all;
+  }
 
   cellular::Execution execution() const {
     return {.backend = cellular::Backend::cpu, .threads = threads};
@@ -43,6 +54,11 @@ void run_flow_scaling(const Settings& settings);
 void run_flow_variants(const Settings& settings);
 void run_flow_video(const Settings& settings);
 void run_superpixels(const Settings& settings);
+void run_superpixels_density(const Settings& settings);
+void run_superpixels_scaling(const Settings& settings);
+void run_superpixels_video(const Settings& settings);
+void run_mesh(const Settings& settings);
+void run_tour(const Settings& settings);
 void run_denoise(const Settings& settings);
 void run_training(const Settings& settings);
 
@@ -63,6 +79,9 @@ struct Lap {
 /// Runs the methods in turn, `repeats` times over, so that a slow spell of the machine hits them
 /// all. Gives each one's result and its best time.
 std::vector<Lap> race(const std::vector<Method>& methods, const Settings& settings);
+
+/// In milliseconds, for work that is too long to repeat, or that changes a state.
+double time_once(const std::function<void()>& work, const Settings& settings);
 
 /// On the heap.
 double bytes_in_use();

@@ -28,6 +28,11 @@ const std::map<std::string, void (*)(const Settings&)>& capabilities() {
       {"flow-variants", run_flow_variants},
       {"flow-video", run_flow_video},
       {"superpixels", run_superpixels},
+      {"superpixels-density", run_superpixels_density},
+      {"superpixels-scaling", run_superpixels_scaling},
+      {"superpixels-video", run_superpixels_video},
+      {"mesh", run_mesh},
+      {"tour", run_tour},
       {"denoise", run_denoise},
       {"training", run_training}};
   return all;
@@ -60,7 +65,8 @@ int run(int argc, char** argv) {
   std::string simd;
   for (const auto& capability : capabilities()) chosen.push_back(capability.first);
   std::map<std::string, cellular::Preset> presets;
-  for (const auto preset : settings.presets) presets.emplace(cellular::name_of(preset), preset);
+  for (const auto preset : settings.presets_and_reference())
+    presets.emplace(cellular::name_of(preset), preset);
   std::vector<std::string> chosen_presets;
 
   CLI::App app("Scores and times cellmat beside OpenCV, and prints Markdown tables.");
@@ -88,12 +94,14 @@ int run(int argc, char** argv) {
   app.add_flag("--main-peer-only", settings.main_peer_only, "Skip all peers but DIS and SLIC");
   app.add_option("--window", settings.window, "Time the training of this window only");
   app.add_option("--plot", settings.plot, "An SVG file for the curves of operators");
+  app.add_option("--video", settings.video, "For superpixels-video")->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
   if (settings.cpu_time && settings.threads > 1) {
     throw std::runtime_error("--cpu-time counts one thread only, so it needs --threads 1");
   }
-  if (!chosen_presets.empty()) settings.presets.clear();
+  settings.are_presets_chosen = !chosen_presets.empty();
+  if (settings.are_presets_chosen) settings.presets.clear();
   for (const std::string& name : chosen_presets) settings.presets.push_back(presets.at(name));
   if (!simd.empty()) limit_simd(simd);
   cv::setNumThreads(settings.threads);

@@ -27,6 +27,7 @@ benchmark_program = executable('cellmat-benchmark',
   'main.cpp', 'harness.cpp', 'denoise.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
   'training.cpp', 'energy.cpp', 'operators.cpp', 'stereo_scaling.cpp', 'stereo_scenes.cpp',
   'stereo_video.cpp', 'flow_scaling.cpp', 'flow_scenes.cpp', 'flow_variants.cpp', 'flow_video.cpp',
-  dependencies: [benchmark_parts, cli11, core, highway, opencv_views],
+  'mesh.cpp', 'scaling.cpp', 'superpixel_scenes.cpp', 'superpixel_uses.cpp', 'tour.cpp',
+  dependencies: [benchmark_parts, cli11, core, highway, opencv_views, tour_files],
   override_options: benchmark_options,
 )

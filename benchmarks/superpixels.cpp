@@ -1,25 +1,23 @@
 // Superpixels against SLIC, with SEEDS, LSC and ScanSegment beside it.
-#include "cellular/superpixels.h"
 
 #include <cmath>
-#include <opencv2/imgcodecs.hpp>
+
 #include <opencv2/imgproc.hpp>
 #include <opencv2/ximgproc/lsc.hpp>
 #include <opencv2/ximgproc/scansegment.hpp>
 #include <opencv2/ximgproc/seeds.hpp>
 #include <opencv2/ximgproc/slic.hpp>
 
-#include "harness.h"
 #include "scores.h"
 #include "standings.h"
+#include "superpixel_scenes.h"
+#include "superpixel_scores.h"
 #include "table.h"
-#include "views.hpp"
 
 namespace benchmark {
 namespace {
 
-using cv::cellmat::imageOf;
-using cv::cellmat::viewOf;
+using cellmat::connected_regions;
 
 // SLIC's settings. LSC shares the last two.
 constexpr int kRegionSize = 22;
@@ -35,20 +33,6 @@ constexpr int kSeedsBins = 10;
 // Each attempt is a whole run, and LSC is slow.
 constexpr int kCountAttempts = 5;
 constexpr double kCountTolerance = 0.02;
-
-struct Scene {
-  cv::Mat3b image;
-  std::vector<cv::Mat1i> truths;
-};
-
-Scene read_scene(const Path& folder) {
-  Scene scene{read_image(folder / "image.jpg", cv::IMREAD_COLOR), {}};
-  for (const Path& file : entries_of(folder, "gt")) {
-    scene.truths.emplace_back(read_image(file, cv::IMREAD_ANYDEPTH));
-    require_one_size(folder, {scene.image, scene.truths.back()});
-  }
-  return scene;
-}
 
 cv::Mat smooth_lab(const cv::Mat& image) {
   cv::Mat lab;
@@ -104,17 +88,6 @@ Method scan_segment(const cv::Mat& image, int count) {
           }};
 }
 
-Method spasm(const cv::Mat& image, int count, cellular::Preset preset, const Settings& settings) {
-  const auto segmenter = std::make_shared<cellular::SuperpixelSegmenter>(
-      cellular::SuperpixelOptions{.num_superpixels = count,
-                                  .effort = cellular::SuperpixelEffort::of(preset)},
-      settings.execution());
-  return {method_name(preset), [image, segmenter, labels = cv::Mat1i(image.size())] {
-            segmenter->compute(imageOf("image", image), {.labels = viewOf<int32_t>(labels)});
-            return labels;
-          }};
-}
-
 // More regions score better, and few methods give the number that they are asked for. So ask until
 // the number of connected regions is as near to `target` as it gets.
 Method with_regions(int target, const std::function<Method(int)>& make) {
@@ -141,9 +114,11 @@ std::vector<Method> methods_for(const cv::Mat& image, const Settings& settings) 
       methods.push_back(with_regions(target, [&](int count) { return peer(image, count); }));
     }
   }
-  for (const auto preset : settings.presets) {
+  for (const auto preset : settings.presets_and_reference()) {
     methods.push_back(
-        with_regions(target, [&](int count) { return spasm(image, count, preset, settings); }));
+        spasm(method_name(preset), image,
+              {.num_superpixels = target, .effort = cellular::SuperpixelEffort::of(preset)},
+              settings.execution()));
   }
   return methods;
 }
@@ -158,20 +133,15 @@ struct Tally {
   std::vector<double> deviation;
   double milliseconds = 0;
 
-  void add(const Method& entrant, const Lap& lap, const Scene& scene) {
-    const Regions found = connected_regions(lap.result);
-    std::vector<double> accuracies;
-    std::vector<double> recalls;
-    for (const cv::Mat1i& truth : scene.truths) {
-      accuracies.push_back(segmentation_accuracy(found, truth));
-      recalls.push_back(contour_recall(found.labels, truth));
-    }
+  void add(const Method& entrant, const Lap& lap, const SegmentedScene& scene) {
+    const cellmat::SuperpixelScores scores =
+        cellmat::score_superpixels(lap.result, scene.image, scene.truths);
     method = entrant.name;
-    regions.push_back(found.count);
-    accuracy.push_back(mean(accuracies));
-    recall.push_back(mean(recalls));
-    density.push_back(contour_density(found.labels));
-    deviation.push_back(color_deviation(found, scene.image));
+    regions.push_back(scores.regions);
+    accuracy.push_back(scores.accuracy);
+    recall.push_back(scores.recall);
+    density.push_back(scores.contour_density);
+    deviation.push_back(scores.color_deviation);
     milliseconds += lap.milliseconds;
   }
 };
@@ -195,7 +165,7 @@ Table tabulate(const std::string& title, const Groups<Tally>& groups) {
 void run_superpixels(const Settings& settings) {
   Standings<Tally> standings(settings);
   for (const Path& folder : entries_of(settings.data / "superpixels")) {
-    const Scene scene = read_scene(folder);
+    const auto scene = SegmentedScene::read(folder);
     const std::vector<Method> methods = methods_for(scene.image, settings);
     standings.run(methods, scene, folder, "BSDS500");
   }

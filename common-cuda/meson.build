@@ -9,7 +9,8 @@ core_dependencies = [highway, dependency('tbb', include_type: 'system'), depende
 core_defines = []
 
 subdir('kernels')
-foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'stereo', 'flow', 'stack']
+foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
+                 'stereo', 'flow', 'stack']
   subdir('src' / folder)
 endforeach
 

@@ -28,8 +28,16 @@ struct Settings : AnalysisSettings<cellular::SuperpixelOptions> {
 GType style_type() {
   return register_enum<SuperpixelStyle>(
       "GstCellmatSpasmStyle",
-      {{SuperpixelStyle::contours, "contours", "The video, with the boundaries drawn on it"},
-       {SuperpixelStyle::mean_color, "mean-color", "Each superpixel in its mean colour"}});
+      {named(SuperpixelStyle::contours, "The video, with the boundaries drawn on it"),
+       named(SuperpixelStyle::mean_color, "Each superpixel in its mean colour"),
+       named(SuperpixelStyle::mesh, "The video, with lines between neighbouring centres")});
+}
+
+GType topology_type() {
+  using cellular::Topology;
+  return register_enum<Topology>(
+      "GstCellmatTopology", {named(Topology::quad, "Squares"), named(Topology::rhombus, "Diamonds"),
+                             named(Topology::hexagonal, "Hexagons")});
 }
 
 class Spasm : public Aggregator {
@@ -64,6 +72,11 @@ class Spasm : public Aggregator {
                           [](Settings& s) { return &s.options.adaptivity; });
     properties.add_enum({"style", "Style", "How the picture shows the superpixels"}, style_type(),
                         [](Settings& s) { return &s.style; });
+    properties.add_enum({"topology", "Topology", "The shape of the cells, and of the seeds' grid"},
+                        topology_type(), [](Settings& s) { return &s.options.matrix.topology; });
+    properties.add_boolean({"temporal", "Temporal",
+                            "Superpixels keep their labels from frame to frame. Not for reference"},
+                           [](Settings& s) { return &s.options.temporal; });
   }
 
   Spasm() : Aggregator(kVideoPad, kDensityPad, SideRole::advisory) {}
@@ -89,6 +102,7 @@ class Spasm : public Aggregator {
   GstFlowReturn step(const Arrival& video, std::optional<Arrival> next_map) override {
     if (!side_pad()) density_.reset();
     if (next_map && !take_map(video, std::move(*next_map))) return GST_FLOW_OK;
+    if (GST_BUFFER_IS_DISCONT(video.buffer.get())) segmenter_->reset();
     return produce(video, [&](const Frame& result) { segment(video.map(), result); });
   }
 

@@ -14,7 +14,8 @@ test_options = ['optimization=1']
 core_tests = []
 scenario_sources = []
 test_kernels = []
-foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'stereo', 'flow', 'stack']
+foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
+                 'stereo', 'flow', 'stack']
   subdir(folder)
 endforeach
 

@@ -14,5 +14,8 @@ void add_denoise(CLI::App& program);
 void add_inspect(CLI::App& program);
 void add_stereo(CLI::App& program);
 void add_flow(CLI::App& program);
+void add_superpixels(CLI::App& program);
+void add_mesh(CLI::App& program);
+void add_tour(CLI::App& program);
 
 }  // namespace cellmat

@@ -9,13 +9,17 @@
 
 namespace cellmat {
 
-cv::Mat1f read_disparity(const std::string& path, std::optional<double> scale) {
-  const cv::Mat image = read_any_image(path);
-  if (image.channels() != 1)
+cv::Mat1f read_disparity(const std::string& path, std::optional<double> scale,
+                         const std::string& scale_flag) {
+  // Editors often save grey as colour.
+  std::vector<cv::Mat> channels;
+  cv::split(read_any_image(path), channels);
+  const cv::Mat& image = channels.front();
+  if (channels.size() >= 3 && cv::countNonZero((image != channels[1]) | (image != channels[2])) > 0)
     throw cellular::InvalidArgument("'" + path + "' has colour, so it holds no disparities");
-  if (image.depth() == CV_8U && !scale) {
-    throw cellular::InvalidArgument(
-        "'" + path + "' has 8 bits; say with --truth-scale how many levels make a pixel");
+  if (image.depth() == CV_8U && !scale && !scale_flag.empty()) {
+    throw cellular::InvalidArgument("'" + path + "' has 8 bits; say with " + scale_flag +
+                                    " how many levels make a pixel");
   }
   cv::Mat1f disparity;
   image.convertTo(
@@ -33,17 +37,13 @@ std::string encode_pfm(const std::string& path, const cv::Mat1f& disparity, floa
 std::string encode_cloud(const cv::Mat1f& disparity, float lowest, const cv::Mat3b& colours,
                          const Calibration& calibration) {
   static_assert(std::endian::native == std::endian::little);
-  const double cx = calibration.cx.value_or((disparity.cols - 1) / 2.0);
-  const double cy = calibration.cy.value_or((disparity.rows - 1) / 2.0);
   std::string points;
   size_t count = 0;
   for (int y = 0; y < disparity.rows; ++y) {
     for (int x = 0; x < disparity.cols; ++x) {
-      const double parallax = disparity(y, x) + calibration.offset;
-      if (disparity(y, x) < lowest || parallax <= 0) continue;
-      const cv::Vec3f point =
-          cv::Vec3d(x - cx, y - cy, calibration.focal) * (calibration.baseline / parallax);
-      points.append(reinterpret_cast<const char*>(point.val), sizeof point.val);
+      const auto point = calibration.point_at(cv::Point(x, y), disparity(y, x), disparity.size());
+      if (disparity(y, x) < lowest || !point) continue;
+      points.append(reinterpret_cast<const char*>(point->val), sizeof point->val);
       for (const int channel : {2, 1, 0}) points += static_cast<char>(colours(y, x)[channel]);
       ++count;
     }

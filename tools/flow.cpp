@@ -19,8 +19,8 @@ using cv::cellmat::imageOf, cv::cellmat::viewOf;
 // All that can be refused before the work.
 void check_outputs(const FlowRequest& request) {
   require_flow_name(request.output);
-  if (!request.picture.empty()) encode_image(request.picture, cv::Mat3b::zeros(64, 64));
-  if (!request.mask.empty()) encode_image(request.mask, cv::Mat1b::zeros(64, 64));
+  require_image_format(request.picture, CV_8UC3);
+  require_image_format(request.mask, CV_8UC1);
   require_outputs({request.output, request.picture, request.mask},
                   {request.first, request.second, request.truth});
   require_outputs({request.picture, request.mask}, {request.initial});
@@ -116,12 +116,11 @@ void estimate(const FlowRequest& request) {
                      .style = request.style},
                     viewOf<const FlowVector>(initial));
 
-  // Everything is encoded before anything is written, so a failure changes no file.
-  std::vector<std::pair<std::string, std::string>> files;
+  Files files;
   files.emplace_back(request.output, encode_flow(request.output, flow));
   if (!picture.empty()) files.emplace_back(request.picture, encode_image(request.picture, picture));
   if (!mask.empty()) files.emplace_back(request.mask, encode_image(request.mask, mask));
-  for (const auto& [path, bytes] : files) write_whole(path, bytes);
+  write_all(files);
 
   report(score_flow(flow, truth),
          options.record_energies ? estimator.energies() : std::vector<cellular::RoundEnergy>(),

@@ -69,6 +69,10 @@ std::string encode_image(const std::string& path, const cv::Mat& image) {
   return {bytes.begin(), bytes.end()};
 }
 
+void require_image_format(const std::string& path, int type) {
+  if (!path.empty()) encode_image(path, cv::Mat::zeros(64, 64, type));
+}
+
 std::vector<std::string> list_images(const std::string& path) {
   if (!std::filesystem::is_directory(path)) return {path};
   std::vector<std::string> images;

@@ -18,6 +18,9 @@ cv::Mat read_image(const std::string& path);
 /// In the format that the extension names.
 std::string encode_image(const std::string& path, const cv::Mat& image);
 
+/// Throws, before the work, as `encode_image` would for this type. An empty name is skipped.
+void require_image_format(const std::string& path, int type);
+
 /// The images in a folder, by name with 9 before 10; or just `path`, if it is not a folder.
 std::vector<std::string> list_images(const std::string& path);
 

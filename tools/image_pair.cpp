@@ -1,6 +1,7 @@
 #include "image_pair.h"
 
 #include <bit>
+#include <opencv2/imgproc.hpp>
 
 #include "cellular/error.h"
 
@@ -25,6 +26,13 @@ cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner) {
   cv::Mat narrow;
   image.convertTo(narrow, CV_8U, 255.0 / white);
   return narrow;
+}
+
+cv::Mat3b colours_of(const cv::Mat& view) {
+  cv::Mat colours = to_eight_bits(view, view);
+  if (view.channels() != 3)
+    cv::cvtColor(colours, colours, view.channels() == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR);
+  return colours;
 }
 
 }  // namespace cellmat

@@ -13,6 +13,9 @@ void require_same_size(const std::string& path, const cv::Mat& image, const std:
 /// The highest 8 bits that the two use.
 cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner);
 
+/// In 8 bits, with no alpha.
+cv::Mat3b colours_of(const cv::Mat& view);
+
 /// The core takes 16 bits only as grey.
 inline cv::Mat for_the_core(const cv::Mat& image, const cv::Mat& partner) {
   return image.channels() == 1 ? image : to_eight_bits(image, partner);

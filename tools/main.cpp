@@ -16,7 +16,9 @@ int fail(int status, const std::string& message) {
 
 int run(int argc, char** argv) {
   CLI::App program(
-      "Trains and applies stack filters, matches stereo pairs, and finds optical flow.", "cellmat");
+      "Trains and applies stack filters; finds disparity, optical flow, superpixels, meshes and "
+      "tours.",
+      "cellmat");
   program.set_version_flag("--version", "cellmat " CELLMAT_VERSION);
   program.require_subcommand(0, 1);
   cellmat::add_train(program);
@@ -25,6 +27,9 @@ int run(int argc, char** argv) {
   cellmat::add_inspect(program);
   cellmat::add_stereo(program);
   cellmat::add_flow(program);
+  cellmat::add_superpixels(program);
+  cellmat::add_mesh(program);
+  cellmat::add_tour(program);
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cellular/error.h"
 #include "cellular/stack_filter.h"
 #include "commands.h"
 
@@ -39,6 +40,14 @@ void add_depth(CLI::App& command, cellular::SampleFormat& format);
 bool is_built_in_name(const std::string& file_or_name);
 /// The built-in filter of that name, or else the file.
 cellular::StackFilter find_filter(const std::string& file_or_name);
+
+/// Calls f, and puts the path before what the core has against that file's contents.
+template <class F>
+auto naming_file(const std::string& path, const F& f) try {
+  return f();
+} catch (const cellular::InvalidArgument& error) {
+  throw cellular::InvalidArgument("'" + path + "': " + error.what());
+}
 
 /// In lower case, with its dot.
 std::string extension_of(const std::string& path);

@@ -1,5 +1,4 @@
 #include <memory>
-#include <opencv2/imgproc.hpp>
 
 #include "cellular/error.h"
 #include "disparity_scores.h"
@@ -43,17 +42,10 @@ void check_outputs(const StereoRequest& request, const cellular::StereoOptions& 
     throw InvalidArgument("cannot write '" + request.output + "': " + error.what() +
                           " (--disparity-offset, --disparity-scale), or write a .pfm");
   }
-  if (!request.picture.empty()) encode_image(request.picture, cv::Mat3b::zeros(64, 64));
-  if (!request.mask.empty()) encode_image(request.mask, cv::Mat1b::zeros(64, 64));
+  require_image_format(request.picture, CV_8UC3);
+  require_image_format(request.mask, CV_8UC1);
   require_outputs({request.output, request.picture, request.mask, request.cloud},
                   {request.left, request.right, request.truth});
-}
-
-cv::Mat3b colours_of(const cv::Mat& view) {
-  cv::Mat colours = to_eight_bits(view, view);
-  if (view.channels() != 3)
-    cv::cvtColor(colours, colours, view.channels() == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR);
-  return colours;
 }
 
 Json scores_of(const cv::Mat1f& disparity, float lowest, const cv::Mat1f& truth) {
@@ -83,7 +75,7 @@ void match(const StereoRequest& request) {
   require_same_size(request.left, left, request.right, right);
   cv::Mat1f truth;
   if (!request.truth.empty()) {
-    truth = read_disparity(request.truth, request.truth_scale);
+    truth = read_disparity(request.truth, request.truth_scale, "--truth-scale");
     require_same_size(request.left, left, request.truth, truth);
     if (known_errors(truth, truth).empty())
       throw InvalidArgument("'" + request.truth + "' has no known disparity");
@@ -107,12 +99,11 @@ void match(const StereoRequest& request) {
                    .consistent = viewOf<uint8_t>(mask),
                    .picture = {cellular::PixelFormat::bgr, viewOf<uint8_t>(picture)}});
 
-  // Everything is encoded before anything is written, so a failure changes no file.
   const auto lowest = static_cast<float>(options.min_disparity);
   const auto cloud = [&] {
     return encode_cloud(disparity, lowest, colours_of(left), request.calibration);
   };
-  std::vector<std::pair<std::string, std::string>> files;
+  Files files;
   if (form == Form::png) files.emplace_back(request.output, encode_image(request.output, encoded));
   if (form == Form::pfm)
     files.emplace_back(request.output, encode_pfm(request.output, disparity, lowest));
@@ -120,7 +111,7 @@ void match(const StereoRequest& request) {
   if (!request.cloud.empty()) files.emplace_back(request.cloud, cloud());
   if (!picture.empty()) files.emplace_back(request.picture, encode_image(request.picture, picture));
   if (!mask.empty()) files.emplace_back(request.mask, encode_image(request.mask, mask));
-  for (const auto& [path, bytes] : files) write_whole(path, bytes);
+  write_all(files);
 
   report(truth.empty() ? Json::object() : scores_of(disparity, lowest, truth),
          options.record_energies ? matcher.energies() : std::vector<cellular::RoundEnergy>(),

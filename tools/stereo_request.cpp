@@ -52,14 +52,7 @@ StereoRequest::StereoRequest(CLI::App& command)
 
   command.option_defaults()->group("Point cloud");
   command.add_option("--cloud", cloud, "A PLY file, as well as the disparity");
-  command.add_option("--focal,--focal-length", calibration.focal, "In pixels")->check(positive());
-  command.add_option("--baseline", calibration.baseline, "In the unit that the points are to have")
-      ->check(positive());
-  command.add_option("--cx", calibration.cx,
-                     "The left view's principal point; by default, its middle");
-  command.add_option("--cy", calibration.cy, "Likewise");
-  command.add_option("--doffs", calibration.offset, "The right view's cx less the left's")
-      ->capture_default_str();
+  add_calibration(command, calibration);
 }
 
 cellular::StereoOptions StereoRequest::options() const {

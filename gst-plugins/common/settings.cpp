@@ -24,7 +24,7 @@ GType preset_type() {
       "GstCellmatSpeedPreset",
       {named(Preset::fast, "The least time"), named(Preset::balanced, "Between fast and quality"),
        named(Preset::quality, "The most accurate"),
-       named(Preset::reference, "The published method; not for spasm")});
+       named(Preset::reference, "The published method")});
   return type;
 }
 

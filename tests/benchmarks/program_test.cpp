@@ -111,6 +111,23 @@ TEST(Benchmark, ScoresSuperpixelsBesideFourPeers) {
   for (const std::string method : {"SLIC", "SEEDS", "LSC", "ScanSegment", "cellmat fast"}) {
     EXPECT_THAT(output, ContainsRegex(method + R"( \| +[0-9]+ \| +(9[0-9]|100)\.)"));
   }
+
+  for (const std::string frame : {"0", "1", "2"}) cv::imwrite(data / (frame + ".png"), scene.first);
+  const auto uses =
+      benchmark(data, "superpixels-scaling superpixels-density superpixels-video --video %d.png");
+  EXPECT_EQ(uses.status, 0);
+  EXPECT_THAT(uses.output, HasSubstr("3840x2160"));
+  EXPECT_THAT(uses.output, ContainsRegex(R"(cellmat fast \| +[234]\.[0-9]+ \| +[34]\.)"));
+  EXPECT_THAT(uses.output, ContainsRegex(R"(off \| +100\.00)"));
+}
+
+TEST_F(StereoBenchmark, ScoresMeshesAndTours) {
+  data_.run(R"(mkdir tsp && printf 'name length\nbox 10\n' >tsp/optima.tsv &&
+               printf '0 0\n3 3\n0 3\n3 0\n' >tsp/box.tsp)");
+  const auto [status, output] = benchmark(data_, "mesh tour");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, ContainsRegex(R"(KITTI +\| cellmat fast \| +[0-9.]+ \| +[0-9.]+ \| +0 \|)"));
+  EXPECT_THAT(output, ContainsRegex(R"(box +\| +20\.00)"));
 }
 
 TEST(Benchmark, TrainsAndScoresADenoiser) {

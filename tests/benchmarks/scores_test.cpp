@@ -10,8 +10,13 @@
 #include "switching_median.h"
 #include "table.h"
 
+#include "superpixel_scores.h"
+
 namespace benchmark {
 namespace {
+
+using cellmat::color_deviation, cellmat::connected_regions, cellmat::contour_density;
+using cellmat::contour_recall, cellmat::Regions, cellmat::segmentation_accuracy;
 
 using testing::ElementsAre;
 

@@ -57,6 +57,24 @@ TEST_F(Spasm, GivesTheCoresLabelsAsEachPropertyChanges) {
   expect_with("seed", "5");
   options_.effort = cellular::SuperpixelEffort::of(cellular::Preset::quality);
   expect_with("speed-preset", "quality");
+  options_.matrix.topology = cellular::Topology::rhombus;
+  expect_with("topology", "rhombus");
+  options_.effort = cellular::SuperpixelEffort::of(cellular::Preset::reference);
+  expect_with("speed-preset", "reference");
+}
+
+TEST_F(Spasm, TemporalRemembersTheLastFrameUntilADiscontinuity) {
+  Harness harness(raw_ + " temporal=true");
+  options_.temporal = true;
+  cellular::SuperpixelSegmenter core(options_);
+  Labels expected(kSize.width, kSize.height);
+  for (int frame = 0; frame < 3; ++frame) {
+    core.compute(image_.image(), {.encoded = expected.view()});
+    EXPECT_EQ(labels_at(harness, frame), expected);
+  }
+  ASSERT_NE(expected, core_labels());
+  harness.main.push(image_, 9 * kFrameTime, GST_BUFFER_FLAG_DISCONT);
+  EXPECT_EQ(harness.pull().component(), core_labels());
 }
 
 TEST_F(Spasm, DrawsEachStyleInEachPictureFormat) {

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "matrix/probes.h"
+#include "matrix/topologies.h"
 #include "support/executors.h"
 #include "support/planes.h"
 
@@ -29,8 +30,11 @@ struct Layout {
 
 std::vector<Layout> layouts() {
   constexpr int kFarthest = (1 << 20) - 1;
+  std::vector<Point> two_clusters = scatter(200, {10, 6000}, {900, 500}, 8);
+  std::ranges::copy(scatter(200, {7000, 900}, {300, 700}, 9), back_inserter(two_clusters));
   return {{"even", {900, 500}, scatter(300, {}, {900, 500}, 1)},
           {"clustered", {4000, 4000}, scatter(300, {3000, 100}, {40, 40}, 2)},
+          {"two clusters", {9000, 7000}, two_clusters},
           {"all in one place", {500, 500}, scatter(200, {250, 250}, {1, 1}, 3)},
           {"many ties", {24, 24}, scatter(150, {}, {24, 24}, 4)},
           {"collinear", {5000, 1}, scatter(60, {}, {5000, 1}, 5)},
@@ -39,64 +43,80 @@ std::vector<Layout> layouts() {
           {"the largest coordinates", {kFarthest, kFarthest}, {{kFarthest, kFarthest}, {0, 9}}}};
 }
 
-BufferedCells filled_cells(Workspace& workspace, const Layout& layout) {
+BufferedCells filled_cells(Workspace& workspace, const Layout& layout,
+                           const MatrixOptions& options) {
   const auto count = static_cast<int>(layout.points.size());
-  const BufferedCells cells = BufferedCells::make(workspace, layout.extent, count);
+  const BufferedCells cells = BufferedCells::make(workspace, options, layout.extent, count);
   workspace.executor().launch(RefreshCells{upload(workspace, layout.points), count, cells}, {});
   return cells;
 }
 
-int nearest_by_brute_force(const std::vector<Point>& points, Point query) {
-  const auto distance = [&](Point point) {
-    const int64_t across = point.x - query.x;
-    const int64_t down = point.y - query.y;
-    return across * across + down * down;
-  };
-  const auto nearer = [&](Point a, Point b) { return distance(a) < distance(b); };
-  return static_cast<int>(std::min_element(points.begin(), points.end(), nearer) - points.begin());
+// Of the points whose cells are within range; -1 if there are none.
+int nearest_by_brute_force(const BufferedCells& cells, const std::vector<Point>& points,
+                           Point query) {
+  const CellMatrix& matrix = cells.matrix;
+  std::pair<int64_t, int> best{INT64_MAX, -1};
+  for (int i = 0; i < std::ssize(points); ++i) {
+    const int64_t across = points[i].x - query.x;
+    const int64_t down = points[i].y - query.y;
+    if (matrix.lattice.steps_between(matrix.cell_of(query), matrix.cell_of(points[i])) <=
+        cells.range)
+      best = std::min(best, {across * across + down * down, i});
+  }
+  return best.second;
 }
 
 TEST(BufferedCells, HoldEveryPointOnceInTheCellThatCoversIt) {
   for (const auto& [name, executor] : every_lane_layer()) {
-    for (const Layout& layout : layouts()) {
-      SCOPED_TRACE(name + ", " + layout.name);
-      Workspace workspace(*executor);
-      const BufferedCells cells = filled_cells(workspace, layout);
-      const auto starts = download(*executor, cells.starts, cells.columns * cells.rows + 1);
-      const auto residents = download(*executor, cells.residents, layout.points.size());
-      const int side = 1 << cells.side_bits;
-      std::vector<int> times_held(layout.points.size());
-      for (int cell = 0; cell < cells.columns * cells.rows; ++cell) {
-        for (int i = starts[cell]; i < starts[cell + 1]; ++i) {
-          const Point point = layout.points.at(residents.at(i).index);
-          ++times_held[residents[i].index];
-          EXPECT_TRUE(residents[i].at.x == point.x && residents[i].at.y == point.y);
-          EXPECT_EQ(cell % cells.columns, std::min(point.x / side, cells.columns - 1));
-          EXPECT_EQ(cell / cells.columns, std::min(point.y / side, cells.rows - 1));
+    for (const Topology topology : kTopologies) {
+      for (const Layout& layout : layouts()) {
+        SCOPED_TRACE(text(name, ", ", name_of(topology), ", ", layout.name));
+        Workspace workspace(*executor);
+        const BufferedCells cells = filled_cells(workspace, layout, {topology});
+        const Lattice& lattice = cells.matrix.lattice;
+        const auto starts = download(*executor, cells.starts, lattice.count() + 1);
+        const auto residents = download(*executor, cells.residents, layout.points.size());
+        std::vector<int> times_held(layout.points.size());
+        for (int cell = 0; cell < lattice.count(); ++cell) {
+          for (int i = starts[cell]; i < starts[cell + 1]; ++i) {
+            const Point point = layout.points.at(residents.at(i).index);
+            ++times_held[residents[i].index];
+            EXPECT_TRUE(residents[i].at.x == point.x && residents[i].at.y == point.y);
+            EXPECT_EQ(cell, lattice.index_of(cells.matrix.cell_of(point)));
+          }
         }
+        EXPECT_EQ(times_held, std::vector<int>(layout.points.size(), 1));
       }
-      EXPECT_EQ(times_held, std::vector<int>(layout.points.size(), 1));
+    }
+  }
+}
+
+void expect_brute_force(const MatrixOptions& options) {
+  for (const Layout& layout : layouts()) {
+    std::vector<Point> queries = scatter(400, {}, layout.extent, 7);
+    queries.insert(queries.end(), layout.points.begin(), layout.points.end());
+    std::vector<int32_t> expected;
+    for (const auto& [name, executor] : every_lane_layer()) {
+      Workspace workspace(*executor);
+      const BufferedCells cells = filled_cells(workspace, layout, options);
+      for (size_t i = expected.size(); i < queries.size(); ++i)
+        expected.push_back(nearest_by_brute_force(cells, layout.points, queries[i]));
+      auto* const found = workspace.array<int32_t>(queries.size());
+      executor->launch(FindNearest{cells, upload(workspace, queries), found},
+                       {static_cast<int>(queries.size())});
+      EXPECT_EQ(download(*executor, found, queries.size()), expected)
+          << name << ", " << name_of(options.topology) << ", " << layout.name;
     }
   }
 }
 
 TEST(SpiralSearch, EqualsBruteForce) {
-  for (const auto& [name, executor] : every_lane_layer()) {
-    for (const Layout& layout : layouts()) {
-      std::vector<Point> queries = scatter(400, {}, layout.extent, 7);
-      queries.insert(queries.end(), layout.points.begin(), layout.points.end());
-      std::vector<int32_t> expected(queries.size());
-      std::transform(queries.begin(), queries.end(), expected.begin(),
-                     [&](Point query) { return nearest_by_brute_force(layout.points, query); });
+  for (const Topology topology : kTopologies) expect_brute_force({topology});
+}
 
-      Workspace workspace(*executor);
-      auto* const found = workspace.array<int32_t>(queries.size());
-      executor->launch(
-          FindNearest{filled_cells(workspace, layout), upload(workspace, queries), found},
-          {static_cast<int>(queries.size())});
-      EXPECT_EQ(download(*executor, found, queries.size()), expected)
-          << name << ", " << layout.name;
-    }
+TEST(SpiralSearch, WithARangeEqualsBruteForceOnThoseRings) {
+  for (const Topology topology : kTopologies) {
+    for (const int range : {1, 4}) expect_brute_force({topology, range});
   }
 }
 

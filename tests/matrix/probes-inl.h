@@ -7,7 +7,8 @@
 namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const testing::FindNearest& k, Item at) {
-  put(k.nearest + at.x, nearest(k.cells, get(k.queries + at.x)));
+  const Match found = spiral_search(k.cells, Euclidean{get(k.queries + at.x)});
+  put(k.nearest + at.x, found ? found.index() : -1);
 }
 CELLULAR_KERNEL(testing::FindNearest);
 

@@ -112,7 +112,6 @@ TEST_F(Stereo, ThePublishedModelGivesWholeLabelsAndTheReferencePresetImpliesIt) 
   EXPECT_TRUE(is_whole());
   EXPECT_GT(shareCorrect(disparityFrom(matcher_)), 0.85);
   EXPECT_EQ(matcher_->createRightMatcher()->getModel(), StereoDLS::MODEL_PUBLISHED);
-  EXPECT_THAT([] { SuperpixelSPASM::create(9, PRESET_REFERENCE); }, raises("only stereo and flow"));
 }
 
 TEST_F(Stereo, TemporalRemembersTheLastPairUntilCleared) {

@@ -55,8 +55,45 @@ TEST_F(Superpixels, EverySettingChangesTheNextResult) {
   EXPECT_TRUE(changed());
   segmenter_->setSeed(3);
   EXPECT_TRUE(changed());
-  segmenter_->setPreset(PRESET_FAST);
+  segmenter_->setTopology(SuperpixelSPASM::TOPOLOGY_QUAD);
   EXPECT_TRUE(changed());
+  for (const int preset : {PRESET_FAST, PRESET_REFERENCE}) {
+    segmenter_->setPreset(preset);
+    EXPECT_TRUE(changed());
+  }
+}
+
+TEST_F(Superpixels, TemporalRemembersTheLastFrameUntilCleared) {
+  segmenter_->setTemporal(true);
+  const Mat first = labels();
+  EXPECT_FALSE(same(labels(), first));
+  segmenter_->clear();
+  EXPECT_TRUE(same(labels(), first));
+}
+
+TEST_F(Superpixels, StatsAndAdjacencyDescribeTheLabels) {
+  Mat1f centers;
+  Mat1f colors;
+  Mat1i areas;
+  Mat1i pairs;
+  EXPECT_THAT([&] { segmenter_->getAdjacency(pairs); }, raises("call compute first"));
+  const Mat1i result = labels();
+  Mat3b tinted(image_.size());
+  randu(tinted, Scalar(0, 50, 200), Scalar(50, 200, 255));
+  segmenter_->getStats(tinted, centers, colors, areas);
+  segmenter_->getAdjacency(pairs);
+  ASSERT_EQ(areas.rows, 60);
+  for (int label = 0; label < 60; ++label) {
+    const Moments expected = moments(result == label, true);
+    EXPECT_EQ(areas(label), expected.m00);
+    EXPECT_NEAR(centers(label, 0), expected.m10 / expected.m00, 1e-3);
+    EXPECT_NEAR(colors(label, 0), mean(tinted, result == label)[0], 1e-3);
+  }
+  ASSERT_GE(pairs.rows, 59);
+  for (int i = 0; i < pairs.rows; ++i) {
+    Mat pieces;
+    EXPECT_EQ(connectedComponents((result == pairs(i, 0)) | (result == pairs(i, 1)), pieces, 4), 2);
+  }
 }
 
 TEST_F(Superpixels, CrowdWhereADensityMapOfAnySizeIsBright) {
@@ -64,7 +101,9 @@ TEST_F(Superpixels, CrowdWhereADensityMapOfAnySizeIsBright) {
   density.colRange(0, 5) = 240;
   const Mat result = labels(density);
   EXPECT_GT(countLabels(result.colRange(0, 80)), 2 * countLabels(result.colRange(80, 160)));
-  EXPECT_THAT([&] { labels(Mat1d(4, 4)); }, raises("density is CV_64FC1"));
+  EXPECT_TRUE(same(labels(Mat1d(density) / 1000), labels(Mat1s(density))));
+  EXPECT_THAT([&] { labels(Mat1s(4, 4, -16)); }, raises("density map is negative (-16)"));
+  EXPECT_THAT([&] { labels(Mat2f(4, 4)); }, raises("density is CV_32FC2"));
 }
 
 TEST_F(Superpixels, ContoursAreTheLastResultsWhateverHappenedSince) {
@@ -92,6 +131,7 @@ TEST_F(Superpixels, BadSettingsRaise) {
   EXPECT_THAT([] { SuperpixelSPASM::create(0); }, raises("superpixels is 0"));
   EXPECT_THAT([&] { segmenter_->setCompactness(NAN); }, raises("compactness"));
   EXPECT_THAT([&] { segmenter_->setAdaptivity(2); }, raises("adaptivity is 2"));
+  EXPECT_THAT([&] { segmenter_->setTopology(3); }, raises("topology is 3"));
 }
 
 }  // namespace

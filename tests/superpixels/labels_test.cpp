@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 
+#include "matrix/topologies.h"
 #include "superpixels/regions.h"
 #include "support/scenes.h"
 
@@ -13,7 +14,7 @@ namespace cellular::testing {
 namespace {
 
 constexpr Size kSize{320, 240};
-constexpr Preset kPresets[] = {Preset::fast, Preset::balanced, Preset::quality};
+constexpr Preset kPresets[] = {Preset::fast, Preset::balanced, Preset::quality, Preset::reference};
 
 Pixels<uint8_t> textured(Size size = kSize) { return moving_scene(size, {}, {}).first; }
 Pixels<uint8_t> flat(Size size = kSize) { return {size.width, size.height, 1, 90}; }
@@ -108,7 +109,13 @@ TEST(SuperpixelLabels, AreAConnectedPartitionForAnyOptions) {
         .num_superpixels = pick(1, 1 << pick(1, 14)),
         .compactness = *rc::gen::element(kMinCompactness, 1.F, kMaxCompactness),
         .adaptivity = static_cast<float>(pick(0, 2)) / 2,
-        .effort = {pick(0, 3), pick(1, 3), pick(2, 6), pick(1, 3), pick(0, 2)}};
+        .matrix = {kTopologies[pick(0, 2)], pick(0, 2)},
+        .effort = {pick(0, 3) == 0 ? SuperpixelModel::published : SuperpixelModel::robust,
+                   {1, 0.1F, static_cast<float>(pick(0, 5)), 1, pick(0, 3)},
+                   {.rounds = pick(1, 3)},
+                   pick(2, 6),
+                   pick(1, 3),
+                   pick(0, 2)}};
     const int kind = pick(0, 2);
     const auto image = kind == 0   ? flat(size)
                        : kind == 1 ? textured(size)
@@ -219,14 +226,42 @@ TEST(SuperpixelOptions, AdaptivityCrowdsThemWhereThereIsDetail) {
 TEST(SuperpixelOptions, EachChangesTheLabels) {
   const auto image = textured();
   const Labels usual = segment(image);
-  for (const auto field : {&SuperpixelEffort::som_rounds, &SuperpixelEffort::batch_rounds,
-                           &SuperpixelEffort::seed_spacing, &SuperpixelEffort::sweeps,
+  for (const auto field : {&SuperpixelEffort::seed_spacing, &SuperpixelEffort::sweeps,
                            &SuperpixelEffort::coarse_sweeps}) {
     SuperpixelOptions options;
     options.effort.*field *= 2;
     EXPECT_FALSE(segment(image, options) == usual);
   }
+  for (const auto schedule : {&SuperpixelEffort::online, &SuperpixelEffort::batch}) {
+    SuperpixelOptions options;
+    (options.effort.*schedule).rounds *= 2;
+    EXPECT_FALSE(segment(image, options) == usual);
+  }
   EXPECT_FALSE(segment(image, {.seed = 1}) == usual);
+}
+
+// A boundary's steps across and down tell its slopes.
+TEST(SuperpixelOptions, TheTopologyGivesAFlatImageSquaresDiamondsOrHexagons) {
+  const auto diagonal_share = [](Topology topology) {
+    const Labels labels = segment(flat(), {.num_superpixels = 100, .matrix = {topology}});
+    double corners = 0;
+    for (int y = 0; y + 1 < labels.height; ++y) {
+      for (int x = 0; x + 1 < labels.width; ++x)
+        corners += labels.at(x, y) != labels.at(x + 1, y) && labels.at(x, y) != labels.at(x, y + 1);
+    }
+    return corners / contour_length(labels);
+  };
+  EXPECT_LT(diagonal_share(Topology::quad), 0.6 * diagonal_share(Topology::hexagonal));
+  EXPECT_LT(diagonal_share(Topology::hexagonal), 0.8 * diagonal_share(Topology::rhombus));
+}
+
+TEST(SuperpixelLabels, TwelveBitsInSixteenGiveThoseOfEight) {
+  const Pixels<uint8_t> gray = noise<uint8_t>(kSize, 1, 1);
+  Pixels<uint16_t> deep(kSize.width, kSize.height);
+  std::ranges::transform(gray.values, deep.values.begin(), [](int value) { return value << 4; });
+  Labels labels(kSize.width, kSize.height);
+  SuperpixelSegmenter().compute(deep.image(), {.labels = labels.view()});
+  EXPECT_TRUE(labels == segment(gray));
 }
 
 TEST(SuperpixelDensity, OfFourToOneGivesThreeToFiveTimesAsMany) {

@@ -45,8 +45,40 @@ Scenario::Step contours_of_noise(Rig& rig, Size size) {
   };
 }
 
+Scenario::Step published_mesh(Rig& rig, Size size) {
+  SuperpixelOptions options{.num_superpixels = 60,
+                            .compactness = 5,
+                            .matrix = {Topology::quad},
+                            .effort = SuperpixelEffort::of(Preset::reference)};
+  options.effort.online.rounds = 3;
+  options.effort.batch.rounds = 1;
+  const auto segmenter = std::make_shared<SuperpixelSegmenter>(options, rig.execution());
+  const Image image = scene_on(rig, size);
+  const SuperpixelOutputs outputs{.labels = rig.output<int32_t>(size),
+                                  .picture = {PixelFormat::rgb, rig.output<uint8_t>(size, 3)},
+                                  .style = SuperpixelStyle::mesh};
+  return [=] { segmenter->compute(image, outputs); };
+}
+
+// A step is two frames, under a map of floats.
+Scenario::Step temporal_video(Rig& rig, Size size) {
+  const auto segmenter = std::make_shared<SuperpixelSegmenter>(
+      SuperpixelOptions{.num_superpixels = 30, .temporal = true}, rig.execution());
+  const MovingScene scene = moving_scene(size, {}, {2, 1});
+  const Image frames[] = {rig.image(scene.first), rig.image(scene.second)};
+  Pixels<float> map(3, 2, 1, 0.5F);
+  map.at(1, 1) = 2;
+  const View<const float> density = rig.input(map);
+  const SuperpixelOutputs outputs{.labels = rig.output<int32_t>(size)};
+  return [=] {
+    for (const Image& frame : frames) segmenter->compute(frame, outputs, density);
+  };
+}
+
 const bool kAdded = add_scenarios({labels_with(Preset::fast),
                                    labels_with(Preset::balanced),
+                                   {"superpixels_published_mesh", published_mesh},
+                                   {"superpixels_temporal", temporal_video, true},
                                    {"superpixels_map_and_mean_colours", map_and_mean_colours},
                                    {"superpixels_contours_of_noise", contours_of_noise}});
 

@@ -1,6 +1,7 @@
 // The segmenter's outputs, errors and reuse.
 #include <array>
 #include <cmath>
+#include <set>
 
 #include "superpixels/regions.h"
 #include "support/errors.h"
@@ -73,6 +74,86 @@ TEST_F(Segmenter, FillsEachSuperpixelWithItsMeanColour) {
   });
 }
 
+TEST_F(Segmenter, MeasuresEachSuperpixel) {
+  segmenter.compute(image.image(), {});
+  const std::vector<Superpixel> found = segmenter.superpixels(image.image());
+  std::vector<std::array<double, 4>> sums(options.num_superpixels);
+  ASSERT_EQ(found.size(), sums.size());
+  for_pixels([&](int x, int y) {
+    const std::array values{1, x, y, int{image.at(x, y, 2)}};
+    for (int i = 0; i < 4; ++i) sums[labels.at(x, y)][i] += values[i];
+  });
+  for (size_t label = 0; label < sums.size(); ++label) {
+    const auto [area, x, y, blue] = sums[label];
+    EXPECT_EQ(found[label].area, area);
+    EXPECT_FLOAT_EQ(found[label].x, x / area);
+    EXPECT_FLOAT_EQ(found[label].y, y / area);
+    EXPECT_FLOAT_EQ(found[label].color[2], blue / area);
+  }
+}
+
+TEST_F(Segmenter, ListsEachTwoThatTouchOnce) {
+  std::set<Adjacency> touching;
+  for_pixels([&](int x, int y) {
+    const int own = labels.at(x, y);
+    for (const int other : {labels.clamped(x + 1, y), labels.clamped(x, y + 1)}) {
+      if (other != own) touching.insert({min(own, other), max(own, other)});
+    }
+  });
+  for (const auto& [name, executor] : every_executor()) {
+    SuperpixelSegmenter there(options, {.executor = executor});
+    there.compute(image.image(), {});
+    EXPECT_EQ(there.adjacency(), std::vector(touching.begin(), touching.end())) << name;
+  }
+}
+
+TEST_F(Segmenter, DrawsLinesBetweenNeighbouringCentresAndNowhereElse) {
+  segmenter.set_options({.num_superpixels = 12});
+  segmenter.compute(image.image(), {.picture = {PixelFormat::rgb, picture.view()},
+                                    .style = SuperpixelStyle::mesh});
+  const std::vector<Superpixel> centres = segmenter.superpixels(image.image());
+  const auto is_yellow = [&](int x, int y) {
+    return picture.at(x, y, 0) == 255 && picture.at(x, y, 1) == 255 && picture.at(x, y, 2) == 0;
+  };
+  for (const auto [a, b] : segmenter.adjacency()) {
+    for (float along = 0; along <= 1; along += 1.F / 256) {
+      const auto x = static_cast<int>(std::lround(std::lerp(centres[a].x, centres[b].x, along)));
+      const auto y = static_cast<int>(std::lround(std::lerp(centres[a].y, centres[b].y, along)));
+      bool is_drawn = false;
+      for (int i = 0; i < 9; ++i) {
+        mask.at(x + i % 3 - 1, y + i / 3 - 1) = 1;
+        is_drawn = is_drawn || is_yellow(x + i % 3 - 1, y + i / 3 - 1);
+      }
+      ASSERT_TRUE(is_drawn);
+    }
+  }
+  for_pixels([&](int x, int y) {
+    ASSERT_TRUE(mask.at(x, y) == 1 || picture.at(x, y, 1) == image.at(x, y, 1));
+  });
+}
+
+TEST_F(Segmenter, TakesADensityOfFloatsButNoNegativeOrNanOne) {
+  Pixels<uint16_t> whole(2, 2, 1, 1);
+  Pixels<float> map(2, 2, 1, 0);
+  whole.at(0, 0) = UINT16_MAX;
+  map.at(0, 0) = 1e-20F;
+  map.at(1, 1) = INFINITY;
+  Labels found(image.width, image.height);
+  const auto compute = [&] {
+    segmenter.compute(image.image(), {.labels = found.view()}, map.view());
+  };
+  compute();
+  const Image density = whole.image();
+  const Labels expected = segment(image, options, &density);
+  EXPECT_TRUE(found == expected);
+
+  map.at(0, 1) = NAN;
+  EXPECT_THAT(compute, fails_with("the density map is NaN at x = 0, y = 1"));
+  map.at(1, 0) = -0.5F;
+  EXPECT_THAT(compute, fails_with("the density map is negative (-0.5) at x = 1, y = 0"));
+  EXPECT_TRUE(found == expected);
+}
+
 TEST_F(Segmenter, RemembersNothingOfEarlierFrames) {
   const auto other = noise<uint8_t>({300, 200}, 1, 1);
   const Image density = other.image();
@@ -85,17 +166,21 @@ TEST_F(Segmenter, RemembersNothingOfEarlierFrames) {
 }
 
 TEST_F(Segmenter, NamesABadOptionAndKeepsTheOldOnes) {
+  const SuperpixelModel robust = SuperpixelModel::robust;
+  const SomSchedule once{.rounds = 1};
   const std::pair<SuperpixelOptions, const char*> cases[] = {
       {{.num_superpixels = 0}, "num_superpixels is 0"},
       {{.num_superpixels = kMaxSuperpixels + 1}, "from 1 to 30000"},
       {{.compactness = 0}, "compactness is 0"},
       {{.compactness = NAN}, "compactness is nan"},
       {{.adaptivity = 1.5F}, "adaptivity is 1.5"},
-      {{.effort = {-1, 1, 3, 1, 1}}, "som_rounds"},
-      {{.effort = {0, 0, 3, 1, 1}}, "batch_rounds"},
-      {{.effort = {0, 1, 1, 1, 1}}, "seed_spacing"},
-      {{.effort = {0, 1, 3, 0, 1}}, "sweeps is 0"},
-      {{.effort = {0, 1, 3, 1, 17}}, "coarse_sweeps"}};
+      {{.matrix = {static_cast<Topology>(3)}}, "topology is 3"},
+      {{.effort = {robust, {.rounds = -1}, once, 3, 1, 1}}, "online.rounds"},
+      {{.effort = {robust, {}, {}, 3, 1, 1}}, "batch.rounds"},
+      {{.effort = {robust, {}, {1, 1, 2, 1, 1}, 3, 1, 1}}, "plain k-means"},
+      {{.effort = {robust, {}, once, 1, 1, 1}}, "seed_spacing"},
+      {{.effort = {robust, {}, once, 3, 0, 1}}, "sweeps is 0"},
+      {{.effort = {robust, {}, once, 3, 1, 17}}, "coarse_sweeps"}};
   for (const auto& bad : cases) {
     EXPECT_THAT([&] { segmenter.set_options(bad.first); }, fails_with(bad.second));
     EXPECT_EQ(segmenter.options().num_superpixels, options.num_superpixels);
@@ -104,6 +189,7 @@ TEST_F(Segmenter, NamesABadOptionAndKeepsTheOldOnes) {
 
 TEST_F(Segmenter, NamesABadViewAndKeepsTheLastResult) {
   EXPECT_THAT([&] { segmenter.contour_mask(mask.view(), true); }, fails_with("no contours yet"));
+  EXPECT_THAT([&] { segmenter.adjacency(); }, fails_with("no labels yet"));
   segmenter.compute(image.image(), {});
 
   const Image empty;
@@ -118,6 +204,7 @@ TEST_F(Segmenter, NamesABadViewAndKeepsTheLastResult) {
               fails_with("style is 7"));
   EXPECT_THAT([&] { segmenter.contour_mask(small_mask.view(), true); },
               fails_with("the mask is 5x5"));
+  EXPECT_THAT([&] { segmenter.superpixels(small_mask.image()); }, fails_with("is 5x5"));
   EXPECT_THAT([&] { segmenter.contour_mask({}, true); }, fails_with("the mask has no data"));
 
   segmenter.contour_mask(mask.view(), false);

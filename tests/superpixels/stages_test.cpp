@@ -99,7 +99,7 @@ TEST(SuperpixelStages, EachPixelGoesToTheCheapestCentreWhoseWindowHoldsIt) {
     Workspace workspace(*executor);
     const auto count = static_cast<int>(neurons.size());
     const auto cells = BufferedCells::make(
-        workspace, {kSize.width << kPointBits, kSize.height << kPointBits}, count);
+        workspace, {}, {kSize.width << kPointBits, kSize.height << kPointBits}, count);
     const auto winners = workspace.plane<int16_t>(kSize.width, kSize.height);
     executor->launch(RefreshCells{upload(workspace, neurons), count, cells}, {});
     executor->launch(AssignPixels{upload(workspace, colour),
@@ -159,7 +159,7 @@ TEST(SuperpixelStages, MergingJoinsTheMostAlikeAndASpeckIsNoBridge) {
     Workspace workspace(*executor);
     Merger merger;
     merger.read(*executor, find_pieces(workspace, winners, colour));
-    merger.merge(count, 0);
+    merger.merge(count, {});
     return merger.label_of_piece();
   };
   EXPECT_EQ(merged_to(4), std::vector({0, 1, 2, 2, 3}));

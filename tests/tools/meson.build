@@ -3,10 +3,12 @@ if not with_command
 endif
 
 command_test = executable('command_test', 'command_test.cpp', 'material_test.cpp', 'shards_test.cpp',
-  'flow_test.cpp', 'stereo_test.cpp', '../../tools/output_file.cpp',
+  'flow_test.cpp', 'mesh_test.cpp', 'stereo_test.cpp', 'superpixels_test.cpp', 'tour_test.cpp',
+  '../../tools/output_file.cpp',
   cpp_args: '-DCELLMAT_FOLDER="@0@"'.format(fs.parent(cellmat_command.full_path())),
   include_directories: [test_include, '../../tools'],
-  dependencies: [core, opencv, gtest, gmock, dependency('nlohmann_json', include_type: 'system')],
+  dependencies: [tour_files, opencv, gtest, gmock,
+                 dependency('nlohmann_json', include_type: 'system')],
   override_options: ['optimization=0'],
 )
 test('command', command_test, depends: cellmat_command, timeout: 300, suite: 'tools')

@@ -11,7 +11,7 @@ enum class Preset {
   fast,
   balanced,
   quality,
-  reference,  ///< The published operators and parameters. Superpixels lack it.
+  reference,  ///< The published operators and parameters.
 };
 
 inline constexpr Preset kDefaultPreset = Preset::balanced;

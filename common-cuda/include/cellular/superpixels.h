@@ -5,12 +5,15 @@
 //   const int count = segmenter.compute(image, {.labels = view_of_ints});
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "cellular/execution.h"
 #include "cellular/image.h"
 #include "cellular/preset.h"
+#include "cellular/som.h"
 
 namespace cellular {
 
@@ -20,18 +23,27 @@ inline constexpr float kMaxCompactness = 10;
 inline constexpr float kMinAdaptivity = 0;
 inline constexpr float kMaxAdaptivity = 1;
 
-/// What a preset sets.
+enum class SuperpixelModel {
+  robust,     ///< This project's: each superpixel has its own spread of colour.
+  published,  ///< The thesis's: two SOMs at full size, with the distance of its Eq. 4.4.
+};
+
+/// What a preset sets. The published model has no use for the last three.
 struct CELLULAR_API SuperpixelEffort {
-  /// Rounds of the on-line SOM that places the seeds, 0 to 64. With 0 it runs only for a density
-  /// map.
-  int som_rounds;
-  int batch_rounds;  ///< Rounds of the batch SOM that clusters the pixels, 1 to 16.
+  SuperpixelModel model;
+  /// The on-line SOM, which places the seeds. If the robust model has a density map, 0 rounds
+  /// count as 4.
+  SomSchedule online;
+  /// The batch SOM, which clusters the pixels. The robust model's is plain k-means: it takes 1 to
+  /// 16 rounds, and the default rates and radii.
+  SomSchedule batch;
   /// Clustering uses the smallest level of the pyramid whose seeds are this many pixels apart, 2 to
   /// 16.
   int seed_spacing;
   int sweeps;         ///< Sweeps over the boundaries at full size, 1 to 16.
   int coarse_sweeps;  ///< The same at each smaller level of the pyramid, 0 to 16.
 
+  /// The `reference` preset has the published model.
   static SuperpixelEffort of(Preset preset);
 };
 
@@ -43,14 +55,33 @@ struct SuperpixelOptions {
   /// How strongly superpixels crowd where the image has detail; 0 spreads them evenly. A density
   /// map takes its place.
   float adaptivity = 0.25F;
+  /// The seeds' grid has the topology too, so it gives plain areas squares, diamonds or hexagons.
+  MatrixOptions matrix{};
   std::uint32_t seed = 0;  ///< For the random numbers that place the seeds.
   SuperpixelEffort effort = SuperpixelEffort::of(kDefaultPreset);
+  /// Each frame starts from the last one's superpixels, which keep their labels. One that vanishes
+  /// leaves its label to a new one, and a cut starts afresh. Not for the published model.
+  bool temporal = false;
 };
 
 enum class SuperpixelStyle {
   contours,    ///< The image, with the boundaries drawn over it.
   mean_color,  ///< Each superpixel filled with its mean colour.
+  mesh,        ///< The image, with lines between the centres of superpixels that touch.
 };
+
+/// "contours", "mean-color" or "mesh".
+CELLULAR_API std::string_view name_of(SuperpixelStyle style);
+
+struct Superpixel {
+  float x;  ///< The mean of its pixels' columns.
+  float y;
+  int area;                    ///< In pixels.
+  std::array<float, 3> color;  ///< The mean red, green and blue, from 0 to 255.
+};
+
+/// The labels of two superpixels that share an edge of a pixel; the lower one first.
+using Adjacency = std::array<int, 2>;
 
 /// The forms of the result. Set those you want; each has the size of the image.
 struct SuperpixelOutputs {
@@ -85,9 +116,23 @@ class CELLULAR_API SuperpixelSegmenter {
   /// times it; an all-zero map spreads them evenly.
   int compute(const Image& image, const SuperpixelOutputs& outputs, const Image* density = nullptr);
 
-  /// 255 on the boundaries of the last result and 0 elsewhere: on both sides if `thick`, else on
-  /// the pixels whose right or lower neighbour has another label. `mask` has the last image's size.
-  /// Throws InvalidArgument if there is no result yet.
+  /// The same with a map of floats, in which infinity counts as 0. A negative or NaN value throws
+  /// InvalidArgument.
+  int compute(const Image& image, const SuperpixelOutputs& outputs, View<const float> density);
+
+  /// Makes `temporal` forget the last frame. So does another size or count.
+  void reset();
+
+  // The functions below describe the last result, and throw InvalidArgument if there is none yet.
+
+  /// By label. The colours are those of `image`, which has the last image's size.
+  std::vector<Superpixel> superpixels(const Image& image);
+
+  /// Each pair once, in rising order.
+  std::vector<Adjacency> adjacency();
+
+  /// 255 on the boundaries and 0 elsewhere: on both sides if `thick`, else on the pixels whose
+  /// right or lower neighbour has another label. `mask` has the last image's size.
   void contour_mask(View<std::uint8_t> mask, bool thick);
 
  private:

@@ -7,10 +7,10 @@ namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const RefreshCells& k, Team team, ScanScratch& scratch) {
   const BufferedCells& cells = k.cells;
-  const int cell_count = cells.columns * cells.rows;
+  const int cell_count = cells.matrix.lattice.count();
   // Each cell counts in the next one's start. Filling the cell brings that to its true value.
   const auto counter = [&](Point at) {
-    return cells.starts + 1 + cells.row_of(at.y) * cells.columns + cells.column_of(at.x);
+    return cells.starts + 1 + cells.matrix.lattice.index_of(cells.matrix.cell_of(at));
   };
   team.items(cell_count + 1, [&](int i) { put(cells.starts + i, 0); });
   team.items(k.count, [&](int i) { team_add(counter(get(k.points + i)), 1); });

@@ -4,19 +4,13 @@
 
 namespace cellular {
 
-BufferedCells BufferedCells::make(Workspace& workspace, Point extent, int count) {
+BufferedCells BufferedCells::make(Workspace& workspace, const MatrixOptions& options, Point extent,
+                                  int count) {
   // Smaller cells send a search through more rings; larger ones give it more points to measure.
-  constexpr int kMostCellsForAPoint = 2;
-  BufferedCells cells{};
-  cells.side_bits = -1;
-  do {
-    ++cells.side_bits;
-    cells.columns = ceil_div(extent.x, 1 << cells.side_bits);
-    cells.rows = ceil_div(extent.y, 1 << cells.side_bits);
-  } while (int64_t{cells.columns} * cells.rows > kMostCellsForAPoint * max(count, 1));
-  cells.starts = workspace.array<int32_t>(cells.columns * cells.rows + 1);
-  cells.residents = workspace.array<Resident>(count);
-  return cells;
+  constexpr int kMostCellsForAPoint = 1;
+  const CellMatrix matrix = CellMatrix::make(options.topology, extent, kMostCellsForAPoint * count);
+  return {matrix, options.search_range > 0 ? options.search_range : kAnyRange,
+          workspace.array<int32_t>(matrix.lattice.count() + 1), workspace.array<Resident>(count)};
 }
 
 }  // namespace cellular

@@ -1,19 +1,14 @@
-// The buffered cells of a cellular matrix: square cells that list the points they cover, so that a
-// search looks only at those nearby.
+// Buffered cells, which list the points that they cover, so that a search looks only at those
+// nearby. They hold what moves or has no order: neurons and cities.
 #pragma once
 
+#include "matrix/cell_matrix.h"
 #include "runtime/kernel.h"
 #include "runtime/lanes/scan_scratch.h"
 
 namespace cellular {
 
 class Workspace;
-
-/// A position in the plane, in any fixed-point unit. Coordinates run from 0 to below 2^20.
-struct alignas(8) Point {
-  int32_t x;
-  int32_t y;
-};
 
 /// A point in a cell's buffer.
 struct Resident {
@@ -25,18 +20,20 @@ inline constexpr int kIndexBits = 22;
 /// The buffers lie end to end, row by row. So a cell has room for any number of points, and
 /// neighbouring cells of a row are one range of residents. The order within a cell is arbitrary.
 struct BufferedCells {
-  int side_bits;  ///< A cell's side is 2 to this power.
-  int columns;
-  int rows;
+  CellMatrix matrix;
+  int range;        ///< Of a search, in rings of cells.
   int32_t* starts;  ///< Each cell's first resident, and then the number of all.
   Resident* residents;
 
-  /// Cells with a few points each, if `count` points spread evenly from (0, 0) to `extent`.
-  static BufferedCells make(Workspace& workspace, Point extent, int count);
+  /// Cells with a point or two each, if `count` points spread evenly from (0, 0) to `extent`.
+  static BufferedCells make(Workspace& workspace, const MatrixOptions& options, Point extent,
+                            int count);
 
-  /// The outermost cells also cover everything beyond them.
-  CELLULAR_INLINE int column_of(int x) const { return clamp(x >> side_bits, 0, columns - 1); }
-  CELLULAR_INLINE int row_of(int y) const { return clamp(y >> side_bits, 0, rows - 1); }
+  static constexpr int kAnyRange = 1 << 28;
+  /// The same cells, for searches that go `rings` far.
+  CELLULAR_INLINE BufferedCells with_range(int rings) const {
+    return {matrix, rings, starts, residents};
+  }
 };
 
 /// Sorts points into their cells. The grid is one team, which counts, scans and fills in one

@@ -1,4 +1,5 @@
-// Searches in buffered cells, for kernels to call.
+// Bentley, Weide and Yao's spiral search, for kernels to call: among the points in buffered cells,
+// and among pixels.
 #pragma once
 
 #include "matrix/buffered_cells.h"
@@ -6,63 +7,122 @@
 
 namespace cellular::LANE_LAYER {
 
-/// The cells from (left, top) to (right, bottom), inclusive. It may overhang the matrix.
-struct CellBlock {
-  int left;
-  int top;
-  int right;
-  int bottom;
-};
-
-/// Calls f(Resident) for the points of a block, in an order that must not reach a result.
+/// Calls f(Interval) for what `outer` has on either side of `inner`.
 template <class F>
-LANE_FN void for_residents(const BufferedCells& cells, CellBlock block, const F& f) {
-  const int left = max(block.left, 0);
-  const int right = min(block.right, cells.columns - 1);
-  if (left > right) return;
-  for (int row = max(block.top, 0); row <= min(block.bottom, cells.rows - 1); ++row) {
-    const int32_t* const starts = cells.starts + row * cells.columns;
-    const int end = get(starts + right + 1);
-    for (int i = get(starts + left); i < end; ++i) f(get(cells.residents + i));
-  }
+LANE_FN void for_difference(Interval outer, Interval inner, const F& f) {
+  if (inner.is_empty()) return f(outer);
+  f(Interval{outer.first, min(outer.last, inner.first - 1)});
+  f(Interval{max(outer.first, inner.last + 1), outer.last});
 }
 
-/// The index of the point nearest to `query`, the lowest of equals. The cells must hold a point.
-///
-/// Bentley, Weide and Yao's spiral search: rings of cells are added around the query's own until
-/// nothing outside them can be as near as the best point so far.
-LANE_FN int nearest(const BufferedCells& cells, Point query) {
-  const auto squared = [](int64_t value) { return static_cast<uint64_t>(value * value); };
-  uint64_t best = ~uint64_t{0};  // The squared distance, above the index.
-  const auto search = [&](CellBlock block) {
-    for_residents(cells, block, [&](const Resident& resident) {
-      const uint64_t distance = squared(resident.at.x - query.x) + squared(resident.at.y - query.y);
-      best = min(best, distance << kIndexBits | resident.index);
-    });
-  };
-  // From the query to the nearest cell that is not in the block.
-  constexpr int kNoCell = 1 << 30;
-  const auto clearance = [&](CellBlock block) {
-    const int bits = cells.side_bits;
-    return min(
-        min(block.left > 0 ? query.x - (block.left << bits) : kNoCell,
-            block.top > 0 ? query.y - (block.top << bits) : kNoCell),
-        min(block.right + 1 < cells.columns ? ((block.right + 1) << bits) - query.x : kNoCell,
-            block.bottom + 1 < cells.rows ? ((block.bottom + 1) << bits) - query.y : kNoCell));
-  };
+/// Calls f(Resident) for the points in some cells of a row, in an order that must not reach a
+/// result.
+template <class F>
+LANE_FN void for_residents(const BufferedCells& cells, int row, Interval columns, const F& f) {
+  if (columns.is_empty()) return;
+  const int32_t* const starts = cells.starts + row * cells.matrix.lattice.columns;
+  const int end = get(starts + columns.last + 1);
+  for (int i = get(starts + columns.first); i < end; ++i) f(get(cells.residents + i));
+}
 
-  const int column = cells.column_of(query.x);
-  const int row = cells.row_of(query.y);
-  CellBlock done{column - 1, row - 1, column + 1, row + 1};
-  search(done);
-  while (best >> kIndexBits >= squared(clearance(done))) {
-    done = {done.left - 1, done.top - 1, done.right + 1, done.bottom + 1};
-    search({done.left, done.top, done.right, done.top});
-    search({done.right, done.top + 1, done.right, done.bottom - 1});
-    search({done.left, done.bottom, done.right, done.bottom});
-    search({done.left, done.top + 1, done.left, done.bottom - 1});
+/// The same for every point in a box, and some around it.
+template <class F>
+LANE_FN void for_residents(const BufferedCells& cells, Interval x, Interval y, const F& f) {
+  const Interval rows = cells.matrix.rows_touching(y.first, y.last);
+  for (int row = rows.first; row <= rows.last; ++row)
+    for_residents(cells, row, cells.matrix.columns_touching(x.first, x.last, row), f);
+}
+
+/// A cost, above the index of the point that has it. So the lower index wins a tie.
+struct Match {
+  static constexpr uint64_t kNone = ~uint64_t{0};
+  uint64_t key = kNone;
+
+  static LANE_FN Match of(uint64_t cost, int index) { return {cost << kIndexBits | index}; }
+  LANE_FN explicit operator bool() const { return key != kNone; }
+  LANE_FN uint64_t cost() const { return key >> kIndexBits; }
+  LANE_FN int index() const { return static_cast<int>(key & ((1 << kIndexBits) - 1)); }
+};
+
+LANE_FN uint64_t squared_distance(Point a, Point b) {
+  const int64_t across = a.x - b.x;
+  const int64_t down = a.y - b.y;
+  return static_cast<uint64_t>(across * across + down * down);
+}
+
+/// What a search minimises. Other metrics have the same members.
+struct Euclidean {
+  Point query;
+
+  /// No match leaves the point out.
+  LANE_FN Match match(const Resident& resident) const {
+    return Match::of(squared_distance(resident.at, query), resident.index);
   }
-  return static_cast<int>(best & ((1 << kIndexBits) - 1));
+  /// No point that is farther than this along an axis costs as little.
+  LANE_FN int reach(uint64_t cost) const {
+    return static_cast<int>(square_root(static_cast<float>(static_cast<int64_t>(cost)))) + 1;
+  }
+};
+
+/// The cheapest point in the cells that are within range of the query's own.
+///
+/// Rings of cells are added around that one. Once a point is found, only the cells within its reach
+/// are left to search. Distant rings are taken several at a time, so that empty space costs in
+/// proportion to its width and not to its area.
+template <class Metric>
+LANE_FN Match spiral_search(const BufferedCells& cells, const Metric& metric) {
+  const CellMatrix& matrix = cells.matrix;
+  const Lattice& lattice = matrix.lattice;
+  const Point query = metric.query;
+  const Site centre = matrix.cell_of(query);
+  Match best;
+  const auto offer = [&](const Resident& resident) {
+    best.key = min(best.key, metric.match(resident).key);
+  };
+  for_residents(cells, centre.row, {centre.column, centre.column}, offer);
+  for (int done = 0; done < cells.range;) {
+    const int reach = best ? metric.reach(best.cost()) : 1 << kCoordinateBits;
+    const Interval rows = matrix.rows_touching(query.y - reach, query.y + reach);
+    const auto columns_in = [&](int row) {
+      return matrix.columns_touching(query.x - reach, query.x + reach, row);
+    };
+    // The ring of the farthest cell that is left. Rows of one parity have the same columns.
+    const auto farthest_in = [&](int row) {
+      const int middle = lattice.half_steps_to(centre) - lattice.shift_of(row);
+      return max(middle - 2 * columns_in(row).first, 2 * columns_in(row).last - middle);
+    };
+    const int last = lattice.steps_for(max(farthest_in(rows.first), farthest_in(rows.last)) + 1,
+                                       max(centre.row - rows.first, rows.last - centre.row));
+    const int steps = min(2 * done + (best ? 2 : 1), cells.range);
+    const Interval near = rows & Interval{centre.row - steps, centre.row + steps};
+    for (int row = near.first; row <= near.last; ++row) {
+      for_difference(lattice.within(steps, centre, row) & columns_in(row),
+                     lattice.within(done, centre, row),
+                     [&](Interval columns) { for_residents(cells, row, columns, offer); });
+    }
+    if (steps >= last) break;
+    done = steps;
+  }
+  return best;
+}
+
+/// The first pixel that `accepts(Site)`, ring by ring around `centre` and in raster order within a
+/// ring; or `centre` if there is none within `range` steps.
+template <class F>
+LANE_FN Site spiral_find(const Lattice& pixels, Site centre, int range, const F& accepts) {
+  for (int steps = 0; steps <= range; ++steps) {
+    const int bottom = min(centre.row + steps, pixels.rows - 1);
+    for (int row = max(centre.row - steps, 0); row <= bottom; ++row) {
+      int found = -1;
+      for_difference(pixels.within(steps, centre, row), pixels.within(steps - 1, centre, row),
+                     [&](Interval columns) {
+                       for (int x = columns.first; x <= columns.last && found < 0; ++x)
+                         found = accepts(Site{x, row}) ? x : -1;
+                     });
+      if (found >= 0) return {found, row};
+    }
+  }
+  return centre;
 }
 
 }  // namespace cellular::LANE_LAYER

@@ -23,11 +23,6 @@ void require_same_size(std::string_view name, Size size, std::string_view other_
 }
 
 void reject_preset(Preset preset) {
-  if (preset == Preset::reference) {
-    reject(
-        "preset is reference, which only stereo and flow have; it must be fast, balanced or "
-        "quality");
-  }
   reject("preset is ", static_cast<int>(preset),
          "; it must be fast, balanced, quality or reference");
 }

@@ -40,6 +40,15 @@ CELLULAR_INLINE constexpr T abs(T a) {
   return a < 0 ? -a : a;
 }
 
+/// IEEE 754 rounds it correctly, so it is the same on every processor.
+CELLULAR_INLINE float square_root(float value) {
+#ifdef __CUDA_ARCH__
+  return ::sqrtf(value);
+#else
+  return __builtin_sqrtf(value);
+#endif
+}
+
 /// a / b, rounded up, for a >= 0 and b > 0.
 template <Number T>
 CELLULAR_INLINE constexpr T ceil_div(T a, std::type_identity_t<T> b) {

@@ -1,13 +1,10 @@
-// A density over the plane, in the form that points are drawn from.
+// A density over the plane, in a form that gives the mass of any box at once.
 #pragma once
 
 #include "matrix/buffered_cells.h"
 #include "runtime/plane.h"
 
 namespace cellular {
-
-/// Points on a density are in pixels with this many bits of fraction. Pixel 0 runs from 0 to 1.
-inline constexpr int kPointBits = 4;
 
 struct Density {
   /// A summed-area table: entry (x, y) is the mass to the left of column x and above row y.
@@ -18,7 +15,7 @@ struct Density {
 
   CELLULAR_INLINE int width() const { return mass.width - 1; }
   CELLULAR_INLINE int height() const { return mass.height - 1; }
-  CELLULAR_INLINE Point extent() const { return {width() << kPointBits, height() << kPointBits}; }
+
   CELLULAR_INLINE const int64_t* total() const { return mass.row(height()) + width(); }
 };
 

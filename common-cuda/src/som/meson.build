@@ -1,2 +1,8 @@
-core_sources += files('density.cpp', 'online.cpp')
-core_kernels += ['som/batch-inl.h', 'som/density-inl.h', 'som/online-inl.h']
+core_sources += files('density.cpp', 'density_map.cpp', 'network.cpp', 'trainer.cpp')
+core_kernels += [
+  'som/batch-inl.h',
+  'som/density-inl.h',
+  'som/density_map-inl.h',
+  'som/network-inl.h',
+  'som/training-inl.h',
+]

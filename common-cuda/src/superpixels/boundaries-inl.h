@@ -107,7 +107,11 @@ LANE_FN void run(const ProposeMoves& k, LabelStrip strip) {
 
   const LabelMask movable = contested & can_leave(is_own);
   const Around<LabelMask> is_rival = holds(labels, rival);
-  const Shorts price = (minus_count(is_rival) - minus_count(is_own)) * k.smoothness;
+  Shorts price = (minus_count(is_rival) - minus_count(is_own)) * k.smoothness;
+  if (k.past) {
+    const Shorts past = at.load(k.past);
+    price += (minus_count(rival == past) - minus_count(own == past)) * k.inertia;
+  }
   // The rows above and below stand still. A pixel between its own superpixel in one and its rival
   // in the other relies on nothing else.
   const LabelMask independent = (is_own.up & is_rival.down) | (is_own.down & is_rival.up);

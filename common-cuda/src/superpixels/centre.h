@@ -2,8 +2,6 @@
 // position. A pixel's cost is its squared distance from the mean, in sigmas, plus a bias.
 #pragma once
 
-#include <cmath>
-
 #include "som/batch.h"
 
 namespace cellular {
@@ -46,9 +44,6 @@ struct CentrePrior {
   float space_pull;    ///< The sigmas that a superpixel's radius counts as.
   int largest_window;  ///< In pixels.
 };
-
-/// IEEE 754 rounds it correctly, so it is the same on every processor.
-CELLULAR_INLINE float square_root(float value) { return ::sqrtf(value); }
 
 /// To within 0.01, for a value that is at least 1.
 CELLULAR_INLINE float rough_log2(float value) {

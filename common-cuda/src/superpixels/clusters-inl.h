@@ -57,27 +57,28 @@ LANE_FN void run(const AssignPixels& k, LabelStrip at) {
   }
   const Shorts columns = shared_columns(k.prior.scale, at);
   const int reach = k.prior.largest_window;
-  const CellBlock block{k.cells.column_of((at.x - reach) * (1 << kPointBits)),
-                        k.cells.row_of((at.y - reach) * (1 << kPointBits)),
-                        k.cells.column_of(((at.x + at.count + reach) << kPointBits) - 1),
-                        k.cells.row_of(((at.y + kRows + reach) << kPointBits) - 1)};
-  for_residents(k.cells, block, [&](const Resident& resident) {
-    const Centre* const centre = k.centres + resident.index;
-    const int window = get(&centre->window);
-    const int x = (resident.at.x >> kPointBits) - at.x;
-    const int y = (resident.at.y >> kPointBits) - at.y;
-    if (max(max(-y, y - (kRows - 1)), max(-x, x - (at.count - 1))) > window) return;
-    const Shorts beyond = keep(abs(Shorts::index() - x) > window, Shorts(INT16_MAX));
-    const Shorts label = resident.index;
-    LANE_UNROLL for (int row = 0; row < kRows; ++row) {
-      const Shorts space = space_cost(centre, columns, k.prior.scale.middle_of(at.y + row));
-      const Shorts cost = add_sat(colour_cost(centre, pixels[row]), add_sat(space, beyond));
-      // A lower label also wins a tie.
-      const auto better = cost + all_bits<int16_t>(label < winners[row]) < least[row];
-      winners[row] = select(better, label, winners[row]);
-      least[row] = min(least[row], cost);
-    }
-  });
+  const auto around = [&](int first, int count) {
+    return Interval{(first - reach) * (1 << kPointBits),
+                    ((first + count + reach) << kPointBits) - 1};
+  };
+  for_residents(
+      k.cells, around(at.x, at.count), around(at.y, kRows), [&](const Resident& resident) {
+        const Centre* const centre = k.centres + resident.index;
+        const int window = get(&centre->window);
+        const int x = (resident.at.x >> kPointBits) - at.x;
+        const int y = (resident.at.y >> kPointBits) - at.y;
+        if (max(max(-y, y - (kRows - 1)), max(-x, x - (at.count - 1))) > window) return;
+        const Shorts beyond = keep(abs(Shorts::index() - x) > window, Shorts(INT16_MAX));
+        const Shorts label = resident.index;
+        LANE_UNROLL for (int row = 0; row < kRows; ++row) {
+          const Shorts space = space_cost(centre, columns, k.prior.scale.middle_of(at.y + row));
+          const Shorts cost = add_sat(colour_cost(centre, pixels[row]), add_sat(space, beyond));
+          // A lower label also wins a tie.
+          const auto better = cost + all_bits<int16_t>(label < winners[row]) < least[row];
+          winners[row] = select(better, label, winners[row]);
+          least[row] = min(least[row], cost);
+        }
+      });
   LANE_UNROLL for (int row = 0; row < kRows; ++row) {
     if (at.y + row < k.winners.height) store(k.winners.row(at.y + row) + at.x, winners[row]);
   }

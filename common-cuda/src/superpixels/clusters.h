@@ -6,6 +6,9 @@
 
 namespace cellular {
 
+/// A neuron's position is in pixels, with this many bits of fraction.
+inline constexpr int kPointBits = 4;
+
 /// Gives each neuron the colour of the pixel under it.
 struct ProjectSeeds {
   using Shape = Items<40>;

@@ -13,6 +13,9 @@ constexpr uint64_t kNoOffer = ~uint64_t{0};
 // Each round merges half of the excess, which keeps close to the best order, until the excess is
 // the count over this. The order of the last few hardly matters.
 constexpr int kLastStepDivisor = 32;
+// For the parts of one of the last frame's superpixels, as a share of the usual. Less keeps more
+// labels, and is slower to give a new object its own.
+constexpr float kCostOfRejoining = 0.1F;
 
 // Floats that are not negative sort as their bits do.
 uint64_t key_of(float value, uint32_t tie_break) {
@@ -42,13 +45,14 @@ int Merger::read(Executor& executor, const FindPieces& found) {
   return size.pieces;
 }
 
-void Merger::merge(int count, float space_cost) {
+void Merger::merge(int count, const MergeRule& rule) {
   const auto pieces = static_cast<int>(tallies_.size());
   const auto resize = [&](auto&... vectors) { (vectors.resize(pieces), ...); };
   resize(sums_, nodes_, parents_, offers_, roots_, labels_);
   std::iota(parents_.begin(), parents_.end(), 0);
   roots_ = parents_;
   total_ = {};
+  is_strict_ = rule.is_strict;
   for (int piece = 0; piece < pieces; ++piece) {
     sums_[piece] = tallies_[piece].moments();
     total_ += sums_[piece];
@@ -57,7 +61,8 @@ void Merger::merge(int count, float space_cost) {
 
   for (int excess = pieces - count; excess > 0; excess = static_cast<int>(roots_.size()) - count) {
     renew_contacts();
-    collect_offers(space_cost * static_cast<float>(count) / total_.area);
+    collect_offers(rule.space_cost * static_cast<float>(count) / total_.area, rule.ancestors);
+    if (rule.smallest_first) price_offers_by_mass();
     take_offers(excess <= count / kLastStepDivisor ? excess : ceil_div(excess, 2));
   }
   number_regions();
@@ -68,7 +73,7 @@ void Merger::place(int piece) {
   const Moments& sums = sums_[piece];
   const float each = 1 / sums.area;
   nodes_[piece] = {{sums.colour[0] * each, sums.colour[1] * each, sums.colour[2] * each},
-                   1 / (sums.mass * std::sqrt(sums.mass)),
+                   1 / (sums.mass * std::sqrt(sums.mass) * (is_strict_ ? sums.mass : 1)),
                    sums.x * each,
                    sums.y * each,
                    std::sqrt(sums.mass * each / mean_weight()),
@@ -76,7 +81,7 @@ void Merger::place(int piece) {
 }
 
 // An offer is a minimum, so neither the order of the contacts nor their repeats matter.
-void Merger::collect_offers(float space_weight) {
+void Merger::collect_offers(float space_weight, std::span<const int32_t> ancestors) {
   for (const int root : roots_) offers_[root] = kNoOffer;
   for (const auto [first, second] : contacts_) {
     const Node& a = nodes_[first];
@@ -87,12 +92,20 @@ void Merger::collect_offers(float space_weight) {
     // Space is measured in the spacing that the density asks for here. Colour counts for more where
     // that is close, or texture elsewhere would outbid the density.
     const float closeness = (a.closeness + b.closeness) / 2;
-    const float distance = (colour + space * space_weight * closeness) * closeness;
+    float distance = (colour + space * space_weight * closeness) * closeness;
+    if (!ancestors.empty() && ancestors[first] == ancestors[second]) distance *= kCostOfRejoining;
     const int smaller =
         key_of(a.inverse_size, a.rank) > key_of(b.inverse_size, b.rank) ? first : second;
     const uint64_t offer =
         key_of(distance / (a.inverse_size + b.inverse_size), first ^ second ^ smaller);
     offers_[smaller] = min(offers_[smaller], offer);
+  }
+}
+
+void Merger::price_offers_by_mass() {
+  for (const int root : roots_) {
+    if (offers_[root] != kNoOffer)
+      offers_[root] = key_of(sums_[root].mass, static_cast<uint32_t>(offers_[root]));
   }
 }
 
@@ -149,6 +162,13 @@ int Merger::root_of(int piece) {
   int root = parents_[piece];
   while (parents_[root] != root) root = parents_[root] = parents_[parents_[root]];
   return parents_[piece] = root;
+}
+
+void Merger::rename(std::span<const int32_t> names) {
+  for (int32_t& label : labels_) label = names[label];
+  renamed_.resize(regions_.size());
+  for (size_t label = 0; label < regions_.size(); ++label) renamed_[names[label]] = regions_[label];
+  regions_.swap(renamed_);
 }
 
 void Merger::number_regions() {

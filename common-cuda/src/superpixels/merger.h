@@ -1,12 +1,26 @@
 // Merges the region graph down to the number of superpixels, on the host.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "runtime/executor.h"
 #include "superpixels/pieces.h"
 
 namespace cellular {
+
+struct MergeRule {
+  /// What regions pay for being as far apart as neighbouring superpixels should be, in squared grey
+  /// levels.
+  float space_cost = 0;
+  /// If not empty, each piece's label in the last frame. Pieces that had the same join more
+  /// readily.
+  std::span<const int32_t> ancestors{};
+  /// Size rises more steeply with mass, which holds the regions closer to the density.
+  bool is_strict = false;
+  /// The regions of least mass go first, whatever their colours, as in the published clean-up.
+  bool smallest_first = false;
+};
 
 /// Ward's method, in rounds: each region offers to join its cheapest larger neighbour, and the
 /// cheapest offers are taken. If larger regions could offer too, a speck would be a cheap bridge
@@ -16,11 +30,15 @@ class Merger {
   /// Reads back what `found` wrote, and returns the number of pieces.
   int read(Executor& executor, const FindPieces& found);
 
-  /// Leaves `count` regions, at most the number of pieces. Regions that are as far apart as
-  /// neighbouring superpixels should be pay `space_cost`, in squared grey levels.
-  void merge(int count, float space_cost);
+  /// Leaves `count` regions, at most the number of pieces.
+  void merge(int count, const MergeRule& rule);
 
-  /// The results of `merge`. Labels rise roughly in raster order.
+  /// Gives label i the name `names[i]`.
+  void rename(std::span<const int32_t> names);
+
+  float area_of(int piece) const { return tallies_[piece].moments().area; }
+
+  /// The results of `merge`. Its labels rise roughly in raster order.
   const std::vector<int32_t>& label_of_piece() const { return labels_; }
   const std::vector<Moments>& regions() const { return regions_; }
   float mean_weight() const { return total_.mass / total_.area; }
@@ -37,7 +55,8 @@ class Merger {
   };
 
   void place(int piece);
-  void collect_offers(float space_weight);
+  void collect_offers(float space_weight, std::span<const int32_t> ancestors);
+  void price_offers_by_mass();
   void take_offers(int count);
   void renew_contacts();
   int root_of(int piece);
@@ -46,6 +65,7 @@ class Merger {
   std::vector<Tally> tallies_;
   std::vector<Contact> contacts_;
   Moments total_;
+  bool is_strict_ = false;
 
   // One for each piece. A region's are at its root.
   std::vector<Moments> sums_;
@@ -58,6 +78,7 @@ class Merger {
   std::vector<uint64_t> keys_;
   std::vector<int32_t> labels_;
   std::vector<Moments> regions_;
+  std::vector<Moments> renamed_;
 };
 
 }  // namespace cellular

@@ -29,13 +29,22 @@ LANE_FN void run(const WriteContourMask& k, Strip<int16_t> at) {
 }
 CELLULAR_KERNEL(WriteContourMask);
 
-// In yellow, which few scenes have.
+/// In yellow, which few scenes have, where `line` is 255.
+template <class Line>
+LANE_FN void draw_over(const Frame& frame, const Canvas& canvas, Strip<int16_t> at, Line line) {
+  const auto rgb = load_rgb(frame, at);
+  draw(canvas, at, Rgb<at.kWidth>{rgb.red | line, rgb.green | line, rgb.blue & ~line});
+}
+
 LANE_FN void run(const DrawContours& k, Strip<int16_t> at) {
-  const auto line = contour(k.labels, at, 1);
-  const auto rgb = load_rgb(k.frame, at);
-  draw(k.canvas, at, Rgb<at.kWidth>{rgb.red | line, rgb.green | line, rgb.blue & ~line});
+  draw_over(k.frame, k.canvas, at, contour(k.labels, at, 1));
 }
 CELLULAR_KERNEL(DrawContours);
+
+LANE_FN void run(const DrawMarks& k, Strip<int16_t> at) {
+  draw_over(k.frame, k.canvas, at, at.load(k.marks));
+}
+CELLULAR_KERNEL(DrawMarks);
 
 LANE_FN void run(const SplitColours& k, Strip<uint8_t> at) {
   const auto rgb = load_rgb(k.frame, at);
@@ -46,39 +55,45 @@ LANE_FN void run(const SplitColours& k, Strip<uint8_t> at) {
 CELLULAR_KERNEL(SplitColours);
 
 // One pass over the block for each of its labels, in rising order; each pass finds the next.
-LANE_FN void run(const SumColours& k, Item at) {
-  constexpr int kSide = SumColours::kSide;
+LANE_FN void run(const SumLabels& k, Item at) {
+  constexpr int kSide = SumLabels::kSide;
   using Row = Vec<int16_t, kSide>;
   constexpr int16_t kEnd = INT16_MAX;
   const int x = at.x * kSide;
-  const int bottom = min((at.y + 1) * kSide, k.labels.height);
+  const int top = at.y * kSide;
+  const int bottom = min(top + kSide, k.labels.height);
   const auto inside = lanes_between<int16_t, kSide>(0, k.labels.width - x);
   const auto labels_in = [&](int y) {
     return select(inside, load<kSide>(k.labels.row(y) + x), kEnd);
   };
 
   Row least = kEnd;
-  for (int y = at.y * kSide; y < bottom; ++y) least = min(least, labels_in(y));
+  for (int y = top; y < bottom; ++y) least = min(least, labels_in(y));
   for (int16_t label = 0; (label = lowest(least)) != kEnd;) {
     Array<Row, 3> rgb{0, 0, 0};
     Row area = 0;
+    Row rows = 0;
     least = kEnd;
-    for (int y = at.y * kSide; y < bottom; ++y) {
+    for (int y = top; y < bottom; ++y) {
       const Row labels = labels_in(y);
       least = min(least, select(labels > label, labels, kEnd));
       area -= all_bits<int16_t>(labels == label);
+      rows += keep(labels == label, Row(y - top));
       LANE_UNROLL for (int c = 0; c < 3; ++c) {
         rgb[c] += keep(labels == label, convert<int16_t>(load<kSide>(k.rgb.layer(c).row(y) + x)));
       }
     }
     LANE_UNROLL for (int c = 0; c < 3; ++c) atomic_add(&k.sums[label].rgb[c], sum(rgb[c]));
-    atomic_add(&k.sums[label].area, sum(area));
+    const int64_t pixels = sum(area);
+    atomic_add(&k.sums[label].area, pixels);
+    atomic_add(&k.sums[label].x, pixels * x + sum(area * Row::index()));
+    atomic_add(&k.sums[label].y, pixels * top + sum(rows));
   }
 }
-CELLULAR_KERNEL(SumColours);
+CELLULAR_KERNEL(SumLabels);
 
 LANE_FN void run(const AverageColours& k, Item at) {
-  const ColourSums sums = get(k.sums + at.x);
+  const LabelSums sums = get(k.sums + at.x);
   int32_t packed = 0;
   for (int c = 0; c < 3; ++c) {
     packed |= static_cast<int32_t>((sums.rgb[c] + sums.area / 2) / sums.area) << (8 * c);

@@ -29,6 +29,14 @@ struct DrawContours {
   Canvas canvas;
 };
 
+/// Draws the image, and over it the marks that are 255.
+struct DrawMarks {
+  using Shape = Strips<int16_t>;
+  Plane<const uint8_t> marks;
+  Frame frame;
+  Canvas canvas;
+};
+
 /// Red, green and blue, as three layers.
 struct SplitColours {
   using Shape = Strips<uint8_t>;
@@ -36,24 +44,26 @@ struct SplitColours {
   Plane<uint8_t> rgb;
 };
 
-struct ColourSums {
+struct LabelSums {
   Array<int64_t, 3> rgb;
   int64_t area;
+  int64_t x;
+  int64_t y;
 };
 
 /// Adds a block of kSide by kSide pixels to the sums of the labels in it.
-struct SumColours {
+struct SumLabels {
   using Shape = Items<200>;
   static constexpr int kSide = 16;
   Plane<const int16_t> labels;
   Plane<const uint8_t> rgb;
-  ColourSums* sums;
+  LabelSums* sums;
 };
 
 /// Each label's rounded mean, with red in the lowest byte.
 struct AverageColours {
   using Shape = Items<50>;
-  const ColourSums* sums;
+  const LabelSums* sums;
   int32_t* palette;
 };
 

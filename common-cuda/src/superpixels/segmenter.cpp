@@ -1,62 +1,58 @@
-#include <bit>
-
 #include "cellular/superpixels.h"
 #include "imaging/formats.h"
-#include "superpixels/results.h"
-#include "superpixels/spasm.h"
+#include "imaging/shared_depth.h"
+#include "som/density_map.h"
+#include "superpixels/describer.h"
+#include "superpixels/features.h"
 
 namespace cellular {
+namespace {
 
-SuperpixelEffort SuperpixelEffort::of(Preset preset) {
-  switch (preset) {
-    case Preset::fast:
-      return {
-          .som_rounds = 0, .batch_rounds = 2, .seed_spacing = 3, .sweeps = 1, .coarse_sweeps = 1};
-    case Preset::balanced:
-      return {
-          .som_rounds = 2, .batch_rounds = 2, .seed_spacing = 3, .sweeps = 2, .coarse_sweeps = 1};
-    case Preset::quality:
-      return {
-          .som_rounds = 8, .batch_rounds = 4, .seed_spacing = 5, .sweeps = 4, .coarse_sweeps = 2};
-    case Preset::reference: break;
-  }
-  reject_preset(preset);
-}
+constexpr std::string_view kMapName = "the density map";
 
-void validate(const SuperpixelOptions& options) {
-  require_range("num_superpixels", options.num_superpixels, 1, kMaxSuperpixels);
-  require_range("compactness", options.compactness, kMinCompactness, kMaxCompactness);
-  require_range("adaptivity", options.adaptivity, kMinAdaptivity, kMaxAdaptivity);
-  require_range("som_rounds", options.effort.som_rounds, 0, 64);
-  require_range("batch_rounds", options.effort.batch_rounds, 1, 16);
-  require_range("seed_spacing", options.effort.seed_spacing, 2, 16);
-  require_range("sweeps", options.effort.sweeps, 1, 16);
-  require_range("coarse_sweeps", options.effort.coarse_sweeps, 0, 16);
-}
+}  // namespace
 
 struct SuperpixelSegmenter::State {
   explicit State(const Execution& execution) : executor(make_executor(execution)) {}
 
-  void draw_mean_colours(const Frame& frame, const Canvas& canvas) {
-    const Grid grid{frame.width, frame.height};
-    drawing.rewind();
-    const auto rgb = drawing.plane<uint8_t>(grid.width, grid.height, 3);
-    auto* const sums = drawing.array<ColourSums>(last.count);
-    auto* const palette = drawing.array<int32_t>(last.count);
-    executor->launch(SplitColours{frame, rgb}, grid);
-    executor->fill(sums, 0, last.count * sizeof(ColourSums));
-    executor->launch(
-        SumColours{last.labels, rgb, sums},
-        {ceil_div(grid.width, SumColours::kSide), ceil_div(grid.height, SumColours::kSide)});
-    executor->launch(AverageColours{sums, palette}, {last.count});
-    executor->launch(DrawPalette{last.labels, palette, canvas}, grid);
+  /// `read_map()` stages the density map, and gives its weights or a null plane.
+  template <class F>
+  int compute(const Image& image, const SuperpixelOutputs& outputs, const F& read_map) {
+    name_of(outputs.style);
+    staging.begin();
+    inputs.rewind();
+    const Frame frame = stage_frame(staging, "the image", image);
+    const auto wide = staging.output("the labels' view", outputs.labels, size_of(image));
+    const auto encoded = staging.output("the encoded view", outputs.encoded, size_of(image));
+    const Canvas canvas = stage_picture(staging, outputs.picture, size_of(image));
+    const Frame scaled = SharedDepth(*executor, inputs.array<DepthTally>(1)).add(frame);
+    const Plane<const uint16_t> map = read_map();
+
+    last = {};  // Its memory is about to be used again, and running out of memory throws.
+    last = spasm.segment({scaled, map, options});
+
+    if (wide || encoded) {
+      executor->launch(WriteLabels{last.labels, wide, encoded, is_foreign(outputs.byte_order)},
+                       grid_of(last.labels));
+    }
+    if (canvas) describer.draw(last, frame, outputs.style, canvas);
+    staging.finish();
+    return last.count;
+  }
+
+  /// Starts a call about the last result, and returns its size.
+  Size begin_describing(std::string_view what) {
+    if (!last.labels) reject("there are no ", what, " yet: compute superpixels first");
+    staging.begin();
+    return {last.labels.width, last.labels.height};
   }
 
   SuperpixelOptions options;
   std::shared_ptr<Executor> executor;
   Staging staging{*executor};
+  Workspace inputs{*executor};
   Spasm spasm{*executor};
-  Workspace drawing{*executor};
+  Describer describer{*executor};
   Segmentation last;
 };
 
@@ -79,46 +75,45 @@ void SuperpixelSegmenter::set_options(const SuperpixelOptions& options) {
 
 Backend SuperpixelSegmenter::backend() const { return state_->executor->backend(); }
 
+void SuperpixelSegmenter::reset() { state_->spasm.forget(); }
+
 int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& outputs,
                                  const Image* density) {
   State& state = *state_;
-  if (outputs.style != SuperpixelStyle::contours && outputs.style != SuperpixelStyle::mean_color) {
-    reject("style is ", static_cast<int>(outputs.style), "; it must be contours or mean_color");
-  }
-  state.staging.begin();
-  const Frame frame = stage_frame(state.staging, "the image", image);
-  const Frame map =
-      density != nullptr ? stage_frame(state.staging, "the density map", *density) : Frame{};
-  const auto wide = state.staging.output("the labels' view", outputs.labels, size_of(image));
-  const auto encoded = state.staging.output("the encoded view", outputs.encoded, size_of(image));
-  const Canvas canvas = stage_picture(state.staging, outputs.picture, size_of(image));
+  return state.compute(image, outputs, [&]() -> Plane<const uint16_t> {
+    if (density == nullptr) return {};
+    const Frame map = stage_frame(state.staging, kMapName, *density);
+    const auto brightness = state.inputs.plane<uint16_t>(map.width, map.height);
+    state.executor->launch(ReadBrightness{map, brightness}, grid_of(brightness));
+    return brightness;
+  });
+}
 
-  state.last = {};  // Its memory is about to be used again, and running out of memory throws.
-  state.last = state.spasm.segment(frame, density != nullptr ? &map : nullptr, state.options);
+int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& outputs,
+                                 View<const float> density) {
+  State& state = *state_;
+  return state.compute(image, outputs, [&] {
+    return weights_of(state.inputs, kMapName, state.staging.input(kMapName, density));
+  });
+}
 
-  const Grid grid{image.width, image.height};
-  if (wide || encoded) {
-    const bool swap =
-        (outputs.byte_order == ByteOrder::big) != (std::endian::native == std::endian::big);
-    state.executor->launch(WriteLabels{state.last.labels, wide, encoded, swap}, grid);
-  }
-  if (canvas && outputs.style == SuperpixelStyle::contours) {
-    state.executor->launch(DrawContours{state.last.labels, frame, canvas}, grid);
-  } else if (canvas) {
-    state.draw_mean_colours(frame, canvas);
-  }
-  state.staging.finish();
-  return state.last.count;
+std::vector<Superpixel> SuperpixelSegmenter::superpixels(const Image& image) {
+  State& state = *state_;
+  require_same_size("the image", size_of(image), "the last one", state.begin_describing("labels"));
+  return state.describer.superpixels(state.last, stage_frame(state.staging, "the image", image));
+}
+
+std::vector<Adjacency> SuperpixelSegmenter::adjacency() {
+  state_->begin_describing("labels");
+  return state_->describer.adjacency(state_->last);
 }
 
 void SuperpixelSegmenter::contour_mask(View<std::uint8_t> mask, bool thick) {
   State& state = *state_;
-  const Plane<const int16_t>& labels = state.last.labels;
-  if (!labels) reject("there are no contours yet: compute superpixels first");
+  const Size size = state.begin_describing("contours");
   if (!mask) reject("the mask has no data");
-  state.staging.begin();
-  const auto staged = state.staging.output("the mask", mask, {labels.width, labels.height});
-  state.executor->launch(WriteContourMask{labels, thick, staged}, {labels.width, labels.height});
+  const auto staged = state.staging.output("the mask", mask, size);
+  state.executor->launch(WriteContourMask{state.last.labels, thick, staged}, grid_of(staged));
   state.staging.finish();
 }
 

@@ -1,13 +1,12 @@
 // The method, from a frame to its labels. docs/superpixels.md describes it.
 #pragma once
 
+#include <array>
 #include <vector>
 
-#include "cellular/superpixels.h"
-#include "imaging/frame.h"
 #include "runtime/workspace.h"
-#include "superpixels/centre.h"
-#include "superpixels/merger.h"
+#include "superpixels/heritage.h"
+#include "superpixels/job.h"
 
 namespace cellular {
 
@@ -18,27 +17,52 @@ struct Segmentation {
 
 class Spasm {
  public:
-  explicit Spasm(Executor& executor) : executor_(executor), workspace_(executor) {}
+  explicit Spasm(Executor& executor)
+      : executor_(executor), workspace_(executor), results_{Result(executor), Result(executor)} {}
 
-  /// `map` is a density map, or null. The labels last until the next call.
-  Segmentation segment(const Frame& frame, const Frame* map, const SuperpixelOptions& options);
+  /// The labels last until the next call.
+  Segmentation segment(const SpasmJob& job);
+
+  void forget() { has_past_ = false; }
 
  private:
-  struct Job;
+  /// What a frame leaves for the next.
+  struct Result {
+    explicit Result(Executor& executor) : memory(executor) {}
 
-  void build_pyramid(const Job& job);
-  Plane<const uint16_t> weigh_gradient(const Job& job);
-  Plane<const uint16_t> weigh_map(const Job& job);
-  Plane<int16_t> cluster(const Job& job, const Samples& samples);
-  Plane<int16_t> merge(const Job& job, const Samples& samples, const Plane<int16_t>& winners);
-  const Centre* fit_regions(const Job& job);
-  Plane<int16_t> refine(const Job& job, Plane<int16_t> labels, const Centre* centres);
+    Workspace memory;
+    Plane<uint8_t> colour;  ///< Of the level that is clustered.
+    Centre* centres = nullptr;
+    int count = 0;
+    std::vector<Plane<int16_t>> labels;  ///< At each level.
+  };
+
+  Result& now() { return results_[now_]; }
+  const Result& past() const { return results_[1 - now_]; }
+
+  void start_result(const SpasmJob& job);
+  void build_pyramid(const SpasmJob& job);
+  Plane<const uint16_t> weigh_gradient(const SpasmJob& job);
+  Plane<const uint16_t> weigh_map(const SpasmJob& job);
+  bool continues_the_past(const SpasmJob& job);
+  Plane<const int16_t> follow_the_past(const SpasmJob& job);
+  void merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
+             Plane<const int16_t> followed);
+  void fit_regions(const SpasmJob& job);
+  void sweep(const SpasmJob& job, int level, int sweeps, const Centre* centres, bool has_inertia);
 
   Executor& executor_;
   Workspace workspace_;
   std::vector<Plane<uint8_t>> pyramid_;
   Merger merger_;
+  Heritage heritage_;
   std::vector<Centre> centres_;
+  std::array<Result, 2> results_;
+  int now_ = 0;
+  bool has_past_ = false;
+  // The scratch of the sweeps.
+  Plane<int16_t> moves_;
+  const int16_t* outside_ = nullptr;
 };
 
 }  // namespace cellular

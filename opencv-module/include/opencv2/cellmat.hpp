@@ -27,7 +27,7 @@ enum Preset {
   PRESET_FAST = 0,
   PRESET_BALANCED = 1,
   PRESET_QUALITY = 2,
-  PRESET_REFERENCE = 3  //!< The published method. SuperpixelSPASM lacks it.
+  PRESET_REFERENCE = 3  //!< The published method.
 };
 
 //! Where the work runs.
@@ -146,6 +146,9 @@ class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
 //! Superpixels that follow the image's edges, and are densest where it has detail or a map says.
 class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
  public:
+  //! The shape of the cells, and of the superpixels of a plain area.
+  enum Topology { TOPOLOGY_QUAD = 0, TOPOLOGY_RHOMBUS = 1, TOPOLOGY_HEXAGONAL = 2 };
+
   /** @param numSuperpixels How many to make. An image with fewer pixels gets one for each.
   @param preset A cellmat::Preset.
   */
@@ -155,7 +158,8 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   /** @param image The image as it is: it needs no blur and no conversion to Lab.
   @param labels CV_32S, from 0 to getNumberOfSuperpixels() - 1. Each is one 4-connected region.
   @param density An image of any size, stretched over `image`: superpixels are dense where it is
-  bright.
+  bright. It may also be CV_16S, CV_32S, CV_32F or CV_64F with one channel, and no negative or NaN
+  value.
   */
   CV_WRAP virtual void compute(InputArray image, OutputArray labels,
                                InputArray density = noArray()) = 0;
@@ -168,6 +172,27 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   @param thickLine Whether to mark the pixels on both sides of it.
   */
   CV_WRAP virtual void getLabelContourMask(OutputArray mask, bool thickLine = true) const = 0;
+
+  /** @brief Measures the superpixels of the last compute(). Each output has a row for each label.
+  @param image The colours to average. It has the size of the last image.
+  @param centers CV_32F: x and y.
+  @param colors CV_32F: blue, green and red, from 0 to 255.
+  @param areas CV_32S, in pixels.
+  */
+  CV_WRAP virtual void getStats(InputArray image, OutputArray centers, OutputArray colors,
+                                OutputArray areas) const = 0;
+
+  //! CV_32S, with a row for each two superpixels that touch: the lower label, and the higher.
+  CV_WRAP virtual void getAdjacency(OutputArray pairs) const = 0;
+
+  //! Whether superpixels keep their labels from one frame of a video to the next, until a cut or
+  //! clear(). Off by default; not for PRESET_REFERENCE.
+  CV_WRAP virtual void setTemporal(bool temporal) = 0;
+  CV_WRAP virtual bool getTemporal() const = 0;
+
+  //! A SuperpixelSPASM::Topology; hexagonal by default.
+  CV_WRAP virtual void setTopology(int topology) = 0;
+  CV_WRAP virtual int getTopology() const = 0;
 
   //! How many superpixels to make from now on.
   CV_WRAP virtual void setNumSuperpixels(int numSuperpixels) = 0;

@@ -1,0 +1,33 @@
+#include "matrix/cell_matrix.h"
+
+#include "runtime/arguments.h"
+
+namespace cellular {
+
+std::string_view name_of(Topology topology) {
+  switch (topology) {
+    case Topology::quad: return "quad";
+    case Topology::rhombus: return "rhombus";
+    case Topology::hexagonal: return "hexagonal";
+  }
+  reject("topology is ", static_cast<int>(topology), "; it must be quad, rhombus or hexagonal");
+}
+
+void validate(const MatrixOptions& options) {
+  name_of(options.topology);
+  require_range("search_range", options.search_range, 0, kMaxSearchRange);
+}
+
+CellMatrix CellMatrix::make(Topology topology, Point extent, int most) {
+  // The corners of smaller cells would not have whole coordinates.
+  constexpr int kLeastWidthBits = 3;
+  for (int width_bits = kLeastWidthBits;; ++width_bits) {
+    const int row_bits = topology == Topology::rhombus ? width_bits - 1 : width_bits;
+    const int across = ceil_div(extent.x, 1 << width_bits);
+    const int down = ceil_div(extent.y, 1 << row_bits);
+    if (int64_t{across} * down <= max(most, 1))
+      return {Lattice::of_tiles(topology, across + 1, down + 1), width_bits, row_bits};
+  }
+}
+
+}  // namespace cellular

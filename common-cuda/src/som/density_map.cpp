@@ -1,0 +1,40 @@
+#include "som/density_map.h"
+
+#include <bit>
+
+#include "runtime/arguments.h"
+#include "runtime/workspace.h"
+
+namespace cellular {
+
+Plane<const uint16_t> weights_of(Workspace& workspace, std::string_view name,
+                                 Plane<const float> map) {
+  Executor& executor = workspace.executor();
+  auto* const found = workspace.array<MapSurvey>(1);
+  executor.fill(found, UINT8_MAX, sizeof *found);
+  executor.launch(SurveyMap{map, found}, {map.height});
+  MapSurvey survey{};
+  executor.copy(&survey, found, 1);
+  if (survey.first_fault != UINT32_MAX) {
+    const auto x = static_cast<int>(survey.first_fault % map.width);
+    const auto y = static_cast<int>(survey.first_fault / map.width);
+    float value = 0;
+    executor.copy(&value, map.row(y) + x, 1);
+    reject(name, " is ", value < 0 ? text("negative (", value, ")") : "NaN", " at x = ", x,
+           ", y = ", y, "; it must be 0 or more everywhere");
+  }
+  const auto greatest = std::bit_cast<float>(~survey.inverted_greatest);
+  const auto weights = workspace.plane<uint16_t>(map.width, map.height);
+  executor.launch(ScaleMap{map, greatest > 0 ? greatest : 1, weights}, {map.width, map.height});
+  return weights;
+}
+
+Plane<const uint16_t> with_contrast(Workspace& workspace, Plane<const uint16_t> weights,
+                                    int greatest) {
+  const auto raised = workspace.plane<uint16_t>(weights.width, weights.height);
+  workspace.executor().launch(RaiseContrast{weights, static_cast<float>(greatest), raised},
+                              {weights.height});
+  return raised;
+}
+
+}  // namespace cellular

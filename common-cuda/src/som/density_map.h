@@ -1,0 +1,52 @@
+// From the caller's map of floats to the weights that a SOM learns.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/kernel.h"
+#include "runtime/plane.h"
+
+namespace cellular {
+
+class Workspace;
+
+/// Scales the map so that its greatest finite value is 65535. Infinity, which marks an unknown
+/// disparity, counts as 0, and no weight is below 1. Throws InvalidArgument, naming `name` and the
+/// pixel, for a negative or NaN value; so it waits for the executor.
+Plane<const uint16_t> weights_of(Workspace& workspace, std::string_view name,
+                                 Plane<const float> map);
+
+/// A SOM gives dense areas too few neurons, so it learns the weights to the power of 1.5. They keep
+/// their range, up to `greatest`.
+Plane<const uint16_t> with_contrast(Workspace& workspace, Plane<const uint16_t> weights,
+                                    int greatest);
+
+/// Both start with all their bits set.
+struct MapSurvey {
+  uint32_t first_fault;        ///< In raster order.
+  uint32_t inverted_greatest;  ///< The complement of the float's bits.
+};
+
+/// An item is a row.
+struct SurveyMap {
+  using Shape = Items<1000>;
+  Plane<const float> map;
+  MapSurvey* survey;
+};
+
+struct ScaleMap {
+  using Shape = Strips<float>;
+  Plane<const float> map;
+  float greatest;
+  Plane<uint16_t> weights;
+};
+
+/// An item is a row.
+struct RaiseContrast {
+  using Shape = Items<2000>;
+  Plane<const uint16_t> from;
+  float greatest;
+  Plane<uint16_t> to;
+};
+
+}  // namespace cellular

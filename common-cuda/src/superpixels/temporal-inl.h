@@ -1,0 +1,45 @@
+#pragma once
+
+#include "runtime/lanes/lanes.h"
+#include "superpixels/temporal.h"
+
+namespace cellular::LANE_LAYER {
+
+LANE_FN void run(const CountStrangers& k, Item at) {
+  constexpr int kWidth = 16;
+  constexpr int kStrange = 24;  // In grey levels, summed over the channels.
+  using Row = Vec<int16_t, kWidth>;
+  int count = 0;
+  for (int x = 0; x < k.colour.width; x += kWidth) {
+    Row least = INT16_MAX;
+    for (int near = 0; near < 9; ++near) {
+      Row difference = 0;
+      LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
+        const uint8_t* const past = k.past.layer(c).clamped_row(at.x + near / 3 - 1) + near % 3 - 1;
+        difference += convert<int16_t>(
+            apart(load<kWidth>(k.colour.layer(c).row(at.x) + x), load<kWidth>(past + x)));
+      }
+      least = min(least, difference);
+    }
+    count += count_bits(
+        bits((least > kStrange) & lanes_between<int16_t, kWidth>(0, k.colour.width - x)));
+  }
+  atomic_add(k.count, count);
+}
+CELLULAR_KERNEL(CountStrangers);
+
+LANE_FN void run(const CutClusters& k, Strip<int16_t> at) {
+  constexpr int16_t kScatter = 20251;  // Odd, and near 2^15 over the golden ratio.
+  const auto winners = at.load(k.winners);
+  const auto parts = (at.load(k.past) * kScatter + winners) & INT16_MAX;
+  at.store(k.winners, select(winners == kNoLabel, winners, parts));
+}
+CELLULAR_KERNEL(CutClusters);
+
+LANE_FN void run(const FindAncestors& k, Item at) {
+  for (int x = 0; x < k.pieces.width; ++x)
+    atomic_min(k.ancestors + get(k.pieces.row(at.x) + x), get(k.past.row(at.x) + x));
+}
+CELLULAR_KERNEL(FindAncestors);
+
+}  // namespace cellular::LANE_LAYER

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "cellular/tour.h"
+#include "runtime/arguments.h"
+#include "som/trainer.h"
+#include "tour/improver.h"
+#include "tour/neighbours.h"
+#include "tour/ring.h"
+
+namespace cellular {
+namespace {
+
+std::vector<int> improve(Workspace& workspace, const Atlas& atlas, std::span<const City> cities,
+                         const TourOptions& options, std::vector<int> order) {
+  const TourEffort& effort = options.effort;
+  std::vector<int32_t> neighbours(order.size() * effort.neighbours);
+  auto* const found = workspace.array<int32_t>(neighbours.size());
+  workspace.executor().launch(FindNeighbours{atlas.data, effort.neighbours, found},
+                              grid_of(atlas.data.lattice()));
+  workspace.executor().copy(neighbours.data(), found, neighbours.size());
+
+  std::vector<City> places(order.size());
+  for (int place = 0; place < atlas.count(); ++place)
+    places[place] = cities[atlas.cities_at(place).front()];
+  Improver improver(std::move(places), options.metric, neighbours, std::move(order));
+  improver.descend();
+  // So few kicks take milliseconds, and often give a small instance its best tour.
+  constexpr int kFewestCitiesToKick = 500;
+  improver.kick(int64_t{effort.kicks} * max(atlas.count(), kFewestCitiesToKick), options.seed);
+  improver.descend();
+  return improver.order();
+}
+
+}  // namespace
+
+TourEffort TourEffort::of(Preset preset) {
+  switch (preset) {
+    case Preset::fast: return {10, {1, 0.1F, 4, 1, 10}, {}, 8, 1};
+    case Preset::balanced: return {50, {1, 0.1F, 4, 1, 50}, {}, 8, 5};
+    case Preset::quality: return {100, {1, 0.1F, 4, 1, 100}, {}, 8, 50};
+    case Preset::reference: return {200, {1, 0.01F, 10, 1, 1000}, {}, 0, 0};
+  }
+  reject_preset(preset);
+}
+
+void validate(const TourOptions& options) {
+  name_of(options.metric);
+  validate(options.matrix);
+  const TourEffort& effort = options.effort;
+  require_range("growth_rounds", effort.growth_rounds, 1, 1000);
+  validate("online", effort.online);
+  validate("batch", effort.batch);
+  require_range("neighbours", effort.neighbours, 0, FindNeighbours::kMost);
+  require_range("kicks", effort.kicks, 0, 10000);
+  if (effort.kicks > 0 && effort.neighbours == 0)
+    reject("kicks is ", effort.kicks, " but neighbours is 0, so nothing could mend a kick");
+}
+
+struct TourSolver::State {
+  explicit State(const Execution& execution) : executor(make_executor(execution)) {}
+
+  TourOptions options;
+  std::shared_ptr<Executor> executor;
+  Workspace workspace{*executor};
+};
+
+TourSolver::TourSolver(const TourOptions& options, const Execution& execution)
+    : state_(std::make_unique<State>(execution)) {
+  set_options(options);
+}
+
+TourSolver::TourSolver(TourSolver&& other) noexcept = default;
+TourSolver& TourSolver::operator=(TourSolver&& other) noexcept = default;
+TourSolver::~TourSolver() = default;
+
+const TourOptions& TourSolver::options() const { return state_->options; }
+
+void TourSolver::set_options(const TourOptions& options) {
+  validate(options);
+  state_->options = options;
+}
+
+Backend TourSolver::backend() const { return state_->executor->backend(); }
+
+std::vector<int> TourSolver::solve(std::span<const City> cities) {
+  require_cities(cities);
+  if (cities.empty()) return {};
+  const TourOptions& options = state_->options;
+  Workspace& workspace = state_->workspace;
+  workspace.rewind();
+  const Atlas atlas(workspace, cities, options);
+  std::vector<int> places = order_by_ring(workspace, atlas, options);
+  // Every order of three places is the same tour.
+  if (options.effort.neighbours > 0 && places.size() > 3)
+    places = improve(workspace, atlas, cities, options, std::move(places));
+
+  std::vector<int> order;
+  order.reserve(cities.size());
+  for (const int place : places) std::ranges::copy(atlas.cities_at(place), back_inserter(order));
+  std::rotate(order.begin(), std::find(order.begin(), order.end(), 0), order.end());
+  return order;
+}
+
+}  // namespace cellular

@@ -1,0 +1,2 @@
+scenario_sources += files('scenarios.cpp')
+core_tests += files('mesh_test.cpp')

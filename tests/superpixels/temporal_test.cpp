@@ -1,0 +1,119 @@
+// Superpixels on video.
+#include <cmath>
+
+#include "superpixels/regions.h"
+#include "support/errors.h"
+#include "support/executors.h"
+#include "support/planes.h"
+#include "support/scenes.h"
+
+namespace cellular::testing {
+namespace {
+
+constexpr Size kSize{320, 240};
+constexpr int kCount = 150;
+constexpr int kSquare = 28;
+
+// A still scene under fresh noise, perhaps with a magenta square whose left edge is at `left`.
+Pixels<uint8_t> frame_of(const Pixels<uint8_t>& still, uint32_t number, int left = -kSquare) {
+  Pixels<uint8_t> frame = noise<uint8_t>(kSize, 3, number);
+  for (size_t i = 0; i < frame.values.size(); ++i)
+    frame.values[i] = static_cast<uint8_t>(min(still.values[i] + frame.values[i] / 32, 255));
+  for (const auto [x, y] : positions({kSquare, kSquare})) {
+    for (int c = 0; c < 3 && left + x >= 0; ++c) frame.at(left + x, 30 + y, c) = c == 1 ? 0 : 255;
+  }
+  return frame;
+}
+
+double share_kept(const Labels& before, const Labels& after) {
+  double kept = 0;
+  for (size_t i = 0; i < before.values.size(); ++i) kept += before.values[i] == after.values[i];
+  return kept / static_cast<double>(before.values.size());
+}
+
+class TemporalSuperpixels : public ::testing::Test {
+ protected:
+  Labels next(const Pixels<uint8_t>& frame, const Image* density = nullptr) {
+    Labels labels(frame.width, frame.height);
+    const int count = segmenter.compute(frame.image(), {.labels = labels.view()}, density);
+    EXPECT_TRUE(is_partition(labels, count));
+    return labels;
+  }
+  static Labels fresh(const Pixels<uint8_t>& frame) {
+    return segment(frame, {.num_superpixels = kCount});
+  }
+
+  const Pixels<uint8_t> still = moving_scene(kSize, {}, {}).first;
+  SuperpixelOptions options{.num_superpixels = kCount, .temporal = true};
+  SuperpixelSegmenter segmenter{options, {.executor = host_executor()}};
+};
+
+TEST_F(TemporalSuperpixels, KeepTheirLabelsUnderNoiseAsFreshOnesDoNot) {
+  EXPECT_LT(share_kept(fresh(frame_of(still, 1)), fresh(frame_of(still, 2))), 0.6);
+  for (const Preset preset : {Preset::fast, Preset::balanced, Preset::quality}) {
+    options.effort = SuperpixelEffort::of(preset);
+    segmenter.set_options(options);
+    Labels last = next(frame_of(still, 0));
+    double kept = 0;
+    for (uint32_t number = 1; number <= 20; ++number) {
+      const Labels before = std::exchange(last, next(frame_of(still, number)));
+      kept += share_kept(before, last) / 20;
+    }
+    EXPECT_GT(kept, 0.92) << name_of(preset);
+  }
+}
+
+TEST_F(TemporalSuperpixels, ANewObjectGetsALabelAndCarriesItAlong) {
+  next(frame_of(still, 0));
+  const int label = next(frame_of(still, 1, 20)).at(20 + kSquare / 2, 30 + kSquare / 2);
+  for (int step = 1; step <= 25; ++step) {
+    const int left = 20 + 5 * step;
+    const Labels labels = next(frame_of(still, 1 + step, left));
+    int on_square = 0;
+    for (const auto [x, y] : positions({kSquare, kSquare}))
+      on_square += labels.at(left + x, 30 + y) == label ? 1 : 0;
+    ASSERT_GT(on_square, kSquare * kSquare / 4) << step;
+    ASSERT_GT(on_square, 0.9 * std::ranges::count(labels.values, label)) << step;
+  }
+}
+
+TEST_F(TemporalSuperpixels, MoveToADensityThatChanges) {
+  Pixels<uint8_t> map(2, 1, 1, 50);
+  const Image density = map.image();
+  map.at(0, 0) = 200;
+  next(still, &density);
+  std::swap(map.at(0, 0), map.at(1, 0));
+  for (int frame = 0; frame < 5; ++frame) next(still, &density);
+  const auto on_the_right = std::ranges::count_if(
+      segmenter.superpixels(still.image()), [](const Superpixel& each) { return each.x > 160; });
+  EXPECT_GT(on_the_right, 0.7 * kCount);
+}
+
+TEST_F(TemporalSuperpixels, StartAfreshAtACutAResetANewSizeOrANewCount) {
+  Pixels<uint8_t> other = moving_scene(kSize, {}, {}, 2).first;
+  std::ranges::reverse(other.values);
+  next(still);
+  EXPECT_TRUE(next(other) == fresh(other));
+  EXPECT_FALSE(next(frame_of(other, 1)) == fresh(frame_of(other, 1)));
+  segmenter.reset();
+  EXPECT_TRUE(next(other) == fresh(other));
+
+  const Pixels<uint8_t> wider = moving_scene({kSize.width + 1, kSize.height}, {}, {}).first;
+  next(still);
+  EXPECT_TRUE(next(wider) == fresh(wider));
+  options.num_superpixels = kCount + 1;
+  segmenter.set_options(options);
+  EXPECT_TRUE(next(wider) == segment(wider, {.num_superpixels = kCount + 1}));
+}
+
+TEST_F(TemporalSuperpixels, StayAPartitionAtTinySizesAndRefuseThePublishedModel) {
+  for (const auto [width, height] : positions({14, 14})) {
+    const Pixels<uint8_t> frame = noise<uint8_t>({1 + 3 * width, 1 + 2 * height}, 3, 1);
+    for (int i = 0; i < 3; ++i) next(frame);
+  }
+  options.effort = SuperpixelEffort::of(Preset::reference);
+  EXPECT_THAT([&] { segmenter.set_options(options); }, fails_with("temporal is set"));
+}
+
+}  // namespace
+}  // namespace cellular::testing

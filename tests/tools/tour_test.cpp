@@ -1,0 +1,132 @@
+#include <regex>
+
+#include "support/errors.h"
+#include "tools/command.h"
+#include "tour_files.h"
+
+namespace cellular::testing {
+namespace {
+
+using cellmat::parse_instance;
+
+// A rectangle of 30 by 40 with a city on one side. The best tour is 1 3 2 5 4.
+const std::string kBox =
+    "NAME : box\nCOMMENT : Made up: five cities\nTYPE : TSP\nDIMENSION : 5\n"
+    "EDGE_WEIGHT_TYPE : EUC_2D\nNODE_COORD_SECTION\n"
+    "1 0 0\n2 30 40\n3 30 0\n4 0 20.5\n5 0 40\nEOF\n";
+
+std::string changed(const char* pattern, const char* replacement) {
+  return std::regex_replace(kBox, std::regex(pattern), replacement);
+}
+
+std::vector<double> coordinates_in(const std::string& text) {
+  std::vector<double> all;
+  for (const City city : parse_instance("f", text).cities) all.insert(all.end(), {city.x, city.y});
+  return all;
+}
+
+TEST(TourFiles, AnInstanceAsPeopleSaveItReadsAsTheCleanOne) {
+  for (const std::string& text :
+       {kBox, changed("EOF\n", ""), changed("\nEOF\n", ""), changed("\n", "\r\n"),
+        changed("\n", "\r"), "\xEF\xBB\xBF" + kBox, changed(" ", "\t"), changed("\n", " \n\n  "),
+        changed(" : ", ":"), changed(" : ", " "), changed("SECTION", "section :"),
+        changed("20.5", "+2.05e+01"), changed("DIMENSION : 5\n", ""), kBox + "trailing words",
+        changed("TSP", "TSP (a remark)"), changed("EOF", "DISPLAY_DATA_SECTION\n1 7 7")}) {
+    EXPECT_EQ(coordinates_in(text), std::vector<double>({0, 0, 30, 40, 30, 0, 0, 20.5, 0, 40}))
+        << text;
+    EXPECT_EQ(parse_instance("f", text).name, "box") << text;
+    EXPECT_EQ(parse_instance("f", text).metric, TourMetric::euc_2d) << text;
+  }
+  for (const auto& [type, metric] : {std::pair{"CEIL_2D", TourMetric::ceil_2d},
+                                     {"ATT", TourMetric::att},
+                                     {"geo", TourMetric::geo}}) {
+    EXPECT_EQ(parse_instance("f", changed("EUC_2D", type)).metric, metric);
+  }
+}
+
+TEST(TourFiles, APlainListMayHaveNumbersHeadingsOrACount) {
+  for (const char* text : {"1.5 2\n-3 4", "x,y\r\n1.5,2\r\n-3, 4\r\n",
+                           "\"x\";\"y\"\n\"1.5\";\"2\"\n-3;4\n;\n", "2\n1.5\t2\n-3\t4\n",
+                           "# places\n7 1.5 2 # the first\n0 -3 4\n", "id,x,y\n1,1.5,2\n2,-3,4"}) {
+    EXPECT_EQ(coordinates_in(text), std::vector<double>({1.5, 2, -3, 4})) << text;
+    EXPECT_EQ(parse_instance("f", text).metric, TourMetric::euclidean);
+  }
+}
+
+TEST(TourFiles, AnErrorNamesItsCauseAndLine) {
+  const std::pair<std::string, const char*> cases[] = {
+      {changed("EUC_2D", "EXPLICIT"), "'f', line 5: EDGE_WEIGHT_TYPE 'EXPLICIT' is not supported"},
+      {changed(": TSP", ": ATSP"), "line 3: TYPE 'ATSP'"},
+      {changed(": 5", ": 6"), "line 4: DIMENSION is 6, but the file has 5 cities"},
+      {changed(": 5", ": 4"), "line 4: DIMENSION is 4, but the file has 5 cities"},
+      {changed(": 5", ": many"), "line 4: DIMENSION is 'many'"},
+      {changed("20.5", "nan"), "line 10: the coordinate 'nan'"},
+      {changed("20.5", "20,5"), "line 10: the coordinate '20,5' is not a number"},
+      {changed(" 20.5", ""), "line 10: '4 0' is not a city's number, x and y"},
+      {changed("\n4 ", "\n2 "), "line 10: city 2 is already on line 8"},
+      {changed("EOF", "FIXED_EDGES_SECTION"), "line 12: FIXED_EDGES_SECTION is not supported"},
+      {changed("NODE_COORD_SECTION\n", ""), "line 6: a city comes before any NODE_COORD_SECTION"},
+      {changed("EDGE.*\n", ""), "'f': it has no EDGE_WEIGHT_TYPE"},
+      {"\r\n\r\n1 2\r\n3 4 5\r\n", "line 4: '3 4 5' is not a city's x and y"},
+      {"1,5;2,5\n", "line 1: the coordinate '1,5'"},
+      {"1,5 2,5\n", "line 1: '1,5 2,5' is not"},
+      {"0.5 1 2\n", "a city's number is '0.5'"},
+      {"x y z\n1 2 3\n", "the first must be the city's number"},
+      {"3\n1 2\n", "line 1: the count is 3"},
+      {std::string("1\0 \0", 4), "not plain text"},
+      {"", "it has no cities"}};
+  for (const auto& bad : cases)
+    EXPECT_THAT([&] { parse_instance("f", bad.first); }, fails_with<FileError>(bad.second));
+}
+
+using TourCommand = Command;
+
+TEST_F(TourCommand, WritesATsplibTourAndScoresAgainstOne) {
+  put_text("box.tsp", kBox);
+  EXPECT_EQ(succeed("tour box.tsp -o box.tour --picture p.png --optimum 100"),
+            "cities   5\nlength   141\noptimum  100\nexcess   41.00 %\n");
+  EXPECT_THAT(text("box.tour"),
+              ::testing::MatchesRegex("NAME : box.tour\nCOMMENT : Length 141\nTYPE : TOUR\n"
+                                      "DIMENSION : 5\nTOUR_SECTION\n1\n(3\n2\n5\n4|4\n5\n2\n3)\n"
+                                      "-1\nEOF\n"));
+  const cv::Mat picture = image("p.png");
+  EXPECT_NEAR(picture.cols / static_cast<double>(picture.rows), 0.75, 0.02);
+  EXPECT_LT(cv::mean(picture.col(16))[1], 150);
+
+  const Json results =
+      Json::parse(succeed("tour box.tsp -o again.tour --truth box.tour --metric euclidean --json"));
+  EXPECT_EQ(results["length"], 140);
+  EXPECT_EQ(results["excess"], 0);
+}
+
+TEST_F(TourCommand, KeepsAListsOwnNumbersAndDrawsEvenOneCity) {
+  put_text("two.csv", "70,0,0\n5,0.3,0.4\n");
+  EXPECT_EQ(succeed("tour two.csv -o t.tour --preset reference"), "cities   2\nlength   1\n");
+  EXPECT_THAT(text("t.tour"), ::testing::HasSubstr("SECTION\n70\n5\n-1"));
+  put_text("one.txt", "4 4");
+  EXPECT_EQ(succeed("tour one.txt -o t.tour --picture p.png"), "cities   1\nlength   0\n");
+  EXPECT_FALSE(image("p.png").empty());
+}
+
+TEST_F(TourCommand, BadInputIsNamedAndChangesNoFile) {
+  put_text("box.tsp", kBox);
+  put_text("short.tsp", changed(": 5", ": 6"));
+  put_text("twice.tour", "TOUR_SECTION\n1 2\n2\n");
+  put_text("few.tour", "1 2 -1");
+  put_text("t.tour", "kept");
+  const std::pair<const char*, const char*> cases[] = {
+      {"short.tsp", "'short.tsp', line 4: DIMENSION is 6"},
+      {"missing.tsp", "missing.tsp"},
+      {"box.tsp --truth twice.tour", "line 3: city 2 comes twice"},
+      {"box.tsp --truth few.tour", "it visits 2 cities"},
+      {"box.tsp --truth t.tour", "is an input"},
+      {"box.tsp --preset reference --kicks 2", "neighbours is 0"},
+      {"box.tsp --topology round", "--topology"},
+      {"box.tsp --picture p.xyz", "no image format"}};
+  for (const auto& [arguments, cause] : cases)
+    expect_failure("tour -o t.tour " + std::string(arguments), cause);
+  EXPECT_EQ(text("t.tour"), "kept");
+}
+
+}  // namespace
+}  // namespace cellular::testing

@@ -1,0 +1,2 @@
+scenario_sources += files('scenarios.cpp')
+core_tests += files('stages_test.cpp', 'tour_test.cpp')

@@ -1,0 +1,67 @@
+#include "superpixels_request.h"
+
+#include "cellular/error.h"
+#include "options.h"
+
+namespace cellmat {
+
+SuperpixelsRequest::SuperpixelsRequest(CLI::App& command) {
+  using cellular::SuperpixelStyle;
+  command.add_option("IN", input, "An image, a folder of images or a video")->required();
+  command
+      .add_option("-o,--output", output,
+                  "The labels, as 16-bit grey. For several frames, name each output as in %04d.png")
+      ->required();
+  command.add_option("--num-superpixels", given_.num_superpixels, "Up to 30000")
+      ->capture_default_str();
+  command
+      .add_option("--compactness", given_.compactness,
+                  "From 0.1, for tight boundaries, to 10, for regular cells")
+      ->capture_default_str();
+  CLI::Option* const adaptivity =
+      command
+          .add_option("--adaptivity", given_.adaptivity,
+                      "From 0 to 1: how strongly they crowd where there is detail")
+          ->capture_default_str();
+  command
+      .add_option("--density", density,
+                  "A map of any size, or one for each frame; they crowd where it is high")
+      ->excludes(adaptivity);
+  command.add_flag("--temporal", given_.temporal, "Keep the labels from frame to frame");
+
+  command.option_defaults()->group("Results");
+  CLI::Option* const picture_option =
+      command.add_option("--picture", picture, "An image to look at");
+  add_choice(command, "--style", style,
+             {SuperpixelStyle::contours, SuperpixelStyle::mean_color, SuperpixelStyle::mesh},
+             "Of the picture")
+      ->needs(picture_option);
+  command.add_option("--mask", mask, "An image that is white on the contours");
+  command.add_option("--regions", regions,
+                     "A JSON file of each one's centre, area, mean colour and neighbours");
+  command.add_option("--truth", truths,
+                     "True segmentations of an image, to print the scores against");
+  add_json(command, json);
+
+  som_.emplace(command);
+  command.add_option("--seed-spacing", seed_spacing_, "In pixels of the level that is clustered");
+  command.add_option("--sweeps", sweeps_, "Over the boundaries at full size");
+  command.add_option("--coarse-sweeps", coarse_sweeps_, "The same at each smaller level");
+}
+
+cellular::SuperpixelOptions SuperpixelsRequest::options() const {
+  cellular::SuperpixelOptions options = som_->applied_to(given_);
+  cellular::SuperpixelEffort& effort = options.effort;
+  if (effort.model == cellular::SuperpixelModel::published &&
+      (seed_spacing_ || sweeps_ || coarse_sweeps_)) {
+    throw cellular::InvalidArgument(
+        "--seed-spacing, --sweeps and --coarse-sweeps have no effect with --preset reference");
+  }
+  effort.seed_spacing = seed_spacing_.value_or(effort.seed_spacing);
+  effort.sweeps = sweeps_.value_or(effort.sweeps);
+  effort.coarse_sweeps = coarse_sweeps_.value_or(effort.coarse_sweeps);
+  validate(options);
+  return options;
+}
+
+}  // namespace cellmat

@@ -1,0 +1,66 @@
+#include "text_lines.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "cellular/error.h"
+
+namespace cellmat {
+
+TextLines::TextLines(std::string path, std::string_view text)
+    : path_(std::move(path)), rest_(text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
+  if (rest_.find('\0') != std::string_view::npos)
+    fail_at(0, "it is not plain text; unpack it, or save it as UTF-8");
+}
+
+bool TextLines::next() {
+  for (line_ = {}; line_.empty() && !rest_.empty(); ++number_) {
+    const size_t end = std::min(rest_.find_first_of("\r\n"), rest_.size());
+    line_ = trimmed(rest_.substr(0, end));
+    rest_.remove_prefix(end);
+    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(rest_.size(), 1));
+  }
+  return !line_.empty();
+}
+
+void TextLines::fail_at(int number, const std::string& cause) const {
+  const std::string place = number > 0 ? ", line " + std::to_string(number) : "";
+  throw cellular::FileError("cannot read '" + path_ + "'" + place + ": " + cause);
+}
+
+std::string_view trimmed(std::string_view text) {
+  // The last marks the end of a DOS file.
+  constexpr std::string_view kBlanks = " \t\f\v\"\x1A";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+std::vector<std::string_view> words_of(std::string_view line, std::string_view separators) {
+  std::vector<std::string_view> words;
+  for (size_t start = 0, end = 0; start < line.size(); start = end + 1) {
+    end = std::min(line.find_first_of(separators, start), line.size());
+    const std::string_view word = trimmed(line.substr(start, end - start));
+    if (!word.empty()) words.push_back(word);
+  }
+  return words;
+}
+
+std::optional<double> number_in(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  double value = 0;
+  const char* const end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+std::string in_quotes(std::string_view word) {
+  constexpr size_t kLongest = 40;
+  return std::string("'")
+      .append(word.substr(0, kLongest))
+      .append(word.size() > kLongest ? "...'" : "'");
+}
+
+}  // namespace cellmat

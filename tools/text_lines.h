@@ -1,0 +1,46 @@
+// A text file as lines and words, with errors that name the line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cellmat {
+
+/// The lines that are not blank, without the blanks at their ends. Any line end will do, and a
+/// byte-order mark is skipped. The text must outlive this.
+class TextLines {
+ public:
+  /// Throws FileError for bytes that are not text.
+  TextLines(std::string path, std::string_view text);
+
+  /// Goes to the next line; false if there is none.
+  bool next();
+  std::string_view line() const { return line_; }
+  int number() const { return number_; }
+
+  /// These throw FileError: about this line, another, or with 0 the whole file.
+  [[noreturn]] void fail(const std::string& cause) const { fail_at(number_, cause); }
+  [[noreturn]] void fail_at(int number, const std::string& cause) const;
+
+ private:
+  std::string path_;
+  std::string_view rest_;
+  std::string_view line_;
+  int number_ = 0;
+};
+
+/// Without blanks and double quotes at its ends.
+std::string_view trimmed(std::string_view text);
+
+/// The trimmed parts between any of `separators`, but for empty ones.
+std::vector<std::string_view> words_of(std::string_view line, std::string_view separators = " \t");
+
+/// The number that is the whole of `word`. It may be infinite or NaN.
+std::optional<double> number_in(std::string_view word);
+
+/// In single quotes, and cut short if it is long.
+std::string in_quotes(std::string_view word);
+
+}  // namespace cellmat
