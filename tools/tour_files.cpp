@@ -130,7 +130,7 @@ class InstanceParser {
       const Words words = words_of(line, has_commas ? " ," : " \t;");
       if (words.empty() || upper_case(line) == "EOF") continue;
       const bool has_numbers = std::any_of(words.begin(), words.end(), [](std::string_view word) {
-        return number_in(word).has_value();
+        return word.find_first_of("0123456789+-.") == 0;
       });
       if (is_first && !has_numbers) {
         check_headings(words);

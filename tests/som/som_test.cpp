@@ -210,7 +210,7 @@ TEST_F(Som, ABatchRoundWithNoNeighbourhoodIsAStepOfKMeans) {
 // A neuron in the middle of each pixel counts how often that pixel is drawn.
 TEST_F(Som, CellsAreActivatedByTheirDensityAndDrawByTheirWheels) {
   constexpr int kDraws = 3000;
-  constexpr int kRounds = 200;
+  constexpr int kRounds = 400;
   const Pixels<uint16_t> density = weights_with(500);
   Pixels<uint16_t> chances(kSide, kSide);
   for (const auto [x, y] : positions({kSide, kSide})) chances.at(x, y) = x % 2 == 0 ? 3 : 1;
@@ -227,19 +227,23 @@ TEST_F(Som, CellsAreActivatedByTheirDensityAndDrawByTheirWheels) {
                        grid_of(source.lattice()));
     }
     const std::vector<Pull> drawn = download(*executor, pulls, network.count());
-    double all = 0;
-    double in_corner = 0;
-    double in_even_columns = 0;
+    const auto cell_at = [&](int x, int y) {
+      return cells.matrix.lattice.index_of(
+          cells.matrix.cell_of({cells.middle_of(x), cells.middle_of(y)}));
+    };
+    std::vector<double> activity(cells.matrix.lattice.count());
+    std::vector<double> wheel(activity.size());
+    double total = 0;
     for (const auto [x, y] : positions({kSide, kSide})) {
-      const double share = static_cast<double>(drawn[y * kSide + x].weight) / (kDraws * kRounds);
-      all += share;
-      in_corner += x < kSide / 2 && y < kSide / 2 ? share : 0;
-      in_even_columns += x % 2 == 0 ? share : 0;
+      activity[cell_at(x, y)] += density.at(x, y);
+      wheel[cell_at(x, y)] += chances.at(x, y);
+      total += density.at(x, y);
     }
-    EXPECT_NEAR(all, 1, 0.005) << name_of(topology);
-    // The cells that straddle the corner's edge spread their draws over both sides.
-    EXPECT_NEAR(in_corner, 5.0 / 8, 0.03) << name_of(topology);
-    EXPECT_NEAR(in_even_columns, 0.75, 0.03) << name_of(topology);
+    for (const auto [x, y] : positions({kSide, kSide})) {
+      const double due = kDraws * kRounds * activity[cell_at(x, y)] / total * chances.at(x, y) /
+                         wheel[cell_at(x, y)];
+      ASSERT_NEAR(drawn[y * kSide + x].weight, due, 5 * std::sqrt(due)) << name_of(topology);
+    }
   }
 }
 

@@ -86,7 +86,7 @@ TEST_F(TemporalSuperpixels, MoveToADensityThatChanges) {
   for (int frame = 0; frame < 5; ++frame) next(still, &density);
   const auto on_the_right = std::ranges::count_if(
       segmenter.superpixels(still.image()), [](const Superpixel& each) { return each.x > 160; });
-  EXPECT_GT(on_the_right, 0.7 * kCount);
+  EXPECT_GE(on_the_right, 3 * (kCount - on_the_right));
 }
 
 TEST_F(TemporalSuperpixels, StartAfreshAtACutAResetANewSizeOrANewCount) {

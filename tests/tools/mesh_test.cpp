@@ -15,7 +15,7 @@ class MeshCommand : public Command {
   /// What an independent reader, Assimp, finds in the file.
   std::string info(const std::string& file) { return shell("assimp info " + file).out; }
 
-  cv::Mat1f map_{96, 120, 8.F};
+  cv::Mat1f map_ = cv::Mat1f(96, 120, 8.F);
 };
 
 TEST_F(MeshCommand, WritesPlyAndObjThatAnotherReaderOpens) {

@@ -99,7 +99,7 @@ TEST(TourStages, WithAllCitiesAsNeighboursDescentLeavesNoTwoOptMoveAndKicksNever
 }
 
 TEST(TourStages, OrOptMovesACityThatTwoOptCannot) {
-  const std::vector<City> cities{{0, 0}, {20, 0}, {40, 0}, {40, 10}, {20, 3}, {0, 10}};
+  const std::vector<City> cities{{0, 0}, {20, 0}, {40, 0}, {40, 10}, {20, 2}, {0, 10}};
   // City 4 is on the upper side, and only it has a neighbour: city 1.
   const std::vector<int32_t> neighbours{-1, -1, -1, -1, 1, -1};
   Improver improver(cities, TourMetric::euclidean, neighbours, {0, 1, 2, 3, 4, 5});

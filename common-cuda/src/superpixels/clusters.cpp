@@ -14,6 +14,8 @@ constexpr int kMostSeeds = 32000;
 constexpr int kSomRoundsForAMap = 4;
 // In a round of the on-line SOM. More make it steadier, at the same cost as more rounds.
 constexpr int kDrawsForASeed = 2;
+// Of the cells that draw. Each spreads its draws evenly, so larger ones add less noise.
+constexpr int kSeedsForACell = 8;
 // The sigmas that a superpixel's radius counts as: for the seeds, whose colour is one pixel's, and
 // in the later rounds.
 constexpr float kSeedPull = 0.5F;
@@ -42,8 +44,8 @@ Plane<int16_t> cluster_robustly(Workspace& workspace, const SpasmJob& job, const
   const Network network =
       Network::grid(workspace, matrix.topology, seeds_wanted(job), grid.width, grid.height);
   const int seeds = network.count();
-  const auto pixels =
-      SpiralCells::make(matrix.topology, grid.width, grid.height, kPointBits, seeds);
+  const auto pixels = SpiralCells::make(matrix.topology, grid.width, grid.height, kPointBits,
+                                        seeds / kSeedsForACell);
   Trainer trainer(workspace, network, matrix, pixels.extent(), job.options.seed);
   executor.launch(LayOutNetwork{density, network, kPointBits}, grid_of(network.lattice));
   if (const SomSchedule schedule = online_schedule(job); schedule.rounds > 0) {

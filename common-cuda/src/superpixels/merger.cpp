@@ -16,6 +16,8 @@ constexpr int kLastStepDivisor = 32;
 // For the parts of one of the last frame's superpixels, as a share of the usual. Less keeps more
 // labels, and is slower to give a new object its own.
 constexpr float kCostOfRejoining = 0.1F;
+// Less would leave the superpixels where a density no longer wants them.
+constexpr float kStrictCostOfRejoining = 0.3F;
 
 // Floats that are not negative sort as their bits do.
 uint64_t key_of(float value, uint32_t tie_break) {
@@ -82,6 +84,7 @@ void Merger::place(int piece) {
 
 // An offer is a minimum, so neither the order of the contacts nor their repeats matter.
 void Merger::collect_offers(float space_weight, std::span<const int32_t> ancestors) {
+  const float rejoining = is_strict_ ? kStrictCostOfRejoining : kCostOfRejoining;
   for (const int root : roots_) offers_[root] = kNoOffer;
   for (const auto [first, second] : contacts_) {
     const Node& a = nodes_[first];
@@ -93,7 +96,7 @@ void Merger::collect_offers(float space_weight, std::span<const int32_t> ancesto
     // that is close, or texture elsewhere would outbid the density.
     const float closeness = (a.closeness + b.closeness) / 2;
     float distance = (colour + space * space_weight * closeness) * closeness;
-    if (!ancestors.empty() && ancestors[first] == ancestors[second]) distance *= kCostOfRejoining;
+    if (!ancestors.empty() && ancestors[first] == ancestors[second]) distance *= rejoining;
     const int smaller =
         key_of(a.inverse_size, a.rank) > key_of(b.inverse_size, b.rank) ? first : second;
     const uint64_t offer =
