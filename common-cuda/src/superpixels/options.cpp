@@ -7,7 +7,7 @@ namespace {
 
 // The robust model's seeds start from a layout that already follows the density, so its on-line
 // SOM only has to relax that.
-SomSchedule relaxing(int rounds) { return {0.3F, 0.1F, 1.3F, 0.9F, rounds}; }
+SomSchedule relaxing(int rounds) { return {0.1F, 0.05F, 1.3F, 0.9F, rounds}; }
 SomSchedule k_means(int rounds) { return {.rounds = rounds}; }
 
 }  // namespace
