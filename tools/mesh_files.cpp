@@ -36,7 +36,7 @@ cv::Mat3b draw_mesh(const cellular::Mesh& mesh, const cv::Mat1f& disparity, int 
   constexpr int kLongestSide = 8192;
   const int zoom = std::max(
       1, std::min(kEdgeLength / spacing, kLongestSide / std::max(disparity.cols, disparity.rows)));
-  const cv::Mat known = (disparity > 0) & (disparity <= FLT_MAX);
+  const cv::Mat known = (disparity > 0) & (disparity < FLT_MAX);
   cv::Mat1b levels = cv::Mat1b::zeros(disparity.size());
   cv::normalize(disparity, levels, 32, 240, cv::NORM_MINMAX, CV_8U, known);
   cv::Mat3b picture;

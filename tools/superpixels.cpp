@@ -121,7 +121,7 @@ class Segmenting {
           density_of(map_path_, maps_->is_video() ? maps_->read(frame) : read_any_image(map_path_));
     }
 
-    const cv::Mat1w labels(image.size());
+    cv::Mat1w labels(image.size());
     const cv::Mat picture = request_.picture.empty() ? cv::Mat() : cv::Mat(image.size(), CV_8UC3);
     const cellular::Image input = imageOf("image", image);
     const cellular::SuperpixelOutputs outputs{

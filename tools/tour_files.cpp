@@ -48,6 +48,20 @@ std::int64_t whole_number(const TextLines& lines, std::string_view word, const s
   return static_cast<std::int64_t>(value);
 }
 
+// A spreadsheet's #N/A or #REF! is a lost coordinate, and no comment.
+std::string_view without_comment(std::string_view line) {
+  const std::string_view rest = line.substr(std::min(line.find('#'), line.size()));
+  const std::string_view word = rest.substr(0, rest.find_first_of(" \t,;\""));
+  if (word == "#N/A" || word.ends_with('!') || word.ends_with('?')) return line;
+  return trimmed(line.substr(0, line.size() - rest.size()));
+}
+
+// One kind only, so that a decimal comma is never taken for one.
+std::string_view separators_of(std::string_view line) {
+  if (line.find(';') != std::string_view::npos) return ";";
+  return line.find(',') != std::string_view::npos ? "," : " \t";
+}
+
 class InstanceParser {
  public:
   InstanceParser(const std::string& path, std::string_view text) : lines_(path, text) {
@@ -120,21 +134,22 @@ class InstanceParser {
     refuse("EUC_2D, CEIL_2D, ATT or GEO");
   }
 
-  // Before the cities there may be their count, or a line of headings.
+  // Before the cities there may be headings, and their count.
   void parse_list() {
     size_t columns = 0;
-    for (bool is_first = true; lines_.next();) {
-      const std::string_view line = lines_.line().substr(0, lines_.line().find('#'));
-      // With semicolons or tabs, a comma is likelier a decimal one than a separator.
-      const bool has_commas = line.find_first_of(";\t") == std::string_view::npos;
-      const Words words = words_of(line, has_commas ? " ," : " \t;");
+    bool has_headings = false;
+    while (lines_.next()) {
+      const std::string_view line = without_comment(lines_.line());
+      const Words words = words_of(line, separators_of(line));
       if (words.empty() || upper_case(line) == "EOF") continue;
       const bool has_numbers = std::any_of(words.begin(), words.end(), [](std::string_view word) {
         return word.find_first_of("0123456789+-.") == 0;
       });
-      if (is_first && !has_numbers) {
+      if (columns == 0 && !has_numbers) {
         check_headings(words);
-      } else if (is_first && words.size() == 1) {
+        has_headings = words.size() == 3;
+      } else if (columns == 0 && words.size() == 1 && count_line_ == 0 &&
+                 line.find_first_not_of("0123456789") == std::string_view::npos) {
         declare_count("the count", words[0]);
       } else {
         if (columns == 0) columns = std::clamp<size_t>(words.size(), 2, 3);
@@ -143,9 +158,18 @@ class InstanceParser {
                       (columns == 2 ? "a city's x and y" : "a city's number, x and y"));
         }
         add_city(words);
+        if (!has_headings) check_numbering();
       }
-      is_first = false;
     }
+  }
+
+  // Three columns could also be x, y and something else.
+  void check_numbering() const {
+    const std::vector<std::int64_t>& numbers = instance_.numbers;
+    if (numbers.front() <= 1 && numbers.back() == numbers.front() + std::ssize(numbers) - 1) return;
+    lines_.fail(
+        "the first of three columns does not count from 0 or 1; if it is the city's number, say so "
+        "with the headings 'number x y'");
   }
 
   void check_headings(const Words& words) const {

@@ -59,7 +59,7 @@ LANE_FN void run(const ImproveTargetedSites& k, Item item) {
   const int x = k.search.round.sites.column(item.x, item.y);
   if (x >= k.targets.width) return;
   const DistanceFromTarget cost{get(k.targets.row(item.y) + x)};
-  Site<DistanceFromTarget>(k.search, x, item.y, 0, cost).improve();
+  SearchedSite<DistanceFromTarget>(k.search, x, item.y, 0, cost).improve();
 }
 CELLULAR_KERNEL(ImproveTargetedSites);
 

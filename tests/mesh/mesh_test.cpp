@@ -2,6 +2,7 @@
 
 #include <rapidcheck.h>
 
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 
@@ -138,7 +139,7 @@ TEST(Mesh, TheLongestMapsAreTiledToo) {
 }
 
 TEST(Mesh, UnknownPixelsAttractNoVerticesAndGiveNoneTheirDisparity) {
-  for (const float unknown : {0.F, INFINITY}) {
+  for (const float unknown : {0.F, INFINITY, FLT_MAX}) {
     Pixels<float> map(kSize.width, kSize.height);
     for (const auto [x, y] : positions(kSize)) map.at(x, y) = is_on_disc(x, y) ? 7 : unknown;
     const Mesh mesh = mesh_of(map);

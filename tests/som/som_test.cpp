@@ -273,10 +273,10 @@ TEST(BatchSom, TalliesEachNeuronsPixels) {
   };
   for (const auto& [name, executor] : every_lane_layer()) {
     Workspace workspace(*executor);
-    auto* const tallies = workspace.array<Tally>(kNeurons);
+    auto* const tallies = workspace.array<PixelTally>(kNeurons);
     const Samples samples{upload(workspace, colour), upload(workspace, weights)};
     executor->launch(TallyWinners{samples, upload(workspace, winners), kNeurons, tallies}, {});
-    const std::vector<Tally> found = download(*executor, tallies, kNeurons);
+    const std::vector<PixelTally> found = download(*executor, tallies, kNeurons);
     for (int i = 0; i < kNeurons; ++i)
       EXPECT_EQ(fields(found[i].moments()), fields(expected[i])) << name;
   }

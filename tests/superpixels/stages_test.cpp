@@ -134,7 +134,7 @@ TEST(SuperpixelStages, TheRegionGraphIsThatOfAFloodFill) {
       const GraphSize graph = download(*executor, found.size, 1)[0];
       EXPECT_TRUE(download(*executor, found.pieces) == pieces);
       std::vector<float> found_areas;
-      for (const Tally& tally : download(*executor, found.tallies, graph.pieces))
+      for (const PixelTally& tally : download(*executor, found.tallies, graph.pieces))
         found_areas.push_back(tally.moments().area);
       EXPECT_EQ(found_areas, areas);
       std::set<std::pair<int, int>> listed;

@@ -45,9 +45,10 @@ TEST(TourFiles, AnInstanceAsPeopleSaveItReadsAsTheCleanOne) {
 }
 
 TEST(TourFiles, APlainListMayHaveNumbersHeadingsOrACount) {
-  for (const char* text : {"1.5 2\n-3 4", "x,y\r\n1.5,2\r\n-3, 4\r\n",
-                           "\"x\";\"y\"\n\"1.5\";\"2\"\n-3;4\n;\n", "2\n1.5\t2\n-3\t4\n",
-                           "# places\n7 1.5 2 # the first\n0 -3 4\n", "id,x,y\n1,1.5,2\n2,-3,4"}) {
+  for (const char* text :
+       {"1.5 2\n-3 4", "x,y\r\n1.5,2\r\n-3, 4\r\n", "\"x\";\"y\"\n\"1.5\";\"2\"\n-3;4\n;\n",
+        "2\n1.5\t2\n-3\t4\n", "# places\n0 1.5 2 # the first\n1 -3 4\n",
+        "My cities\nid,x,y\n1,1.5,2\n2,-3,4"}) {
     EXPECT_EQ(coordinates_in(text), std::vector<double>({1.5, 2, -3, 4})) << text;
     EXPECT_EQ(parse_instance("f", text).metric, TourMetric::euclidean);
   }
@@ -69,7 +70,9 @@ TEST(TourFiles, AnErrorNamesItsCauseAndLine) {
       {changed("EDGE.*\n", ""), "'f': it has no EDGE_WEIGHT_TYPE"},
       {"\r\n\r\n1 2\r\n3 4 5\r\n", "line 4: '3 4 5' is not a city's x and y"},
       {"1,5;2,5\n", "line 1: the coordinate '1,5'"},
-      {"1,5 2,5\n", "line 1: '1,5 2,5' is not"},
+      {"1,5 2,5\n", "line 1: the coordinate '5 2'"},
+      {"1 2\n#REF! 3\n", "line 2: the coordinate '#REF!'"},
+      {"1 5 0\n7 2 0\n", "line 2: the first of three columns does not count"},
       {"0.5 1 2\n", "a city's number is '0.5'"},
       {"x y z\n1 2 3\n", "the first must be the city's number"},
       {"3\n1 2\n", "line 1: the count is 3"},
@@ -100,7 +103,7 @@ TEST_F(TourCommand, WritesATsplibTourAndScoresAgainstOne) {
 }
 
 TEST_F(TourCommand, KeepsAListsOwnNumbersAndDrawsEvenOneCity) {
-  put_text("two.csv", "70,0,0\n5,0.3,0.4\n");
+  put_text("two.csv", "id,x,y\n70,0,0\n5,0.3,0.4\n");
   EXPECT_EQ(succeed("tour two.csv -o t.tour --preset reference"), "cities   2\nlength   1\n");
   EXPECT_THAT(text("t.tour"), ::testing::HasSubstr("SECTION\n70\n5\n-1"));
   put_text("one.txt", "4 4");

@@ -57,16 +57,19 @@ TEST(TourStages, NeighboursAreTheNearestInEachQuadrantAndThenOfAll) {
   }
 }
 
-TEST(TourStages, AFarOutlierLeavesTheOtherCitiesInCellsOfTheirOwn) {
-  std::vector<City> cities = random_cities(2000, 10000, 1);
-  cities.push_back({1e12, -1e12});
-  const auto executor = host_executor();
-  Workspace workspace(*executor);
-  const Atlas atlas(workspace, cities, {});
-  EXPECT_EQ(atlas.count(), 2001);
-  const int32_t* const starts = atlas.data.cells.starts;
-  for (int cell = 0; cell < atlas.data.lattice().count(); ++cell)
-    EXPECT_LT(starts[cell + 1] - starts[cell], 30);
+TEST(TourStages, NeitherAFarOutlierNorADenseTownCrowdsTheCells) {
+  for (const int outside : {1, 300}) {
+    std::vector<City> cities = random_cities(6000, 100000, 1);
+    for (const City city : random_cities(outside, 100000, 2))
+      cities.push_back({(city.x - 50000) * 1e7, (city.y - 50000) * 1e7});
+    const auto executor = host_executor();
+    Workspace workspace(*executor);
+    const Atlas atlas(workspace, cities, {});
+    EXPECT_EQ(atlas.count(), cities.size());
+    const int32_t* const starts = atlas.data.cells.starts;
+    for (int cell = 0; cell < atlas.data.lattice().count(); ++cell)
+      EXPECT_LT(starts[cell + 1] - starts[cell], 200);
+  }
 }
 
 TEST(TourStages, WithAllCitiesAsNeighboursDescentLeavesNoTwoOptMoveAndKicksNeverLose) {

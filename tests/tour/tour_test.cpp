@@ -126,6 +126,16 @@ TEST(Tour, NeitherScaleNorAFarClusterSpoilsIt) {
   EXPECT_LT(solved_length(cities) - 2 * (1e9 - 150), 1.02 * 2 * 2550);
 }
 
+TEST(Tour, TheDateLineDoesNotCutARegionInTwo) {
+  const auto length_about = [](double longitude) {
+    std::vector<City> cities = random_cities(300, 40, 1);
+    for (City& city : cities) city = {city.x - 20, std::remainder(city.y - 20 + longitude, 360)};
+    return solved_length(cities,
+                         {.metric = TourMetric::geo, .effort = TourEffort::of(Preset::reference)});
+  };
+  EXPECT_NEAR(length_about(180) / length_about(0), 1, 0.03);
+}
+
 TEST(Tour, EveryOptionChangesIt) {
   const std::vector<City> cities = random_cities(600, 10000, 1);
   const TourOptions plain{.effort = {5, {1, 0.1F, 4, 1, 5}, {}, 5, 0}};

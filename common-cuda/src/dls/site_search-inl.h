@@ -11,9 +11,9 @@ namespace cellular::LANE_LAYER {
 /// DataCost has `int operator()(Label)`, and `bool observes(Label)`: whether that cost is evidence
 /// rather than a default.
 template <class DataCost>
-class Site {
+class SearchedSite {
  public:
-  LANE_FN Site(const SiteSearch& search, int x, int y, int layer, const DataCost& data_cost)
+  LANE_FN SearchedSite(const SiteSearch& search, int x, int y, int layer, const DataCost& data_cost)
       : search_(search),
         data_cost_(data_cost),
         labels_(search.labels.layer(layer)),

@@ -46,7 +46,7 @@ LANE_FN void run(const ImproveNodes& k, Item item) {
   const Patch<false> patch(k.nodes.frames, item.layer,
                            pixel_of_node(column, k.nodes.spacing, texture.width),
                            pixel_of_node(item.y, k.nodes.spacing, texture.height));
-  Site<Patch<false>> site(k.search, column, item.y, item.layer, patch);
+  SearchedSite<Patch<false>> site(k.search, column, item.y, item.layer, patch);
   // An object overlaps where it will be, so one direction can learn its motion from the other. The
   // node beside this one stands still there too.
   const int beside = column + (k.search.round.index % 2 == 0 ? -1 : 1);

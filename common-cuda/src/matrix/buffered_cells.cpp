@@ -6,9 +6,8 @@ namespace cellular {
 
 BufferedCells BufferedCells::make(Workspace& workspace, const MatrixOptions& options, Point extent,
                                   int count) {
-  // Smaller cells send a search through more rings; larger ones give it more points to measure.
-  constexpr int kMostCellsForAPoint = 1;
-  const CellMatrix matrix = CellMatrix::make(options.topology, extent, kMostCellsForAPoint * count);
+  // More cells send a search through more rings; fewer give it more points to measure.
+  const CellMatrix matrix = CellMatrix::make(options.topology, extent, count);
   return {matrix, options.search_range > 0 ? options.search_range : kAnyRange,
           workspace.array<int32_t>(matrix.lattice.count() + 1), workspace.array<Resident>(count)};
 }

@@ -25,7 +25,7 @@ struct BufferedCells {
   int32_t* starts;  ///< Each cell's first resident, and then the number of all.
   Resident* residents;
 
-  /// Cells with a point or two each, if `count` points spread evenly from (0, 0) to `extent`.
+  /// Cells with one to four points each, if `count` points spread evenly from (0, 0) to `extent`.
   static BufferedCells make(Workspace& workspace, const MatrixOptions& options, Point extent,
                             int count);
 

@@ -180,7 +180,7 @@ CELLULAR_KERNEL(BalanceVertices);
 LANE_FN void run(const LiftVertices& k, Item at) {
   const auto known = [&](Site pixel) {
     const float value = get(k.disparity.row(pixel.row) + pixel.column);
-    return value > 0 && value <= FLT_MAX ? value : 0;
+    return value > 0 && value < FLT_MAX ? value : 0;
   };
   const int index = k.mesh.triangles.lattice.index_of({at.x, at.y});
   const Lattice pixels =

@@ -44,7 +44,7 @@ struct Moments {
 };
 
 /// The same as integers, which can be added in any order. Two share a word, to halve the additions.
-struct Tally {
+struct PixelTally {
   /// Up to this many pixels, no half of a word overflows.
   static constexpr int kMostPixels = 1 << 16;
 
@@ -71,7 +71,7 @@ struct TallyWinners {
   Samples samples;
   Plane<const int16_t> winners;
   int count;
-  Tally* tallies;
+  PixelTally* tallies;
 };
 
 }  // namespace cellular

@@ -15,7 +15,7 @@ LANE_FN void run(const SurveyMap& k, Item at) {
       atomic_min(&k.survey->first_fault, at.x * k.map.width + x);
       return;
     }
-    if (value <= FLT_MAX) greatest = max(value, greatest);
+    if (value < FLT_MAX) greatest = max(value, greatest);
   }
   uint32_t pattern = 0;
   __builtin_memcpy(&pattern, &greatest, sizeof pattern);

@@ -10,8 +10,8 @@ namespace cellular {
 
 class Workspace;
 
-/// Scales the map so that its greatest finite value is 65535. Infinity, which marks an unknown
-/// disparity, counts as 0, and no weight is below 1. Throws InvalidArgument, naming `name` and the
+/// Scales the map so that its greatest value is 65535. Infinity and FLT_MAX, which mark an unknown
+/// disparity, count as 0, and no weight is below 1. Throws InvalidArgument, naming `name` and the
 /// pixel, for a negative or NaN value; so it waits for the executor.
 Plane<const uint16_t> weights_of(Workspace& workspace, std::string_view name,
                                  Plane<const float> map);

@@ -26,7 +26,7 @@ LANE_FN void for_spans(const Team& team, const Plane<T>& plane, const F& f) {
   });
 }
 
-LANE_FN void add_pixel(Tally* tally, const Samples& samples, int x, int y) {
+LANE_FN void add_pixel(PixelTally* tally, const Samples& samples, int x, int y) {
   const auto pair = [](uint64_t low, uint64_t high) { return low | high << 32; };
   team_add(&tally->area_and_mass, pair(1, get(samples.weights.row(y) + x)));
   team_add(&tally->x_and_y, pair(x, y));

@@ -54,7 +54,7 @@ Plane<int16_t> cluster_robustly(Workspace& workspace, const SpasmJob& job, const
   }
 
   auto* const centres = workspace.array<Centre>(seeds);
-  auto* const tallies = workspace.array<Tally>(seeds);
+  auto* const tallies = workspace.array<PixelTally>(seeds);
   const auto winners = workspace.plane<int16_t>(grid.width, grid.height);
   const CentrePrior prior = job.prior(kClusterPull);
   executor.launch(ProjectSeeds{samples, density, job.prior(kSeedPull), network.neurons, centres},

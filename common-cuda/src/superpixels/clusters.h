@@ -22,7 +22,7 @@ struct ProjectSeeds {
 /// Fits each centre to its pixels. One that has none stays as it is.
 struct FitCentres {
   using Shape = Items<40>;
-  const Tally* tallies;
+  const PixelTally* tallies;
   Density density;
   CentrePrior prior;
   Point* neurons;
@@ -34,7 +34,7 @@ struct FitCentres {
 struct AssignPixels {
   using Shape = Strips<int16_t>;
   static constexpr int kRows = 4;
-  /// A larger window could hold more than Tally::kMostPixels.
+  /// A larger window could hold more than PixelTally::kMostPixels.
   static constexpr int kLargestWindow = 120;
   Plane<const uint8_t> colour;
   BufferedCells cells;
@@ -44,6 +44,6 @@ struct AssignPixels {
 };
 static_assert((2 * AssignPixels::kLargestWindow + 1) *
                   (2 * AssignPixels::kLargestWindow + 2 * AssignPixels::kRows) <=
-              Tally::kMostPixels);
+              PixelTally::kMostPixels);
 
 }  // namespace cellular

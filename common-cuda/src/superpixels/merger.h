@@ -62,7 +62,7 @@ class Merger {
   int root_of(int piece);
   void number_regions();
 
-  std::vector<Tally> tallies_;
+  std::vector<PixelTally> tallies_;
   std::vector<Contact> contacts_;
   Moments total_;
   bool is_strict_ = false;

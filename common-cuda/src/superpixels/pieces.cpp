@@ -12,7 +12,7 @@ FindPieces FindPieces::make(Workspace& workspace, const Samples& samples,
           workspace.plane<int32_t>(winners.width, winners.height),
           workspace.array<int32_t>(ceil_div(winners.width, kSpanWidth) * winners.height),
           workspace.plane<int32_t>(winners.width, winners.height),
-          workspace.array<Tally>(pixels),
+          workspace.array<PixelTally>(pixels),
           workspace.array<Contact>(2 * pixels),
           workspace.array<GraphSize>(1)};
 }

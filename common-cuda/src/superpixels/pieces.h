@@ -28,7 +28,7 @@ struct FindPieces {
   Plane<int32_t> numbers;  ///< Scratch of the same size and pitch as `pieces`.
   int32_t* span_counts;    ///< Scratch: one for each kSpanWidth pixels of each row.
   Plane<int32_t> pieces;
-  Tally* tallies;
+  PixelTally* tallies;
   Contact* contacts;
   GraphSize* size;
 

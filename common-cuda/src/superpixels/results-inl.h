@@ -33,7 +33,7 @@ CELLULAR_KERNEL(WriteContourMask);
 template <class Line>
 LANE_FN void draw_over(const Frame& frame, const Canvas& canvas, Strip<int16_t> at, Line line) {
   const auto rgb = load_rgb(frame, at);
-  draw(canvas, at, Rgb<at.kWidth>{rgb.red | line, rgb.green | line, rgb.blue & ~line});
+  draw(canvas, at, Rgb<Strip<int16_t>::kWidth>{rgb.red | line, rgb.green | line, rgb.blue & ~line});
 }
 
 LANE_FN void run(const DrawContours& k, Strip<int16_t> at) {

@@ -71,9 +71,10 @@ void Spasm::start_result(const SpasmJob& job) {
   result.centres = result.memory.array<Centre>(job.count);
   result.count = job.count;
   result.labels.resize(job.top + 1);
-  for (int level = 0; level <= job.top; ++level)
+  for (int level = 0; level <= job.top; ++level) {
     result.labels[level] =
         result.memory.plane<int16_t>(side_of(level).width, side_of(level).height);
+  }
 
   moves_ = workspace_.plane<int16_t>(job.frame.width, side_at(job.frame.height, 1));
   auto* const outside = workspace_.array<int16_t>(2 * kSlack);

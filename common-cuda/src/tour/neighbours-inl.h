@@ -24,11 +24,11 @@ struct InQuadrant : Euclidean {
 };
 
 struct FartherThan : Euclidean {
-  Match nearer;
+  Match nearer;  ///< If there is none, every point is farther.
 
   LANE_FN Match match(const Resident& resident) const {
     const Match own = Euclidean::match(resident);
-    return own.key > nearer.key ? own : Match{};
+    return !nearer || own.key > nearer.key ? own : Match{};
   }
 };
 
@@ -40,14 +40,17 @@ LANE_FN void run(const FindNeighbours& k, Item at) {
     int32_t* const list = k.neighbours + ptrdiff_t{place.index} * k.count;
     int listed = 0;
     const auto add = [&](Match match) {
-      bool is_new = static_cast<bool>(match);
+      bool is_new = match && match.index() != place.index;
       for (int i = 0; i < listed; ++i) is_new = is_new && get(list + i) != match.index();
       if (is_new) put(list + listed++, match.index());
     };
     for (int quadrant = 0; quadrant < kQuadrants && k.count > kQuadrants; ++quadrant)
       add(spiral_search(nearby, InQuadrant{{place.at}, quadrant}));
-    for (Match last = Match::of(0, place.index); last && listed < k.count; add(last))
+    Match last;
+    do {
       last = spiral_search(anywhere, FartherThan{{place.at}, last});
+      add(last);
+    } while (last && listed < k.count);
     for (; listed < k.count; ++listed) put(list + listed, kNoNeighbour);
   });
 }

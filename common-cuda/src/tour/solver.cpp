@@ -21,7 +21,7 @@ std::vector<int> improve(Workspace& workspace, const Atlas& atlas, std::span<con
 
   std::vector<City> places(order.size());
   for (int place = 0; place < atlas.count(); ++place)
-    places[place] = cities[atlas.cities_at(place).front()];
+    places[place] = cities[atlas.first_city[place]];
   Improver improver(std::move(places), options.metric, neighbours, std::move(order));
   improver.descend();
   // So few kicks take milliseconds, and often give a small instance its best tour.
@@ -96,7 +96,10 @@ std::vector<int> TourSolver::solve(std::span<const City> cities) {
 
   std::vector<int> order;
   order.reserve(cities.size());
-  for (const int place : places) std::ranges::copy(atlas.cities_at(place), back_inserter(order));
+  for (const int place : places) {
+    for (int city = atlas.first_city[place]; city != Atlas::kNoCity; city = atlas.next_city[city])
+      order.push_back(city);
+  }
   std::rotate(order.begin(), std::find(order.begin(), order.end(), 0), order.end());
   return order;
 }
