@@ -12,14 +12,23 @@ namespace {
 using Options = cellular::SuperpixelOptions;
 using Segmenter = cellular::SuperpixelSegmenter;
 
-// Empty for a map that is a picture, or neither.
+// Empty for no map, or for one that is a picture.
 Mat asFloats(const Mat& density) {
-  const int type = density.type();
-  if (density.empty() ||
-      (type != CV_16SC1 && type != CV_32SC1 && type != CV_32FC1 && type != CV_64FC1))
-    return {};
+  if (density.empty() || density.depth() == CV_8U || density.depth() == CV_16U) return {};
   requirePlane("density", density);
+  if (density.channels() != 1) {
+    CV_Error_(Error::StsUnsupportedFormat,
+              ("density is %s; with that depth it must have one channel",
+               typeToString(density.type()).c_str()));
+  }
   return Mat1f(density);
+}
+
+// A vector of points or of Vec takes each row as one element.
+void deliverRows(const Mat& rows, OutputArray output) {
+  if (!output.needed()) return;
+  const bool takesRows = output.fixedType() && output.channels() == rows.cols;
+  (takesRows ? rows.reshape(rows.cols) : rows).copyTo(output);
 }
 
 class SuperpixelSPASMImpl final : public WithPresets<SuperpixelSPASM, Segmenter, Options> {
@@ -63,15 +72,15 @@ class SuperpixelSPASMImpl final : public WithPresets<SuperpixelSPASM, Segmenter,
       means.push_back(Mat1f({1, 3}, {rgb[2], rgb[1], rgb[0]}));
       sizes.push_back(area);
     }
-    if (centers.needed()) places.copyTo(centers);
-    if (colors.needed()) means.copyTo(colors);
-    if (areas.needed()) sizes.copyTo(areas);
+    deliverRows(places, centers);
+    deliverRows(means, colors);
+    deliverRows(sizes, areas);
   }
 
   void getAdjacency(OutputArray pairs) const override {
     Segmenter& segmenter = lastSegmenter();
     std::vector<cellular::Adjacency> all = guarded([&] { return segmenter.adjacency(); });
-    Mat(static_cast<int>(all.size()), 2, CV_32S, all.data()).copyTo(pairs);
+    deliverRows(Mat(static_cast<int>(all.size()), 2, CV_32S, all.data()), pairs);
   }
 
   void setTemporal(bool value) override { engine_.set(&Options::temporal, value); }

@@ -89,6 +89,12 @@ TEST_F(Superpixels, StatsAndAdjacencyDescribeTheLabels) {
     EXPECT_NEAR(centers(label, 0), expected.m10 / expected.m00, 1e-3);
     EXPECT_NEAR(colors(label, 0), mean(tinted, result == label)[0], 1e-3);
   }
+  std::vector<Point2f> points;
+  std::vector<Vec2i> edges;
+  segmenter_->getStats(tinted, points, noArray(), noArray());
+  segmenter_->getAdjacency(edges);
+  EXPECT_TRUE(same(Mat(points).reshape(1), centers));
+  EXPECT_TRUE(same(Mat(edges).reshape(1), pairs));
   ASSERT_GE(pairs.rows, 59);
   for (int i = 0; i < pairs.rows; ++i) {
     Mat pieces;

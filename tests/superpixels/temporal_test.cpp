@@ -1,5 +1,6 @@
 // Superpixels on video.
-#include <cmath>
+
+#include <utility>
 
 #include "superpixels/regions.h"
 #include "support/errors.h"
@@ -30,6 +31,9 @@ double share_kept(const Labels& before, const Labels& after) {
   for (size_t i = 0; i < before.values.size(); ++i) kept += before.values[i] == after.values[i];
   return kept / static_cast<double>(before.values.size());
 }
+
+// The same regions, whatever their labels.
+bool same_shapes(const Labels& a, const Labels& b) { return flood_fill(a) == flood_fill(b); }
 
 class TemporalSuperpixels : public ::testing::Test {
  protected:
@@ -89,14 +93,43 @@ TEST_F(TemporalSuperpixels, MoveToADensityThatChanges) {
   EXPECT_GE(on_the_right, 3 * (kCount - on_the_right));
 }
 
-TEST_F(TemporalSuperpixels, StartAfreshAtACutAResetANewSizeOrANewCount) {
+TEST_F(TemporalSuperpixels, TakeFreshShapesAtACutEvenADarkOneBetweenBars) {
   Pixels<uint8_t> other = moving_scene(kSize, {}, {}, 2).first;
   std::ranges::reverse(other.values);
+  for (const auto& [divisor, bar] : {std::pair{1, 0}, {8, 0}, {1, 108}}) {
+    const auto shown = [divisor = divisor, bar = bar](Pixels<uint8_t> frame) {
+      for (const auto [i, y] : positions({3 * kSize.width, kSize.height})) {
+        uint8_t& value = frame.at(i / 3, y, i % 3);
+        value = i / 3 < bar || i / 3 >= kSize.width - bar ? 0 : value / divisor;
+      }
+      return frame;
+    };
+    next(shown(still));
+    EXPECT_FALSE(same_shapes(next(shown(frame_of(still, 1))), fresh(shown(frame_of(still, 1)))));
+    EXPECT_TRUE(same_shapes(next(shown(other)), fresh(shown(other)))) << divisor << ' ' << bar;
+  }
+}
+
+TEST_F(TemporalSuperpixels, TakeFreshShapesButKeepTheirPlacesAtAFlashOrANewSetting) {
+  Pixels<uint8_t> lighter = still;
+  for (uint8_t& value : lighter.values) value = static_cast<uint8_t>(min(value + 70, 255));
+  const Labels before = next(still);
+  const Labels after = next(lighter);
+  EXPECT_TRUE(same_shapes(after, fresh(lighter)));
+  EXPECT_GT(share_kept(before, after), 0.5);
+
+  options.compactness = 5;
+  segmenter.set_options(options);
+  const Labels compact = next(lighter);
+  EXPECT_TRUE(same_shapes(compact, segment(lighter, options)));
+  EXPECT_GT(share_kept(after, compact), 0.5);
+}
+
+TEST_F(TemporalSuperpixels, StartAfreshAtAResetANewSizeOrANewCount) {
   next(still);
-  EXPECT_TRUE(next(other) == fresh(other));
-  EXPECT_FALSE(next(frame_of(other, 1)) == fresh(frame_of(other, 1)));
+  EXPECT_FALSE(next(still) == fresh(still));
   segmenter.reset();
-  EXPECT_TRUE(next(other) == fresh(other));
+  EXPECT_TRUE(next(still) == fresh(still));
 
   const Pixels<uint8_t> wider = moving_scene({kSize.width + 1, kSize.height}, {}, {}).first;
   next(still);

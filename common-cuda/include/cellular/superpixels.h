@@ -60,7 +60,8 @@ struct SuperpixelOptions {
   std::uint32_t seed = 0;  ///< For the random numbers that place the seeds.
   SuperpixelEffort effort = SuperpixelEffort::of(kDefaultPreset);
   /// Each frame starts from the last one's superpixels, which keep their labels. One that vanishes
-  /// leaves its label to a new one, and a cut starts afresh. Not for the published model.
+  /// leaves its label to a new one, and after a cut the shapes start afresh. Not for the published
+  /// model.
   bool temporal = false;
 };
 

@@ -8,19 +8,22 @@
 
 namespace cellular {
 
-std::span<const int32_t> Heritage::trace(Workspace& workspace, Plane<const int32_t> pieces,
-                                         int count, Plane<const int16_t> past) {
+std::span<const int32_t> Heritage::trace(Workspace& workspace, const FindPieces& graph, int count,
+                                         Plane<const int16_t> past) {
   // For the largest graph of this size of image, so that a later frame never has to grow them.
-  const size_t pixels = static_cast<size_t>(pieces.width) * pieces.height;
+  const size_t pixels = static_cast<size_t>(past.width) * past.height;
   ancestors_.reserve(pixels);
   overlaps_.reserve(pixels);
   auto* const found = workspace.array<int32_t>(pixels);
 
   Executor& executor = workspace.executor();
   executor.fill(found, UINT8_MAX, count * sizeof *found);
-  executor.launch(FindAncestors{pieces, past, reinterpret_cast<uint32_t*>(found)}, {pieces.height});
+  executor.launch(
+      FindAncestors{graph.pieces, graph.tallies, past, reinterpret_cast<uint32_t*>(found)},
+      {past.height});
   ancestors_.resize(count);
   executor.copy(ancestors_.data(), found, count);
+  for (int32_t& ancestor : ancestors_) ancestor &= (1 << FindAncestors::kLabelBits) - 1;
   return ancestors_;
 }
 

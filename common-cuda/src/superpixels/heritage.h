@@ -11,7 +11,7 @@ namespace cellular {
 class Heritage {
  public:
   /// Each piece's label in the last frame.
-  std::span<const int32_t> trace(Workspace& workspace, Plane<const int32_t> pieces, int count,
+  std::span<const int32_t> trace(Workspace& workspace, const FindPieces& graph, int count,
                                  Plane<const int16_t> past);
 
   /// A name for each merged region. The largest overlaps of a region with a past label are served

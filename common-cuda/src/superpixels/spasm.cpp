@@ -24,7 +24,7 @@ constexpr float kCoarseSmoothness = 0.25F;
 constexpr float kInertia = 1;
 // Each lets the last frame's superpixels follow motion by a pixel of the level that is clustered.
 constexpr int kFollowingSweeps = 2;
-// A frame is a cut if more than this share of its pixels are strangers.
+// A frame is a cut if more than this share of its lit pixels are strangers.
 constexpr float kStrangersInACut = 0.3F;
 
 // For the kernels that store a column of kNoLabel after each row.
@@ -41,13 +41,14 @@ Segmentation Spasm::segment(const SpasmJob& job) {
   const Samples samples{pyramid_[job.top], job.map ? weigh_map(job) : weigh_gradient(job)};
   if (job.is_published()) {
     const Plane<const uint16_t> weights = job.map ? samples.weights : Plane<const uint16_t>{};
-    merge(job, samples, cluster_as_published(workspace_, job, weights), {});
+    merge(job, samples, cluster_as_published(workspace_, job, weights), Bond::none);
     return {now().labels[0], job.count};
   }
 
   const Plane<int16_t> winners = cluster_robustly(workspace_, job, samples);
-  const bool continues = has_past && continues_the_past(job);
-  merge(job, samples, winners, continues ? follow_the_past(job) : Plane<const int16_t>{});
+  const Bond bond = has_past ? bond_with_the_past(job) : Bond::none;
+  const bool continues = bond == Bond::labels_and_shapes;
+  merge(job, samples, winners, bond);
   fit_regions(job);
   const SuperpixelEffort& effort = job.options.effort;
   for (int level = job.top; level >= 0; --level) {
@@ -69,7 +70,7 @@ void Spasm::start_result(const SpasmJob& job) {
   result.colour =
       result.memory.plane<uint8_t>(side_of(job.top).width, side_of(job.top).height, kChannels);
   result.centres = result.memory.array<Centre>(job.count);
-  result.count = job.count;
+  result.options = job.options;
   result.labels.resize(job.top + 1);
   for (int level = 0; level <= job.top; ++level) {
     result.labels[level] =
@@ -121,20 +122,29 @@ Plane<const uint16_t> Spasm::weigh_map(const SpasmJob& job) {
   return weights;
 }
 
-bool Spasm::continues_the_past(const SpasmJob& job) {
+Spasm::Bond Spasm::bond_with_the_past(const SpasmJob& job) {
   const Plane<int16_t>& labels = past().labels[0];
+  const SuperpixelOptions& before = past().options;
   if (labels.width != job.frame.width || labels.height != job.frame.height ||
-      past().count != job.count || past().labels.size() != now().labels.size()) {
-    return false;
+      before.num_superpixels != job.options.num_superpixels ||
+      past().labels.size() != now().labels.size()) {
+    return Bond::none;
   }
-  auto* const counter = workspace_.array<int32_t>(1);
+  // The old shapes would outlast such a change.
+  if (before.compactness != job.options.compactness ||
+      before.adaptivity != job.options.adaptivity ||
+      before.matrix.topology != job.options.matrix.topology) {
+    return Bond::labels;
+  }
+  auto* const counter = workspace_.array<Strangers>(1);
   executor_.fill(counter, 0, sizeof *counter);
   executor_.launch(CountStrangers{now().colour, past().colour, counter}, {now().colour.height});
-  int32_t strangers = 0;
+  Strangers strangers{};
   executor_.copy(&strangers, counter, 1);
-
-  return static_cast<float>(strangers) <=
-         kStrangersInACut * static_cast<float>(job.pixels_at(job.top));
+  // A few lit pixels on black are a moving light, and no picture.
+  const auto picture = static_cast<float>(max<int64_t>(strangers.lit, job.pixels_at(job.top) / 4));
+  const bool is_cut = static_cast<float>(strangers.count) > kStrangersInACut * picture;
+  return is_cut ? Bond::labels : Bond::labels_and_shapes;
 }
 
 // The last frame's superpixels, moved to where their colours are now.
@@ -146,9 +156,14 @@ Plane<const int16_t> Spasm::follow_the_past(const SpasmJob& job) {
 }
 
 void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
-                  Plane<const int16_t> followed) {
+                  Bond bond) {
   const Grid grid = grid_of(winners);
-  if (followed) executor_.launch(CutClusters{followed, winners}, grid);
+  Plane<const int16_t> old_labels;
+  if (bond == Bond::labels) old_labels = past().labels[job.top];
+  if (bond == Bond::labels_and_shapes) {
+    old_labels = follow_the_past(job);
+    executor_.launch(CutClusters{old_labels, winners}, grid);
+  }
   const FindPieces find = FindPieces::make(workspace_, samples, winners);
   executor_.launch(find, {});
   int pieces = merger_.read(executor_, find);
@@ -161,9 +176,12 @@ void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16
   MergeRule rule{.space_cost = kMergeSpaceCost * job.options.compactness * job.options.compactness,
                  .is_strict = static_cast<bool>(job.map),
                  .smallest_first = job.is_published()};
-  if (followed) rule.ancestors = heritage_.trace(workspace_, find.pieces, pieces, followed);
+  if (old_labels) {
+    const auto ancestors = heritage_.trace(workspace_, find, pieces, old_labels);
+    if (bond == Bond::labels_and_shapes) rule.ancestors = ancestors;
+  }
   merger_.merge(job.count, rule);
-  if (followed) merger_.rename(heritage_.bequeath(merger_));
+  if (old_labels) merger_.rename(heritage_.bequeath(merger_));
 
   const std::vector<int32_t>& label_of_piece = merger_.label_of_piece();
   auto* const uploaded = workspace_.array<int32_t>(job.pixels_at(job.top));

@@ -33,9 +33,12 @@ class Spasm {
     Workspace memory;
     Plane<uint8_t> colour;  ///< Of the level that is clustered.
     Centre* centres = nullptr;
-    int count = 0;
+    SuperpixelOptions options;
     std::vector<Plane<int16_t>> labels;  ///< At each level.
   };
+
+  /// What a frame takes from the last one.
+  enum class Bond { none, labels, labels_and_shapes };
 
   Result& now() { return results_[now_]; }
   const Result& past() const { return results_[1 - now_]; }
@@ -44,10 +47,9 @@ class Spasm {
   void build_pyramid(const SpasmJob& job);
   Plane<const uint16_t> weigh_gradient(const SpasmJob& job);
   Plane<const uint16_t> weigh_map(const SpasmJob& job);
-  bool continues_the_past(const SpasmJob& job);
+  Bond bond_with_the_past(const SpasmJob& job);
   Plane<const int16_t> follow_the_past(const SpasmJob& job);
-  void merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
-             Plane<const int16_t> followed);
+  void merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners, Bond bond);
   void fit_regions(const SpasmJob& job);
   void sweep(const SpasmJob& job, int level, int sweeps, const Centre* centres, bool has_inertia);
 

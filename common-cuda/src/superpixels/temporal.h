@@ -5,13 +5,18 @@
 
 namespace cellular {
 
+struct Strangers {
+  int32_t count;
+  int32_t lit;  ///< The pixels that are not black in both frames, as the bars beside a picture are.
+};
+
 /// Counts the pixels whose colour the last frame has nowhere within a pixel of them. `past` needs a
 /// margin of 1. An item is a row.
 struct CountStrangers {
   using Shape = Items<500>;
   Plane<const uint8_t> colour;
   Plane<const uint8_t> past;
-  int32_t* count;
+  Strangers* strangers;
 };
 
 /// Divides the clusters along the boundaries of the last frame's superpixels. Two parts get the
@@ -22,11 +27,13 @@ struct CutClusters {
   Plane<int16_t> winners;
 };
 
-/// Gives each piece the least past label of its pixels. `ancestors` starts with all its bits set.
-/// An item is a row.
+/// Gives each piece the past label of the pixel nearest to its centre, in the low kLabelBits of its
+/// `ancestors`, which start with all their bits set. An item is a row.
 struct FindAncestors {
   using Shape = Items<300>;
+  static constexpr int kLabelBits = 15;
   Plane<const int32_t> pieces;
+  const PixelTally* tallies;
   Plane<const int16_t> past;
   uint32_t* ancestors;
 };

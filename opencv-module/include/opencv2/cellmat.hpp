@@ -173,7 +173,8 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   */
   CV_WRAP virtual void getLabelContourMask(OutputArray mask, bool thickLine = true) const = 0;
 
-  /** @brief Measures the superpixels of the last compute(). Each output has a row for each label.
+  /** @brief Measures the superpixels of the last compute(). Each output has a row for each label,
+  or is a vector of Point2f, Vec3f or int.
   @param image The colours to average. It has the size of the last image.
   @param centers CV_32F: x and y.
   @param colors CV_32F: blue, green and red, from 0 to 255.
@@ -185,8 +186,8 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   //! CV_32S, with a row for each two superpixels that touch: the lower label, and the higher.
   CV_WRAP virtual void getAdjacency(OutputArray pairs) const = 0;
 
-  //! Whether superpixels keep their labels from one frame of a video to the next, until a cut or
-  //! clear(). Off by default; not for PRESET_REFERENCE.
+  //! Whether superpixels keep their labels from one frame of a video to the next, until clear().
+  //! Off by default; not for PRESET_REFERENCE.
   CV_WRAP virtual void setTemporal(bool temporal) = 0;
   CV_WRAP virtual bool getTemporal() const = 0;
 
