@@ -1,3 +1,4 @@
+#include <endian.h>
 #include <gtest/gtest.h>
 
 #include <array>
@@ -5,6 +6,7 @@
 
 #include "flow/features.h"
 #include "imaging/formats.h"
+#include "imaging/yuv_noise.h"
 #include "stereo/features.h"
 #include "support/executors.h"
 #include "support/planes.h"
@@ -52,7 +54,7 @@ TEST(Frames, EveryPackedOrderGivesItsChannels) {
   }
 }
 
-TEST(Frames, DeepGreyKeepsItsTopEightSignificantBits) {
+TEST(Frames, DeepGreyKeepsItsTopEightSignificantBitsInEitherByteOrder) {
   for (const int depth : {8, 10, 16}) {
     Rig rig(host_executor());
     Pixels<uint16_t> pixels = noise<uint16_t>(kSize, 1, 2);
@@ -63,59 +65,56 @@ TEST(Frames, DeepGreyKeepsItsTopEightSignificantBits) {
     for (const auto [x, y] : positions(kSize)) {
       for (int c = 0; c < 4; ++c) ASSERT_EQ(read.at(x, y, c), pixels.at(x, y) >> (depth - 8));
     }
+    for (uint16_t& value : pixels.values) value = htobe16(value);
+    image.planes = rig.image(pixels).planes;
+    image.format = PixelFormat::gray16_be;
+    EXPECT_TRUE(read_frame(rig, image) == read);
   }
 }
 
-struct YuvCase {
-  PixelFormat format;
-  int step_x;
-  int step_y;
+// Of ITU-R BT.601, BT.709 and BT.2020.
+struct Standard {
   YuvMatrix matrix;
   double red;
   double blue;
-  bool full_range;
 };
 
-void expect_standard_colours(const NamedExecutor& on, const YuvCase& yuv) {
+void expect_standard_colours(const NamedExecutor& on, PixelFormat format, const Standard& standard,
+                             bool full_range) {
   Rig rig(on.executor);
-  const bool paired = yuv.format == PixelFormat::nv12;
-  const Size chroma{ceil_div(kSize.width, yuv.step_x), ceil_div(kSize.height, yuv.step_y)};
-  // Pairs of bytes need an even pitch, which 16-bit pixels have.
-  const Pixels<uint16_t> pairs = noise<uint16_t>(chroma, 1, 5);
-  const std::array planes{noise<uint8_t>(kSize, 1, 3), noise<uint8_t>(chroma, 1, 4),
-                          noise<uint8_t>(chroma, 1, 5)};
-  Image image = rig.image(planes[0]);
-  image.planes[1] = (paired ? rig.image(pairs) : rig.image(planes[1])).planes[0];
-  image.planes[2] = rig.image(planes[2]).planes[0];
-  image.format = yuv.format;
-  image.matrix = yuv.matrix;
-  image.full_range = yuv.full_range;
+  const YuvNoise yuv(format, kSize);
+  Image image = yuv.image(rig);
+  image.matrix = standard.matrix;
+  image.full_range = full_range;
 
   const Pixels<uint8_t> read = read_frame(rig, image);
+  const double level = 1 << (yuv.bits - 8);
+  const double top = (1 << yuv.bits) - 1;
   for (const auto [x, y] : positions(kSize)) {
-    const int column = x / yuv.step_x;
-    const int row = y / yuv.step_y;
-    const int u = paired ? pairs.at(column, row) & 255 : planes[1].at(column, row);
-    const int v = paired ? pairs.at(column, row) >> 8 : planes[2].at(column, row);
     const double luma =
-        yuv.full_range ? planes[0].at(x, y) : (planes[0].at(x, y) - 16) * 255.0 / 219;
-    const double gain = yuv.full_range ? 2 : 510.0 / 224;
-    const double red = luma + (v - 128) * gain * (1 - yuv.red);
-    const double blue = luma + (u - 128) * gain * (1 - yuv.blue);
-    const double green = (luma - yuv.red * red - yuv.blue * blue) / (1 - yuv.red - yuv.blue);
+        255 * (full_range ? yuv.at(0, x, y) / top : (yuv.at(0, x, y) / level - 16) / 219);
+    const double gain = 510 / (full_range ? top : 224 * level);
+    const double red = luma + (yuv.at(2, x, y) - 128 * level) * gain * (1 - standard.red);
+    const double blue = luma + (yuv.at(1, x, y) - 128 * level) * gain * (1 - standard.blue);
+    const double green =
+        (luma - standard.red * red - standard.blue * blue) / (1 - standard.red - standard.blue);
     const std::array expected{red, green, blue, luma};
-    for (int c = 0; c < 4; ++c)
-      ASSERT_NEAR(read.at(x, y, c), std::clamp(expected[c], 0.0, 255.0), 0.6) << on.name;
+    for (int c = 0; c < 4; ++c) {
+      ASSERT_NEAR(read.at(x, y, c), std::clamp(expected[c], 0.0, 255.0), 0.6)
+          << on.name << ' ' << name_of(format);
+    }
   }
 }
 
 TEST(Frames, YuvFollowsItsMatrixAndRange) {
   for (const NamedExecutor& on : every_lane_layer()) {
-    expect_standard_colours(on, {PixelFormat::yuv420, 2, 2, YuvMatrix::bt601, 0.299, 0.114, false});
-    expect_standard_colours(on, {PixelFormat::yuv422, 2, 1, YuvMatrix::bt601, 0.299, 0.114, true});
-    expect_standard_colours(on,
-                            {PixelFormat::yuv444, 1, 1, YuvMatrix::bt2020, 0.2627, 0.0593, false});
-    expect_standard_colours(on, {PixelFormat::nv12, 2, 2, YuvMatrix::bt709, 0.2126, 0.0722, false});
+    for (const PixelFormat format : kYuvFormats) {
+      for (const bool full_range : {false, true}) {
+        expect_standard_colours(on, format, {YuvMatrix::bt601, 0.299, 0.114}, full_range);
+        expect_standard_colours(on, format, {YuvMatrix::bt709, 0.2126, 0.0722}, full_range);
+        expect_standard_colours(on, format, {YuvMatrix::bt2020, 0.2627, 0.0593}, full_range);
+      }
+    }
   }
 }
 

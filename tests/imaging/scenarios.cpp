@@ -1,20 +1,16 @@
 #include "cellular/stereo.h"
+#include "imaging/yuv_noise.h"
 #include "support/scenario.h"
-#include "support/scenes.h"
 
 namespace cellular::testing {
 namespace {
 
 // The other scenarios read packed and grey frames.
+template <PixelFormat Left, PixelFormat Right>
 Scenario::Step yuv_frames(Rig& rig, Size size) {
-  const Size half{ceil_div(size.width, 2), ceil_div(size.height, 2)};
-  Image planar = rig.image(noise<uint8_t>(size, 1, 1));
-  Image paired = planar;
-  planar.format = PixelFormat::yuv420;
-  planar.planes[1] = planar.planes[2] = rig.image(noise<uint8_t>(half, 1, 2)).planes[0];
-  paired.format = PixelFormat::nv12;
-  paired.planes[1] = rig.image(noise<uint16_t>(half, 1, 3)).planes[0];
-  paired.matrix = YuvMatrix::bt709;
+  const Image left = YuvNoise(Left, size).image(rig);
+  Image right = YuvNoise(Right, size, 3).image(rig);
+  right.matrix = YuvMatrix::bt709;
 
   auto matcher = std::make_shared<StereoMatcher>(
       StereoOptions{.num_disparities = 3,
@@ -22,10 +18,13 @@ Scenario::Step yuv_frames(Rig& rig, Size size) {
                     .effort = {.search = {.rounds = 1, .coarse_rounds = 1}}},
       rig.execution());
   const StereoOutputs outputs{.picture = {PixelFormat::rgbx, rig.output<uint8_t>(size, 4)}};
-  return [=] { matcher->compute(planar, paired, outputs); };
+  return [=] { matcher->compute(left, right, outputs); };
 }
 
-const bool kAdded = add_scenarios({{"yuv_frames", yuv_frames}});
+const bool kAdded =
+    add_scenarios({{"yuv_frames", yuv_frames<PixelFormat::yuv420, PixelFormat::nv12>},
+                   {"yuv_pairs", yuv_frames<PixelFormat::yuyv, PixelFormat::uyvy>},
+                   {"yuv_ten_bits", yuv_frames<PixelFormat::yuv420_10, PixelFormat::p010>}});
 
 }  // namespace
 }  // namespace cellular::testing

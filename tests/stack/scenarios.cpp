@@ -41,6 +41,21 @@ Scenario::Step in_place(Rig& rig, Size size) {
   };
 }
 
+// An odd width ends on half a pair.
+Scenario::Step packed_pairs(Rig& rig, Size size) {
+  const Size pairs{(size.width + 1) / 2, size.height};
+  View<const uint8_t> input = rig.input(hard_image<uint8_t>(pairs, 4, 1));
+  std::array<View<uint8_t>, 2> outputs{rig.output<uint8_t>(pairs, 4),
+                                       rig.output<uint8_t>(pairs, 4)};
+  input.width = outputs[0].width = outputs[1].width = size.width;
+  const auto denoiser = std::make_shared<StackDenoiser>(small_filter(), rig.execution());
+  return [=] {
+    denoiser->apply(input, outputs[0], {.channels = 3, .interleaving = Interleaving::yuyv});
+    denoiser->apply(input, outputs[1],
+                    {.channels = 3, .filtered = 0b101, .interleaving = Interleaving::uyvy});
+  };
+}
+
 Scenario::Step across_frames(Rig& rig, Size size) {
   const StackFilter filter({.stages = {random_stage(StackWindow::named("ball7"), {}, 5, 1),
                                        random_stage(StackWindow::named("ball19"), {}, 150, 2)}});
@@ -102,6 +117,7 @@ const bool kAdded = add_scenarios({
                        false),
     filtering<uint16_t>("stack_deep_chroma", small_filter, {.channels = 2}, false),
     {"stack_in_place", in_place},
+    {"stack_packed_pairs", packed_pairs},
     {"stack_across_frames", across_frames},
     observing("stack_observe_dense", "3x3"),
     observing("stack_observe_sparse", "4x4"),

@@ -96,7 +96,7 @@ TEST(StackStream, RefusesAFrameThatDoesNotFitAndLosesNothing) {
   EXPECT_THAT([&] { push(deep); }, fails_with("format"));
   EXPECT_THAT([&] { denoiser.push(clip[0].view(), {}); }, fails_with("output has no data"));
   EXPECT_THAT([&] { denoiser.drain(deep.view()); }, fails_with("output has 16 bits"));
-  EXPECT_THAT([&] { denoiser.drain(small.view(), 4); }, fails_with("stream is 4"));
+  EXPECT_THAT([&] { denoiser.drain(small.view(), 8); }, fails_with("stream is 8"));
   EXPECT_TRUE(denoiser.drain(results[0].view()));
   EXPECT_THAT([&] { push(results[1]); }, fails_with("partly drained"));
   EXPECT_TRUE(denoiser.drain(results[1].view()));

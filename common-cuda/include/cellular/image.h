@@ -43,10 +43,15 @@ enum class PixelFormat {
   bgrx,
   xrgb,
   xbgr,
-  yuv420,  ///< Planes Y, U, V; chroma is halved both ways, rounding up.
-  yuv422,  ///< Planes Y, U, V; chroma is halved horizontally.
-  yuv444,  ///< Planes Y, U, V.
-  nv12,    ///< Planes Y and interleaved UV; chroma is halved both ways.
+  yuv420,     ///< Planes Y, U, V; chroma is halved both ways, rounding up.
+  yuv422,     ///< Planes Y, U, V; chroma is halved horizontally.
+  yuv444,     ///< Planes Y, U, V.
+  nv12,       ///< Planes Y and interleaved UV; chroma is halved both ways.
+  yuyv,       ///< One plane, with four bytes for each two pixels, rounding up.
+  uyvy,       ///< The same.
+  yuv420_10,  ///< As yuv420, in the low 10 bits of 16, in the machine's byte order.
+  p010,       ///< As nv12, in the high 10 bits of 16, in the machine's byte order.
+  gray16_be,  ///< Big-endian, as in PNG.
 };
 
 enum class YuvMatrix { bt601, bt709, bt2020 };
@@ -63,7 +68,7 @@ struct Image {
   int height = 0;
   std::array<Rows, 3> planes{};  ///< Packed and grey formats use the first only.
   Memory memory = Memory::host;
-  int depth = 16;                       ///< gray16: the significant (low) bits, 8 to 16.
+  int depth = 16;                       ///< 16-bit grey: the significant (low) bits, 8 to 16.
   YuvMatrix matrix = YuvMatrix::bt601;  ///< YUV formats.
   bool full_range = false;              ///< YUV formats: 0 to 255 rather than 16 to 235.
 

@@ -21,7 +21,7 @@ inline constexpr int kMaxStackSamples = 25;  ///< In a window.
 inline constexpr int kMaxStackReach = 12;    ///< The largest magnitude of a sample's offset.
 inline constexpr int kMaxStackStages = 8;
 inline constexpr int kMaxStackChannels = 4;
-inline constexpr int kMaxStackStreams = 4;
+inline constexpr int kMaxStackStreams = 8;
 inline constexpr const char* kDefaultStackFilter = "impulse";
 
 /// Where a window takes a sample, from the pixel that is being filtered.
@@ -133,6 +133,12 @@ class CELLULAR_API StackFilter {
   std::shared_ptr<const StackDefinition> definition_;
 };
 
+enum class Interleaving {
+  pixels,  ///< Each pixel has a value of each channel.
+  yuyv,    ///< Each two pixels, rounding up, have these four bytes. The channels are Y, U and V.
+  uyvy,    ///< The same.
+};
+
 /// What the values of a view mean. A view's width counts pixels, not values.
 struct SampleFormat {
   int channels = 1;         ///< Interleaved values in a pixel, 1 to kMaxStackChannels.
@@ -142,6 +148,7 @@ struct SampleFormat {
   bool high_bits = false;      ///< 16-bit views: those are the high bits, as in P010.
   bool limited_range = false;  ///< Video levels: up to 16 is black, and from 235 is white.
   bool chroma = false;         ///< With `limited_range`: the values are U or V, whose top is 240.
+  Interleaving interleaving = Interleaving::pixels;
 
   bool operator==(const SampleFormat&) const = default;
 };
@@ -174,8 +181,8 @@ class CELLULAR_API StackDenoiser {
   /// `filter().latency()` calls ago. Returns false, and writes nothing, until there is one. The
   /// first and the last frame stand for those beyond them.
   ///
-  /// The frames of a stream have one size and format. Planar video takes a `stream` for each plane,
-  /// from 0 up to kMaxStackStreams.
+  /// The frames of a stream have one size and format. Video takes a `stream` for each plane and
+  /// field, from 0 up to kMaxStackStreams.
   bool push(View<const std::uint8_t> input, View<std::uint8_t> output,
             const SampleFormat& format = {}, int stream = 0);
   bool push(View<const std::uint16_t> input, View<std::uint16_t> output,

@@ -1,17 +1,16 @@
 #pragma once
 
 #include "imaging/depth.h"
-#include "runtime/lanes/lanes.h"
+#include "imaging/frame-inl.h"
 
 namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const CountDeepValues& k, Item item) {
   constexpr int kRun = 16;
-  const auto* const row = reinterpret_cast<const uint16_t*>(k.frame.planes[0].row(item.x));
   Array<Vec<uint16_t, kRun>, DepthTally::kMostDropped> above;
   LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) above[i] = 0;
   for (int x = 0; x < k.frame.width; x += kRun) {
-    const auto values = load<kRun>(row + x, min(kRun, k.frame.width - x));
+    const auto values = load_gray16<kRun>(k.frame, x, item.x, min(kRun, k.frame.width - x));
     LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) {
       above[i] += min(values >> (8 + i), 1);
     }

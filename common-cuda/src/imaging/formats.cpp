@@ -32,25 +32,30 @@ LumaWeights weights_of(std::string_view name, YuvMatrix matrix) {
   reject(name, " has YUV matrix ", static_cast<int>(matrix), "; it must be bt601, bt709 or bt2020");
 }
 
-YuvToRgb yuv_to_rgb(std::string_view name, const Image& image) {
+YuvToRgb yuv_to_rgb(std::string_view name, const Image& image, bool has_ten_bits) {
   const auto [red, blue] = weights_of(name, image.matrix);
   const double green = 1 - red - blue;
-  const double chroma = image.full_range ? 2 : 2 * 255.0 / 224;
+  // Full range reaches 1023, which is a little more than four times 255.
+  const double full = has_ten_bits ? 4 * 255.0 / 1023 : 1;
+  const double chroma = 2 * (image.full_range ? full : 255.0 / 224);
   const auto fixed = [](double factor) { return static_cast<int16_t>(std::lround(factor * 8192)); };
   return {.black = static_cast<int16_t>(image.full_range ? 0 : 16),
-          .luma = fixed(image.full_range ? 1 : 255.0 / 219),
+          .luma = fixed(image.full_range ? full : 255.0 / 219),
           .red_v = fixed(chroma * (1 - red)),
           .green_u = fixed(-chroma * (1 - blue) * blue / green),
           .green_v = fixed(-chroma * (1 - red) * red / green),
           .blue_u = fixed(chroma * (1 - blue))};
 }
 
-// Plane `index` of the frame, checked as an array of T, but addressed in bytes.
+// Plane `index` of the frame, checked as an array of T, but addressed in bytes. It has `channels`
+// values for each pixel, or for each sample of chroma if it holds any.
 template <class T>
 void stage_plane(Staging& staging, std::string_view name, const Image& image, int index,
                  Frame& frame, int channels = 1) {
-  const int shift_x = index > 0 ? frame.chroma_shift_x : 0;
-  const int shift_y = index > 0 ? frame.chroma_shift_y : 0;
+  const bool has_chroma =
+      index > 0 || frame.layout == Frame::Layout::yuyv || frame.layout == Frame::Layout::uyvy;
+  const int shift_x = has_chroma ? frame.chroma_shift_x : 0;
+  const int shift_y = has_chroma ? frame.chroma_shift_y : 0;
   const View<const T> view{
       static_cast<const T*>(image.planes[index].data), ceil_div(image.width, 1 << shift_x),
       ceil_div(image.height, 1 << shift_y), image.planes[index].pitch, image.memory};
@@ -59,12 +64,34 @@ void stage_plane(Staging& staging, std::string_view name, const Image& image, in
                          plane.pitch * static_cast<ptrdiff_t>(sizeof(T))};
 }
 
+template <class T>
+Frame stage_yuv(Staging& staging, std::string_view name, const Image& image, Frame::Layout layout,
+                int chroma_shift_x, int chroma_shift_y) {
+  Frame frame{.layout = layout,
+              .width = image.width,
+              .height = image.height,
+              .has_ten_bits = sizeof(T) > 1,
+              .chroma_shift_x = chroma_shift_x,
+              .chroma_shift_y = chroma_shift_y,
+              .yuv = yuv_to_rgb(name, image, sizeof(T) > 1)};
+  if (layout == Frame::Layout::planar) {
+    for (int i = 0; i < 3; ++i) stage_plane<T>(staging, name, image, i, frame);
+  } else if (layout == Frame::Layout::semi_planar) {
+    stage_plane<T>(staging, name, image, 0, frame);
+    stage_plane<T>(staging, name, image, 1, frame, 2);
+  } else {
+    stage_plane<T>(staging, name, image, 0, frame, 4);
+  }
+  return frame;
+}
+
 }  // namespace
 
 std::string_view name_of(PixelFormat format) {
-  constexpr std::array kNames{"gray8", "gray16", "rgb",    "bgr",    "rgbx",   "bgrx",
-                              "xrgb",  "xbgr",   "yuv420", "yuv422", "yuv444", "nv12"};
-  static_assert(kNames.size() == static_cast<size_t>(PixelFormat::nv12) + 1);
+  constexpr std::array kNames{"gray8", "gray16", "rgb",       "bgr",    "rgbx",     "bgrx",
+                              "xrgb",  "xbgr",   "yuv420",    "yuv422", "yuv444",   "nv12",
+                              "yuyv",  "uyvy",   "yuv420_10", "p010",   "gray16_be"};
+  static_assert(kNames.size() == static_cast<size_t>(PixelFormat::gray16_be) + 1);
   return kNames.at(static_cast<size_t>(format));
 }
 
@@ -77,30 +104,25 @@ Frame stage_frame(Staging& staging, std::string_view name, const Image& image) {
     stage_plane<uint8_t>(staging, name, image, 0, frame, packing->bytes);
     return frame;
   }
+  using enum Frame::Layout;
   switch (image.format) {
     case PixelFormat::gray8: stage_plane<uint8_t>(staging, name, image, 0, frame); return frame;
     case PixelFormat::gray16:
+    case PixelFormat::gray16_be:
       require_range("depth", image.depth, 8, 16);
-      frame.layout = Frame::Layout::gray16;
+      frame.layout = gray16;
+      frame.swaps_bytes = image.format == PixelFormat::gray16_be && is_foreign(ByteOrder::big);
       frame.drop_bits = image.depth - 8;
       stage_plane<uint16_t>(staging, name, image, 0, frame);
       return frame;
-    case PixelFormat::yuv420:
-    case PixelFormat::yuv422:
-    case PixelFormat::yuv444:
-      frame.layout = Frame::Layout::planar;
-      frame.chroma_shift_x = image.format == PixelFormat::yuv444 ? 0 : 1;
-      frame.chroma_shift_y = image.format == PixelFormat::yuv420 ? 1 : 0;
-      frame.yuv = yuv_to_rgb(name, image);
-      for (int i = 0; i < 3; ++i) stage_plane<uint8_t>(staging, name, image, i, frame);
-      return frame;
-    case PixelFormat::nv12:
-      frame.layout = Frame::Layout::semi_planar;
-      frame.chroma_shift_x = frame.chroma_shift_y = 1;
-      frame.yuv = yuv_to_rgb(name, image);
-      stage_plane<uint8_t>(staging, name, image, 0, frame);
-      stage_plane<uint16_t>(staging, name, image, 1, frame);
-      return frame;
+    case PixelFormat::yuv420: return stage_yuv<uint8_t>(staging, name, image, planar, 1, 1);
+    case PixelFormat::yuv422: return stage_yuv<uint8_t>(staging, name, image, planar, 1, 0);
+    case PixelFormat::yuv444: return stage_yuv<uint8_t>(staging, name, image, planar, 0, 0);
+    case PixelFormat::nv12: return stage_yuv<uint8_t>(staging, name, image, semi_planar, 1, 1);
+    case PixelFormat::yuyv: return stage_yuv<uint8_t>(staging, name, image, yuyv, 1, 0);
+    case PixelFormat::uyvy: return stage_yuv<uint8_t>(staging, name, image, uyvy, 1, 0);
+    case PixelFormat::yuv420_10: return stage_yuv<uint16_t>(staging, name, image, planar, 1, 1);
+    case PixelFormat::p010: return stage_yuv<uint16_t>(staging, name, image, semi_planar, 1, 1);
     default:
       reject(name, " has pixel format ", static_cast<int>(image.format), ", which is unknown");
   }

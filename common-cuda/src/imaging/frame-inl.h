@@ -13,17 +13,22 @@ struct Rgb {
   Vec<uint8_t, N> blue;
 };
 
+/// The values of a gray16 frame, in the machine's byte order.
+template <int N>
+LANE_FN Vec<uint16_t, N> load_gray16(const Frame& frame, int x, int y, int count) {
+  const auto values = load<N>(reinterpret_cast<const uint16_t*>(frame.planes[0].row(y)) + x, count);
+  return frame.swaps_bytes ? values << 8 | values >> 8 : values;
+}
+
 namespace detail {
 
 template <int N>
 LANE_FN Vec<uint8_t, N> load_gray(const Frame& frame, int x, int y, int count) {
-  const uint8_t* const row = frame.planes[0].row(y);
-  if (frame.layout != Frame::Layout::gray16) return load<N>(row + x, count);
-  const auto* const deep = reinterpret_cast<const uint16_t*>(row);
+  if (frame.layout != Frame::Layout::gray16) return load<N>(frame.planes[0].row(y) + x, count);
   const int drop_bits = frame.found_drop_bits != nullptr
                             ? min(frame.drop_bits, get(frame.found_drop_bits))
                             : frame.drop_bits;
-  return convert<uint8_t>(load<N>(deep + x, count) >> drop_bits);
+  return convert<uint8_t>(load_gray16<N>(frame, x, y, count) >> drop_bits);
 }
 
 template <int N>
@@ -40,32 +45,70 @@ LANE_FN Rgb<N> load_packed(const Frame& frame, int x, int y, int count) {
   return frame.packing.blue_first ? Rgb<N>{rgb.blue, rgb.green, rgb.red} : rgb;
 }
 
-/// Full-range luma in 1/32 grey level, with the half for rounding added.
+// YUV samples of either depth are brought to 1/128 of an 8-bit level.
 template <int N>
-LANE_FN Vec<int16_t, N> load_scaled_luma(const Frame& frame, int x, int y, int count) {
-  const auto luma = convert<int16_t>(load_gray<N>(frame, x, y, count));
-  return mul_q15((luma - frame.yuv.black) << 7, frame.yuv.luma) + 16;
+LANE_FN Vec<int16_t, N> in_128ths(const Frame& /*frame*/, Vec<uint8_t, N> samples) {
+  return convert<int16_t>(samples) << 7;
+}
+template <int N>
+LANE_FN Vec<int16_t, N> in_128ths(const Frame& frame, Vec<uint16_t, N> samples) {
+  const bool is_high = frame.layout == Frame::Layout::semi_planar;
+  return as<int16_t>((is_high ? samples >> 6 : min(samples, 1023)) << 5);
+}
+
+LANE_FN bool is_packed_yuv(const Frame& frame) {
+  return frame.layout == Frame::Layout::yuyv || frame.layout == Frame::Layout::uyvy;
+}
+
+template <int N>
+LANE_FN Vec<int16_t, N> load_y(const Frame& frame, int x, int y, int count) {
+  const uint8_t* const row = frame.planes[0].row(y);
+  if (frame.has_ten_bits) {
+    return in_128ths(frame, load<N>(reinterpret_cast<const uint16_t*>(row) + x, count));
+  }
+  if (!is_packed_yuv(frame)) return in_128ths(frame, load<N>(row + x, count));
+  const auto pairs = load_interleaved<2, N>(row + 2 * x, count);
+  return in_128ths(frame, frame.layout == Frame::Layout::yuyv ? pairs[0] : pairs[1]);
+}
+
+template <class T, int N>
+LANE_FN Array<Vec<int16_t, N>, 2> load_chroma_planes(const Frame& frame, int x, int y, int count) {
+  const auto row = [&](int plane) {
+    return reinterpret_cast<const T*>(frame.planes[plane].row(y >> frame.chroma_shift_y));
+  };
+  Array<Vec<T, N>, 2> uv;
+  if (frame.layout == Frame::Layout::semi_planar) {
+    uv = load_groups_doubled<2, N>(row(1) + x, count);
+  } else if (sizeof(T) == 1 && frame.chroma_shift_x == 0) {
+    uv = {load<N>(row(1) + x, count), load<N>(row(2) + x, count)};
+  } else {
+    uv = {load_doubled<N>(row(1) + x / 2, count), load_doubled<N>(row(2) + x / 2, count)};
+  }
+  return {in_128ths(frame, uv[0]), in_128ths(frame, uv[1])};
 }
 
 // Each pixel takes the chroma sample that covers it.
 template <int N>
+LANE_FN Array<Vec<int16_t, N>, 2> load_uv(const Frame& frame, int x, int y, int count) {
+  if (frame.has_ten_bits) return load_chroma_planes<uint16_t, N>(frame, x, y, count);
+  if (!is_packed_yuv(frame)) return load_chroma_planes<uint8_t, N>(frame, x, y, count);
+  const auto bytes = load_groups_doubled<4, N>(frame.planes[0].row(y) + 2 * x, count);
+  const bool luma_first = frame.layout == Frame::Layout::yuyv;
+  return {in_128ths(frame, luma_first ? bytes[1] : bytes[0]),
+          in_128ths(frame, luma_first ? bytes[3] : bytes[2])};
+}
+
+/// Full-range luma in 1/32 grey level, with the half for rounding added.
+template <int N>
+LANE_FN Vec<int16_t, N> load_scaled_luma(const Frame& frame, int x, int y, int count) {
+  return mul_q15(load_y<N>(frame, x, y, count) - (frame.yuv.black << 7), frame.yuv.luma) + 16;
+}
+
+template <int N>
 LANE_FN Rgb<N> load_yuv(const Frame& frame, int x, int y, int count) {
-  const int row = y >> frame.chroma_shift_y;
-  Array<Vec<int16_t, N>, 2> chroma;
-  if (frame.layout == Frame::Layout::semi_planar) {
-    const auto* const pairs = reinterpret_cast<const uint16_t*>(frame.planes[1].row(row));
-    const auto both = load_doubled<N>(pairs + x / 2, count);
-    chroma = {as<int16_t>(both & 0xFF), as<int16_t>(both >> 8)};
-  } else {
-    LANE_UNROLL for (int c = 0; c < 2; ++c) {
-      const uint8_t* const samples = frame.planes[1 + c].row(row);
-      chroma[c] =
-          convert<int16_t>(frame.chroma_shift_x == 0 ? load<N>(samples + x, count)
-                                                     : load_doubled<N>(samples + x / 2, count));
-    }
-  }
-  const auto u = (chroma[0] - 128) << 7;
-  const auto v = (chroma[1] - 128) << 7;
+  const auto chroma = load_uv<N>(frame, x, y, count);
+  const auto u = chroma[0] - (128 << 7);
+  const auto v = chroma[1] - (128 << 7);
   const auto luma = load_scaled_luma<N>(frame, x, y, count);
   const YuvToRgb& k = frame.yuv;
   return {convert<uint8_t>((luma + mul_q15(v, k.red_v)) >> 5),

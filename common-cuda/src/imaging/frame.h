@@ -24,7 +24,7 @@ struct YuvToRgb {
 
 /// An input in any pixel format. frame-inl.h reads it.
 struct Frame {
-  enum class Layout { gray8, gray16, packed, planar, semi_planar };
+  enum class Layout { gray8, gray16, packed, planar, semi_planar, yuyv, uyvy };
 
   Layout layout = Layout::gray8;
   int width = 0;
@@ -32,7 +32,9 @@ struct Frame {
   Array<Plane<const uint8_t>, 3> planes{};
   int drop_bits = 0;                         ///< gray16.
   const int32_t* found_drop_bits = nullptr;  ///< gray16: if not null, it drops no more than this.
+  bool swaps_bytes = false;                  ///< gray16.
   Packing packing{};
+  bool has_ten_bits = false;  ///< planar and semi_planar.
   int chroma_shift_x = 0;
   int chroma_shift_y = 0;
   YuvToRgb yuv{};

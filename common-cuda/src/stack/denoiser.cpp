@@ -39,40 +39,36 @@ struct StackDenoiser::State {
 
   template <class T>
   void apply(View<const T> input_view, View<T> output_view, const SampleFormat& format) {
-    const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
-    const int channels = format.channels;
+    const ChannelLayout layout({input_view.width, input_view.height}, sizeof(T), format);
     staging.begin();
-    const Plane<const T> input = staging.input("input", input_view, channels);
-    if (!output_view) reject("output has no data");
-    const Plane<T> output =
-        staging.output("output", output_view, {input.width, input.height}, channels);
-    const Grid grid{input.width, input.height};
+    const Plane<const T> input = layout.stage_input(staging, input_view);
+    const Plane<T> output = layout.stage_output(staging, output_view);
     workspace.rewind();
 
     // One channel needs no copy on either side, unless a stage would overwrite what it reads.
-    const bool writes_output = channels == 1 && (format.filtered & 1) != 0;
+    const bool writes_output = layout.count() == 1 && layout.is_filtered(0);
     const bool reads_input =
         writes_output && (prepared->stages.size() > 1 || !overlap<T>(input, output));
-    Array<Plane<T>, kMaxStackChannels> copies{};
+    ChannelPlanes<T> copies{};
     if (!reads_input) {
-      for (int c = 0; c < channels; ++c) copies[c] = workspace.plane<T>(grid.width, grid.height);
-      executor->launch(SplitChannels<T>{input, copies, channels}, grid);
+      for (int c = 0; c < layout.count(); ++c) copies[c] = layout.make_plane<T>(workspace, c);
+      layout.split(*executor, input, copies);
     }
 
-    Array<Plane<const T>, kMaxStackChannels> results{};
+    ChannelPlanes<const T> results{};
     Plane<T> spare;
-    for (int c = 0; c < channels; ++c) {
+    for (int c = 0; c < layout.count(); ++c) {
       results[c] = reads_input ? input : copies[c];
-      if ((format.filtered >> c & 1) == 0) continue;
+      if (!layout.is_filtered(c)) continue;
       for (StageRunner& stage : prepared->stages) {
         if (writes_output && &stage == &prepared->stages.back()) spare = output;
-        if (!spare) spare = workspace.plane<T>(grid.width, grid.height);
-        stage.run(Frames<T>(results[c]), spare, range);
+        if (spare.width != results[c].width) spare = layout.make_plane<T>(workspace, c);
+        stage.run(Frames<T>(results[c]), spare, layout.range(c));
         results[c] = spare;
         std::swap(spare, copies[c]);
       }
     }
-    if (!writes_output) executor->launch(MergeChannels<T>{results, output, channels}, grid);
+    if (!writes_output) layout.merge(*executor, results, output);
     staging.finish();
   }
 
@@ -88,12 +84,11 @@ struct StackDenoiser::State {
       apply(input_view, output_view, format);
       return true;
     }
-    const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
+    const ChannelLayout layout({input_view.width, input_view.height}, sizeof(T), format);
     staging.begin();
-    const Plane<const T> input = staging.input("input", input_view, format.channels);
-    const FrameStream::Layout layout{{input.width, input.height}, sizeof(T), format, range};
+    const Plane<const T> input = layout.stage_input(staging, input_view);
     const bool is_due = stream.waiting() == prepared->filter.latency();
-    const Plane<T> output = is_due ? stage_output(output_view, layout) : Plane<T>{};
+    const Plane<T> output = is_due ? layout.stage_output(staging, output_view) : Plane<T>{};
     stream.push(input, layout);
     if (is_due) stream.pop(output);
     staging.finish();
@@ -106,22 +101,13 @@ struct StackDenoiser::State {
     const bool is_owed = stream.waiting() > 0;
     if (is_owed) {
       staging.begin();
-      const Plane<T> output = stage_output(output_view, stream.layout());
+      const Plane<T> output = stream.layout().stage_output(staging, output_view);
       stream.end();
       stream.pop(output);
       staging.finish();
     }
     if (stream.waiting() == 0) stream.reset();
     return is_owed;
-  }
-
-  template <class T>
-  Plane<T> stage_output(View<T> view, const FrameStream::Layout& layout) {
-    if (!view) reject("output has no data");
-    if (sizeof(T) != layout.value_bytes) {
-      reject("output has ", 8 * sizeof(T), " bits, but the frames have ", 8 * layout.value_bytes);
-    }
-    return staging.output("output", view, layout.size, layout.format.channels);
   }
 
   std::shared_ptr<Executor> executor;

@@ -1,20 +1,13 @@
 #include "stack/frame_stream.h"
 
 namespace cellular {
-namespace {
-
-bool is_filtered(const SampleFormat& format, int channel) {
-  return (format.filtered >> channel & 1) != 0;
-}
-
-}  // namespace
 
 /// The stream's planes, which the workspace gives back with their contents each time.
 template <class T>
 class FrameStream::Rings {
  public:
   explicit Rings(FrameStream& stream) {
-    const Layout& layout = stream.layout_;
+    const ChannelLayout& layout = stream.layout_;
     stream.workspace_.rewind();
     for (size_t stage = 0; stage <= stream.stages_.size(); ++stage) {
       depths_[stage] = 1;
@@ -24,10 +17,9 @@ class FrameStream::Rings {
         depths_[stage] +=
             frames_before(window) + (stage == 0 ? stream.latency_ : frames_after(window));
       }
-      for (int c = 0; c < layout.format.channels; ++c) {
-        if (stage > 0 && !is_filtered(layout.format, c)) continue;
-        planes_[stage][c] =
-            stream.workspace_.plane<T>(layout.size.width, layout.size.height, depths_[stage]);
+      for (int c = 0; c < layout.count(); ++c) {
+        if (stage > 0 && !layout.is_filtered(c)) continue;
+        planes_[stage][c] = layout.make_plane<T>(stream.workspace_, c, depths_[stage]);
       }
     }
   }
@@ -43,20 +35,20 @@ class FrameStream::Rings {
 };
 
 template <class T>
-void FrameStream::push(Plane<const T> input, const Layout& layout) {
+void FrameStream::push(Plane<const T> input, const ChannelLayout& layout) {
   if (has_ended_) reject("the stream is partly drained; drain the rest, or reset it");
   if (arrived_[0] > 0) {
     const char* const advice = "; drain or reset the stream first";
-    if (layout.size != layout_.size) {
-      reject("input is ", layout.size, " but the frames before it are ", layout_.size, advice);
+    if (layout.size() != layout_.size()) {
+      reject("input is ", layout.size(), " but the frames before it are ", layout_.size(), advice);
     }
     if (layout != layout_) reject("input's format is not that of the frames before it", advice);
   }
   layout_ = layout;
   const Rings<T> rings(*this);
-  SplitChannels<T> split{input, {}, layout.format.channels};
-  for (int c = 0; c < split.channels; ++c) split.to[c] = rings.at(0, c, arrived_[0]);
-  workspace_.executor().launch(split, {input.width, input.height});
+  ChannelPlanes<T> planes{};
+  for (int c = 0; c < layout.count(); ++c) planes[c] = rings.at(0, c, arrived_[0]);
+  layout.split(workspace_.executor(), input, planes);
   ++arrived_[0];
 }
 
@@ -67,10 +59,11 @@ void FrameStream::advance(const Rings<T>& rings, size_t stage) {
   const int64_t frame = arrived_[stage + 1];
   const int64_t last = std::min(frame + frames_after(window), arrived_[0] - 1);
   while (arrived_[stage] <= last) advance(rings, stage - 1);
-  for (int c = 0; c < layout_.format.channels; ++c) {
-    if (!is_filtered(layout_.format, c)) continue;
+  for (int c = 0; c < layout_.count(); ++c) {
+    if (!layout_.is_filtered(c)) continue;
     const auto plane_at = [&](int i) { return rings.at(stage, c, clamp(frame + i, 0, last)); };
-    stages_[stage].run(Frames<T>(window, plane_at), rings.at(stage + 1, c, frame), layout_.range);
+    stages_[stage].run(Frames<T>(window, plane_at), rings.at(stage + 1, c, frame),
+                       layout_.range(c));
   }
   ++arrived_[stage + 1];
 }
@@ -80,11 +73,11 @@ void FrameStream::pop(Plane<T> output) {
   const Rings<T> rings(*this);
   const int64_t frame = arrived_[stages_.size()];
   advance(rings, stages_.size() - 1);
-  MergeChannels<T> merge{{}, output, layout_.format.channels};
-  for (int c = 0; c < merge.channels; ++c) {
-    merge.from[c] = rings.at(is_filtered(layout_.format, c) ? stages_.size() : 0, c, frame);
+  ChannelPlanes<const T> planes{};
+  for (int c = 0; c < layout_.count(); ++c) {
+    planes[c] = rings.at(layout_.is_filtered(c) ? stages_.size() : 0, c, frame);
   }
-  workspace_.executor().launch(merge, {output.width, output.height});
+  layout_.merge(workspace_.executor(), planes, output);
 }
 
 void FrameStream::reset() {
@@ -92,8 +85,8 @@ void FrameStream::reset() {
   has_ended_ = false;
 }
 
-template void FrameStream::push(Plane<const uint8_t>, const Layout&);
-template void FrameStream::push(Plane<const uint16_t>, const Layout&);
+template void FrameStream::push(Plane<const uint8_t>, const ChannelLayout&);
+template void FrameStream::push(Plane<const uint16_t>, const ChannelLayout&);
 template void FrameStream::pop(Plane<uint8_t>);
 template void FrameStream::pop(Plane<uint16_t>);
 

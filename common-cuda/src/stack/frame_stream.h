@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "runtime/arguments.h"
+#include "stack/channels.h"
 #include "stack/stage_runner.h"
 
 namespace cellular {
@@ -11,26 +11,16 @@ namespace cellular {
 /// Each stage has a ring of its latest input frames, so no frame is filtered twice.
 class FrameStream {
  public:
-  /// What all the frames of a stream share.
-  struct Layout {
-    Size size;
-    size_t value_bytes = 0;
-    SampleFormat format;
-    SampleRange range{};
-
-    bool operator==(const Layout&) const = default;
-  };
-
   FrameStream(Executor& executor, std::deque<StageRunner>& stages, int latency)
       : workspace_(executor), stages_(stages), latency_(latency) {}
 
-  const Layout& layout() const { return layout_; }
+  const ChannelLayout& layout() const { return layout_; }
   /// The frames that were pushed and not yet popped: `latency` at most, before a push.
   int waiting() const { return static_cast<int>(arrived_[0] - arrived_[stages_.size()]); }
 
   /// Throws InvalidArgument if the stream has another layout, or has ended.
   template <class T>
-  void push(Plane<const T> input, const Layout& layout);
+  void push(Plane<const T> input, const ChannelLayout& layout);
   /// Says that the last frame has been pushed.
   void end() { has_ended_ = true; }
   /// Needs more than `latency` frames waiting, or one if the stream has ended.
@@ -49,7 +39,7 @@ class FrameStream {
   Workspace workspace_;
   std::deque<StageRunner>& stages_;
   int latency_;
-  Layout layout_;
+  ChannelLayout layout_;
   /// How many frames each stage has been given, and then how many the last has made.
   std::array<int64_t, kMaxStackStages + 1> arrived_{};
   bool has_ended_ = false;

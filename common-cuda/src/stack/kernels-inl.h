@@ -139,4 +139,31 @@ LANE_FN void run(const MergeChannels<T>& k, Strip<T> at) {
 CELLULAR_KERNEL(MergeChannels<uint8_t>);
 CELLULAR_KERNEL(MergeChannels<uint16_t>);
 
+using PairBytes = Array<Strip<uint8_t>::Of<uint8_t>, 4>;
+
+/// Turns YUYV into UYVY, and back.
+LANE_FN PairBytes swap_luma_and_chroma(const PairBytes& bytes) {
+  return {bytes[1], bytes[0], bytes[3], bytes[2]};
+}
+
+LANE_FN void run(const SplitPairs& k, Strip<uint8_t> at) {
+  const PairBytes bytes = load_interleaved<4, at.kWidth>(k.from.row(at.y) + 4 * at.x, at.count);
+  const PairBytes yuyv = k.luma_first ? bytes : swap_luma_and_chroma(bytes);
+  store_interleaved(k.to[0].row(at.y) + 2 * at.x,
+                    Array<Strip<uint8_t>::Of<uint8_t>, 2>{yuyv[0], yuyv[2]}, at.count);
+  at.store(k.to[1], yuyv[1]);
+  at.store(k.to[2], yuyv[3]);
+}
+CELLULAR_KERNEL(SplitPairs);
+
+LANE_FN void run(const MergePairs& k, Strip<uint8_t> at) {
+  const auto luma = load_interleaved<2, at.kWidth>(k.from[0].row(at.y) + 2 * at.x, at.count);
+  const auto is_whole = lanes_between<uint8_t, at.kWidth>(0, k.from[0].width / 2 - at.x);
+  const PairBytes yuyv{luma[0], at.load(k.from[1]), select(is_whole, luma[1], luma[0]),
+                       at.load(k.from[2])};
+  store_interleaved(k.to.row(at.y) + 4 * at.x, k.luma_first ? yuyv : swap_luma_and_chroma(yuyv),
+                    at.count);
+}
+CELLULAR_KERNEL(MergePairs);
+
 }  // namespace cellular::LANE_LAYER

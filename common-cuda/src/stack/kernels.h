@@ -66,4 +66,20 @@ struct MergeChannels {
   int channels;
 };
 
+/// Copies YUYV or UYVY to planes of Y, U and V, which have slack. A lane is a pair of pixels.
+struct SplitPairs {
+  using Shape = Strips<uint8_t>;
+  Plane<const uint8_t> from;
+  Array<Plane<uint8_t>, 4> to;
+  bool luma_first;
+};
+
+/// The reverse. The last pixel of an odd row fills its pair.
+struct MergePairs {
+  using Shape = Strips<uint8_t>;
+  Array<Plane<const uint8_t>, 4> from;
+  Plane<uint8_t> to;
+  bool luma_first;
+};
+
 }  // namespace cellular

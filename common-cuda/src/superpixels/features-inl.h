@@ -49,8 +49,7 @@ CELLULAR_KERNEL(WeighGradient);
 
 LANE_FN void run(const ReadBrightness& k, Strip<uint8_t> at) {
   if (k.frame.layout == Frame::Layout::gray16) {
-    const auto* const row = reinterpret_cast<const uint16_t*>(k.frame.planes[0].row(at.y));
-    at.store(k.brightness, load<at.kWidth>(row + at.x, at.count));
+    at.store(k.brightness, load_gray16<at.kWidth>(k.frame, at.x, at.y, at.count));
   } else {
     at.store(k.brightness, convert<uint16_t>(load_luma(k.frame, at)));
   }

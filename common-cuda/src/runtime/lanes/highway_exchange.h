@@ -137,14 +137,16 @@ LANE_FN void store_interleaved(T* to, const Array<Vec<T, N>, Channels>& v, int c
   spill.drain(to, Channels * count);
 }
 
-template <int N = kLanes, class T>
-LANE_FN Vec<T, N> load_doubled(const T* from, int count = N) {
+template <int Channels, int N = kLanes, class T>
+LANE_FN Array<Vec<T, N>, Channels> load_groups_doubled(const T* from, int count = N) {
   using Wide = Unsigned<2 * sizeof(T)>;
-  const auto half = load_interleaved<1, N / 2>(from, (count + 1) / 2)[0];
-  auto pairs = convert<Wide>(as<Unsigned<sizeof(T)>>(half));
-  pairs |= pairs << (8 * sizeof(T));
-  Vec<T, N> v;
-  LANE_FOR_PARTS(i, v) v.part[i] = v.from_bits(pairs.part[i]);
+  const auto halves = load_interleaved<Channels, N / 2>(from, (count + 1) / 2);
+  Array<Vec<T, N>, Channels> v;
+  LANE_UNROLL for (int c = 0; c < Channels; ++c) {
+    auto pairs = convert<Wide>(as<Unsigned<sizeof(T)>>(halves[c]));
+    pairs |= pairs << (8 * sizeof(T));
+    LANE_FOR_PARTS(i, v[c]) v[c].part[i] = v[c].from_bits(pairs.part[i]);
+  }
   return v;
 }
 

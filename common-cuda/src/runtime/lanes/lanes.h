@@ -7,7 +7,7 @@
 //   get(p), put(p, value)     One scalar. Use them, not *p, so that the checked executor sees it.
 //   load_interleaved<C, N>(p) Lane i of vector c is p[i * C + c], for C up to 4.
 //   store_interleaved(p, vs)  The reverse.
-//   load_doubled<N>(p)        Lane i is p[i / 2].
+//   load_groups_doubled<C, N>(p) Lane i of vector c is p[i / 2 * C + c].
 //   store_split(even, odd, v) Lane i goes to even[i / 2] or odd[i / 2].
 //   fill(p, value, count)     Up to kLanes copies. Not in items.
 //   gather(p, index)          Lane i is p[index[i]]; four bytes.
@@ -36,6 +36,12 @@ namespace cellular::LANE_LAYER {
 template <int N = kLanes, class T>
 LANE_FN Vec<T, N> load(const T* from, int count = N) {
   return load_interleaved<1, N>(from, count)[0];
+}
+
+/// Lane i is from[i / 2].
+template <int N = kLanes, class T>
+LANE_FN Vec<T, N> load_doubled(const T* from, int count = N) {
+  return load_groups_doubled<1, N>(from, count)[0];
 }
 
 template <class T, int N>

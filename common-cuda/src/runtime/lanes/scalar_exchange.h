@@ -84,12 +84,15 @@ LANE_FN void store_interleaved(T* to, const Array<Vec<T, N>, Channels>& v, int c
   }
 }
 
-template <int N = kLanes, class T>
-LANE_FN Vec<T, N> load_doubled(const T* from, int count = N) {
-  Vec<T, N> v;
-  LANE_FOR_PARTS(i, v) {
+template <int Channels, int N = kLanes, class T>
+LANE_FN Array<Vec<T, N>, Channels> load_groups_doubled(const T* from, int count = N) {
+  Array<Vec<T, N>, Channels> v;
+  LANE_FOR_PARTS(i, v[0]) {
     const int lane = lane_of<N>(i);
-    v.part[i] = lane / 2 < (count + 1) / 2 ? detail::read<N>(from + lane / 2, lane) : T{0};
+    LANE_UNROLL for (int c = 0; c < Channels; ++c) {
+      v[c].part[i] =
+          lane / 2 < (count + 1) / 2 ? detail::read<N>(from + lane / 2 * Channels + c, lane) : T{0};
+    }
   }
   return v;
 }

@@ -1,0 +1,77 @@
+// Takes the caller's interleaved views apart into a plane for each channel, and puts them together.
+#pragma once
+
+#include "cellular/stack_filter.h"
+#include "runtime/staging.h"
+#include "stack/gate.h"
+#include "stack/kernels.h"
+
+namespace cellular {
+
+template <class T>
+using ChannelPlanes = Array<Plane<T>, kMaxStackChannels>;
+
+class ChannelLayout {
+ public:
+  ChannelLayout() = default;
+  /// Throws InvalidArgument if `format` is wrong, or does not suit values of this size.
+  ChannelLayout(Size size, size_t value_bytes, const SampleFormat& format);
+
+  bool operator==(const ChannelLayout&) const = default;
+
+  Size size() const { return size_; }
+  int count() const { return format_.channels; }
+  bool is_filtered(int channel) const { return (format_.filtered >> channel & 1) != 0; }
+  SampleRange range(int channel) const;
+
+  template <class T>
+  Plane<T> make_plane(Workspace& workspace, int channel, int layers = 1) const {
+    return workspace.plane<T>(is_halved(channel) ? groups() : size_.width, size_.height, layers);
+  }
+
+  template <class T>
+  Plane<const T> stage_input(Staging& staging, View<const T> view) const {
+    view.width = groups();
+    return staging.input("input", view, group_values());
+  }
+
+  template <class T>
+  Plane<T> stage_output(Staging& staging, View<T> view) const {
+    require_output({view.width, view.height}, sizeof(T), static_cast<bool>(view));
+    view.width = groups();
+    return staging.output("output", view, {view.width, view.height}, group_values());
+  }
+
+  template <class T>
+  void split(Executor& executor, Plane<const T> input, const ChannelPlanes<T>& planes) const {
+    const Grid grid{groups(), size_.height};
+    if constexpr (sizeof(T) == 1) {
+      if (is_paired()) return executor.launch(SplitPairs{input, planes, is_luma_first()}, grid);
+    }
+    executor.launch(SplitChannels<T>{input, planes, count()}, grid);
+  }
+
+  template <class T>
+  void merge(Executor& executor, const ChannelPlanes<const T>& planes, Plane<T> output) const {
+    const Grid grid{groups(), size_.height};
+    if constexpr (sizeof(T) == 1) {
+      if (is_paired()) return executor.launch(MergePairs{planes, output, is_luma_first()}, grid);
+    }
+    executor.launch(MergeChannels<T>{planes, output, count()}, grid);
+  }
+
+ private:
+  bool is_paired() const { return format_.interleaving != Interleaving::pixels; }
+  bool is_luma_first() const { return format_.interleaving == Interleaving::yuyv; }
+  bool is_halved(int channel) const { return is_paired() && channel > 0; }
+  /// A row is this many pixels, or pairs of them.
+  int groups() const { return is_paired() ? ceil_div(size_.width, 2) : size_.width; }
+  int group_values() const { return is_paired() ? 4 : count(); }
+  void require_output(Size size, size_t value_bytes, bool has_data) const;
+
+  Size size_{};
+  size_t value_bytes_ = 0;
+  SampleFormat format_;
+};
+
+}  // namespace cellular
