@@ -8,9 +8,9 @@ TEST(Flow, VideoEqualsPairsAndStartsAgainAfterAResetOrANewSize) {
   const Flow zero(90, 70, 2);
   Flow flow(90, 70, 2, 9);
   FlowEstimator estimator({}, kCpu);
-  estimator.next(scene.first.image(), into(flow));
+  EXPECT_FALSE(estimator.next(scene.first.image(), into(flow)));
   EXPECT_TRUE(flow == zero);
-  estimator.next(scene.second.image(), into(flow));
+  EXPECT_TRUE(estimator.next(scene.second.image(), into(flow)));
   EXPECT_TRUE(flow == flow_between(scene.first, scene.second));
   estimator.next(scene.first.image(), into(flow), FlowDirection::backward);
   EXPECT_TRUE(flow == flow_between(scene.first, scene.second));
@@ -19,7 +19,7 @@ TEST(Flow, VideoEqualsPairsAndStartsAgainAfterAResetOrANewSize) {
   estimator.next(scene.second.image(), into(flow));
   EXPECT_TRUE(flow == zero);
   estimator.next(Frame(5, 5).image(), {});
-  estimator.next(scene.first.image(), into(flow));
+  EXPECT_FALSE(estimator.next(scene.first.image(), into(flow)));
   EXPECT_TRUE(flow == zero);
 }
 

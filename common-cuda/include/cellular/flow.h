@@ -130,8 +130,8 @@ class CELLULAR_API FlowEstimator {
 
   /// The flow between the last frame and this one, for video: each frame is prepared only once.
   /// It is zero for the first frame, after `reset`, and when the size, `model`, `color` or `blur`
-  /// changes.
-  void next(const Image& frame, const FlowOutputs& outputs,
+  /// changes: then there is no last frame, and the call returns false.
+  bool next(const Image& frame, const FlowOutputs& outputs,
             FlowDirection direction = FlowDirection::forward);
 
   /// Forgets the last frame, and the last flow.

@@ -121,7 +121,7 @@ void FlowEstimator::compute(const Image& first, const Image& second, const FlowO
   state.deliver(delivery, FlowDirection::forward, start);
 }
 
-void FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDirection direction) {
+bool FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDirection direction) {
   State& state = *state_;
   name_of(direction);
   state.staging.begin();
@@ -129,6 +129,7 @@ void FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDir
   const StagedFlowOutputs delivery(state.staging, outputs, size_of(frame));
   state.advance(state.depth.add(staged));
   state.deliver(delivery, direction, {});
+  return state.earlier->matches(*state.later);
 }
 
 void FlowEstimator::reset() {
