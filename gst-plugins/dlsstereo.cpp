@@ -1,20 +1,24 @@
 // dlsstereo: the disparity of each pixel of the left view, from a rectified pair. Frames are paired
-// by running time, and the output has the left view's timestamps.
+// by running time, and the output has the left view's timestamps. Without sink_right, each frame
+// holds both views.
 //
 //   gst-launch-1.0 dlsstereo name=s num-disparities=128 output=raw ! videoconvert ! pngenc !
 //       filesink location=d.png
 //       filesrc location=left.png  ! pngdec ! videoconvert ! s.sink_left
 //       filesrc location=right.png ! pngdec ! videoconvert ! s.sink_right
+//   gst-launch-1.0 v4l2src ! dlsstereo packing=side-by-side ! videoconvert ! autovideosink
+#include <gst/cellmat/meta.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "cellular/error.h"
 #include "cellular/stereo.h"
 #include "common/aggregator.h"
-#include "common/caps.h"
 #include "common/engine.h"
 #include "common/registration.h"
 #include "elements.h"
+#include "packed_stereo.h"
 
 namespace cellmat {
 namespace {
@@ -25,15 +29,32 @@ constexpr const char* kRightPad = "sink_right";
 // The widest tolerance under which a frame cannot be paired with its partner's neighbour.
 constexpr std::int64_t kHalfAFrame = -1;
 
+// A launch line requests sink_right for a decodebin only when that has found its stream. The left
+// view waits this long for the request, in looks that are this many microseconds apart.
+constexpr int kLooksForRightPad = 200;
+constexpr gulong kTimeBetweenLooks = 10'000;
+
 struct Settings : AnalysisSettings<cellular::StereoOptions> {
   cellular::DisparityEncoding encoding;
   std::int64_t max_skew = kHalfAFrame;
+  Packing packing = Packing::automatic;
   cellular::StereoModel model = options.effort.model;
 
   cellular::StereoOptions options_with_preset() const {
     cellular::StereoOptions result = options;
     result.effort = cellular::StereoEffort::of(preset, model);
     return result;
+  }
+
+  /// Why raw output cannot hold the range, if it cannot.
+  std::optional<std::string> misfit() const {
+    try {
+      cellular::validate(encoding, options);
+      return {};
+    } catch (const cellular::InvalidArgument& error) {
+      return std::string("disparity-offset and disparity-scale do not suit the range: ") +
+             error.what();
+    }
   }
 };
 
@@ -45,17 +66,26 @@ GType model_type() {
        named(StereoModel::published, "The thesis's energy, and its whole labels")});
 }
 
+GType packing_type() {
+  return register_enum<Packing>(
+      "GstCellmatStereoPacking",
+      {{Packing::automatic, "auto", "As multiview-mode and multiview-flags in the caps say"},
+       {Packing::side_by_side, "side-by-side", "The left view is the left half"},
+       {Packing::top_bottom, "top-bottom", "The left view is the top half"}});
+}
+
 class DlsStereo : public Aggregator {
  public:
   static constexpr Manual kManual{
       "dlsstereo", "GstDlsStereo", "Dense stereo matching", "Filter/Analyzer/Video",
       "Finds the disparity d of a rectified pair, such that left (x, y) matches right (x - d, y), "
-      "by distributed local search"};
+      "by distributed local search. The views come on sink_left and sink_right, paired by running "
+      "time, or packed in one stream on sink_left"};
 
   static std::vector<PadTemplate> pad_templates() {
     return {{kLeftPad, GST_PAD_SINK, GST_PAD_ALWAYS, input_caps()},
             {kRightPad, GST_PAD_SINK, GST_PAD_REQUEST, input_caps()},
-            {"src", GST_PAD_SRC, GST_PAD_ALWAYS, picture_caps() + ";" + gray16_caps()}};
+            {"src", GST_PAD_SRC, GST_PAD_ALWAYS, any_video_caps()}};
   }
 
   static void add_properties(Properties<Settings>& properties) {
@@ -63,8 +93,9 @@ class DlsStereo : public Aggregator {
     constexpr int kWhite = G_MAXUINT16;
     add_analysis_properties(
         properties,
-        "A picture from blue (far) to red (near) over the disparity range, or raw 16-bit grey: "
-        "max(1, (d - disparity-offset) * disparity-scale). Invalid pixels are black, or 0");
+        "A picture from blue (far) to red (near) over the disparity range, black where invalid; "
+        "raw 16-bit grey: max(1, (d - disparity-offset) * disparity-scale), 0 where invalid; or "
+        "the left input with the disparities as float32 in a " CELLMAT_DISPARITY_META);
     properties.add_number(
         {"min-disparity", "Minimum disparity", "The smallest disparity to search, in pixels"},
         -kMaxDisparity, kMaxDisparity, [](Settings& s) { return &s.options.min_disparity; });
@@ -92,6 +123,9 @@ class DlsStereo : public Aggregator {
                            "How far apart in running time the views of a pair may be, in "
                            "nanoseconds (-1 = half a frame). A view with no partner is dropped"},
                           kHalfAFrame, G_MAXINT64, [](Settings& s) { return &s.max_skew; });
+    properties.add_enum(
+        {"packing", "Packing", "How a frame holds both views, if there is no sink_right"},
+        packing_type(), [](Settings& s) { return &s.packing; });
   }
 
   DlsStereo() : Aggregator(kLeftPad, kRightPad, SideRole::equal) {}
@@ -102,27 +136,41 @@ class DlsStereo : public Aggregator {
   Output output() const override { return settings.snapshot().output; }
 
   void configure() override {
-    now_ = settings.snapshot();
-    matcher_.configure(*this, now_);
-    if (now_.output == Output::raw) require_range_to_fit();
-  }
-
-  void require_range_to_fit() const {
-    try {
-      cellular::validate(now_.encoding, now_.options);
-    } catch (const cellular::InvalidArgument& error) {
-      throw cellular::InvalidArgument(
-          std::string("disparity-offset and disparity-scale do not suit the range: ") +
-          error.what());
+    const Settings wanted = settings.snapshot();
+    if (wanted.output == Output::raw) {
+      if (const auto misfit = wanted.misfit()) throw cellular::InvalidArgument(*misfit);
     }
+    matcher_.configure(*this, wanted);
+    now_ = wanted;
   }
 
   void release() override {
     matcher_.release();
+    meta_.release();
+    unpacker_ = {};
     has_paired_ = has_warned_ = false;
+    looks_ = 0;
   }
 
-  void side_restarted() override { matcher_->reset(); }
+  // With both pads there is no packing, whatever the caps say: videocrop leaves them stale.
+  std::optional<PackedLayout> layout_of(const GstVideoInfo& left) const {
+    if (side_pad()) return {};
+    return PackedLayout::of(settings.snapshot().packing, left);
+  }
+
+  Ref<GstCaps> result_geometry(GstCaps* left) override {
+    const GstVideoInfo info = video_info_of(left);
+    layout_ = layout_of(info);
+    return layout_ ? layout_->view_geometry(info) : Aggregator::result_geometry(left);
+  }
+
+  // A longer skew means that the clocks disagree, and not that the frames come so far apart.
+  GstClockTime side_latency(GstClockTime frame_time) const override {
+    if (now_.max_skew == kHalfAFrame) return frame_time / 2;
+    return std::min<GstClockTime>(now_.max_skew, frame_time);
+  }
+
+  void restart() override { matcher_->reset(); }
 
   void main_ended_first() override {
     if (has_paired_) return;
@@ -130,59 +178,118 @@ class DlsStereo : public Aggregator {
                   "the left view is missing: sink_left ended before any pair was made");
   }
 
-  GstFlowReturn step(const Arrival& left, std::optional<Arrival> right) override {
-    if (!right) {
-      if (has_paired_) return GST_FLOW_EOS;
-      throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
-                    side_pad()
-                        ? "the right view is missing: sink_right ended before any pair was made"
-                        : "the right view is missing: nothing is linked to sink_right");
+  GstFlowReturn step(Arrival left, std::optional<Arrival> right) override {
+    if (layout_of(left.info) != layout_) {
+      restart();
+      reshape();
+      return GST_FLOW_OK;
     }
-    const GstClockTimeDiff skew = left.time && right->time ? *right->time - *left.time : 0;
+    if (layout_) {
+      return produce(std::move(left), [&](const Frame& packed, const Target& target) {
+        const auto views = unpacker_.views(layout_.value(), packed);
+        match(views[0], views[1], target);
+      });
+    }
+    return right ? pair(std::move(left), *right) : step_alone(left);
+  }
+
+  GstFlowReturn pair(Arrival left, const Arrival& right) {
+    const GstClockTimeDiff skew = left.time && right.time ? *right.time - *left.time : 0;
     const GstClockTimeDiff allowed =
-        now_.max_skew == kHalfAFrame ? std::min(left.duration, right->duration) / 2 : now_.max_skew;
+        now_.max_skew == kHalfAFrame ? std::min(left.duration, right.duration) / 2 : now_.max_skew;
+    const auto too_late = [&](const std::string& view) {
+      return "dropped a " + view + " frame: the next partner is " + std::to_string(std::abs(skew)) +
+             " ns later, and max-skew allows " + std::to_string(allowed);
+    };
     if (skew > allowed) {
-      if (!right->is_gap()) report_unpaired("left", skew, allowed);
+      report_unpaired(too_late("left"), right.is_gap());
       skip_main(left);
       return GST_FLOW_OK;
     }
+    if (right.is_gap()) {
+      // It stays queued while it covers left frames.
+      const bool covers_left =
+          left.time && right.time && *right.time + right.duration > *left.time + allowed;
+      if (covers_left) report_unpaired("dropped a left frame: the right view has a gap", true);
+      covers_left ? skip_main(left) : consume_side();
+      return GST_FLOW_OK;
+    }
     consume_side();
-    if (right->is_gap()) return GST_FLOW_OK;
     if (skew < -allowed) {
-      report_unpaired("right", -skew, allowed);
+      report_unpaired(too_late("right"));
       return GST_FLOW_OK;
     }
     has_paired_ = true;
-    if (GST_BUFFER_IS_DISCONT(left.buffer.get())) matcher_->reset();
-    return produce(left, [&](const Frame& result) { match(left.map(), right->map(), result); });
+    return produce(std::move(left), [&](const Frame& frame, const Target& target) {
+      match(frame.image(), right.map().image(), target);
+    });
   }
 
-  void match(const Frame& left, const Frame& right, const Frame& result) {
-    cellular::StereoOutputs outputs;
-    if (result.is_gray16()) {
-      outputs.encoded = result.plane<std::uint16_t>(0);
-      outputs.encoding = now_.encoding;
-      outputs.encoding.byte_order = result.byte_order();
-    } else {
-      outputs.picture = result.picture();
+  GstFlowReturn step_alone(const Arrival& left) {
+    if (is_side_stalled()) {
+      report_unpaired("dropped a left frame: sink_right has stalled");
+      skip_main(left);
+      return GST_FLOW_OK;
     }
-    matcher_->compute(left.image(), right.image(), outputs);
+    if (has_paired_) return GST_FLOW_EOS;
+    if (looks_++ < kLooksForRightPad && !has_right_ended()) {
+      g_usleep(kTimeBetweenLooks);
+      return GST_FLOW_OK;
+    }
+    throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+                  side_pad()
+                      ? "the right view is missing: sink_right ended before any pair was made"
+                      : "the right view is missing: nothing is linked to sink_right; if each "
+                        "frame holds both views, set packing");
+  }
+
+  bool has_right_ended() const {
+    const Ref<GstAggregatorPad> pad = side_pad();
+    return pad && gst_aggregator_pad_is_eos(pad.get());
+  }
+
+  void match(const cellular::Image& left, const cellular::Image& right, const Target& target) {
+    if (target.output == Output::meta) {
+      meta_.attach(target.buffer, left, [&](cellular::View<float> disparity, GstStructure* fields) {
+        matcher_->compute(left, right, {.disparity = disparity});
+        const cellular::StereoOptions& options = now_.options;
+        gst_structure_set(fields, "scale", G_TYPE_DOUBLE, 1.0, "min-disparity", G_TYPE_INT,
+                          options.min_disparity, "num-disparities", G_TYPE_INT,
+                          options.num_disparities, "invalid", G_TYPE_DOUBLE,
+                          options.min_disparity - 1.0, nullptr);
+      });
+      return;
+    }
+    const Frame result = target.map();
+    if (target.output == Output::picture) {
+      return matcher_->compute(left, right, {.picture = result.picture()});
+    }
+    // The last settings that could be used may have been for another output.
+    if (const auto misfit = now_.misfit()) {
+      throw Failure(GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, *misfit);
+    }
+    cellular::DisparityEncoding encoding = now_.encoding;
+    encoding.byte_order = result.byte_order();
+    matcher_->compute(left, right,
+                      {.encoded = result.plane<std::uint16_t>(0), .encoding = encoding});
   }
 
   // Only the first goes to the bus, which a drifting camera would flood.
-  void report_unpaired(const char* view, GstClockTimeDiff skew, GstClockTimeDiff allowed) {
-    const std::string text = std::string("dropped a ") + view + " frame: the next partner is " +
-                             std::to_string(skew) + " ns later, and max-skew allows " +
-                             std::to_string(allowed);
+  void report_unpaired(const std::string& text, bool is_expected = false) {
+    count_unpaired();
     GST_CAT_INFO_OBJECT(category(), element(), "%s", text.c_str());
-    if (std::exchange(has_warned_, true)) return;
+    if (is_expected || std::exchange(has_warned_, true)) return;
     post_warning({GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, text});
   }
 
   Settings now_;
   Engine<cellular::StereoMatcher> matcher_;
+  MetaWriter<float> meta_{CELLMAT_DISPARITY_META, "float32"};
+  std::optional<PackedLayout> layout_;  ///< As it was for the last negotiation.
+  Unpacker unpacker_;
   bool has_paired_ = false;
   bool has_warned_ = false;
+  int looks_ = 0;
 };
 
 }  // namespace

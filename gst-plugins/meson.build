@@ -9,12 +9,16 @@ foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
   endif
 endforeach
 
-gstreamer_plugin_include = include_directories('.')
+gstreamer_plugin_include = include_directories('.', 'include')
 gstreamer_plugin = shared_library('gstcellmat',
-  'common/aggregator.cpp', 'common/caps.cpp', 'common/element.cpp', 'common/frames.cpp',
-  'common/input.cpp', 'common/latency.cpp', 'common/pool.cpp', 'common/seeker.cpp',
-  'common/settings.cpp', 'common/transform.cpp',
-  'dlsflow.cpp', 'dlsstereo.cpp', 'plugin.cpp', 'spasm.cpp', 'stackfilter.cpp',
+  'common/aggregator.cpp', 'common/aggregator_caps.cpp', 'common/aggregator_events.cpp',
+  'common/aggregator_queries.cpp', 'common/caps.cpp', 'common/element.cpp', 'common/frames.cpp',
+  'common/input.cpp', 'common/latency.cpp', 'common/metas.cpp', 'common/outlet.cpp',
+  'common/pool.cpp', 'common/qos.cpp', 'common/seeker.cpp', 'common/settings.cpp',
+  'common/transform.cpp',
+  'dlsflow.cpp', 'dlsstereo.cpp', 'frame_filter.cpp', 'packed_stereo.cpp', 'plugin.cpp', 'spasm.cpp',
+  'stackfilter.cpp',
+  include_directories: gstreamer_plugin_include,
   cpp_args: '-DCELLMAT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [core, gstreamer],
   gnu_symbol_visibility: 'inlineshidden',
@@ -23,3 +27,7 @@ gstreamer_plugin = shared_library('gstcellmat',
   install_rpath: '$ORIGIN/..',
 )
 meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir()}, method: 'prepend')
+
+install_headers('include/gst/cellmat/meta.h', subdir: 'gstreamer-1.0/gst/cellmat')
+pkgconfig.generate(name: 'gstreamer-cellmat-1.0', subdirs: 'gstreamer-1.0', requires: 'gstreamer-1.0',
+                   description: 'Reads the metas of the cellmat elements')

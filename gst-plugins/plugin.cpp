@@ -1,10 +1,12 @@
 #include <gst/gst.h>
 
+#include "common/metas.h"
 #include "elements.h"
 
 namespace {
 
 gboolean register_elements(GstPlugin* plugin) {
+  cellmat::register_metas();
   return cellmat::register_stackfilter(plugin) && cellmat::register_spasm(plugin) &&
          cellmat::register_dlsstereo(plugin) && cellmat::register_dlsflow(plugin);
 }

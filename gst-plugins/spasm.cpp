@@ -4,11 +4,12 @@
 //       spasm num-superpixels=600 ! videoconvert ! autovideosink
 //   gst-launch-1.0 videotestsrc ! spasm name=s style=mean-color ! videoconvert ! autovideosink
 //       filesrc location=density.png ! pngdec ! videoconvert ! s.sink_density
+#include <gst/cellmat/meta.h>
+
 #include <utility>
 
 #include "cellular/superpixels.h"
 #include "common/aggregator.h"
-#include "common/caps.h"
 #include "common/engine.h"
 #include "common/registration.h"
 #include "elements.h"
@@ -17,6 +18,7 @@ namespace cellmat {
 namespace {
 
 using cellular::SuperpixelStyle;
+using cellular::View;
 
 constexpr const char* kVideoPad = "sink";
 constexpr const char* kDensityPad = "sink_density";
@@ -42,21 +44,23 @@ GType topology_type() {
 
 class Spasm : public Aggregator {
  public:
-  static constexpr Manual kManual{"spasm", "GstSpasm", "Superpixel segmentation",
-                                  "Filter/Analyzer/Video",
-                                  "Divides each frame into superpixels, densest where it has "
-                                  "detail or where an optional map is bright"};
+  static constexpr Manual kManual{
+      "spasm", "GstSpasm", "Superpixel segmentation", "Filter/Analyzer/Video",
+      "Divides each frame into superpixels, densest where it has detail. If sink_density is linked "
+      "to video of any size and rate, such as dlsstereo's raw output, they are densest where that "
+      "is bright"};
 
   static std::vector<PadTemplate> pad_templates() {
     return {{kVideoPad, GST_PAD_SINK, GST_PAD_ALWAYS, input_caps()},
             {kDensityPad, GST_PAD_SINK, GST_PAD_REQUEST, input_caps()},
-            {"src", GST_PAD_SRC, GST_PAD_ALWAYS, picture_caps() + ";" + gray16_caps()}};
+            {"src", GST_PAD_SRC, GST_PAD_ALWAYS, any_video_caps()}};
   }
 
   static void add_properties(Properties<Settings>& properties) {
-    add_analysis_properties(properties,
-                            "A picture in the chosen style, or raw 16-bit grey: the labels, 0 to "
-                            "N - 1, each one 4-connected region");
+    add_analysis_properties(
+        properties,
+        "A picture in the chosen style; raw 16-bit grey: the labels, 0 to N - 1, each one "
+        "4-connected region; or the video with the labels as int32 in a " CELLMAT_LABELS_META);
     add_seed_property(properties);
     properties.add_number(
         {"num-superpixels", "Number of superpixels", "How many superpixels a frame gets"}, 1,
@@ -88,22 +92,26 @@ class Spasm : public Aggregator {
 
   void configure() override {
     const Settings now = settings.snapshot();
-    style_ = now.style;
     segmenter_.configure(*this, now);
+    style_ = now.style;
   }
 
   void release() override {
     segmenter_.release();
+    meta_.release();
     density_.reset();
   }
 
+  GstClockTime side_latency(GstClockTime frame_time) const override { return frame_time / 2; }
+  void restart() override { segmenter_->reset(); }
   void side_restarted() override { density_.reset(); }
 
-  GstFlowReturn step(const Arrival& video, std::optional<Arrival> next_map) override {
+  GstFlowReturn step(Arrival video, std::optional<Arrival> next_map) override {
     if (!side_pad()) density_.reset();
     if (next_map && !take_map(video, std::move(*next_map))) return GST_FLOW_OK;
-    if (GST_BUFFER_IS_DISCONT(video.buffer.get())) segmenter_->reset();
-    return produce(video, [&](const Frame& result) { segment(video.map(), result); });
+    return produce(std::move(video), [&](const Frame& frame, const Target& target) {
+      deliver(frame.image(), target);
+    });
   }
 
   // A frame uses the last map that starts by its middle. Returns false if the map after `map` has
@@ -124,24 +132,32 @@ class Spasm : public Aggregator {
     return is_settled;
   }
 
-  void segment(const Frame& video, const Frame& result) {
-    cellular::SuperpixelOutputs outputs{.style = style_};
-    if (result.is_gray16()) {
-      outputs.encoded = result.plane<std::uint16_t>(0);
-      outputs.byte_order = result.byte_order();
-    } else {
-      outputs.picture = result.picture();
+  void deliver(const cellular::Image& image, const Target& target) {
+    if (target.output == Output::meta) {
+      meta_.attach(target.buffer, image, [&](View<std::int32_t> labels, GstStructure* fields) {
+        const int count = segment(image, {.labels = labels});
+        gst_structure_set(fields, "count", G_TYPE_INT, count, nullptr);
+      });
+      return;
     }
-    if (density_) {
-      const Frame map = density_->map();
-      const cellular::Image density = map.image();
-      segmenter_->compute(video.image(), outputs, &density);
+    const Frame result = target.map();
+    if (target.output == Output::raw) {
+      segment(image,
+              {.encoded = result.plane<std::uint16_t>(0), .byte_order = result.byte_order()});
     } else {
-      segmenter_->compute(video.image(), outputs);
+      segment(image, {.picture = result.picture(), .style = style_});
     }
   }
 
+  int segment(const cellular::Image& image, const cellular::SuperpixelOutputs& outputs) {
+    if (!density_) return segmenter_->compute(image, outputs);
+    const Frame map = density_->map();
+    const cellular::Image density = map.image();
+    return segmenter_->compute(image, outputs, &density);
+  }
+
   Engine<cellular::SuperpixelSegmenter> segmenter_;
+  MetaWriter<std::int32_t> meta_{CELLMAT_LABELS_META, "int32"};
   SuperpixelStyle style_{};
   std::optional<Arrival> density_;
 };

@@ -10,8 +10,9 @@
 
 #include "common/element.h"
 #include "common/input.h"
+#include "common/metas.h"
+#include "common/outlet.h"
 #include "common/seeker.h"
-#include "common/settings.h"
 
 namespace cellmat {
 
@@ -30,12 +31,19 @@ class Aggregator : public Element {
   Aggregator(const char* main_name, const char* side_name, SideRole side_role)
       : main_name_(main_name), side_name_(side_name), side_role_(side_role) {}
 
-  /// The `output` property. Called on any thread.
-  virtual Output output() const = 0;
+  /// Caps with the size and pixel shape of the result for the main input's. Called on each
+  /// negotiation.
+  virtual Ref<GstCaps> result_geometry(GstCaps* main) { return adopt(gst_caps_ref(main)); }
+
+  /// How long after a frame of this duration the side frame for it may come.
+  virtual GstClockTime side_latency(GstClockTime frame_time) const = 0;
 
   /// Deals with the next buffers, and consumes at least one of them. `main` is a frame. `side` is
-  /// a frame or a gap, or is empty if that pad has ended or was never requested.
-  virtual GstFlowReturn step(const Arrival& main, std::optional<Arrival> side) = 0;
+  /// a frame or a gap, or is empty if that pad has ended, has stalled or was never requested.
+  virtual GstFlowReturn step(Arrival main, std::optional<Arrival> side) = 0;
+
+  /// The next frame does not follow the last: there was a flush, a discontinuity or new caps.
+  virtual void restart() = 0;
 
   /// The main input has ended, and the side input still has a frame.
   virtual void main_ended_first() {}
@@ -43,14 +51,20 @@ class Aggregator : public Element {
   /// The side input has started again from elsewhere, after a flush.
   virtual void side_restarted() {}
 
-  /// Consumes `main`, and pushes the frame that `draw` makes in its place.
-  GstFlowReturn produce(const Arrival& main, const std::function<void(const Frame&)>& draw);
+  using Work = std::function<void(const Frame& main, const Target& target)>;
+
+  /// Consumes `main`, and unless it is late, pushes what `work` makes of it.
+  GstFlowReturn produce(Arrival main, const Work& work);
   /// Consumes `main`, and tells downstream that no frame comes in its place.
   void skip_main(const Arrival& main);
   void consume_side();
 
   /// Null if it has not been requested.
   Ref<GstAggregatorPad> side_pad() const;
+  /// In a live pipeline: the side input has not ended, but gave nothing in time.
+  bool is_side_stalled() const { return stream_.is_side_stalled; }
+  /// Has `result_geometry` called again before the next step.
+  void reshape() const { gst_pad_mark_reconfigure(source_pad()); }
 
  private:
   friend struct AggregatorFunctions;
@@ -60,32 +74,60 @@ class Aggregator : public Element {
 
   void set_up_pads() override;
   GstAggregatorPad* make_pad(GstPadTemplate* pad_template);
-  std::string output_formats() const;
 
+  // aggregator_caps.cpp
+  Ref<GstCaps> sink_caps(const GstAggregatorPad* pad) const;
+  Ref<GstCaps> source_caps() const;
+  bool negotiate();
+  Ref<GstCaps> choose_output_caps();
+
+  // aggregator_queries.cpp
+  bool sink_query(GstAggregatorPad* pad, GstQuery* query);
+  bool source_query(GstQuery* query);
+  bool catch_up(GstAggregatorPad* pad);
+  bool caught_up(const GstAggregatorPad* pad);
+
+  // aggregator_events.cpp
   bool sink_event(GstAggregatorPad* pad, Ref<GstEvent> event);
   bool serialized_event(GstAggregatorPad* pad, Ref<GstEvent> event);
+  bool source_event(Ref<GstEvent> event);
   void warn_if_side_is_unlinked() const;
   bool start_flush(GstAggregatorPad* pad, Ref<GstEvent> event);
-  bool seek(Ref<GstEvent> event);
-  bool negotiate();
-  Ref<GstCaps> choose_output_caps() const;
-  GstFlowReturn aggregate();
-  void push_in_segment(GstEvent* event);
+  void flushed();
+
+  void update_latency();
+  GstClockTime deadline();
+  GstFlowReturn aggregate(bool timed_out);
+  void consume_main(const Arrival& main);
 
   const char* const main_name_;
   const char* const side_name_;
   const SideRole side_role_;
   GstAggregatorPad* main_pad_ = nullptr;
   Seeker seeker_;
+  GstClockTime latency_ = 0;  ///< As GstAggregator was last told.
 
   struct Stream {
     Input main;
     Input side;
-    std::optional<GstVideoInfo> output;  ///< Once negotiated.
-    bool segment_is_pending = true;      ///< Downstream has not had the main input's latest.
+    Outlet outlet;
+    Output output = Output::picture;     ///< As it was for the last negotiation.
+    Ref<GstCaps> offered;                ///< In it.
+    std::optional<BufferFormat> format;  ///< If it succeeded.
+    Likeness likeness = Likeness::size;
+    bool follows = false;       ///< The next frame follows the last.
+    bool owes_discont = false;  ///< A frame with that flag has had no output.
     bool side_was_flushed = false;
+    bool has_side_come = false;
+    bool is_side_stalled = false;
+    GstClockTime waiting_since = GST_CLOCK_TIME_NONE;  ///< For the side input, in running time.
   };
   Stream stream_;
 };
+
+/// GstAggregator's own.
+inline const GstAggregatorClass& aggregator_class() {
+  return *static_cast<GstAggregatorClass*>(g_type_class_peek(GST_TYPE_AGGREGATOR));
+}
 
 }  // namespace cellmat

@@ -15,19 +15,31 @@ struct FormatPair {
   PixelFormat core;
 };
 
-static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "The core reads gray16 in the machine's order");
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "The core reads 16 bits in the machine's order");
 
 // In order of preference. The core draws pictures in the RGB ones.
-constexpr FormatPair kFormats[] = {
-    {GST_VIDEO_FORMAT_I420, PixelFormat::yuv420},     {GST_VIDEO_FORMAT_YV12, PixelFormat::yuv420},
-    {GST_VIDEO_FORMAT_NV12, PixelFormat::nv12},       {GST_VIDEO_FORMAT_Y42B, PixelFormat::yuv422},
-    {GST_VIDEO_FORMAT_Y444, PixelFormat::yuv444},     {GST_VIDEO_FORMAT_BGRx, PixelFormat::bgrx},
-    {GST_VIDEO_FORMAT_RGBx, PixelFormat::rgbx},       {GST_VIDEO_FORMAT_xRGB, PixelFormat::xrgb},
-    {GST_VIDEO_FORMAT_xBGR, PixelFormat::xbgr},       {GST_VIDEO_FORMAT_BGRA, PixelFormat::bgrx},
-    {GST_VIDEO_FORMAT_RGBA, PixelFormat::rgbx},       {GST_VIDEO_FORMAT_ARGB, PixelFormat::xrgb},
-    {GST_VIDEO_FORMAT_ABGR, PixelFormat::xbgr},       {GST_VIDEO_FORMAT_RGB, PixelFormat::rgb},
-    {GST_VIDEO_FORMAT_BGR, PixelFormat::bgr},         {GST_VIDEO_FORMAT_GRAY8, PixelFormat::gray8},
-    {GST_VIDEO_FORMAT_GRAY16_LE, PixelFormat::gray16}};
+constexpr FormatPair kFormats[] = {{GST_VIDEO_FORMAT_I420, PixelFormat::yuv420},
+                                   {GST_VIDEO_FORMAT_YV12, PixelFormat::yuv420},
+                                   {GST_VIDEO_FORMAT_NV12, PixelFormat::nv12},
+                                   {GST_VIDEO_FORMAT_Y42B, PixelFormat::yuv422},
+                                   {GST_VIDEO_FORMAT_Y444, PixelFormat::yuv444},
+                                   {GST_VIDEO_FORMAT_BGRx, PixelFormat::bgrx},
+                                   {GST_VIDEO_FORMAT_RGBx, PixelFormat::rgbx},
+                                   {GST_VIDEO_FORMAT_xRGB, PixelFormat::xrgb},
+                                   {GST_VIDEO_FORMAT_xBGR, PixelFormat::xbgr},
+                                   {GST_VIDEO_FORMAT_BGRA, PixelFormat::bgrx},
+                                   {GST_VIDEO_FORMAT_RGBA, PixelFormat::rgbx},
+                                   {GST_VIDEO_FORMAT_ARGB, PixelFormat::xrgb},
+                                   {GST_VIDEO_FORMAT_ABGR, PixelFormat::xbgr},
+                                   {GST_VIDEO_FORMAT_RGB, PixelFormat::rgb},
+                                   {GST_VIDEO_FORMAT_BGR, PixelFormat::bgr},
+                                   {GST_VIDEO_FORMAT_GRAY8, PixelFormat::gray8},
+                                   {GST_VIDEO_FORMAT_GRAY16_LE, PixelFormat::gray16},
+                                   {GST_VIDEO_FORMAT_GRAY16_BE, PixelFormat::gray16_be},
+                                   {GST_VIDEO_FORMAT_YUY2, PixelFormat::yuyv},
+                                   {GST_VIDEO_FORMAT_UYVY, PixelFormat::uyvy},
+                                   {GST_VIDEO_FORMAT_P010_10LE, PixelFormat::p010},
+                                   {GST_VIDEO_FORMAT_I420_10LE, PixelFormat::yuv420_10}};
 
 std::string any_geometry() {
   const std::string side = "(int)[1, " + std::to_string(cellular::kMaxImageSide) + "]";
@@ -63,9 +75,10 @@ PixelFormat pixel_format_of(GstVideoFormat format) {
                 std::string("unsupported format ") + gst_video_format_to_string(format));
 }
 
-std::string input_caps() { return video_caps(format_names(GstVideoFormatFlags{})); }
+std::string any_video_caps() { return video_caps(format_names(GstVideoFormatFlags{})); }
+std::string input_caps() { return any_video_caps() + ", interlace-mode=progressive"; }
 std::string filter_caps() {
-  return video_caps(format_names(GstVideoFormatFlags{}) + ",GRAY16_BE,I420_10LE,P010_10LE");
+  return any_video_caps() + ", interlace-mode={progressive, interleaved, mixed}";
 }
 // A compositor that has seen `interlace-mode` on one pad refuses caps without it on another.
 std::string picture_caps() {
@@ -75,7 +88,7 @@ std::string gray16_caps() { return video_caps("GRAY16_LE,GRAY16_BE"); }
 std::string flow_caps() { return kFlowMediaType + any_geometry(); }
 
 Ref<GstCaps> with_geometry_of(const GstCaps* source, const std::string& formats) {
-  Ref<GstCaps> any_size = adopt(gst_caps_from_string(formats.c_str()));
+  Ref<GstCaps> any_size = caps_from(formats);
   if (gst_caps_is_any(source)) return any_size;
   const char* media_type = gst_structure_get_name(gst_caps_get_structure(any_size.get(), 0));
   Ref<GstCaps> geometries = adopt(gst_caps_new_empty());
@@ -88,6 +101,10 @@ Ref<GstCaps> with_geometry_of(const GstCaps* source, const std::string& formats)
     geometries.reset(gst_caps_merge_structure(geometries.release(), geometry));
   }
   return filtered(std::move(geometries), any_size.get());
+}
+
+Ref<GstCaps> caps_from(const std::string& text) {
+  return adopt(gst_caps_from_string(text.c_str()));
 }
 
 Ref<GstCaps> filtered(Ref<GstCaps> caps, GstCaps* filter) {

@@ -15,13 +15,14 @@ namespace cellmat {
 cellular::PixelFormat pixel_format_of(GstVideoFormat format);
 
 /// Caps of any size and frame rate, as text.
-std::string input_caps();
-/// Also 10-bit video, and GRAY16_BE, which PNG has: videoconvert would turn other 16-bit grey into
-/// 8 bits for pngenc.
-std::string filter_caps();
+std::string any_video_caps();  ///< Every format that the core reads.
+std::string input_caps();      ///< The same, progressive.
+std::string filter_caps();     ///< Also with both fields in each buffer.
 std::string picture_caps();
 std::string gray16_caps();  ///< Little-endian, then big-endian.
 std::string flow_caps();
+
+Ref<GstCaps> caps_from(const std::string& text);
 
 /// `formats`, at the sizes, frame rates and pixel shapes that `source` allows. No other field is
 /// carried over: an input's colorimetry does not describe a result, and with `interlace-mode` or

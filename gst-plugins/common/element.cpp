@@ -1,6 +1,7 @@
 #include "common/element.h"
 
 #include <new>
+#include <utility>
 
 #include "cellular/error.h"
 #include "common/ref.h"
@@ -21,10 +22,25 @@ void post(GstElement* element, GstMessageType type, const Failure& failure) {
 void require_supported_caps(GstPad* pad, GstEvent* caps_event) {
   GstCaps* caps = nullptr;
   gst_event_parse_caps(caps_event, &caps);
-  if (gst_caps_is_subset(caps, adopt(gst_pad_get_pad_template_caps(pad)).get())) return;
-  throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-                std::string("unsupported format on ") + GST_PAD_NAME(pad) + ": " + text_of(caps) +
-                    "; put videoconvert before it");
+  const Ref<GstCaps> supported = adopt(gst_pad_get_pad_template_caps(pad));
+  if (gst_caps_can_intersect(caps, supported.get())) return;
+  const Ref<GstCaps> deinterlaced = adopt(gst_caps_copy(caps));
+  gst_caps_set_simple(deinterlaced.get(), "interlace-mode", G_TYPE_STRING, "progressive", nullptr);
+  const bool is_interlaced = gst_caps_can_intersect(deinterlaced.get(), supported.get());
+  throw Failure(
+      GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      std::string("unsupported format on ") + GST_PAD_NAME(pad) + ": " + text_of(caps) +
+          (is_interlaced ? "; put deinterlace before it" : "; put videoconvert before it"));
+}
+
+GstClockTime running_time_of(const GstSegment& segment, const GstBuffer* frame) {
+  if (segment.format != GST_FORMAT_TIME) return GST_CLOCK_TIME_NONE;
+  return gst_segment_to_running_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(frame));
+}
+
+GstClockTime stream_time_of(const GstSegment& segment, const GstBuffer* frame) {
+  if (segment.format != GST_FORMAT_TIME) return GST_CLOCK_TIME_NONE;
+  return gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(frame));
 }
 
 }  // namespace
@@ -46,6 +62,18 @@ void Element::set_active_backend(cellular::Backend backend) {
   GST_CAT_INFO_OBJECT(category_, element_, "active backend: %s",
                       std::string(cellular::name_of(backend)).c_str());
   g_object_notify(G_OBJECT(element_), "active-backend");
+}
+
+void Element::renegotiate() const {
+  const auto reconfigure = [](GstElement* /*element*/, GstPad* pad, gpointer /*data*/) {
+    if (GST_PAD_IS_SRC(pad)) {
+      gst_pad_mark_reconfigure(pad);
+    } else {
+      gst_pad_push_event(pad, gst_event_new_reconfigure());
+    }
+    return gboolean{TRUE};
+  };
+  gst_element_foreach_pad(element_, reconfigure, nullptr);
 }
 
 void Element::post_error(const Failure& failure) const {
@@ -76,17 +104,77 @@ Failure Element::current_failure() {
   }
 }
 
-void Element::apply_settings() {
+// Properties are set one at a time, so a running stream may meet a mix that nobody meant.
+void Element::try_settings() {
   try {
     configure();
+    refusal_.clear();
   } catch (const cellular::InvalidArgument& error) {
-    throw Failure(GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, error.what());
+    if (stats().processed == 0) {
+      throw Failure(GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, error.what());
+    }
+    if (std::exchange(refusal_, error.what()) == error.what()) return;
+    post_warning(
+        {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, "keeping the last settings: " + refusal_});
   }
+}
+
+void Element::apply_settings(const GstSegment& segment, const GstBuffer* frame) {
+  const GstClockTime time = stream_time_of(segment, frame);
+  if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(element_), time);
+  try_settings();
+}
+
+// videoconvert and its kind mark the frame after those that they drop for being late. Taking that
+// for a break would leave an element that cannot keep up with no two frames in a row.
+bool Element::is_break(const GstSegment& segment, const GstBuffer* frame) {
+  const GstClockTime time = running_time_of(segment, frame);
+  const GstClockTime last = std::exchange(last_running_time_, time);
+  return GST_BUFFER_IS_DISCONT(frame) && !qos_.explains_gap(last, time);
+}
+
+bool Element::drop_if_late(const GstSegment& segment, const GstBuffer* frame) {
+  const GstClockTime time = running_time_of(segment, frame);
+  const std::optional<Qos::Lateness> lateness = qos_.lateness(time);
+  if (!drops_late_frames || !lateness) return false;
+  GST_CAT_DEBUG_OBJECT(category_, element_, "dropping the late frame at %" GST_TIME_FORMAT,
+                       GST_TIME_ARGS(GST_BUFFER_PTS(frame)));
+  stats_.update([](Stats& stats) { ++stats.dropped; });
+  const Stats now = stats();
+  GstMessage* message =
+      gst_message_new_qos(GST_OBJECT(element_), FALSE, time, stream_time_of(segment, frame),
+                          GST_BUFFER_PTS(frame), GST_BUFFER_DURATION(frame));
+  constexpr int kFullQuality = 1'000'000;
+  gst_message_set_qos_values(message, lateness->jitter, lateness->proportion, kFullQuality);
+  gst_message_set_qos_stats(message, GST_FORMAT_BUFFERS, now.processed, now.dropped);
+  gst_element_post_message(element_, message);
+  return true;
+}
+
+void Element::measure(const GstBuffer* frame, const std::function<void()>& work) {
+  const GstClockTime start = gst_util_get_timestamp();
+  work();
+  const GstClockTime time = gst_util_get_timestamp() - start;
+  GST_CAT_LOG_OBJECT(category_, element_, "the frame at %" GST_TIME_FORMAT " took %.2f ms",
+                     GST_TIME_ARGS(GST_BUFFER_PTS(frame)), static_cast<double>(time) / GST_MSECOND);
+  stats_.update([&](Stats& stats) { stats.add_frame(time); });
+  qos_.note_work(time);
+}
+
+void Element::count_unpaired() {
+  stats_.update([](Stats& stats) { ++stats.unpaired; });
+}
+
+void Element::forget_times() {
+  qos_.reset();
+  last_running_time_ = GST_CLOCK_TIME_NONE;
 }
 
 bool Element::start() noexcept {
   const bool started = guard(false, [this] {
-    apply_settings();
+    stats_.update([](Stats& stats) { stats = {}; });
+    forget_times();
+    try_settings();
     return true;
   });
   if (!started) stop();

@@ -4,10 +4,14 @@
 #include <gst/gst.h>
 
 #include <atomic>
+#include <functional>
 #include <stdexcept>
 #include <string>
 
 #include "cellular/execution.h"
+#include "common/locked.h"
+#include "common/qos.h"
+#include "common/stats.h"
 
 namespace cellmat {
 
@@ -20,6 +24,8 @@ class Failure : public std::runtime_error {
   GQuark domain;
   int code;
 };
+
+enum class Output { picture, raw, meta };
 
 /// Settings belong to the application's threads, and have a lock. Everything else in an element
 /// belongs to its streaming thread, and is touched by others only while that thread is stopped.
@@ -45,6 +51,13 @@ class Element {
   cellular::Backend active_backend() const { return active_backend_; }
   void set_active_backend(cellular::Backend backend);
 
+  Stats stats() const { return stats_.snapshot(); }
+  /// The `qos` property.
+  std::atomic<bool> drops_late_frames = true;
+
+  /// Has the caps and the pools on both sides chosen again. Called on any thread.
+  void renegotiate() const;
+
   void post_error(const Failure& failure) const;
   void post_warning(const Failure& failure) const;
 
@@ -63,15 +76,34 @@ class Element {
  protected:
   /// Called by the constructor of the GObject, once `element()` is valid.
   virtual void set_up_pads() = 0;
-  /// Takes a snapshot of the settings and brings the core object up to date with it.
+  /// The `output` property. Called on any thread.
+  virtual Output output() const = 0;
+  /// Takes a snapshot of the settings and brings the core object up to date with it. If they do not
+  /// fit together, throws cellular::InvalidArgument and changes nothing.
   virtual void configure() = 0;
   /// Frees the core object, and forgets the stream.
   virtual void release() = 0;
 
-  /// Calls `configure`, on starting and before each frame.
-  void apply_settings();
   bool start() noexcept;
   bool stop() noexcept;
+  /// After a flush.
+  void forget_times();
+
+  /// Moves controlled properties to a frame's time, and calls `configure`.
+  void apply_settings(const GstSegment& segment, const GstBuffer* frame);
+
+  /// Whether the stream breaks before a frame. Call it once for each, in order.
+  bool is_break(const GstSegment& segment, const GstBuffer* frame);
+
+  /// Whether a frame must be dropped for being late. If so, counts it and tells the application.
+  bool drop_if_late(const GstSegment& segment, const GstBuffer* frame);
+
+  /// Does a frame's work, and counts it.
+  void measure(const GstBuffer* frame, const std::function<void()>& work);
+
+  void count_unpaired();
+
+  Qos& qos() { return qos_; }
 
   /// The exception that is being handled, with the domain and code that suit it.
   static Failure current_failure();
@@ -83,9 +115,15 @@ class Element {
  private:
   static Element* attached_to(gpointer element);
 
+  void try_settings();
+
   GstElement* element_ = nullptr;
   GstDebugCategory* category_ = nullptr;
   std::atomic<cellular::Backend> active_backend_ = cellular::Backend::automatic;
+  Locked<Stats> stats_;
+  Qos qos_;
+  GstClockTime last_running_time_ = GST_CLOCK_TIME_NONE;
+  std::string refusal_;  ///< What is wrong with the settings, if that has been posted.
 };
 
 }  // namespace cellmat

@@ -33,6 +33,7 @@ class Engine {
 
   void release() { core_.reset(); }
 
+  Core& operator*() { return *core_; }
   Core* operator->() { return &*core_; }
 
  private:

@@ -2,9 +2,6 @@
 
 #include <string>
 
-#include "common/caps.h"
-#include "common/element.h"
-
 namespace cellmat {
 namespace {
 
@@ -36,8 +33,15 @@ bool meta_agrees(GstBuffer* buffer, const GstVideoInfo& info) {
 
 }  // namespace
 
+bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
+  if (info.interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED)
+    return GST_VIDEO_INFO_IS_INTERLACED(&info);
+  return GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+}
+
 Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access) : info_(info) {
-  if (!meta_agrees(buffer, info) || !gst_video_frame_map(&frame_, &info, buffer, access)) {
+  const auto flags = static_cast<GstMapFlags>(int{access} | GST_VIDEO_FRAME_MAP_FLAG_NO_REF);
+  if (!meta_agrees(buffer, info) || !gst_video_frame_map(&frame_, &info, buffer, flags)) {
     reject(buffer, info);
   }
   if (!planes_fit()) {
@@ -57,25 +61,32 @@ int Frame::first_component(int plane) const {
 // gst_video_frame_map checks a buffer's size only if it has no meta.
 bool Frame::planes_fit() const {
   if (!frame_.meta) return true;
-  for (guint index = 0; index < GST_VIDEO_INFO_N_PLANES(&info_); ++index) {
+  for (guint component = 0; component < GST_VIDEO_INFO_N_COMPONENTS(&info_); ++component) {
+    const guint index = GST_VIDEO_INFO_COMP_PLANE(&info_, component);
     const cellular::View<guint8> rows = plane<guint8>(index);
-    const int row_bytes = rows.width * GST_VIDEO_INFO_COMP_PSTRIDE(&info_, first_component(index));
+    const int row_bytes = GST_VIDEO_INFO_COMP_WIDTH(&info_, component) *
+                          GST_VIDEO_INFO_COMP_PSTRIDE(&info_, component);
     const GstMapInfo& map = frame_.map[index];
     if (rows.pitch * (rows.height - 1) + row_bytes > map.data + map.size - rows.data) return false;
   }
   return true;
 }
 
-cellular::Image Frame::image() const {
+cellular::Image Frame::image(const GstVideoRectangle& part) const {
   cellular::Image image{.format = pixel_format_of(GST_VIDEO_INFO_FORMAT(&info_)),
-                        .width = info_.width,
-                        .height = info_.height,
+                        .width = part.w,
+                        .height = part.h,
                         .matrix = matrix_of(info_.colorimetry.matrix),
                         .full_range = info_.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255};
   // By component, since YV12 stores V before U.
   for (guint component = 0; component < GST_VIDEO_INFO_N_PLANES(&info_); ++component) {
     const guint index = GST_VIDEO_INFO_COMP_PLANE(&info_, component);
-    image.planes[component] = {frame_.data[index], frame_.info.stride[index]};
+    const cellular::View<guint8> rows = plane<guint8>(index);
+    const int column = part.x >> GST_VIDEO_FORMAT_INFO_W_SUB(info_.finfo, component);
+    const int row = part.y >> GST_VIDEO_FORMAT_INFO_H_SUB(info_.finfo, component);
+    image.planes[component] = {
+        rows.data + row * rows.pitch + column * GST_VIDEO_INFO_COMP_PSTRIDE(&info_, component),
+        rows.pitch};
   }
   return image;
 }

@@ -6,13 +6,18 @@
 #include <cstdint>
 
 #include "cellular/image.h"
+#include "common/caps.h"
+#include "common/element.h"
 
 namespace cellmat {
+
+bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info);
 
 /// A buffer of video, mapped for as long as this object lives, with its GstVideoMeta's layout.
 class Frame {
  public:
-  /// Throws Failure if the buffer does not hold what `info` describes.
+  /// Takes no reference, so the buffer stays writable. Throws Failure if it does not hold what
+  /// `info` describes.
   Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access);
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
@@ -20,7 +25,13 @@ class Frame {
 
   const GstVideoInfo& info() const { return info_; }
 
-  cellular::Image image() const;
+  GstBuffer* buffer() const { return frame_.buffer; }
+  GstVideoFrame* get() { return &frame_; }
+  const GstVideoFrame* get() const { return &frame_; }
+
+  cellular::Image image() const { return image({0, 0, info_.width, info_.height}); }
+  /// `part` starts at a pixel where a sample of chroma does.
+  cellular::Image image(const GstVideoRectangle& part) const;
   cellular::Picture picture() const;
 
   bool is_gray16() const;
@@ -40,6 +51,16 @@ class Frame {
 
   GstVideoInfo info_;  ///< As the caps say. The frame's own may be larger.
   GstVideoFrame frame_{};
+};
+
+/// Where the result for a frame goes.
+struct Target {
+  Output output;
+  GstBuffer* buffer;  ///< Writable. For a meta, it is the frame's own.
+  const BufferFormat& format;
+
+  /// For a picture, or raw grey.
+  Frame map() const { return {buffer, format.video.value(), GST_MAP_WRITE}; }
 };
 
 /// Any buffer, mapped for writing for as long as this object lives.

@@ -15,7 +15,8 @@ namespace cellmat {
 struct Arrival {
   Ref<GstBuffer> buffer;
   GstVideoInfo info;
-  std::optional<GstClockTimeDiff> time;  ///< Running time; negative before the segment.
+  std::optional<GstClockTimeDiff>
+      time;  ///< Its start in running time; negative before the segment.
   /// The buffer's, or else the frame rate's, or else a guess.
   GstClockTimeDiff duration;
 
@@ -28,12 +29,15 @@ class Input {
  public:
   Input() { gst_segment_init(&segment_, GST_FORMAT_TIME); }
 
-  /// Takes note of caps and segments, in stream order.
-  void observe(GstEvent* event);
+  /// Takes note of caps and segments, in stream order. Returns whether the caps have changed.
+  bool observe(GstEvent* event);
 
   const GstSegment& segment() const { return segment_; }
   /// Null until there are some.
-  const GstCaps* caps() const { return caps_.get(); }
+  GstCaps* caps() const { return caps_.get(); }
+
+  /// By the frame rate, or a guess.
+  GstClockTimeDiff frame_time() const;
 
   /// The next buffer on `pad`, which stays queued.
   std::optional<Arrival> peek(GstAggregatorPad* pad) const;

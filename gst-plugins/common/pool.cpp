@@ -3,9 +3,9 @@
 #include <gst/video/video.h>
 
 #include <algorithm>
+#include <new>
 
 #include "common/caps.h"
-#include "common/ref.h"
 
 namespace cellmat {
 namespace {
@@ -54,16 +54,50 @@ void decide_pool(GstQuery* query) {
     configure(offer, caps, with_video_meta);
   }
 
-  while (gst_query_get_n_allocation_pools(query) > 0) {
-    gst_query_remove_nth_allocation_pool(query, 0);
-  }
+  remove_pools(query);
   gst_query_add_allocation_pool(query, offer.pool.get(), offer.size, offer.min_buffers,
                                 offer.max_buffers);
 }
 
+void remove_pools(GstQuery* query) {
+  while (gst_query_get_n_allocation_pools(query) > 0) {
+    gst_query_remove_nth_allocation_pool(query, 0);
+  }
+}
+
 void accept_video_meta(GstQuery* query) {
-  if (!has_video_meta(query))
-    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+  if (has_video_meta(query)) return;
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+}
+
+bool ask_downstream(GstPad* source, GstQuery* query) {
+  if (!gst_pad_peer_query(source, query)) return false;
+  guint index = 0;
+  if (gst_query_find_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, &index)) {
+    gst_query_remove_nth_allocation_meta(query, index);
+  }
+  return true;
+}
+
+Ref<GstBuffer> BytePool::acquire(gsize size) {
+  if (!pool_ || size != size_) {
+    release();
+    PoolOffer offer{adopt(gst_buffer_pool_new()), static_cast<guint>(size)};
+    configure(offer, nullptr, false);
+    gst_buffer_pool_set_active(offer.pool.get(), TRUE);
+    pool_ = std::move(offer.pool);
+    size_ = size;
+  }
+  GstBuffer* buffer = nullptr;
+  if (gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
+    throw std::bad_alloc();
+  }
+  return adopt(buffer);
+}
+
+void BytePool::release() {
+  if (pool_) gst_buffer_pool_set_active(pool_.get(), FALSE);
+  pool_.reset();
 }
 
 }  // namespace cellmat

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,30 +14,17 @@
 
 namespace cellmat {
 
-/// A value that the application writes while the streaming thread takes snapshots of it.
-template <class T>
-class Locked {
- public:
-  T snapshot() const {
-    const std::lock_guard lock(mutex_);
-    return value_;
-  }
-
-  template <class Change>
-  void update(const Change& change) {
-    const std::lock_guard lock(mutex_);
-    change(value_);
-  }
-
- private:
-  mutable std::mutex mutex_;
-  T value_;
-};
-
 struct PropertyText {
   const char* name;
   const char* nick;
   const char* blurb;
+};
+
+struct Location {
+  std::optional<std::string> path{};
+  unsigned times_set = 0;  ///< Setting the same path again is a change: the file may be new.
+
+  bool operator==(const Location&) const = default;
 };
 
 template <class Enum>
@@ -60,13 +46,18 @@ GType register_enum(const char* name, const std::vector<Choice<Enum>>& choices) 
   for (const Choice<Enum>& choice : choices) {
     *next++ = {static_cast<int>(choice.value), for_ever(choice.meaning), for_ever(choice.nick)};
   }
-  return g_enum_register_static(name, values);
+  const GType type = g_enum_register_static(name, values);
+  gst_type_mark_as_plugin_api(type, GstPluginAPIFlags{});
+  return type;
 }
 
 /// Each `field` below is a function from `Settings&` to a pointer to one of its members.
 template <class Settings>
 class Properties {
  public:
+  static constexpr auto kFlags = static_cast<GParamFlags>(
+      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING);
+
   struct Property {
     GParamSpec* spec;
     std::function<void(Settings&, const GValue*)> set;
@@ -79,7 +70,8 @@ class Properties {
   void add_number(PropertyText text, Limit low, Limit high, Field field) {
     using Number = decltype(default_of(field));
     const auto spec = [&](auto make_spec) {
-      return make_spec(text.name, text.nick, text.blurb, low, high, default_of(field), kFlags);
+      return make_spec(text.name, text.nick, text.blurb, low, high, default_of(field),
+                       static_cast<GParamFlags>(int{kFlags} | GST_PARAM_CONTROLLABLE));
     };
     if constexpr (std::is_same_v<Number, int>) {
       add(spec(g_param_spec_int), field, g_value_get_int, g_value_set_int);
@@ -106,24 +98,22 @@ class Properties {
         g_value_get_enum, g_value_set_enum);
   }
 
-  /// The field is a `std::optional<std::string>` that starts empty.
+  /// The field is a Location.
   template <class Field>
-  void add_string(PropertyText text, Field field) {
+  void add_location(PropertyText text, Field field) {
     all_.push_back({g_param_spec_string(text.name, text.nick, text.blurb, nullptr, kFlags),
                     [field](Settings& settings, const GValue* value) {
-                      field(settings)->reset();
-                      if (const char* given = g_value_get_string(value)) *field(settings) = given;
+                      Location& location = *field(settings);
+                      location = {.times_set = location.times_set + 1};
+                      if (const char* given = g_value_get_string(value)) location.path = given;
                     },
                     [field](Settings& settings, GValue* value) {
-                      const std::optional<std::string>& held = *field(settings);
+                      const std::optional<std::string>& held = field(settings)->path;
                       g_value_set_string(value, held ? held->c_str() : nullptr);
                     }});
   }
 
  private:
-  static constexpr auto kFlags = static_cast<GParamFlags>(
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING);
-
   template <class Field>
   static auto default_of(Field field) {
     Settings settings;

@@ -31,6 +31,11 @@ Ref<T> adopt(T* object) {
   return Ref<T>(object);
 }
 
+/// The same buffer, or if that is shared, one that shares its memory.
+inline Ref<GstBuffer> writable(Ref<GstBuffer> buffer) {
+  return adopt(gst_buffer_make_writable(buffer.release()));
+}
+
 inline std::string text_of(const GstCaps* caps) { return adopt(gst_caps_to_string(caps)).get(); }
 
 }  // namespace cellmat

@@ -48,7 +48,7 @@ class Registration {
   using Settings = decltype(std::declval<Class>().settings.snapshot());
 
   // The identifiers of the properties. Those of the settings follow in the order of the table.
-  enum : guint { kActiveBackend = 1, kFirstSetting };
+  enum : guint { kActiveBackend = 1, kStats, kQos, kFirstSetting };
 
   static void class_init(gpointer klass, gpointer /*data*/) {
     const Manual& manual = Class::kManual;
@@ -70,12 +70,26 @@ class Registration {
   static void install_properties(GObjectClass* klass) {
     klass->set_property = set_property;
     klass->get_property = get_property;
+    constexpr auto kReadOnly = static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
     g_object_class_install_property(
         klass, kActiveBackend,
         g_param_spec_enum("active-backend", "Active backend",
                           "The backend in use, or auto while the element is stopped",
                           backend_type(), static_cast<int>(cellular::Backend::automatic),
-                          static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS)));
+                          kReadOnly));
+    g_object_class_install_property(
+        klass, kStats,
+        g_param_spec_boxed("stats", "Statistics",
+                           "Since the start: the frames processed, dropped for being late, and "
+                           "unpaired; and the total, last and longest time spent on one, in "
+                           "nanoseconds",
+                           GST_TYPE_STRUCTURE, kReadOnly));
+    // It hides GstBaseTransform's, so that the four elements drop and count alike.
+    g_object_class_install_property(
+        klass, kQos,
+        g_param_spec_boolean("qos", "Quality of service",
+                             "Drop the frames that would reach the sink too late", TRUE,
+                             Properties<Settings>::kFlags));
     Class::add_properties(properties());
     guint id = kFirstSetting;
     for (const auto& property : properties().all()) {
@@ -88,21 +102,27 @@ class Registration {
   }
 
   static void set_property(GObject* object, guint id, const GValue* value, GParamSpec* spec) {
-    Element::of<Class>(object).settings.update(
-        [&](Settings& settings) { properties().all()[id - kFirstSetting].set(settings, value); });
-    if (spec->value_type == output_type()) {
-      gst_pad_mark_reconfigure(adopt(gst_element_get_static_pad(GST_ELEMENT(object), "src")).get());
+    auto& self = Element::of<Class>(object);
+    if (id == kQos) {
+      self.drops_late_frames = g_value_get_boolean(value);
+      return;
     }
+    self.settings.update(
+        [&](Settings& settings) { properties().all()[id - kFirstSetting].set(settings, value); });
+    if (spec->value_type == output_type()) self.renegotiate();
   }
 
   static void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
     auto& self = Element::of<Class>(object);
-    if (id == kActiveBackend) {
-      g_value_set_enum(value, static_cast<int>(self.active_backend()));
-      return;
+    switch (id) {
+      case kActiveBackend: return g_value_set_enum(value, static_cast<int>(self.active_backend()));
+      case kStats: return g_value_take_boxed(value, self.stats().describe());
+      case kQos: return g_value_set_boolean(value, self.drops_late_frames);
+      default: {
+        Settings settings = self.settings.snapshot();
+        properties().all()[id - kFirstSetting].get(settings, value);
+      }
     }
-    Settings settings = self.settings.snapshot();
-    properties().all()[id - kFirstSetting].get(settings, value);
   }
 
   // Never destroyed, like the class: pipelines may outlive static destructors.

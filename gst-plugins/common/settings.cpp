@@ -13,8 +13,10 @@ GType backend_type() {
 
 GType output_type() {
   static const GType type = register_enum<Output>(
-      "GstCellmatOutput", {{Output::picture, "picture", "Ordinary video, to look at"},
-                           {Output::raw, "raw", "The numbers"}});
+      "GstCellmatOutput",
+      {{Output::picture, "picture", "Ordinary video, to look at"},
+       {Output::raw, "raw", "The numbers"},
+       {Output::meta, "meta", "The input, untouched, with the numbers attached as a custom meta"}});
   return type;
 }
 

@@ -6,6 +6,7 @@
 
 #include "cellular/execution.h"
 #include "cellular/preset.h"
+#include "common/element.h"
 #include "common/properties.h"
 
 namespace cellmat {
@@ -18,8 +19,6 @@ struct Placement {
 
   bool operator==(const Placement&) const = default;
 };
-
-enum class Output { picture, raw };
 
 /// For the elements that make a result from video: spasm, dlsstereo and dlsflow.
 template <class Options>
@@ -52,11 +51,13 @@ void add_placement_properties(Properties<Settings>& properties) {
                       backend_type(), [](Settings& s) { return &s.placement.backend; });
   properties.add_number({"cuda-device-id", "CUDA device", "The GPU that the cuda backend uses"}, 0,
                         G_MAXINT, [](Settings& s) { return &s.placement.cuda_device; });
-  properties.add_number({"n-threads", "Threads", "CPU threads at most (0 = one for each core)"}, 0,
-                        cellular::kMaxThreads, [](Settings& s) { return &s.placement.threads; });
+  properties.add_number(
+      {"n-threads", "Threads",
+       "CPU threads at most (0 = one for each core). All elements share one pool"},
+      0, cellular::kMaxThreads, [](Settings& s) { return &s.placement.threads; });
 }
 
-/// `output_blurb` says what the element's picture and its raw output are.
+/// `output_blurb` says what the element's picture, its raw output and its meta are.
 template <class Settings>
 void add_analysis_properties(Properties<Settings>& properties, const char* output_blurb) {
   add_placement_properties(properties);

@@ -13,19 +13,6 @@ const GstBaseTransformClass& parent_class() {
   return *static_cast<GstBaseTransformClass*>(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
 }
 
-gboolean propose_allocation(GstBaseTransform* base, GstQuery* decided, GstQuery* query) {
-  if (!parent_class().propose_allocation(base, decided, query)) return FALSE;
-  accept_video_meta(query);
-  return TRUE;
-}
-
-gboolean decide_allocation(GstBaseTransform* base, GstQuery* query) {
-  return self_of(base).guard(false, [&] {
-    decide_pool(query);
-    return true;
-  });
-}
-
 // Whether the frames after the event cannot be neighbours of those before it.
 bool ends_run(GstPad* pad, GstEvent* event) {
   switch (GST_EVENT_TYPE(event)) {
@@ -47,52 +34,124 @@ bool ends_run(GstPad* pad, GstEvent* event) {
 
 }  // namespace
 
-void Transform::override_virtual_functions(gpointer klass) {
-  GstBaseTransformClass& table = *GST_BASE_TRANSFORM_CLASS(klass);
-  table.start = [](GstBaseTransform* base) -> gboolean { return self_of(base).start(); };
-  table.stop = [](GstBaseTransform* base) -> gboolean {
+// GstBaseTransform asks for caps several times in one negotiation, and the property may change
+// between them.
+template <class Negotiation>
+auto Transform::with_output_held(const Negotiation& negotiation) {
+  const Output wanted = output();
+  if (output_.exchange(wanted) != wanted) gst_pad_mark_reconfigure(base()->srcpad);
+  // With `generate` in charge of the buffers, this only says who answers the allocation query.
+  gst_base_transform_set_passthrough(base(), wanted == Output::meta);
+  is_output_held_ = true;
+  const auto result = negotiation();
+  is_output_held_ = false;
+  return result;
+}
+
+// GstBaseTransform's virtual functions.
+struct TransformFunctions {
+  static gboolean start(GstBaseTransform* base) { return self_of(base).start(); }
+
+  static gboolean stop(GstBaseTransform* base) {
     self_of(base).forget_stream();
     self_of(base).latency_.reset();
     return self_of(base).stop();
-  };
-  table.transform_caps = [](GstBaseTransform* base, GstPadDirection direction, GstCaps* caps,
-                            GstCaps* filter) {
+  }
+
+  static GstCaps* transform_caps(GstBaseTransform* base, GstPadDirection direction, GstCaps* caps,
+                                 GstCaps* filter) {
     return self_of(base).guard<GstCaps*>(nullptr, [&] {
-      return filtered(self_of(base).other_caps(direction, caps), filter).release();
+      return filtered(self_of(base).transform_caps(direction, caps), filter).release();
     });
-  };
-  table.set_caps = [](GstBaseTransform* base, GstCaps* input, GstCaps* output) -> gboolean {
+  }
+
+  static gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* output) {
     return self_of(base).guard(false, [&] {
       self_of(base).set_caps(input, output);
       return true;
     });
-  };
-  table.propose_allocation = propose_allocation;
-  table.decide_allocation = decide_allocation;
-  table.sink_event = [](GstBaseTransform* base, GstEvent* event) {
-    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) self_of(base).forget_stream();
-    if (ends_run(base->sinkpad, event)) self_of(base).end_run();
-    return parent_class().sink_event(base, event);
-  };
-  table.query = [](GstBaseTransform* base, GstPadDirection direction, GstQuery* query) -> gboolean {
-    if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) self_of(base).end_run();
-    if (!parent_class().query(base, direction, query)) return FALSE;
-    if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) self_of(base).latency_.add_to(query);
+  }
+
+  static gboolean propose_allocation(GstBaseTransform* base, GstQuery* decided, GstQuery* query) {
+    if (!decided) return ask_downstream(base->srcpad, query);
+    accept_video_meta(query);
     return TRUE;
-  };
-  table.generate_output = [](GstBaseTransform* base, GstBuffer** output) {
-    const Ref<GstBuffer> input = adopt(std::exchange(base->queued_buf, nullptr));
+  }
+
+  static gboolean decide_allocation(GstBaseTransform* base, GstQuery* query) {
+    return self_of(base).guard(false, [&] {
+      decide_pool(query);
+      return true;
+    });
+  }
+
+  static gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
+    return self_of(base).sink_event(adopt(event));
+  }
+
+  static gboolean src_event(GstBaseTransform* base, GstEvent* event) {
+    self_of(base).qos().observe(event);
+    return parent_class().src_event(base, event);
+  }
+
+  static gboolean query(GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
+    Transform& self = self_of(base);
+    const auto answer = [&] { return parent_class().query(base, direction, query); };
+    if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return self.with_output_held(answer);
+    if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) self.end_run();
+    if (!answer()) return FALSE;
+    self.qos().observe(query);
+    if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) self.latency_.add_to(query);
+    return TRUE;
+  }
+
+  static GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont,
+                                           GstBuffer* input) {
+    return self_of(base).with_output_held(
+        [&] { return parent_class().submit_input_buffer(base, is_discont, input); });
+  }
+
+  static GstFlowReturn generate_output(GstBaseTransform* base, GstBuffer** output) {
+    Ref<GstBuffer> input = adopt(std::exchange(base->queued_buf, nullptr));
     if (!input) return GST_FLOW_OK;
-    return self_of(base).guard(GST_FLOW_ERROR,
-                               [&] { return self_of(base).generate(input.get(), output); });
-  };
+    Transform& self = self_of(base);
+    Ref<GstBuffer> result;
+    const GstFlowReturn flow =
+        self.guard(GST_FLOW_ERROR, [&] { return self.generate(std::move(input), result); });
+    if (flow != GST_FLOW_OK) self.forget_stream();
+    *output = result.release();
+    return flow;
+  }
+
+  static gboolean transform_meta(GstBaseTransform* base, GstBuffer* /*output*/, GstMeta* meta,
+                                 GstBuffer* /*input*/) {
+    return carries_over(meta, self_of(base).likeness());
+  }
+
   // Only `generate` calls this, but a class that lacks it is taken to work in place.
-  table.transform = [](GstBaseTransform* base, GstBuffer* input, GstBuffer* output) {
+  static GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* output) {
     return self_of(base).guard(GST_FLOW_ERROR, [&] {
       self_of(base).transform(input, output);
       return GST_FLOW_OK;
     });
-  };
+  }
+};
+
+void Transform::override_virtual_functions(gpointer klass) {
+  GstBaseTransformClass& table = *GST_BASE_TRANSFORM_CLASS(klass);
+  table.start = TransformFunctions::start;
+  table.stop = TransformFunctions::stop;
+  table.transform_caps = TransformFunctions::transform_caps;
+  table.set_caps = TransformFunctions::set_caps;
+  table.propose_allocation = TransformFunctions::propose_allocation;
+  table.decide_allocation = TransformFunctions::decide_allocation;
+  table.sink_event = TransformFunctions::sink_event;
+  table.src_event = TransformFunctions::src_event;
+  table.query = TransformFunctions::query;
+  table.submit_input_buffer = TransformFunctions::submit_input_buffer;
+  table.generate_output = TransformFunctions::generate_output;
+  table.transform_meta = TransformFunctions::transform_meta;
+  table.transform = TransformFunctions::transform;
 }
 
 void Transform::set_up_pads() { report_unsupported_caps(base()->sinkpad); }
@@ -100,6 +159,23 @@ void Transform::set_up_pads() { report_unsupported_caps(base()->sinkpad); }
 void Transform::forget_stream() {
   follows_ = false;
   owed_.clear();
+}
+
+bool Transform::sink_event(Ref<GstEvent> event) {
+  const GstEventType type = GST_EVENT_TYPE(event.get());
+  if (type == GST_EVENT_FLUSH_STOP) {
+    forget_stream();
+    forget_times();
+  }
+  if (ends_run(base()->sinkpad, event.get())) end_run();
+  if (type == GST_EVENT_STREAM_START) follows_ = false;
+  const auto handle = [&] { return parent_class().sink_event(base(), event.release()); };
+  return type == GST_EVENT_CAPS ? with_output_held(handle) : handle();
+}
+
+Ref<GstCaps> Transform::transform_caps(GstPadDirection direction, GstCaps* caps) const {
+  const Output kind = is_output_held_ ? output_.load() : output();
+  return kind == Output::meta ? adopt(gst_caps_ref(caps)) : other_caps(direction, caps, kind);
 }
 
 void Transform::set_caps(const GstCaps* input, const GstCaps* output) {
@@ -112,28 +188,29 @@ void Transform::set_caps(const GstCaps* input, const GstCaps* output) {
   latency_.update(element(), delay(), input_info_);
 }
 
-GstFlowReturn Transform::generate(GstBuffer* input, GstBuffer** output) {
-  GST_CAT_LOG_OBJECT(category(), element(), "frame at %" GST_TIME_FORMAT,
-                     GST_TIME_ARGS(GST_BUFFER_PTS(input)));
-  if (GST_BUFFER_IS_DISCONT(input)) {
+GstFlowReturn Transform::generate(Ref<GstBuffer> input, Ref<GstBuffer>& output) {
+  const GstSegment& segment = base()->segment;
+  const bool interlaced = is_interlaced(input.get(), input_info_);
+  if (std::exchange(was_interlaced_, interlaced) != interlaced ||
+      GST_BUFFER_IS_DISCONT(input.get())) {
     end_run();
-    follows_ = false;
   }
-  apply_settings();
-  latency_.update(element(), delay(), input_info_, GST_BUFFER_DURATION(input));
+  if (is_break(segment, input.get())) follows_ = false;
+  if (drop_if_late(segment, input.get())) {
+    end_run();
+    return GST_FLOW_OK;
+  }
+  apply_settings(segment, input.get());
+  latency_.update(element(), delay(), input_info_, GST_BUFFER_DURATION(input.get()));
 
-  owed_.push_back(adopt(gst_buffer_copy_region(input, GST_BUFFER_COPY_METADATA, 0, -1)));
-  Ref<GstBuffer> result;
-  GstFlowReturn flow = std::ssize(owed_) > delay() ? next_output(result) : GST_FLOW_OK;
-  if (flow == GST_FLOW_OK) {
-    flow = GST_BASE_TRANSFORM_GET_CLASS(base())->transform(base(), input, result.get());
+  const auto fill = GST_BASE_TRANSFORM_GET_CLASS(base())->transform;
+  if (output_ == Output::meta) {
+    output = writable(std::move(input));
+    return fill(base(), output.get(), output.get());
   }
-  if (flow == GST_FLOW_OK) {
-    *output = result.release();
-  } else {
-    forget_stream();
-  }
-  return flow;
+  owed_.push_back(adopt(gst_buffer_copy_region(input.get(), GST_BUFFER_COPY_METADATA, 0, -1)));
+  const GstFlowReturn flow = std::ssize(owed_) > delay() ? next_output(output) : GST_FLOW_OK;
+  return flow == GST_FLOW_OK ? fill(base(), input.get(), output.get()) : flow;
 }
 
 // A buffer for the first result that is owed.
@@ -148,7 +225,9 @@ GstFlowReturn Transform::next_output(Ref<GstBuffer>& output) {
 
 void Transform::transform(GstBuffer* input, GstBuffer* output) {
   const bool follows = std::exchange(follows_, true);
-  process(Frame(input, input_info_, GST_MAP_READ), follows, output, output_format_);
+  measure(input, [&] {
+    process(Frame(input, input_info_, GST_MAP_READ), follows, {output_, output, output_format_});
+  });
 }
 
 // What stops downstream from taking these stops it from taking the next frame, and upstream hears
@@ -159,7 +238,7 @@ void Transform::end_run() {
     GstFlowReturn flow = next_output(output);
     if (flow == GST_FLOW_OK) {
       flow = guard(GST_FLOW_ERROR, [&] {
-        drain(output.get(), output_format_);
+        drain({output_, output.get(), output_format_});
         return gst_pad_push(base()->srcpad, output.release());
       });
     }

@@ -146,6 +146,7 @@ TEST_F(DlsStereo, LosesOnlyThePairsOfDroppedFramesAndWarnsOnce) {
               ElementsAre(0, 80, 160, 200));
   EXPECT_THAT(harness.warning(), AllOf(HasSubstr("dropped a left frame"), HasSubstr("max-skew")));
   EXPECT_EQ(harness.warning(), "");
+  EXPECT_EQ(statistic(harness.element(), "unpaired"), 2);
 }
 
 TEST_F(DlsStereo, PairsOnlyWithinMaxSkew) {
@@ -190,7 +191,8 @@ TEST_F(DlsStereo, NamesBothSizesWhenTheViewsDiffer) {
   Harness harness("dlsstereo");
   harness.main.push(left_, 0);
   harness.side.push(Pixels<std::uint8_t>(64, 48), 0);
-  EXPECT_THAT(harness.error(), AllOf(HasSubstr("67x45"), HasSubstr("64x48")));
+  EXPECT_THAT(harness.error(),
+              AllOf(HasSubstr("67x45"), HasSubstr("64x48"), is_kind(GST_STREAM_ERROR_FORMAT)));
 }
 
 TEST_F(DlsStereo, RefusesARangeThatRawOutputCannotHold) {
@@ -201,7 +203,8 @@ TEST_F(DlsStereo, RefusesARangeThatRawOutputCannotHold) {
                properties + " ! fakesink")
         .run();
   };
-  EXPECT_THAT(run("output=raw num-disparities=300"), HasSubstr("disparity-scale"));
+  EXPECT_THAT(run("output=raw num-disparities=300"),
+              AllOf(HasSubstr("disparity-scale"), is_kind(GST_LIBRARY_ERROR_SETTINGS)));
   EXPECT_THAT(run("output=raw min-disparity=-8"), HasSubstr("disparity-offset"));
   EXPECT_EQ(run("output=raw num-disparities=300 disparity-scale=128"), "");
   EXPECT_EQ(run("output=raw min-disparity=-8 disparity-offset=-8"), "");
@@ -219,7 +222,7 @@ TEST_F(DlsStereo, SaysThatTheLeftViewIsMissing) {
   EXPECT_THAT(Pipeline("videotestsrc num-buffers=0 ! dlsstereo name=s ! fakesink "
                        "videotestsrc num-buffers=1 ! s.sink_right")
                   .run(),
-              HasSubstr("s: the left view is missing"));
+              AllOf(HasSubstr("s: the left view is missing"), is_kind(GST_STREAM_ERROR_FAILED)));
 }
 
 TEST_F(DlsStereo, WarnsWhileItWaitsForARightPadThatIsNotLinked) {
@@ -235,7 +238,8 @@ TEST_F(DlsStereo, SaysWhatDownstreamDoesNotTake) {
   harness.accept_only("video/x-raw,format=RGB");
   harness.main.push(left_, 0);
   harness.side.push(right_, 0);
-  EXPECT_THAT(harness.error(), AllOf(HasSubstr("downstream does not take"), HasSubstr("GRAY16")));
+  EXPECT_THAT(harness.error(), AllOf(HasSubstr("downstream does not take"), HasSubstr("GRAY16"),
+                                     is_kind(GST_CORE_ERROR_NEGOTIATION)));
 }
 
 }  // namespace

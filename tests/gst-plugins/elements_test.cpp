@@ -1,9 +1,9 @@
-// What all four elements promise.
+// The formats that all four elements take, and what they say of input that they cannot take.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "cellular/execution.h"
-#include "gst-plugins/support/harness.h"
+#include "gst-plugins/support/every_element.h"
 
 namespace cellmat::testing {
 namespace {
@@ -12,38 +12,11 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-std::string property_of(GstElement* element, const char* name) {
-  GValue value = G_VALUE_INIT;
-  g_object_get_property(G_OBJECT(element), name, &value);
-  std::string text = adopt(gst_value_serialize(&value)).get();
-  g_value_unset(&value);
-  return text;
-}
-
-class EveryElement : public ::testing::TestWithParam<std::string> {
- protected:
-  static std::string name() { return GetParam().substr(0, GetParam().find(' ')); }
-
-  /// A launch line that feeds the element `source` on each pad that it needs.
-  static std::string line(const std::string& source, const std::string& properties = "") {
-    const std::string element =
-        GetParam() + " name=e " + properties + " ! appsink name=out sync=0 max-buffers=8 ";
-    if (name() != "dlsstereo") return source + " ! " + element;
-    return element + source + " ! e.sink_left " + source + " ! e.sink_right";
-  }
-
-  static Bytes fresh_result(const Video& first, const Video& second) {
-    return Harness(GetParam()).process_scene(first, second).bytes();
-  }
-
-  const MovingScene scene_ = shifted_scene();
-  const Video first_{scene_.first};
-  const Video second_{scene_.second};
-};
-
 INSTANTIATE_TEST_SUITE_P(, EveryElement,
                          ::testing::Values("stackfilter", "spasm", "spasm output=raw", "dlsstereo",
-                                           "dlsstereo output=raw", "dlsflow", "dlsflow output=raw"),
+                                           "dlsstereo output=raw", "dlsflow", "dlsflow output=raw",
+                                           "spasm output=meta", "dlsstereo output=meta",
+                                           "dlsflow output=meta"),
                          [](const auto& test) {
                            std::string label = test.param;
                            return std::string(g_strdelimit(label.data(), " =", '_'));
@@ -78,6 +51,10 @@ TEST_P(EveryElement, GivesTheSameForPaddedAndSplitPlanesInEveryFormat) {
 
 TEST_P(EveryElement, InvitesUpstreamToUseAnyStride) {
   Harness harness(GetParam());
+  // An element that passes its frames on can take only what downstream can.
+  if (GetParam().ends_with("meta")) {
+    gst_harness_add_propose_allocation_meta(harness.main.harness, GST_VIDEO_META_API_TYPE, nullptr);
+  }
   harness.process(first_);
   const Ref<GstQuery> query = adopt(gst_query_new_allocation(first_.caps(), TRUE));
   ASSERT_TRUE(gst_pad_peer_query(harness.main.harness->srcpad, query.get()));
@@ -122,99 +99,12 @@ TEST(Pictures, SayThatTheyAreProgressiveAsACompositorDemands) {
   }
 }
 
-TEST_P(EveryElement, ForwardsTheSegment) {
-  Harness harness(GetParam());
-  harness.process(first_);
-  ASSERT_TRUE(harness.wait_for(GST_EVENT_SEGMENT));
-  GstSegment segment;
-  gst_segment_init(&segment, GST_FORMAT_TIME);
-  segment.start = segment.time = 5 * GST_SECOND;
-  segment.base = kFrameTime;
-  harness.main.send(gst_event_new_segment(&segment));
-  harness.main.push(first_, 5 * GST_SECOND);
-  if (harness.side.harness) harness.side.push(second_, kFrameTime);  // The same running time.
-
-  EXPECT_EQ(time_of(harness.pull()), 5 * GST_SECOND);
-  GstSegment forwarded;
-  gst_event_copy_segment(harness.wait_for(GST_EVENT_SEGMENT).get(), &forwarded);
-  EXPECT_TRUE(gst_segment_is_equal(&forwarded, &segment));
-}
-
-TEST_P(EveryElement, ForwardsAGap) {
-  Harness harness(GetParam());
-  harness.process(first_);
-  for (Harness::Feed* feed : {&harness.main, &harness.side}) {
-    if (feed->harness) feed->send(gst_event_new_gap(kFrameTime, kFrameTime));
-  }
-  EXPECT_TRUE(harness.wait_for(GST_EVENT_GAP));
-  EXPECT_EQ(harness.frames_waiting(), 0);
-}
-
-TEST_P(EveryElement, PlaysOnFromEachFlushingSeek) {
-  Pipeline pipeline(line("videotestsrc ! video/x-raw,width=40,height=30,framerate=25/1"));
-  for (int i = 0; i < 12; ++i) {
-    ASSERT_TRUE(pipeline.go_to(i % 3 == 0 ? GST_STATE_PAUSED : GST_STATE_PLAYING));
-    const GstClockTime start = i * 7 % 12 * GST_SECOND;
-    ASSERT_TRUE(pipeline.seek(start + GST_SECOND, GST_SEEK_FLAG_FLUSH, 99 * GST_SECOND));
-    ASSERT_TRUE(pipeline.seek(start, GST_SEEK_FLAG_FLUSH, start + 3 * kFrameTime));
-    const std::vector<Video> frames = pipeline.pull_all();
-    ASSERT_EQ(frames.size(), 3);
-    EXPECT_EQ(time_of(frames[0]), start);
-  }
-}
-
-TEST_P(EveryElement, LoopsWithSegmentSeeks) {
-  Pipeline pipeline(line("videotestsrc ! video/x-raw,width=40,height=30,framerate=25/1"));
-  ASSERT_TRUE(pipeline.go_to(GST_STATE_PAUSED));
-  const auto first_flags = static_cast<GstSeekFlags>(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT);
-  ASSERT_TRUE(pipeline.seek(0, first_flags, 3 * kFrameTime));
-  ASSERT_TRUE(pipeline.go_to(GST_STATE_PLAYING));
-  ASSERT_TRUE(pipeline.wait_for(GST_MESSAGE_SEGMENT_DONE));
-  ASSERT_TRUE(pipeline.seek(0, GST_SEEK_FLAG_NONE, 3 * kFrameTime));
-  const std::vector<Video> frames = pipeline.pull_all();
-  ASSERT_EQ(frames.size(), 6);
-  EXPECT_EQ(time_of(frames[3]), 0);
-}
-
-TEST_P(EveryElement, PlaysOnAfterASeekThatIsRefused) {
-  Pipeline pipeline(line("videotestsrc num-buffers=8 ! video/x-raw,width=40,height=30"));
-  ASSERT_TRUE(pipeline.go_to(GST_STATE_PAUSED));
-  EXPECT_FALSE(gst_element_seek_simple(pipeline.get(), GST_FORMAT_PERCENT, GST_SEEK_FLAG_FLUSH, 1));
-  EXPECT_EQ(pipeline.pull_all().size(), 8);
-}
-
-TEST_P(EveryElement, StartsAgainAfterBeingStoppedMidStream) {
-  Pipeline pipeline(line("videotestsrc pattern=ball ! video/x-raw,width=40,height=30"));
-  Bytes first_run;
-  for (int run = 0; run < 4; ++run) {
-    ASSERT_TRUE(pipeline.go_to(GST_STATE_PLAYING));
-    const Bytes frame = pipeline.pull().value().bytes();
-    if (run == 0) first_run = frame;
-    EXPECT_EQ(frame, first_run);
-    ASSERT_TRUE(pipeline.go_to(GST_STATE_NULL));
-  }
-}
-
-TEST_P(EveryElement, ReportsItsBackendOnlyWhileRunning) {
-  Harness harness(GetParam() + " backend=cpu");
-  EXPECT_EQ(property_of(harness.element(), "active-backend"), "cpu");
-  gst_element_set_state(harness.element(), GST_STATE_READY);
-  EXPECT_EQ(property_of(harness.element(), "active-backend"), "auto");
-  gst_element_set_state(harness.element(), GST_STATE_PLAYING);
-}
-
-TEST_P(EveryElement, GivesTheSameAfterItsThreadCountChanges) {
-  Harness harness(GetParam() + " n-threads=1");
-  const Bytes on_one = harness.process_scene(first_, second_).bytes();
-  harness.set("n-threads", "3");
-  EXPECT_EQ(harness.process_scene(first_, second_).bytes(), on_one);
-}
-
 TEST_P(EveryElement, SaysWhyThereIsNoCuda) {
   const std::string reason = cellular::why_no_cuda();
   if (reason.empty()) GTEST_SKIP() << "This machine has a GPU";
   EXPECT_THAT(Pipeline(line("videotestsrc", "backend=cuda")).run(),
-              AllOf(StartsWith("e: "), HasSubstr("cuda"), HasSubstr(reason)));
+              AllOf(StartsWith("e: "), HasSubstr("cuda"), HasSubstr(reason),
+                    is_kind(GST_RESOURCE_ERROR_FAILED)));
 }
 
 TEST_P(EveryElement, SaysWhyACudaDeviceCannotBeUsed) {
@@ -225,7 +115,18 @@ TEST_P(EveryElement, SaysWhyACudaDeviceCannotBeUsed) {
 TEST_P(EveryElement, NamesAnUnsupportedFormat) {
   Harness harness(GetParam());
   EXPECT_EQ(harness.main.push(first_.as("v210"), 0), GST_FLOW_NOT_NEGOTIATED);
-  EXPECT_THAT(harness.error(), AllOf(HasSubstr("unsupported format"), HasSubstr("v210")));
+  EXPECT_THAT(harness.error(), AllOf(HasSubstr("unsupported format"), HasSubstr("v210"),
+                                     is_kind(GST_STREAM_ERROR_FORMAT)));
+}
+
+TEST(Analysis, RefusesInterlacedVideoAndSaysWhatToDo) {
+  for (const char* element : {"spasm", "dlsstereo", "dlsflow"}) {
+    Harness harness(element);
+    EXPECT_EQ(harness.main.push(noise_in("I420").labelled(",interlace-mode=interleaved"), 0),
+              GST_FLOW_NOT_NEGOTIATED);
+    EXPECT_THAT(harness.error(),
+                AllOf(HasSubstr("put deinterlace before it"), is_kind(GST_STREAM_ERROR_FORMAT)));
+  }
 }
 
 TEST_P(EveryElement, RefusesABufferThatDoesNotMatchItsCaps) {
@@ -242,21 +143,6 @@ TEST_P(EveryElement, RefusesABufferThatDoesNotMatchItsCaps) {
   const Video mislabelled = first_.scattered();
   gst_buffer_get_video_meta(mislabelled.buffer())->format = GST_VIDEO_FORMAT_GRAY8;
   EXPECT_THAT(error_for(mislabelled), HasSubstr("does not hold"));
-}
-
-TEST(Properties, HaveTheirPublishedDefaults) {
-  const std::vector<std::array<const char*, 3>> defaults{
-      {"stackfilter", "backend", "auto"},       {"stackfilter", "filter", "impulse"},
-      {"stackfilter", "planes", "7"},           {"stackfilter", "n-threads", "0"},
-      {"spasm", "num-superpixels", "400"},      {"spasm", "style", "contours"},
-      {"spasm", "output", "picture"},           {"spasm", "speed-preset", "balanced"},
-      {"dlsstereo", "min-disparity", "0"},      {"dlsstereo", "num-disparities", "64"},
-      {"dlsstereo", "fill-occlusions", "true"}, {"dlsstereo", "disparity-offset", "0"},
-      {"dlsstereo", "disparity-scale", "256"},  {"dlsstereo", "max-skew", "-1"},
-      {"dlsflow", "direction", "forward"},      {"dlsflow", "cuda-device-id", "0"}};
-  for (const auto& [element, property, value] : defaults) {
-    EXPECT_EQ(property_of(Harness(element).element(), property), value) << property;
-  }
 }
 
 }  // namespace

@@ -4,14 +4,23 @@ endif
 
 gstreamer_test = executable('gstreamer_test',
   'support/harness.cpp', 'support/pipeline.cpp', 'support/video.cpp',
-  'dlsflow_test.cpp', 'dlsstereo_test.cpp', 'elements_test.cpp', 'pipelines_test.cpp',
-  'spasm_test.cpp', 'stackfilter_test.cpp', 'temporal_filter_test.cpp',
+  get_option('b_sanitize') == 'thread' ? 'support/thread_sanitizer.cpp' : [],
+  'dlsflow_test.cpp', 'dlsstereo_test.cpp', 'elements_test.cpp', 'live_test.cpp', 'meta_test.cpp',
+  'packed_stereo_test.cpp', 'pipelines_test.cpp', 'properties_test.cpp', 'qos_test.cpp',
+  'samples_test.cpp', 'spasm_test.cpp', 'stackfilter_test.cpp', 'streams_test.cpp',
+  'stress_test.cpp', 'temporal_filter_test.cpp',
+  cpp_args: '-DSAMPLES_PATH="@0@:@1@"'.format(meson.project_source_root() / 'samples/gstreamer',
+                                             samples_folder),
   include_directories: [core_include, test_include, gstreamer_plugin_include],
   link_with: scenarios,
-  dependencies: [core, gstreamer, gtest, gmock,
-                 dependency('gstreamer-check-1.0', include_type: 'system')],
+  dependencies: [core, dependency('tbb'), gstreamer, gtest, gmock,
+                 dependency('gstreamer-check-1.0', include_type: 'system'),
+                 dependency('gstreamer-controller-1.0', include_type: 'system')],
   override_options: test_options,
 )
-test('gstreamer', gstreamer_test, depends: gstreamer_plugin, timeout: 600, suite: 'gstreamer',
-     env: {'GST_PLUGIN_PATH_1_0': fs.parent(gstreamer_plugin.full_path()),
-           'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin'})
+gstreamer_environment = {'GST_PLUGIN_PATH_1_0': fs.parent(gstreamer_plugin.full_path()),
+                         'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin'}
+test('gstreamer', gstreamer_test, args: '--gtest_filter=-Samples.*', depends: gstreamer_plugin,
+     env: gstreamer_environment, timeout: 600, suite: 'gstreamer')
+test('GStreamer samples', gstreamer_test, args: '--gtest_filter=Samples.*',
+     depends: [gstreamer_plugin, samples], env: gstreamer_environment, timeout: 300, suite: 'samples')

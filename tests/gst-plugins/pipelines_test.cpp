@@ -1,29 +1,15 @@
 // The elements among real sources, codecs and files.
 #include <gtest/gtest.h>
 
+#include <list>
+#include <map>
+
 #include "cellular/stack_filter.h"
 #include "cellular/stereo.h"
-#include "gst-plugins/support/harness.h"
+#include "gst-plugins/support/files.h"
 
 namespace cellmat::testing {
 namespace {
-
-void write_png(const Pixels<std::uint8_t>& pixels, const char* path) {
-  Harness encoder("pngenc");
-  const Video png = encoder.process(pixels);
-  const Bytes bytes = png.bytes();
-  ASSERT_TRUE(g_file_set_contents(path, reinterpret_cast<const char*>(bytes.data()), bytes.size(),
-                                  nullptr));
-}
-
-void write_avi(const std::string& path, int frames) {
-  ASSERT_EQ(Pipeline("videotestsrc pattern=ball num-buffers=" + std::to_string(frames) +
-                     " ! video/x-raw,format=I420,width=64,height=48,framerate=25/1 ! jpegenc ! "
-                     "avimux ! filesink location=" +
-                     path)
-                .run(),
-            "");
-}
 
 // Seeks about, and expects the frames that an undisturbed run gave.
 void expect_seeks_to_repeat(Pipeline& pipeline, int frames) {
@@ -75,6 +61,85 @@ TEST_F(Pipelines, WriteTheCoresDisparityToASixteenBitPng) {
   EXPECT_EQ(written[0].component(), expected);
 }
 
+TEST_F(Pipelines, KeepRawOutputExactThroughFfv1) {
+  const auto source = [](int shift) {
+    return " videotestsrc num-buffers=3 pattern=zone-plate kx2=20 ky2=9 kt=4 xoffset=" +
+           std::to_string(shift) + " ! video/x-raw,width=66,height=48 ! ";
+  };
+  for (const std::string& element :
+       {source(0) + "spasm output=raw",
+        source(0) + "s.sink_left" + source(3) + "s.sink_right dlsstereo name=s output=raw"}) {
+    ASSERT_EQ(Pipeline(element + " ! avenc_ffv1 ! matroskamux ! filesink location=raw.mkv").run(),
+              "");
+    const std::vector<Video> direct = Pipeline(element + " ! appsink name=out sync=0").pull_all();
+    const std::vector<Video> stored = frames_of("raw.mkv");
+    ASSERT_EQ(stored.size(), 3);
+    for (int i = 0; i < 3; ++i) EXPECT_EQ(stored[i].component(), direct[i].component());
+  }
+}
+
+TEST_F(Pipelines, LinkADecoderWithNoConverter) {
+  write_avi("in.avi", 3);
+  for (const std::string element :
+       {"stackfilter", "spasm", "dlsflow", "dlsstereo packing=top-bottom"}) {
+    EXPECT_EQ(
+        Pipeline("filesrc location=in.avi ! decodebin ! " + element + " ! appsink name=out sync=0")
+            .pull_all()
+            .size(),
+        3);
+  }
+  EXPECT_EQ(Pipeline("dlsstereo name=s ! appsink name=out sync=0 filesrc location=in.avi ! "
+                     "decodebin ! s.sink_left filesrc location=in.avi ! decodebin ! s.sink_right")
+                .pull_all()
+                .size(),
+            3);
+}
+
+TEST_F(Pipelines, MakeSuperpixelsSmallerOnNearThings) {
+  const MovingScene scene = cellular::testing::moving_scene({200, 150}, {-3, 0}, {-12, 0});
+  write_png(scene.first, "left.png");
+  write_png(scene.second, "right.png");
+  const Pixels<std::uint16_t> labels =
+      Pipeline(
+          "spasm name=p output=raw num-superpixels=200 ! appsink name=out "
+          "dlsstereo name=s num-disparities=16 output=raw ! p.sink_density "
+          "filesrc location=left.png ! pngdec ! tee name=t t. ! queue ! p.sink t. ! queue ! "
+          "s.sink_left "
+          "filesrc location=right.png ! pngdec ! s.sink_right")
+          .pull_all()
+          .at(0)
+          .component();
+  std::map<int, int> areas;
+  for (const int label : labels.values) ++areas[label];
+  // Each pixel counts for its share of its superpixel.
+  std::array<double, 2> superpixels{};
+  std::array<double, 2> pixels{};
+  for (std::size_t i = 0; i < labels.values.size(); ++i) {
+    const bool is_near = scene.motion.values[i].u < -6;
+    superpixels[is_near] += 1.0 / areas[labels.values[i]];
+    ++pixels[is_near];
+  }
+  EXPECT_NEAR((superpixels[1] / pixels[1]) / (superpixels[0] / pixels[0]), 4, 1.5);
+}
+
+TEST_F(Pipelines, ShareOnePoolOfThreads) {
+  const auto threads = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  std::list<Pipeline> pipelines;
+  for (int i = 0; i < 16; ++i) {
+    Pipeline& pipeline = pipelines.emplace_back(
+        "videotestsrc ! stackfilter name=f n-threads=1 ! appsink name=out sync=0 max-buffers=1");
+    ASSERT_TRUE(pipeline.go_to(GST_STATE_PLAYING));
+  }
+  const auto before = threads();
+  for (Pipeline& pipeline : pipelines) {
+    g_object_set(pipeline.element("f").get(), "n-threads", 0U, nullptr);
+    for (int frame = 0; frame < 4; ++frame) pipeline.pull();
+  }
+  EXPECT_LT(threads() - before, g_get_num_processors());
+}
+
 TEST_F(Pipelines, SeekWithAStillDensityMap) {
   write_avi("in.avi", 8);
   write_png(shifted_scene().first, "density.png");
@@ -100,15 +165,6 @@ TEST_F(Pipelines, SeekWithBothViewsFromOneFile) {
       "filesrc location=in.avi ! avidemux ! jpegdec ! tee name=t t. ! d.sink_left "
       "t. ! d.sink_right dlsstereo name=d ! appsink name=out sync=0");
   expect_seeks_to_repeat(pipeline, 8);
-}
-
-TEST_F(Pipelines, RunFromALiveSource) {
-  const std::string camera =
-      " videotestsrc is-live=1 num-buffers=3 ! video/x-raw,width=64,height=48 ! ";
-  Pipeline pipeline(
-      "dlsstereo name=d max-skew=60000000000 ! spasm ! dlsflow ! stackfilter ! appsink name=out" +
-      camera + "d.sink_left" + camera + "d.sink_right");
-  EXPECT_EQ(pipeline.pull_all().size(), 3);
 }
 
 }  // namespace

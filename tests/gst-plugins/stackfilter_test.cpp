@@ -51,9 +51,7 @@ TEST_F(StackFilterElement, KeepsTheByteOrderOfSixteenBitPngs) {
 
 TEST_F(StackFilterElement, FiltersTheChosenComponentsOfEveryFormatAndKeepsTheRest) {
   Harness harness("stackfilter filter=median3x3");
-  std::vector<std::string> formats = input_formats();
-  formats.insert(formats.end(), {"I420_10LE", "P010_10LE"});
-  for (const std::string& format : formats) {
+  for (const std::string& format : input_formats()) {
     const Video input = noise_in(format);
     const int components =
         gst_video_format_get_info(gst_video_format_from_string(format.c_str()))->n_components;
@@ -67,6 +65,36 @@ TEST_F(StackFilterElement, FiltersTheChosenComponentsOfEveryFormatAndKeepsTheRes
       }
     }
   }
+}
+
+TEST_F(StackFilterElement, FiltersEachFieldOfInterlacedVideoOnItsOwn) {
+  const auto field_of = [](const Pixels<std::uint16_t>& frame, int first) {
+    Pixels<std::uint16_t> field(frame.width, (frame.height - first + 1) / 2);
+    for (int y = 0; y < field.height; ++y) {
+      std::copy_n(&frame.at(0, 2 * y + first), frame.width, &field.at(0, y));
+    }
+    return field;
+  };
+  Harness harness("stackfilter filter=median3x3");
+  for (const char* format : {"I420", "UYVY", "P010_10LE", "BGR"}) {
+    const Video input = noise_in(format, 1, ",interlace-mode=interleaved");
+    const Video output = harness.process(input);
+    for (int c = 0; c < 3; ++c) {
+      for (const int field : {0, 1}) {
+        EXPECT_EQ(field_of(output.component(c), field),
+                  median(field_of(input.component(c), field), 1))
+            << format;
+      }
+    }
+  }
+
+  const Video mixed = gray_.labelled(",interlace-mode=mixed");
+  EXPECT_EQ(harness.process(mixed).component(), median(gray_.component(), 1));
+  harness.main.push(mixed, GST_SECOND,
+                    static_cast<GstBufferFlags>(GST_VIDEO_BUFFER_FLAG_INTERLACED));
+  const Video output = harness.pull();
+  EXPECT_EQ(field_of(output.component(), 1), median(field_of(gray_.component(), 1), 1));
+  EXPECT_TRUE(GST_BUFFER_FLAG_IS_SET(output.buffer(), GST_VIDEO_BUFFER_FLAG_INTERLACED));
 }
 
 TEST_F(StackFilterElement, TellsAGateWhereBlackAndWhiteAre) {
@@ -105,6 +133,15 @@ TEST_F(StackFilterElement, PrefersAFileToTheBuiltInFilterWhileLocationIsSet) {
   EXPECT_EQ(harness.process(gray_).component(), median(gray_.component(), 1));
 }
 
+TEST_F(StackFilterElement, ReadsItsFileAgainWhenLocationIsSetAgain) {
+  StackFilter::built_in("median5x5").save("my.stackfilter");
+  Harness harness("stackfilter location=my.stackfilter");
+  StackFilter::built_in("median3x3").save("my.stackfilter");
+  EXPECT_EQ(harness.process(gray_).component(), median(gray_.component(), 2));
+  harness.set("location", "my.stackfilter");
+  EXPECT_EQ(harness.process(gray_).component(), median(gray_.component(), 1));
+}
+
 TEST_F(StackFilterElement, KeepsItsFilterAndWarnsOnceWhenANewFileIsBad) {
   Harness harness("stackfilter filter=median3x3");
   harness.set("location", "absent.stackfilter");
@@ -116,8 +153,9 @@ TEST_F(StackFilterElement, KeepsItsFilterAndWarnsOnceWhenANewFileIsBad) {
 }
 
 TEST_F(StackFilterElement, NamesAMissingFile) {
-  EXPECT_THAT(error_with("absent.stackfilter"),
-              AllOf(StartsWith("f: "), HasSubstr("absent.stackfilter")));
+  EXPECT_THAT(
+      error_with("absent.stackfilter"),
+      AllOf(StartsWith("f: "), HasSubstr("absent.stackfilter"), is_kind(GST_RESOURCE_ERROR_READ)));
 }
 
 TEST_F(StackFilterElement, NamesADamagedFile) {

@@ -46,7 +46,7 @@ Harness::Harness(const std::string& description, bool with_density) {
   gst_element_set_bus(made.get(), bus_.get());
   const bool is_stereo = description.starts_with("dlsstereo");
   main.harness = gst_harness_new_with_element(made.get(), is_stereo ? "sink_left" : "sink", "src");
-  if (is_stereo || with_density) {
+  if ((is_stereo && description.find("packing=") == std::string::npos) || with_density) {
     side.harness = gst_harness_new_with_element(made.get(),
                                                 is_stereo ? "sink_right" : "sink_density", nullptr);
   }

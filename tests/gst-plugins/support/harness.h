@@ -23,8 +23,8 @@ class Harness {
     GstHarness* harness = nullptr;
   };
 
-  /// `description` is as in a launch line. dlsstereo gets its right pad; spasm gets its density pad
-  /// if `with_density`.
+  /// `description` is as in a launch line. dlsstereo gets its right pad unless it is given a
+  /// `packing`; spasm gets its density pad if `with_density`.
   explicit Harness(const std::string& description, bool with_density = false);
   Harness(const Harness&) = delete;
   ~Harness();
@@ -47,6 +47,10 @@ class Harness {
   std::string error() const { return next_complaint(bus_.get(), GST_MESSAGE_ERROR, kPatience); }
   /// One that has been posted already, or an empty string.
   std::string warning() const { return next_complaint(bus_.get(), GST_MESSAGE_WARNING, 0); }
+
+  Ref<GstMessage> message(GstMessageType type) const {
+    return adopt(gst_bus_timed_pop_filtered(bus_.get(), kPatience, type));
+  }
 
   Feed main;
   Feed side;

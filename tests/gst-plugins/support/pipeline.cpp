@@ -9,10 +9,15 @@ namespace {
 
 class GStreamer : public ::testing::Environment {
   void SetUp() override {
+    g_setenv("GST_TRACERS", "leaks", FALSE);
     gst_init(nullptr, nullptr);
+    g_unsetenv("GST_TRACERS");  // Not for the programs that a test starts.
     // After the scan, so that another project's plugin cannot fail these tests.
     g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING));
   }
+
+  // The tracer warns of any object that a test has left alive. GST_DEBUG=GST_TRACER:7 lists them.
+  void TearDown() override { gst_deinit(); }
 };
 
 [[maybe_unused]] const auto* const kGStreamer = ::testing::AddGlobalTestEnvironment(new GStreamer);
@@ -21,14 +26,36 @@ std::string complaint_in(GstMessage* message) {
   GError* error = nullptr;
   const bool is_error = GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR;
   (is_error ? gst_message_parse_error : gst_message_parse_warning)(message, &error, nullptr);
-  return std::string(GST_MESSAGE_SRC_NAME(message)) + ": " + adopt(error)->message;
+  const Ref<GError> owned = adopt(error);
+  return std::string(GST_MESSAGE_SRC_NAME(message)) + ": " + error->message +
+         kind_text(error->domain, error->code);
 }
 
 }  // namespace
 
+std::string kind_text(GQuark domain, int code) {
+  return std::string(" [") + g_quark_to_string(domain) + " " + std::to_string(code) + "]";
+}
+
 std::string next_complaint(GstBus* bus, GstMessageType type, GstClockTime timeout) {
   const Ref<GstMessage> message = adopt(gst_bus_timed_pop_filtered(bus, timeout, type));
   return message ? complaint_in(message.get()) : "";
+}
+
+std::string property_of(GstElement* element, const char* name) {
+  GValue value = G_VALUE_INIT;
+  g_object_get_property(G_OBJECT(element), name, &value);
+  std::string text = adopt(gst_value_serialize(&value)).get();
+  g_value_unset(&value);
+  return text;
+}
+
+guint64 statistic(GstElement* element, const char* name) {
+  GstStructure* stats = nullptr;
+  g_object_get(element, "stats", &stats, nullptr);
+  const std::string value = field_of(stats, name);
+  gst_structure_free(stats);
+  return std::stoull(value);
 }
 
 Pipeline::Pipeline(const std::string& launch_line) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gmock/gmock.h>
 #include <gst/gst.h>
 
 #include <optional>
@@ -14,8 +15,29 @@ namespace cellmat::testing {
 /// How long to wait for something that should happen. Only a failing test waits this long.
 inline constexpr GstClockTime kPatience = 60 * GST_SECOND;
 
-/// "source: text" for the next message of `type`, or an empty string if none comes in time.
+std::string kind_text(GQuark domain, int code);
+
+/// Match a complaint by its domain and code.
+inline auto is_kind(GstCoreError code) {
+  return ::testing::EndsWith(kind_text(GST_CORE_ERROR, code));
+}
+inline auto is_kind(GstLibraryError code) {
+  return ::testing::EndsWith(kind_text(GST_LIBRARY_ERROR, code));
+}
+inline auto is_kind(GstResourceError code) {
+  return ::testing::EndsWith(kind_text(GST_RESOURCE_ERROR, code));
+}
+inline auto is_kind(GstStreamError code) {
+  return ::testing::EndsWith(kind_text(GST_STREAM_ERROR, code));
+}
+
+/// "source: text [kind]" for the next message of `type`, or an empty string if none comes in time.
 std::string next_complaint(GstBus* bus, GstMessageType type, GstClockTime timeout);
+
+/// A property as a launch line would write it.
+std::string property_of(GstElement* element, const char* name);
+/// A field of the `stats` property.
+guint64 statistic(GstElement* element, const char* name);
 
 /// A launch line. An `appsink name=out` in it can be read.
 class Pipeline {
@@ -37,6 +59,8 @@ class Pipeline {
   /// Plays until the end or an error, and returns the error or an empty string.
   std::string run();
   bool wait_for(GstMessageType type);
+  /// One that has been posted already, or an empty string.
+  std::string error() const { return next_complaint(bus_.get(), GST_MESSAGE_ERROR, 0); }
 
   /// Empty at the end of the stream.
   std::optional<Video> pull();

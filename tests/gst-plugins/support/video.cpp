@@ -1,5 +1,7 @@
 #include "gst-plugins/support/video.h"
 
+#include <gst/cellmat/meta.h>
+
 #include <stdexcept>
 #include <utility>
 
@@ -38,7 +40,10 @@ struct Mapped : GstVideoFrame {
   // Planes and components have the same sizes in every format here.
   int rows(guint plane) const { return GST_VIDEO_FRAME_COMP_HEIGHT(this, plane); }
   int row_bytes(guint plane) const {
-    return GST_VIDEO_FRAME_COMP_WIDTH(this, plane) * GST_VIDEO_FRAME_COMP_PSTRIDE(this, plane);
+    const bool has_pairs = GST_VIDEO_INFO_IS_YUV(&info) && GST_VIDEO_INFO_N_PLANES(&info) == 1;
+    const int component = has_pairs ? 1 : plane;
+    return GST_VIDEO_FRAME_COMP_WIDTH(this, component) *
+           GST_VIDEO_FRAME_COMP_PSTRIDE(this, component);
   }
   guint8* row(guint plane, int y) const {
     return static_cast<guint8*>(data[plane]) + y * info.stride[plane];
@@ -50,12 +55,26 @@ Video blank(Ref<GstCaps> caps) {
   return {std::move(caps), adopt(filled_buffer(size))};
 }
 
+template <class T, class Read>
+Pixels<T> read_meta(GstBuffer* frame, const char* name, int channels, const Read& read) {
+  CellmatResult result;
+  if (!cellmat_result_map(&result, frame, name))
+    throw std::runtime_error(std::string("no ") + name);
+  Pixels<T> values(result.width, result.height, channels);
+  for (int y = 0; y < result.height; ++y) {
+    for (int x = 0; x < result.width; ++x) read(&result, x, y, &values.at(x, y));
+  }
+  cellmat_result_unmap(&result);
+  return values;
+}
+
 }  // namespace
 
 const std::vector<std::string>& input_formats() {
   static const std::vector<std::string> formats{
-      "GRAY8", "GRAY16_LE", "I420", "YV12", "NV12", "Y42B", "Y444", "RGB", "BGR",
-      "RGBx",  "BGRx",      "xRGB", "xBGR", "RGBA", "BGRA", "ARGB", "ABGR"};
+      "GRAY8", "GRAY16_LE", "I420", "YV12",      "NV12",      "Y42B",     "Y444", "RGB",
+      "BGR",   "RGBx",      "BGRx", "xRGB",      "xBGR",      "RGBA",     "BGRA", "ARGB",
+      "ABGR",  "YUY2",      "UYVY", "P010_10LE", "I420_10LE", "GRAY16_BE"};
   return formats;
 }
 
@@ -80,10 +99,19 @@ Video Video::as(const std::string& format, const std::string& fields) const {
   Video result = blank(caps_of(format, size(), fields));
   const Mapped from(*this, GST_MAP_READ);
   Mapped to(result, GST_MAP_WRITE);
-  GstVideoConverter* converter = gst_video_converter_new(&from.info, &to.info, nullptr);
+  to.info.fps_n = from.info.fps_n;
+  to.info.fps_d = from.info.fps_d;
+  GstVideoConverter* converter = gst_video_converter_new(
+      &from.info, &to.info,
+      gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
+                        GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr));
   gst_video_converter_frame(converter, &from, &to);
   gst_video_converter_free(converter);
   return result;
+}
+
+Video Video::labelled(const std::string& fields) const {
+  return {caps_of(format(), size(), fields), adopt(gst_buffer_ref(buffer()))};
 }
 
 Video Video::scattered() const {
@@ -101,8 +129,12 @@ Video Video::scattered() const {
                                  layout.width, layout.height, GST_VIDEO_INFO_N_PLANES(&layout),
                                  layout.offset, layout.stride);
   Video result(adopt(gst_caps_ref(caps())), adopt(buffer));
-  Mapped to(result, GST_MAP_WRITE);
-  gst_video_frame_copy(&to, &from);
+  const Mapped to(result, GST_MAP_WRITE);
+  for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES(&layout); ++plane) {
+    for (int y = 0; y < from.rows(plane); ++y) {
+      std::copy_n(from.row(plane, y), from.info.stride[plane], to.row(plane, y));
+    }
+  }
   return result;
 }
 
@@ -130,6 +162,12 @@ Bytes Video::bytes() const {
     for (int y = 0; y < frame.rows(plane); ++y) {
       bytes.insert(bytes.end(), frame.row(plane, y), frame.row(plane, y) + frame.row_bytes(plane));
     }
+  }
+  for (const char* name : {CELLMAT_LABELS_META, CELLMAT_DISPARITY_META, CELLMAT_FLOW_META}) {
+    CellmatResult result;
+    if (!cellmat_result_map(&result, buffer(), name)) continue;
+    bytes.insert(bytes.end(), result.data, result.data + result.height * result.stride);
+    cellmat_result_unmap(&result);
   }
   return bytes;
 }
@@ -167,8 +205,36 @@ Pixels<cellular::FlowVector> Video::flow() const {
   return flow;
 }
 
-Video noise_in(const std::string& format, std::uint32_t seed) {
-  Video video = blank(caps_of(format, kSize, ""));
+const GstStructure* Video::meta(const char* name) const {
+  GstCustomMeta* found = gst_buffer_get_custom_meta(buffer(), name);
+  return found ? gst_custom_meta_get_structure(found) : nullptr;
+}
+
+Pixels<std::int32_t> Video::meta_labels() const {
+  return read_meta<std::int32_t>(
+      buffer(), CELLMAT_LABELS_META, 1,
+      [](auto* result, int x, int y, auto* to) { *to = cellmat_label_at(result, x, y); });
+}
+
+Pixels<float> Video::meta_disparity() const {
+  return read_meta<float>(
+      buffer(), CELLMAT_DISPARITY_META, 1,
+      [](auto* result, int x, int y, auto* to) { *to = cellmat_disparity_at(result, x, y); });
+}
+
+Pixels<float> Video::meta_flow() const {
+  return read_meta<float>(buffer(), CELLMAT_FLOW_META, 2, [](auto* result, int x, int y, auto* to) {
+    std::copy_n(cellmat_flow_at(result, x, y), 2, to);
+  });
+}
+
+std::string field_of(const GstStructure* fields, const char* name) {
+  const GValue* value = fields ? gst_structure_get_value(fields, name) : nullptr;
+  return value ? adopt(gst_value_serialize(value)).get() : "(absent)";
+}
+
+Video noise_in(const std::string& format, std::uint32_t seed, const std::string& fields) {
+  Video video = blank(caps_of(format, kSize, fields));
   const auto size = static_cast<int>(gst_buffer_get_size(video.buffer()));
   gst_buffer_fill(video.buffer(), 0,
                   cellular::testing::noise<std::uint8_t>({size, 1}, 1, seed).values.data(), size);

@@ -39,6 +39,9 @@ class Video {
   /// Converted by GStreamer. `fields` are further fields for the caps, each after a comma.
   Video as(const std::string& format, const std::string& fields = "") const;
 
+  /// The same bytes, with further fields in the caps.
+  Video labelled(const std::string& fields) const;
+
   /// The same pixels with wider rows and one memory for each plane, as a GstVideoMeta describes.
   Video scattered() const;
 
@@ -47,19 +50,29 @@ class Video {
   std::string format() const;
   cellular::Size size() const;
 
-  /// The rows of all planes, without padding.
+  /// The rows of all planes, without padding, and then those of any results that are attached.
   Bytes bytes() const;
   /// One component as it is stored, in one byte or in two of either order.
   Pixels<std::uint16_t> component(int index = 0) const;
   Pixels<std::uint8_t> rgb() const;
   Pixels<cellular::FlowVector> flow() const;
 
+  /// The fields of a meta, or null if there is none of that name.
+  const GstStructure* meta(const char* name) const;
+  /// What the C header's accessors read from each meta. They throw if it is not there.
+  Pixels<std::int32_t> meta_labels() const;
+  Pixels<float> meta_disparity() const;
+  Pixels<float> meta_flow() const;
+
  private:
   Ref<GstCaps> caps_;
   Ref<GstBuffer> buffer_;
 };
 
+/// A field as a launch line would write it.
+std::string field_of(const GstStructure* fields, const char* name);
+
 /// Random in every byte, alpha included.
-Video noise_in(const std::string& format, std::uint32_t seed = 1);
+Video noise_in(const std::string& format, std::uint32_t seed = 1, const std::string& fields = "");
 
 }  // namespace cellmat::testing

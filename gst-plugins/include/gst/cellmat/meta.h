@@ -1,0 +1,78 @@
+/* Reads the results that cellmat's elements attach to video with output=meta. It is C, and needs
+ * no library but GStreamer.
+ *
+ *   CellmatResult flow;
+ *   if (cellmat_result_map(&flow, buffer, CELLMAT_FLOW_META)) {
+ *     const gfloat* uv = cellmat_flow_at(&flow, x, y);
+ *     cellmat_result_unmap(&flow);
+ *   }
+ */
+#ifndef GST_CELLMAT_META_H
+#define GST_CELLMAT_META_H
+
+#include <gst/gst.h>
+
+/* The names of the GstCustomMetas. */
+#define CELLMAT_LABELS_META "CellmatLabelsMeta"
+#define CELLMAT_DISPARITY_META "CellmatDisparityMeta"
+#define CELLMAT_FLOW_META "CellmatFlowMeta"
+
+typedef struct CellmatResult {
+  const guint8* data;
+  gint width;
+  gint height;
+  gint stride; /* Bytes from one row to the next. */
+  /* All of the meta's fields, such as "count", "invalid" and "reference-pts". The frame owns
+   * them. */
+  const GstStructure* fields;
+
+  /* Private. */
+  GstBuffer* buffer;
+  GstMapInfo map;
+} CellmatResult;
+
+/* Returns FALSE if `frame` has no meta called `name`. Otherwise `data` is valid until
+ * cellmat_result_unmap, even if the frame is freed first. */
+static inline gboolean cellmat_result_map(CellmatResult* result, GstBuffer* frame,
+                                          const gchar* name) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame, name);
+  if (!meta) return FALSE;
+  result->fields = gst_custom_meta_get_structure(meta);
+  if (!gst_structure_get(result->fields, "width", G_TYPE_INT, &result->width, "height", G_TYPE_INT,
+                         &result->height, "stride", G_TYPE_INT, &result->stride, "data",
+                         GST_TYPE_BUFFER, &result->buffer, NULL)) {
+    return FALSE;
+  }
+  if (!gst_buffer_map(result->buffer, &result->map, GST_MAP_READ)) {
+    gst_buffer_unref(result->buffer);
+    return FALSE;
+  }
+  result->data = result->map.data;
+  return TRUE;
+}
+
+static inline void cellmat_result_unmap(CellmatResult* result) {
+  gst_buffer_unmap(result->buffer, &result->map);
+  gst_buffer_unref(result->buffer);
+}
+
+static inline gconstpointer cellmat_result_row(const CellmatResult* result, gint y) {
+  return result->data + (gsize)y * (gsize)result->stride;
+}
+
+/* From 0 to "count" - 1. */
+static inline gint32 cellmat_label_at(const CellmatResult* labels, gint x, gint y) {
+  return ((const gint32*)cellmat_result_row(labels, y))[x];
+}
+
+/* In pixels, or "invalid". Left (x, y) matches right (x - d, y). */
+static inline gfloat cellmat_disparity_at(const CellmatResult* disparity, gint x, gint y) {
+  return ((const gfloat*)cellmat_result_row(disparity, y))[x];
+}
+
+/* u (to the right) and then v (down), in pixels. */
+static inline const gfloat* cellmat_flow_at(const CellmatResult* flow, gint x, gint y) {
+  return (const gfloat*)cellmat_result_row(flow, y) + 2 * (gsize)x;
+}
+
+#endif

@@ -1,0 +1,161 @@
+// The properties that all elements have, and how any property may change.
+#include <gst/controller/controller.h>
+
+#include <atomic>
+#include <span>
+
+#include "gst-plugins/support/every_element.h"
+
+namespace cellmat::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+TEST_P(EveryElement, ReportsItsBackendOnlyWhileRunning) {
+  Harness harness(GetParam() + " backend=cpu");
+  EXPECT_EQ(property_of(harness.element(), "active-backend"), "cpu");
+  gst_element_set_state(harness.element(), GST_STATE_READY);
+  EXPECT_EQ(property_of(harness.element(), "active-backend"), "auto");
+  gst_element_set_state(harness.element(), GST_STATE_PLAYING);
+}
+
+TEST_P(EveryElement, GivesTheSameAfterItsThreadCountChanges) {
+  Harness harness(GetParam() + " n-threads=1");
+  const Bytes on_one = harness.process_scene(first_, second_).bytes();
+  harness.set("n-threads", "3");
+  EXPECT_EQ(harness.process_scene(first_, second_).bytes(), on_one);
+}
+
+TEST(Properties, HaveTheirPublishedDefaults) {
+  const std::vector<std::array<const char*, 3>> defaults{
+      {"stackfilter", "backend", "auto"},       {"stackfilter", "filter", "impulse"},
+      {"stackfilter", "planes", "7"},           {"stackfilter", "n-threads", "0"},
+      {"spasm", "num-superpixels", "400"},      {"spasm", "style", "contours"},
+      {"spasm", "output", "picture"},           {"spasm", "speed-preset", "balanced"},
+      {"dlsstereo", "min-disparity", "0"},      {"dlsstereo", "num-disparities", "64"},
+      {"dlsstereo", "fill-occlusions", "true"}, {"dlsstereo", "disparity-offset", "0"},
+      {"dlsstereo", "disparity-scale", "256"},  {"dlsstereo", "max-skew", "-1"},
+      {"dlsflow", "direction", "forward"},      {"dlsflow", "cuda-device-id", "0"}};
+  for (const auto& [element, property, value] : defaults) {
+    EXPECT_EQ(property_of(Harness(element).element(), property), value) << property;
+  }
+}
+
+TEST(Properties, AllMayChangeWhilePlayingAndNumbersAreControllable) {
+  for (const char* name : {"stackfilter", "spasm", "dlsstereo", "dlsflow"}) {
+    const Harness harness(name);
+    guint count = 0;
+    GParamSpec** specs =
+        g_object_class_list_properties(G_OBJECT_GET_CLASS(harness.element()), &count);
+    int numbers = 0;
+    for (const GParamSpec* spec : std::span(specs, count)) {
+      if (spec->owner_type != G_OBJECT_TYPE(harness.element()) || !(spec->flags & G_PARAM_WRITABLE))
+        continue;
+      EXPECT_TRUE(spec->flags & GST_PARAM_MUTABLE_PLAYING) << spec->name;
+      if (spec->value_type < G_TYPE_INT || spec->value_type > G_TYPE_DOUBLE) continue;
+      EXPECT_TRUE(spec->flags & GST_PARAM_CONTROLLABLE) << spec->name;
+      ++numbers;
+    }
+    g_free(specs);
+    EXPECT_GE(numbers, 3);
+  }
+}
+
+// Steps `property` through `values`, a frame each.
+void control(const Harness& harness, const char* property, const std::vector<double>& values) {
+  const Ref<GstControlSource> source = adopt(gst_interpolation_control_source_new());
+  GstClockTime time = 0;
+  for (const double value : values) {
+    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), time, value);
+    time += kFrameTime;
+  }
+  GstObject* object = GST_OBJECT(harness.element());
+  gst_object_add_control_binding(
+      object, gst_direct_control_binding_new_absolute(object, property, source.get()));
+}
+
+TEST(Properties, FollowAControllerFrameByFrame) {
+  const Video frame(shifted_scene().first);
+  const std::vector<std::array<std::string, 2>> cases{{"spasm output=raw", "num-superpixels"},
+                                                      {"stackfilter filter=median3x3", "planes"}};
+  for (const auto& [element, property] : cases) {
+    Harness harness(element);
+    control(harness, property.c_str(), {7, 2, 5});
+    for (const char* value : {"7", "2", "5"}) {
+      Harness fixed(element);
+      fixed.set(property.c_str(), value);
+      EXPECT_EQ(harness.process(frame).bytes(), fixed.process(frame).bytes()) << element;
+    }
+  }
+}
+
+TEST(Properties, ThatClashWhilePlayingLeaveTheLastSettingsAndOneWarning) {
+  const MovingScene scene = shifted_scene();
+  Harness harness("dlsstereo output=raw");
+  const Bytes before = harness.process(scene.first, scene.second).bytes();
+  harness.set("min-disparity", "-4");
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(harness.process(scene.first, scene.second).bytes(), before);
+  EXPECT_THAT(harness.warning(),
+              AllOf(HasSubstr("disparity-offset"), is_kind(GST_LIBRARY_ERROR_SETTINGS)));
+  EXPECT_EQ(harness.warning(), "");
+  harness.set("disparity-offset", "-4");
+  EXPECT_EQ(harness.process(scene.first, scene.second).bytes(),
+            Harness("dlsstereo output=raw min-disparity=-4 disparity-offset=-4")
+                .process(scene.first, scene.second)
+                .bytes());
+}
+
+TEST(Properties, SwitchBetweenAllOutputsWhilePlaying) {
+  const MovingScene scene = shifted_scene();
+  for (const std::string element : {"spasm", "dlsstereo", "dlsflow"}) {
+    Harness harness(element);
+    for (const char* output : {"meta", "raw", "picture", "raw", "meta", "picture", "meta"}) {
+      harness.set("output", output);
+      EXPECT_EQ(
+          harness.process_scene(scene.first, scene.second).bytes(),
+          Harness(element + " output=" + output).process_scene(scene.first, scene.second).bytes())
+          << element << ' ' << output;
+    }
+  }
+}
+
+TEST_P(EveryElement, CountsItsFramesAndTheirTimeUntilItStartsAgain) {
+  Harness harness(GetParam());
+  guint64 total = 0;
+  guint64 longest = 0;
+  for (int i = 0; i < 3; ++i) {
+    harness.process(first_);
+    total += statistic(harness.element(), "last-time");
+    longest = std::max(longest, statistic(harness.element(), "last-time"));
+  }
+  EXPECT_EQ(statistic(harness.element(), "processed"), 3);
+  EXPECT_GT(longest, 0);
+  EXPECT_EQ(statistic(harness.element(), "max-time"), longest);
+  EXPECT_EQ(statistic(harness.element(), "total-time"), total);
+  gst_element_set_state(harness.element(), GST_STATE_READY);
+  EXPECT_EQ(statistic(harness.element(), "processed"), 3);
+  gst_element_set_state(harness.element(), GST_STATE_PLAYING);
+  EXPECT_EQ(statistic(harness.element(), "processed"), 0);
+}
+
+TEST_P(EveryElement, LogsEachFrameInADebugCategoryOfItsName) {
+  static std::atomic<int> lines;
+  lines = 0;
+  const GstLogFunction count = [](GstDebugCategory* category, GstDebugLevel level, const gchar*,
+                                  const gchar*, gint, GObject*, GstDebugMessage*, gpointer) {
+    lines += level == GST_LEVEL_LOG && name() == gst_debug_category_get_name(category);
+  };
+  Harness harness(GetParam());
+  gst_debug_remove_log_function(gst_debug_log_default);
+  gst_debug_add_log_function(count, nullptr, nullptr);
+  gst_debug_set_threshold_for_name(name().c_str(), GST_LEVEL_LOG);
+  harness.process(first_);
+  gst_debug_unset_threshold_for_name(name().c_str());
+  gst_debug_remove_log_function(count);
+  gst_debug_add_log_function(gst_debug_log_default, nullptr, nullptr);
+  EXPECT_EQ(lines, 1);
+}
+
+}  // namespace
+}  // namespace cellmat::testing
