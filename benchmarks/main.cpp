@@ -16,6 +16,9 @@ namespace {
 
 const std::map<std::string, void (*)(const Settings&)>& capabilities() {
   static const std::map<std::string, void (*)(const Settings&)> all{
+#ifdef CELLMAT_PLUGIN
+      {"elements", run_elements},
+#endif
       {"stereo", run_stereo},
       {"stereo-scaling", run_stereo_scaling},
       {"stereo-video", run_stereo_video},

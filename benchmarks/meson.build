@@ -23,11 +23,21 @@ benchmark_parts = declare_dependency(
   dependencies: [standard_scores, maxflow],
 )
 
+element_benchmark = []
+if with_gstreamer
+  element_benchmark = declare_dependency(
+    sources: files('elements.cpp'),
+    compile_args: '-DCELLMAT_PLUGIN="@0@"'.format(gstreamer_plugin.full_path()),
+    include_directories: gstreamer_plugin_include,
+    dependencies: [gstreamer, dependency('gstreamer-app-1.0', include_type: 'system')],
+  )
+endif
+
 benchmark_program = executable('cellmat-benchmark',
   'main.cpp', 'harness.cpp', 'denoise.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
   'training.cpp', 'energy.cpp', 'operators.cpp', 'stereo_scaling.cpp', 'stereo_scenes.cpp',
   'stereo_video.cpp', 'flow_scaling.cpp', 'flow_scenes.cpp', 'flow_variants.cpp', 'flow_video.cpp',
   'mesh.cpp', 'scaling.cpp', 'superpixel_scenes.cpp', 'superpixel_uses.cpp', 'tour.cpp',
-  dependencies: [benchmark_parts, cli11, core, highway, opencv_views, tour_files],
+  dependencies: [benchmark_parts, cli11, core, element_benchmark, highway, opencv_views, tour_files],
   override_options: benchmark_options,
 )

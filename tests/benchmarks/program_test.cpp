@@ -62,6 +62,15 @@ TEST_F(StereoBenchmark, MeasuresScalingAndVideo) {
   EXPECT_THAT(output, ContainsRegex(R"(cellmat fast \| +on \| +[0-9.]+ \| +0\.)"));
 }
 
+#ifdef WITH_GSTREAMER
+TEST_F(StereoBenchmark, MeasuresTheElements) {
+  const auto [status, output] = benchmark(data_, "elements");
+  EXPECT_EQ(status, 0) << output;
+  EXPECT_THAT(output, ContainsRegex(R"(dlsflow output=meta +\| +[0-9.]+ \| +[0-9.]+ \|)"));
+  EXPECT_THAT(output, ContainsRegex(R"(Restarts \| +[0-9]+ \|)"));
+}
+#endif
+
 class FlowBenchmark : public StereoBenchmark {
  protected:
   FlowBenchmark() {
