@@ -85,15 +85,18 @@ void run_superpixels_scaling(const Settings& settings) {
 
 void run_superpixels_density(const Settings& settings) {
   const std::vector<cv::Mat> images = read_images(settings);
-  Table table("Superpixels under a density of 4:1", {"Method", "Least ratio", "Mean", "Greatest"});
+  Table table("Superpixels under a density of 4:1",
+              {"Method", "Least ratio", "Mean", "Greatest", "From 3 to 5, %"});
   for (const Preset preset : settings.presets_and_reference()) {
     cellular::SuperpixelSegmenter segmenter(options_of(preset), settings.execution());
     std::vector<double> ratios;
     for (const cv::Mat1f& map : four_to_one_maps()) {
       for (const cv::Mat& image : images) ratios.push_back(crowding(segmenter, image, map));
     }
+    const auto within =
+        std::ranges::count_if(ratios, [](double ratio) { return ratio >= 3 && ratio <= 5; });
     table.add({method_name(preset), fixed(std::ranges::min(ratios)), fixed(mean(ratios)),
-               fixed(std::ranges::max(ratios))});
+               fixed(std::ranges::max(ratios)), fixed(100.0 * within / ratios.size(), 0)});
   }
   std::cout << table;
 }

@@ -81,7 +81,8 @@ CELLULAR_KERNEL(StretchMap);
 LANE_FN void run(const WeighMap& k, Strip<float> at) {
   const auto total = static_cast<float>(max(get(k.total), 1));
   const float gain = kUnitWeight * static_cast<float>(k.weights.width * k.weights.height) / total;
-  const auto weight = clamp(at.load_exact(k.stretched) * gain, kLeastWeight, kGreatestWeight);
+  const auto difference = (at.load_exact(k.stretched) * gain - kUnitWeight) * k.contrast;
+  const auto weight = clamp(difference + kUnitWeight, kLeastWeight, kGreatestWeight);
   at.store(k.weights, convert<uint16_t>(weight));
 }
 CELLULAR_KERNEL(WeighMap);

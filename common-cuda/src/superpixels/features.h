@@ -52,6 +52,7 @@ struct WeighMap {
   using Shape = Strips<float>;
   Plane<const float> stretched;
   const int64_t* total;
+  float contrast;  ///< Multiplies each weight's difference from the mean.
   Plane<uint16_t> weights;
 };
 

@@ -24,6 +24,8 @@ constexpr float kCoarseSmoothness = 0.25F;
 constexpr float kInertia = 1;
 // Each lets the last frame's superpixels follow motion by a pixel of the level that is clustered.
 constexpr int kFollowingSweeps = 2;
+// Colour draws superpixels too, which alone would turn a density of 4:1 into 3.6:1.
+constexpr float kMapContrast = 1.045F;
 // A frame is a cut if more than this share of its lit pixels are strangers.
 constexpr float kStrangersInACut = 0.3F;
 
@@ -118,7 +120,8 @@ Plane<const uint16_t> Spasm::weigh_map(const SpasmJob& job) {
   executor_.launch(StretchMap{job.map, ratio(job.map.width, job.frame.width),
                               ratio(job.map.height, job.frame.height), stretched, total},
                    {ceil_div(grid.width, StretchMap::kColumns), grid.height});
-  executor_.launch(WeighMap{stretched, total, weights}, grid);
+  executor_.launch(WeighMap{stretched, total, job.is_published() ? 1 : kMapContrast, weights},
+                   grid);
   return weights;
 }
 
