@@ -207,6 +207,7 @@ void measure_memory() {
       row.push_back(fixed(bytes_in_use() / 1000, 0));
       next *= 10;
     }
+    row.resize(5);
     table.add(row);
   };
   measure("Frames", 10'000, [&] { pipeline.pull(); });
