@@ -243,7 +243,8 @@ TEST(SuperpixelOptions, EachChangesTheLabels) {
 // A boundary's steps across and down tell its slopes.
 TEST(SuperpixelOptions, TheTopologyGivesAFlatImageSquaresDiamondsOrHexagons) {
   const auto diagonal_share = [](Topology topology) {
-    const Labels labels = segment(flat(), {.num_superpixels = 100, .adaptivity = 0, .matrix = {topology}});
+    const Labels labels =
+        segment(flat(), {.num_superpixels = 100, .adaptivity = 0, .matrix = {topology}});
     double corners = 0;
     for (int y = 0; y + 1 < labels.height; ++y) {
       for (int x = 0; x + 1 < labels.width; ++x)
