@@ -133,7 +133,12 @@ class DlsStereo : public Aggregator {
   Locked<Settings> settings;
 
  private:
-  Output output() const override { return settings.snapshot().output; }
+  // While playing, `output` too keeps its last value until raw output can hold the range.
+  Output output() const override {
+    const Settings wanted = settings.snapshot();
+    if (wanted.output != Output::raw || !wanted.misfit()) return wanted.output;
+    return usable_output_;
+  }
 
   void configure() override {
     const Settings wanted = settings.snapshot();
@@ -142,6 +147,7 @@ class DlsStereo : public Aggregator {
     }
     matcher_.configure(*this, wanted);
     now_ = wanted;
+    usable_output_ = wanted.output;
   }
 
   void release() override {
@@ -179,6 +185,8 @@ class DlsStereo : public Aggregator {
   }
 
   GstFlowReturn step(Arrival left, std::optional<Arrival> right) override {
+    // The settings that made raw output possible came after these were taken.
+    if (negotiated_output() == Output::raw && now_.misfit()) return GST_FLOW_OK;
     if (layout_of(left.info) != layout_) {
       restart();
       reshape();
@@ -195,8 +203,9 @@ class DlsStereo : public Aggregator {
 
   GstFlowReturn pair(Arrival left, const Arrival& right) {
     const GstClockTimeDiff skew = left.time && right.time ? *right.time - *left.time : 0;
-    const GstClockTimeDiff allowed =
-        now_.max_skew == kHalfAFrame ? std::min(left.duration, right.duration) / 2 : now_.max_skew;
+    const GstClockTimeDiff allowed = now_.max_skew == kHalfAFrame
+                                         ? std::min(left.duration, right.duration) / 2
+                                         : std::min(now_.max_skew, kForever / 2);
     const auto too_late = [&](const std::string& view) {
       return "dropped a " + view + " frame: the next partner is " + std::to_string(std::abs(skew)) +
              " ns later, and max-skew allows " + std::to_string(allowed);
@@ -208,8 +217,7 @@ class DlsStereo : public Aggregator {
     }
     if (right.is_gap()) {
       // It stays queued while it covers left frames.
-      const bool covers_left =
-          left.time && right.time && *right.time + right.duration > *left.time + allowed;
+      const bool covers_left = left.time && right.time && skew + right.duration > allowed;
       if (covers_left) report_unpaired("dropped a left frame: the right view has a gap", true);
       covers_left ? skip_main(left) : consume_side();
       return GST_FLOW_OK;
@@ -264,10 +272,6 @@ class DlsStereo : public Aggregator {
     if (target.output == Output::picture) {
       return matcher_->compute(left, right, {.picture = result.picture()});
     }
-    // The last settings that could be used may have been for another output.
-    if (const auto misfit = now_.misfit()) {
-      throw Failure(GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, *misfit);
-    }
     cellular::DisparityEncoding encoding = now_.encoding;
     encoding.byte_order = result.byte_order();
     matcher_->compute(left, right,
@@ -283,6 +287,7 @@ class DlsStereo : public Aggregator {
   }
 
   Settings now_;
+  std::atomic<Output> usable_output_ = now_.output;
   Engine<cellular::StereoMatcher> matcher_;
   MetaWriter<float> meta_{CELLMAT_DISPARITY_META, "float32"};
   std::optional<PackedLayout> layout_;  ///< As it was for the last negotiation.

@@ -11,9 +11,10 @@ endforeach
 
 gstreamer_plugin_include = include_directories('.', 'include')
 gstreamer_plugin = shared_library('gstcellmat',
-  'common/aggregator.cpp', 'common/aggregator_caps.cpp', 'common/aggregator_events.cpp',
-  'common/aggregator_queries.cpp', 'common/caps.cpp', 'common/element.cpp', 'common/frames.cpp',
-  'common/input.cpp', 'common/latency.cpp', 'common/metas.cpp', 'common/outlet.cpp',
+  'common/aggregator.cpp', 'common/aggregator_caps.cpp', 'common/aggregator_endings.cpp',
+  'common/aggregator_events.cpp', 'common/aggregator_queries.cpp', 'common/caps.cpp',
+  'common/element.cpp', 'common/frames.cpp', 'common/input.cpp',
+  'common/latency.cpp', 'common/metas.cpp', 'common/outlet.cpp',
   'common/pool.cpp', 'common/qos.cpp', 'common/seeker.cpp', 'common/settings.cpp',
   'common/transform.cpp',
   'dlsflow.cpp', 'dlsstereo.cpp', 'frame_filter.cpp', 'packed_stereo.cpp', 'plugin.cpp', 'spasm.cpp',

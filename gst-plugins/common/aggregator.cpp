@@ -18,6 +18,7 @@ Aggregator& self_of(GstAggregator* base) { return Element::of<Aggregator>(base);
 struct AggregatorFunctions {
   static gboolean start(GstAggregator* base) {
     self_of(base).stream_.outlet = Outlet(base);
+    self_of(base).has_ended_ = false;
     return self_of(base).start();
   }
 
@@ -40,6 +41,15 @@ struct AggregatorFunctions {
 
   static gboolean sink_event(GstAggregator* base, GstAggregatorPad* pad, GstEvent* event) {
     return self_of(base).guard(false, [&] { return self_of(base).sink_event(pad, adopt(event)); });
+  }
+
+  static GstFlowReturn sink_event_pre_queue(GstAggregator* base, GstAggregatorPad* pad,
+                                            GstEvent* event) {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT_DONE && pad != self_of(base).main_pad_) {
+      event = Aggregator::as_closing_gap(adopt(event)).release();
+    }
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) self_of(base).has_ended_ = false;
+    return aggregator_class().sink_event_pre_queue(base, pad, event);
   }
 
   static gboolean src_event(GstAggregator* base, GstEvent* event) {
@@ -85,7 +95,11 @@ struct AggregatorFunctions {
   }
 
   static GstFlowReturn aggregate(GstAggregator* base, gboolean timeout) {
-    return self_of(base).guard(GST_FLOW_ERROR, [&] { return self_of(base).aggregate(timeout); });
+    Aggregator& self = self_of(base);
+    return self.guard(GST_FLOW_ERROR, [&] {
+      const GstFlowReturn flow = self.has_ended_ ? GST_FLOW_EOS : self.aggregate(timeout);
+      return flow == GST_FLOW_EOS ? self.wind_down() : flow;
+    });
   }
 };
 
@@ -96,6 +110,7 @@ void Aggregator::override_virtual_functions(gpointer klass) {
   table.flush = AggregatorFunctions::flush;
   table.create_new_pad = AggregatorFunctions::create_new_pad;
   table.sink_event = AggregatorFunctions::sink_event;
+  table.sink_event_pre_queue = AggregatorFunctions::sink_event_pre_queue;
   table.src_event = AggregatorFunctions::src_event;
   table.sink_query_pre_queue = AggregatorFunctions::sink_query_pre_queue;
   table.sink_query = AggregatorFunctions::sink_query;
@@ -117,6 +132,7 @@ GstAggregatorPad* Aggregator::make_pad(GstPadTemplate* pad_template) {
   GST_PAD_SET_ACCEPT_TEMPLATE(pad);
   GST_PAD_SET_ACCEPT_INTERSECT(pad);  // Caps need not say that they are progressive.
   report_unsupported_caps(pad);
+  refuse_buffers_once_ended(pad);
   return GST_AGGREGATOR_PAD(pad);
 }
 
@@ -165,6 +181,10 @@ GstFlowReturn Aggregator::aggregate(bool timed_out) {
   if (!stream_.format) {
     return GST_PAD_IS_FLUSHING(source_pad()) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   }
+  if (side && !stretch_closing_gap(*main, *side)) {
+    consume_side();
+    return GST_FLOW_OK;
+  }
   const bool is_side_missing = pad && !side && !gst_aggregator_pad_is_eos(pad.get());
   if (is_side_missing && !timed_out) return GST_AGGREGATOR_FLOW_NEED_DATA;
   stream_.is_side_stalled = is_side_missing;
@@ -172,6 +192,10 @@ GstFlowReturn Aggregator::aggregate(bool timed_out) {
   stream_.waiting_since = GST_CLOCK_TIME_NONE;
   apply_settings(stream_.main.segment(), main->buffer.get());
   update_latency();
+  if (output() != stream_.output) {
+    reshape();
+    return GST_FLOW_OK;
+  }
   return step(std::move(*main), std::move(side));
 }
 

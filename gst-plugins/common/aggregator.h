@@ -4,6 +4,7 @@
 
 #include <gst/base/gstaggregator.h>
 
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <string>
@@ -63,6 +64,7 @@ class Aggregator : public Element {
   Ref<GstAggregatorPad> side_pad() const;
   /// In a live pipeline: the side input has not ended, but gave nothing in time.
   bool is_side_stalled() const { return stream_.is_side_stalled; }
+  Output negotiated_output() const { return stream_.output; }
   /// Has `result_geometry` called again before the next step.
   void reshape() const { gst_pad_mark_reconfigure(source_pad()); }
 
@@ -95,6 +97,13 @@ class Aggregator : public Element {
   bool start_flush(GstAggregatorPad* pad, Ref<GstEvent> event);
   void flushed();
 
+  // aggregator_endings.cpp
+  void refuse_buffers_once_ended(GstPad* pad);
+  GstFlowReturn wind_down();
+  static Ref<GstEvent> as_closing_gap(Ref<GstEvent> segment_done);
+  void note_closing_gap(GstEvent* gap);
+  bool stretch_closing_gap(const Arrival& main, Arrival& side);
+
   void update_latency();
   GstClockTime deadline();
   GstFlowReturn aggregate(bool timed_out);
@@ -105,7 +114,8 @@ class Aggregator : public Element {
   const SideRole side_role_;
   GstAggregatorPad* main_pad_ = nullptr;
   Seeker seeker_;
-  GstClockTime latency_ = 0;  ///< As GstAggregator was last told.
+  std::atomic<bool> has_ended_ = false;  ///< The output has, and an input has not yet.
+  GstClockTime latency_ = 0;             ///< As GstAggregator was last told.
 
   struct Stream {
     Input main;
@@ -120,6 +130,8 @@ class Aggregator : public Element {
     bool side_was_flushed = false;
     bool has_side_come = false;
     bool is_side_stalled = false;
+    /// If the side input's next buffer is a closing gap: the number of the seek that it closes.
+    std::optional<guint32> side_closes;
     GstClockTime waiting_since = GST_CLOCK_TIME_NONE;  ///< For the side input, in running time.
   };
   Stream stream_;

@@ -41,7 +41,9 @@ bool Aggregator::serialized_event(GstAggregatorPad* pad, Ref<GstEvent> event) {
         warn_if_side_is_unlinked();
       }
       break;
-    case GST_EVENT_GAP: break;
+    case GST_EVENT_GAP:
+      if (!is_main) note_closing_gap(event.get());
+      break;
     default:
       if (is_main) stream_.outlet.push(std::move(event));
       return true;
@@ -88,6 +90,7 @@ void Aggregator::flushed() {
   stream_.outlet.flushed();
   stream_.follows = stream_.has_side_come = stream_.is_side_stalled = false;
   stream_.side_was_flushed = true;
+  has_ended_ = false;
   stream_.waiting_since = GST_CLOCK_TIME_NONE;
   forget_times();
   // The flush may have swallowed a caps event on either side, and nobody would send it again.

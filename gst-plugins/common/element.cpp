@@ -16,7 +16,7 @@ GQuark element_quark() {
 
 void post(GstElement* element, GstMessageType type, const Failure& failure) {
   gst_element_message_full(element, type, failure.domain, failure.code, g_strdup(failure.what()),
-                           nullptr, __FILE__, GST_FUNCTION, __LINE__);
+                           nullptr, failure.file, "", failure.line);
 }
 
 void require_supported_caps(GstPad* pad, GstEvent* caps_event) {
@@ -33,9 +33,17 @@ void require_supported_caps(GstPad* pad, GstEvent* caps_event) {
           (is_interlaced ? "; put deinterlace before it" : "; put videoconvert before it"));
 }
 
-GstClockTime running_time_of(const GstSegment& segment, const GstBuffer* frame) {
+GstClockTime running_time_of(const GstSegment& segment, GstClockTime pts) {
   if (segment.format != GST_FORMAT_TIME) return GST_CLOCK_TIME_NONE;
-  return gst_segment_to_running_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(frame));
+  return gst_segment_to_running_time(&segment, GST_FORMAT_TIME, pts);
+}
+
+// The sign and size of the running time, outside the segment too.
+std::pair<int, guint64> place_of(const GstSegment& segment, GstClockTime pts) {
+  if (segment.format != GST_FORMAT_TIME) return {};
+  guint64 size = 0;
+  const int sign = gst_segment_to_running_time_full(&segment, GST_FORMAT_TIME, pts, &size);
+  return {size == 0 ? 1 : sign, size};
 }
 
 GstClockTime stream_time_of(const GstSegment& segment, const GstBuffer* frame) {
@@ -110,13 +118,16 @@ void Element::try_settings() {
     configure();
     refusal_.clear();
   } catch (const cellular::InvalidArgument& error) {
-    if (stats().processed == 0) {
-      throw Failure(GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, error.what());
-    }
-    if (std::exchange(refusal_, error.what()) == error.what()) return;
-    post_warning(
-        {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, "keeping the last settings: " + refusal_});
+    keep_last_settings({GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, error.what()});
+  } catch (const cellular::BackendError&) {
+    keep_last_settings(current_failure());
   }
+}
+
+void Element::keep_last_settings(Failure refusal) {
+  if (stats().processed == 0) throw refusal;
+  if (std::exchange(refusal_, refusal.what()) == refusal.what()) return;
+  post_warning({refusal.domain, refusal.code, "keeping the last settings: " + refusal_});
 }
 
 void Element::apply_settings(const GstSegment& segment, const GstBuffer* frame) {
@@ -125,16 +136,25 @@ void Element::apply_settings(const GstSegment& segment, const GstBuffer* frame) 
   try_settings();
 }
 
-// videoconvert and its kind mark the frame after those that they drop for being late. Taking that
-// for a break would leave an element that cannot keep up with no two frames in a row.
 bool Element::is_break(const GstSegment& segment, const GstBuffer* frame) {
-  const GstClockTime time = running_time_of(segment, frame);
-  const GstClockTime last = std::exchange(last_running_time_, time);
-  return GST_BUFFER_IS_DISCONT(frame) && !qos_.explains_gap(last, time);
+  const GstSegment last_segment = std::exchange(last_segment_, segment);
+  const GstClockTime last_pts = std::exchange(last_pts_, GST_BUFFER_PTS(frame));
+  if (!GST_CLOCK_TIME_IS_VALID(last_pts)) return GST_BUFFER_IS_DISCONT(frame);
+  // A seek with no flush may set no flag, but it moves the stream along the running time.
+  if (place_of(segment, last_pts) != place_of(last_segment, last_pts)) return true;
+  if (!GST_BUFFER_IS_DISCONT(frame)) return false;
+
+  // videoconvert and its kind mark the frame after those that they drop for being late. Taking that
+  // for a break would leave an element that cannot keep up with no two frames in a row.
+  const GstClockTime step = std::abs(GST_CLOCK_DIFF(last_pts, GST_BUFFER_PTS(frame)));
+  const bool none_is_missing =
+      GST_BUFFER_DURATION_IS_VALID(frame) && step < GST_BUFFER_DURATION(frame) * 3 / 2;
+  return none_is_missing || !qos_.explains_gap(running_time_of(segment, last_pts),
+                                               running_time_of(segment, GST_BUFFER_PTS(frame)));
 }
 
 bool Element::drop_if_late(const GstSegment& segment, const GstBuffer* frame) {
-  const GstClockTime time = running_time_of(segment, frame);
+  const GstClockTime time = running_time_of(segment, GST_BUFFER_PTS(frame));
   const std::optional<Qos::Lateness> lateness = qos_.lateness(time);
   if (!drops_late_frames || !lateness) return false;
   GST_CAT_DEBUG_OBJECT(category_, element_, "dropping the late frame at %" GST_TIME_FORMAT,
@@ -167,7 +187,7 @@ void Element::count_unpaired() {
 
 void Element::forget_times() {
   qos_.reset();
-  last_running_time_ = GST_CLOCK_TIME_NONE;
+  last_pts_ = GST_CLOCK_TIME_NONE;
 }
 
 bool Element::start() noexcept {

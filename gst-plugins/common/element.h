@@ -18,11 +18,18 @@ namespace cellmat {
 /// An exception that knows its place among GStreamer's errors.
 class Failure : public std::runtime_error {
  public:
-  Failure(GQuark error_domain, int error_code, const std::string& cause)
-      : std::runtime_error(cause), domain(error_domain), code(error_code) {}
+  Failure(GQuark error_domain, int error_code, const std::string& cause,
+          const char* source_file = __builtin_FILE(), int source_line = __builtin_LINE())
+      : std::runtime_error(cause),
+        domain(error_domain),
+        code(error_code),
+        file(source_file),
+        line(source_line) {}
 
   GQuark domain;
   int code;
+  const char* file;
+  int line;
 };
 
 enum class Output { picture, raw, meta };
@@ -116,13 +123,15 @@ class Element {
   static Element* attached_to(gpointer element);
 
   void try_settings();
+  void keep_last_settings(Failure refusal);
 
   GstElement* element_ = nullptr;
   GstDebugCategory* category_ = nullptr;
   std::atomic<cellular::Backend> active_backend_ = cellular::Backend::automatic;
   Locked<Stats> stats_;
   Qos qos_;
-  GstClockTime last_running_time_ = GST_CLOCK_TIME_NONE;
+  GstClockTime last_pts_ = GST_CLOCK_TIME_NONE;
+  GstSegment last_segment_{};
   std::string refusal_;  ///< What is wrong with the settings, if that has been posted.
 };
 

@@ -1,16 +1,19 @@
 #include "common/input.h"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "common/caps.h"
 #include "common/element.h"
+#include "common/latency.h"
 
 namespace cellmat {
 namespace {
 
-// For streams that give neither durations nor a frame rate: a frame of 25 Hz video.
-constexpr GstClockTimeDiff kGuessedDuration = 40 * GST_MSECOND;
+// Their median is moved by neither a lost frame nor a late one.
+constexpr std::size_t kStepsKept = 5;
 
 }  // namespace
 
@@ -20,7 +23,11 @@ bool Arrival::is_gap() const {
 }
 
 bool Input::observe(GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) gst_event_copy_segment(event, &segment_);
+  if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
+    gst_event_copy_segment(event, &segment_);
+    seek_number_ = gst_event_get_seqnum(event);
+    last_pts_ = GST_CLOCK_TIME_NONE;
+  }
   if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return false;
   GstCaps* caps = nullptr;
   gst_event_parse_caps(event, &caps);
@@ -32,7 +39,7 @@ bool Input::observe(GstEvent* event) {
 }
 
 GstClockTimeDiff Input::frame_time() const {
-  if (info_.fps_n <= 0) return kGuessedDuration;
+  if (info_.fps_n <= 0) return kAssumedFrameTime;
   return gst_util_uint64_scale_int(GST_SECOND, info_.fps_d, info_.fps_n);
 }
 
@@ -45,11 +52,24 @@ std::optional<GstClockTimeDiff> Input::running_time(GstClockTime timestamp) cons
   return sign * static_cast<GstClockTimeDiff>(magnitude);
 }
 
-std::optional<Arrival> Input::peek(GstAggregatorPad* pad) const {
+GstClockTimeDiff Input::duration_of(const GstBuffer* buffer) {
+  if (GST_BUFFER_DURATION_IS_VALID(buffer)) return GST_BUFFER_DURATION(buffer);
+  if (info_.fps_n > 0) return frame_time();
+  const GstClockTime pts = GST_BUFFER_PTS(buffer);
+  const GstClockTime last = std::exchange(last_pts_, pts);
+  if (GST_CLOCK_TIME_IS_VALID(pts) && GST_CLOCK_TIME_IS_VALID(last) && pts != last) {
+    if (steps_.size() == kStepsKept) steps_.erase(steps_.begin());
+    steps_.push_back(std::abs(GST_CLOCK_DIFF(last, pts)));
+  }
+  std::vector<GstClockTimeDiff> sorted = steps_;
+  std::sort(sorted.begin(), sorted.end());
+  return sorted.empty() ? frame_time() : sorted[(sorted.size() - 1) / 2];
+}
+
+std::optional<Arrival> Input::peek(GstAggregatorPad* pad) {
   GstBuffer* buffer = pad ? gst_aggregator_pad_peek_buffer(pad) : nullptr;
   if (!buffer) return {};
-  const GstClockTimeDiff length =
-      GST_BUFFER_DURATION_IS_VALID(buffer) ? GST_BUFFER_DURATION(buffer) : frame_time();
+  const GstClockTimeDiff length = duration_of(buffer);
   // Running time passes more slowly than the stream's own when it is played fast, and meets a
   // frame's end first when it is played backwards.
   const auto duration = static_cast<GstClockTimeDiff>(length / std::abs(segment_.rate));

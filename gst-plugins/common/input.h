@@ -5,11 +5,15 @@
 #include <gst/video/video.h>
 
 #include <optional>
+#include <vector>
 
 #include "common/frames.h"
 #include "common/ref.h"
 
 namespace cellmat {
+
+/// Longer than any stream, and safe to add to a time.
+inline constexpr GstClockTimeDiff kForever = G_MAXINT64 / 2;
 
 /// A buffer, with what was known of its stream when it arrived.
 struct Arrival {
@@ -17,7 +21,7 @@ struct Arrival {
   GstVideoInfo info;
   std::optional<GstClockTimeDiff>
       time;  ///< Its start in running time; negative before the segment.
-  /// The buffer's, or else the frame rate's, or else a guess.
+  /// The buffer's, or else the frame rate's, or else the usual step of the timestamps.
   GstClockTimeDiff duration;
 
   /// GstAggregator turns a GAP event into an empty buffer.
@@ -33,6 +37,8 @@ class Input {
   bool observe(GstEvent* event);
 
   const GstSegment& segment() const { return segment_; }
+  /// The sequence number of the segment, which is that of its seek.
+  guint32 seek_number() const { return seek_number_; }
   /// Null until there are some.
   GstCaps* caps() const { return caps_.get(); }
 
@@ -40,14 +46,18 @@ class Input {
   GstClockTimeDiff frame_time() const;
 
   /// The next buffer on `pad`, which stays queued.
-  std::optional<Arrival> peek(GstAggregatorPad* pad) const;
+  std::optional<Arrival> peek(GstAggregatorPad* pad);
 
  private:
   std::optional<GstClockTimeDiff> running_time(GstClockTime timestamp) const;
+  GstClockTimeDiff duration_of(const GstBuffer* buffer);
 
   Ref<GstCaps> caps_;
   GstVideoInfo info_{};
   GstSegment segment_{};
+  guint32 seek_number_ = GST_SEQNUM_INVALID;
+  GstClockTime last_pts_ = GST_CLOCK_TIME_NONE;
+  std::vector<GstClockTimeDiff> steps_;  ///< Between the last few timestamps.
 };
 
 }  // namespace cellmat

@@ -3,12 +3,6 @@
 #include <algorithm>
 
 namespace cellmat {
-namespace {
-
-/// For a stream that has neither a frame rate nor durations.
-constexpr GstClockTime kAssumedFrameTime = GST_SECOND / 25;
-
-}  // namespace
 
 void Latency::update(GstElement* element, int frames, const GstVideoInfo& info,
                      GstClockTime buffer_duration) {

@@ -6,6 +6,9 @@
 
 namespace cellmat {
 
+/// For a stream that has neither a frame rate nor durations.
+inline constexpr GstClockTime kAssumedFrameTime = GST_SECOND / 25;
+
 /// The time that an element adds by holding frames back.
 class Latency {
  public:

@@ -36,6 +36,12 @@ void Outlet::push(Ref<GstEvent> event) {
   gst_pad_push_event(base_->srcpad, event.release());
 }
 
+void Outlet::end() {
+  Ref<GstEvent> eos = adopt(gst_event_new_eos());
+  if (segment_) gst_event_set_seqnum(eos.get(), gst_event_get_seqnum(segment_.get()));
+  push(std::move(eos));
+}
+
 GstFlowReturn Outlet::acquire(Ref<GstBuffer>& buffer) const {
   const Ref<GstBufferPool> pool = adopt(gst_aggregator_get_buffer_pool(base_));
   if (!pool || !gst_buffer_pool_set_active(pool.get(), TRUE)) {

@@ -23,6 +23,8 @@ class Outlet {
   /// Sends a serialized event, after the segment. Before there are caps, a sticky one waits for
   /// them, and a gap or an EOS is left to GstAggregator.
   void push(Ref<GstEvent> event);
+  /// Pushes an EOS of its own.
+  void end();
 
   /// Sets `buffer` if the result is OK.
   GstFlowReturn acquire(Ref<GstBuffer>& buffer) const;

@@ -107,8 +107,17 @@ struct TransformFunctions {
 
   static GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont,
                                            GstBuffer* input) {
-    return self_of(base).with_output_held(
+    Transform& self = self_of(base);
+    const GstFlowReturn flow = self.with_output_held(
         [&] { return parent_class().submit_input_buffer(base, is_discont, input); });
+    const Ref<GstCaps> caps =
+        flow == GST_FLOW_NOT_NEGOTIATED ? adopt(gst_pad_get_current_caps(base->sinkpad)) : nullptr;
+    if (caps) {
+      self.post_error({GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                       "downstream does not take " +
+                           text_of(self.transform_caps(GST_PAD_SINK, caps.get()).get())});
+    }
+    return flow;
   }
 
   static GstFlowReturn generate_output(GstBaseTransform* base, GstBuffer** output) {

@@ -41,8 +41,8 @@ class DlsStereo : public ::testing::Test {
   }
 
   const MovingScene scene_ = shifted_scene();
-  const Video left_{scene_.first};
-  const Video right_{scene_.second};
+  Video left_{scene_.first};
+  Video right_{scene_.second};
 };
 
 TEST_F(DlsStereo, FindsAKnownDisparity) {
@@ -147,6 +147,17 @@ TEST_F(DlsStereo, LosesOnlyThePairsOfDroppedFramesAndWarnsOnce) {
   EXPECT_THAT(harness.warning(), AllOf(HasSubstr("dropped a left frame"), HasSubstr("max-skew")));
   EXPECT_EQ(harness.warning(), "");
   EXPECT_EQ(statistic(harness.element(), "unpaired"), 2);
+}
+
+TEST_F(DlsStereo, LearnsTheFrameTimeOfAStreamThatGivesNone) {
+  Harness harness("dlsstereo");
+  harness.main.duration = harness.side.duration = GST_CLOCK_TIME_NONE;
+  const Ref<GstCaps> caps = adopt(gst_caps_copy(left_.caps()));
+  gst_caps_set_simple(caps.get(), "framerate", GST_TYPE_FRACTION, 0, 1, nullptr);
+  left_ = Video(adopt(gst_caps_ref(caps.get())), adopt(gst_buffer_ref(left_.buffer())));
+  right_ = Video(adopt(gst_caps_ref(caps.get())), adopt(gst_buffer_ref(right_.buffer())));
+  EXPECT_THAT(paired(harness, {0, 10, 20, 30, 40, 50}, {1, 11, 21, 41, 51}),
+              ElementsAre(0, 10, 20, 40, 50));
 }
 
 TEST_F(DlsStereo, PairsOnlyWithinMaxSkew) {

@@ -3,6 +3,7 @@
 
 #include <list>
 #include <map>
+#include <regex>
 
 #include "cellular/stack_filter.h"
 #include "cellular/stereo.h"
@@ -138,6 +139,35 @@ TEST_F(Pipelines, ShareOnePoolOfThreads) {
     for (int frame = 0; frame < 4; ++frame) pipeline.pull();
   }
   EXPECT_LT(threads() - before, g_get_num_processors());
+}
+
+TEST_F(Pipelines, LoopWithSegmentSeeksThoughOneInputIsShorter) {
+  write_avi("5.avi", 5);
+  write_avi("3.avi", 3);
+  for (const std::string pads : {"spasm name=e ! fakesink 5 e.sink 3 e.sink_density",
+                                 "dlsstereo name=e ! fakesink 5 e.sink_left 3 e.sink_right"}) {
+    Pipeline pipeline(std::regex_replace(pads, std::regex("[35]"),
+                                         "filesrc location=$&.avi ! avidemux ! jpegdec !"));
+    ASSERT_TRUE(pipeline.go_to(GST_STATE_PAUSED));
+    ASSERT_TRUE(pipeline.seek(0, GstSeekFlags(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT)));
+    ASSERT_TRUE(pipeline.go_to(GST_STATE_PLAYING));
+    for (int loop = 0; loop < 4; ++loop) {
+      ASSERT_TRUE(pipeline.wait_for(GST_MESSAGE_SEGMENT_DONE)) << pads;
+      ASSERT_TRUE(pipeline.seek(0, loop < 3 ? GST_SEEK_FLAG_SEGMENT : GST_SEEK_FLAG_NONE));
+    }
+    EXPECT_EQ(pipeline.run(), "");
+  }
+}
+
+TEST_F(Pipelines, EndThoughTheLongerInputIsEndlessAndHasOtherBranches) {
+  const std::string caps = " ! video/x-raw,width=32,height=16 ! ";
+  for (const std::string pads : {"dlsstereo name=e ! fakesink s. ! e.sink_left t. ! e.sink_right",
+                                 "dlsstereo name=e ! fakesink t. ! e.sink_left s. ! e.sink_right",
+                                 "spasm name=e ! fakesink s. ! e.sink t. ! e.sink_density"}) {
+    Pipeline pipeline(pads + " videotestsrc num-buffers=2" + caps + "identity name=s " +
+                      "videotestsrc" + caps + "tee name=t ! queue ! fakesink");
+    EXPECT_EQ(pipeline.run(), "") << pads;
+  }
 }
 
 TEST_F(Pipelines, SeekWithAStillDensityMap) {

@@ -106,6 +106,36 @@ TEST(Properties, ThatClashWhilePlayingLeaveTheLastSettingsAndOneWarning) {
                 .bytes());
 }
 
+TEST(Properties, RawOutputWaitsForSettingsThatHoldTheRange) {
+  const MovingScene scene = shifted_scene();
+  Harness harness("dlsstereo min-disparity=-4");
+  const Bytes picture = harness.process(scene.first, scene.second).bytes();
+  harness.set("output", "raw");
+  EXPECT_EQ(harness.process(scene.first, scene.second).bytes(), picture);
+  EXPECT_THAT(harness.warning(), HasSubstr("disparity-offset"));
+  harness.set("disparity-offset", "-4");
+  EXPECT_THAT(harness.process(scene.first, scene.second).format(), HasSubstr("GRAY16"));
+}
+
+TEST(Properties, AnOutputThatDownstreamDoesNotTakeIsNamed) {
+  Harness harness("dlsflow");
+  harness.accept_only("video/x-raw");
+  harness.process(shifted_scene().first);
+  harness.set("output", "raw");
+  harness.main.push(shifted_scene().second, kFrameTime);
+  EXPECT_THAT(harness.error(), AllOf(HasSubstr("downstream does not take video/x-optical-flow"),
+                                     is_kind(GST_CORE_ERROR_NEGOTIATION)));
+}
+
+TEST_P(EveryElement, PlaysOnIfItIsMovedToAGpuThatCannotBeUsed) {
+  Harness harness(GetParam() + " backend=cpu cuda-device-id=999");
+  harness.process(first_);
+  harness.set("backend", "cuda");
+  EXPECT_EQ(time_of(harness.process(first_)), kFrameTime);
+  EXPECT_THAT(harness.warning(), AllOf(HasSubstr("cuda"), is_kind(GST_RESOURCE_ERROR_FAILED)));
+  EXPECT_EQ(property_of(harness.element(), "active-backend"), "cpu");
+}
+
 TEST(Properties, SwitchBetweenAllOutputsWhilePlaying) {
   const MovingScene scene = shifted_scene();
   for (const std::string element : {"spasm", "dlsstereo", "dlsflow"}) {

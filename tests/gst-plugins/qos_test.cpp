@@ -67,6 +67,15 @@ TEST(Qos, FlowRunsFromTheLastFrameThatWasNotDropped) {
   }
 }
 
+TEST(Qos, ExplainsNoDiscontinuityWithoutAMissingFrame) {
+  const MovingScene scene = shifted_scene();
+  Harness harness("dlsflow output=meta qos=false");
+  harness.process(scene.first);
+  report_late(harness, GST_MSECOND);
+  harness.main.push(scene.second, kFrameTime, GST_BUFFER_FLAG_DISCONT);
+  EXPECT_NE(field_of(harness.pull().meta(CELLMAT_FLOW_META), "reference-pts"), "0");
+}
+
 TEST(Qos, GoesUpstreamUnlessThatWouldBreakPairs) {
   const auto goes_upstream = [](const char* description) {
     Harness harness(description);

@@ -1,4 +1,6 @@
 // Segments, gaps, tags, seeks and restarts.
+#include <gst/cellmat/meta.h>
+
 #include "gst-plugins/support/every_element.h"
 
 namespace cellmat::testing {
@@ -20,6 +22,22 @@ TEST_P(EveryElement, ForwardsTheSegment) {
   GstSegment forwarded;
   gst_event_copy_segment(harness.wait_for(GST_EVENT_SEGMENT).get(), &forwarded);
   EXPECT_TRUE(gst_segment_is_equal(&forwarded, &segment));
+}
+
+TEST(Segments, BreakTheFlowUnlessTheyGoOnFromTheLast) {
+  const MovingScene scene = shifted_scene();
+  for (const GstClockTime start : {kFrameTime, 9 * kFrameTime, GstClockTime{0}}) {
+    Harness harness("dlsflow output=meta");
+    harness.process(scene.first);
+    GstSegment segment;
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    segment.start = segment.time = start;
+    segment.base = kFrameTime;
+    harness.main.send(gst_event_new_segment(&segment));
+    harness.main.push(scene.second, start);
+    const std::string reference = field_of(harness.pull().meta(CELLMAT_FLOW_META), "reference-pts");
+    EXPECT_EQ(reference == "0", start == kFrameTime) << start;
+  }
 }
 
 TEST_P(EveryElement, ForwardsAGap) {

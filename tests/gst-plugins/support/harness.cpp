@@ -28,7 +28,7 @@ GstFlowReturn Harness::Feed::push(const Video& video, GstClockTime time, GstBuff
   }
   GstBuffer* buffer = gst_buffer_copy(video.buffer());
   GST_BUFFER_PTS(buffer) = time;
-  GST_BUFFER_DURATION(buffer) = kFrameTime;
+  GST_BUFFER_DURATION(buffer) = duration;
   GST_BUFFER_FLAG_SET(buffer, flags);
   return gst_harness_push(harness, buffer);
 }

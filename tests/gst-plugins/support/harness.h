@@ -21,6 +21,7 @@ class Harness {
     void flush(guint32 seqnum);
 
     GstHarness* harness = nullptr;
+    GstClockTime duration = kFrameTime;
   };
 
   /// `description` is as in a launch line. dlsstereo gets its right pad unless it is given a
