@@ -45,8 +45,8 @@ struct AggregatorFunctions {
 
   static GstFlowReturn sink_event_pre_queue(GstAggregator* base, GstAggregatorPad* pad,
                                             GstEvent* event) {
-    if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT_DONE && pad != self_of(base).main_pad_) {
-      event = Aggregator::as_closing_gap(adopt(event)).release();
+    if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT_DONE) {
+      return self_of(base).queue_segment_done(pad, adopt(event));
     }
     if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) self_of(base).has_ended_ = false;
     return aggregator_class().sink_event_pre_queue(base, pad, event);
@@ -173,6 +173,7 @@ GstFlowReturn Aggregator::aggregate(bool timed_out) {
     if (side && !side->is_gap()) main_ended_first();
     return GST_FLOW_EOS;
   }
+  if (close_segments(*main, side)) return GST_FLOW_OK;
   if (main->is_gap()) {
     skip_main(*main);
     return GST_FLOW_OK;
@@ -180,10 +181,6 @@ GstFlowReturn Aggregator::aggregate(bool timed_out) {
   // After a time-out, GstAggregator comes here even if the negotiation failed.
   if (!stream_.format) {
     return GST_PAD_IS_FLUSHING(source_pad()) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-  }
-  if (side && !stretch_closing_gap(*main, *side)) {
-    consume_side();
-    return GST_FLOW_OK;
   }
   const bool is_side_missing = pad && !side && !gst_aggregator_pad_is_eos(pad.get());
   if (is_side_missing && !timed_out) return GST_AGGREGATOR_FLOW_NEED_DATA;

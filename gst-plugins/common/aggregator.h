@@ -100,9 +100,8 @@ class Aggregator : public Element {
   // aggregator_endings.cpp
   void refuse_buffers_once_ended(GstPad* pad);
   GstFlowReturn wind_down();
-  static Ref<GstEvent> as_closing_gap(Ref<GstEvent> segment_done);
-  void note_closing_gap(GstEvent* gap);
-  bool stretch_closing_gap(const Arrival& main, Arrival& side);
+  GstFlowReturn queue_segment_done(GstAggregatorPad* pad, Ref<GstEvent> event);
+  bool close_segments(const Arrival& main, std::optional<Arrival>& side);
 
   void update_latency();
   GstClockTime deadline();
@@ -130,8 +129,6 @@ class Aggregator : public Element {
     bool side_was_flushed = false;
     bool has_side_come = false;
     bool is_side_stalled = false;
-    /// If the side input's next buffer is a closing gap: the number of the seek that it closes.
-    std::optional<guint32> side_closes;
     GstClockTime waiting_since = GST_CLOCK_TIME_NONE;  ///< For the side input, in running time.
   };
   Stream stream_;

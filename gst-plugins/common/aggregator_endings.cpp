@@ -2,11 +2,6 @@
 #include "common/aggregator.h"
 
 namespace cellmat {
-namespace {
-
-constexpr const char* kClosingField = "cellmat-closing";
-
-}  // namespace
 
 void Aggregator::refuse_buffers_once_ended(GstPad* pad) {
   const auto probe = [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer self) {
@@ -33,28 +28,30 @@ GstFlowReturn Aggregator::wind_down() {
 }
 
 // In a segment seek the shorter input is silent until the next seek, which the application makes
-// only when the main one is done. GstAggregator would wait for it, unless it has a gap to show.
-Ref<GstEvent> Aggregator::as_closing_gap(Ref<GstEvent> segment_done) {
-  Ref<GstEvent> gap = adopt(gst_event_new_gap(0, GST_CLOCK_TIME_NONE));
-  gst_event_set_seqnum(gap.get(), gst_event_get_seqnum(segment_done.get()));
-  gst_structure_set(gst_event_writable_structure(gap.get()), kClosingField, G_TYPE_BOOLEAN, TRUE,
-                    nullptr);
-  return gap;
+// only when both are done. GstAggregator would wait for it, unless it has a gap to show.
+GstFlowReturn Aggregator::queue_segment_done(GstAggregatorPad* pad, Ref<GstEvent> event) {
+  const auto queue = aggregator_class().sink_event_pre_queue;
+  const GstFlowReturn flow = queue(base(), pad, event.release());
+  return flow == GST_FLOW_OK ? queue(base(), pad, Input::new_closing_gap()) : flow;
 }
 
-void Aggregator::note_closing_gap(GstEvent* gap) {
-  stream_.side_closes.reset();
-  if (gst_structure_has_field(gst_event_get_structure(gap), kClosingField)) {
-    stream_.side_closes = gst_event_get_seqnum(gap);
+// A closing gap lasts while the other input plays the same seek. Returns whether it has consumed a
+// buffer.
+bool Aggregator::close_segments(const Arrival& main, std::optional<Arrival>& side) {
+  const bool is_same_seek = stream_.main.seek_number() == stream_.side.seek_number();
+  if (main.closes_segment) {
+    if (side && is_same_seek && !side->closes_segment) {
+      consume_side();
+    } else {
+      gst_aggregator_pad_drop_buffer(main_pad_);
+    }
+    return true;
   }
-}
-
-// It lasts while the main input plays the same seek. Returns false if that is over.
-bool Aggregator::stretch_closing_gap(const Arrival& main, Arrival& side) {
-  if (!side.is_gap() || !stream_.side_closes) return true;
-  side.time = main.time;
-  side.duration = kForever;
-  return stream_.side_closes == stream_.main.seek_number();
+  if (!side || !side->closes_segment) return false;
+  if (!is_same_seek) consume_side();
+  side->time = main.time;
+  side->duration = kForever;
+  return !is_same_seek;
 }
 
 }  // namespace cellmat

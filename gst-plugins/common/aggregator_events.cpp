@@ -41,9 +41,7 @@ bool Aggregator::serialized_event(GstAggregatorPad* pad, Ref<GstEvent> event) {
         warn_if_side_is_unlinked();
       }
       break;
-    case GST_EVENT_GAP:
-      if (!is_main) note_closing_gap(event.get());
-      break;
+    case GST_EVENT_GAP: break;
     default:
       if (is_main) stream_.outlet.push(std::move(event));
       return true;

@@ -15,6 +15,8 @@ namespace {
 // Their median is moved by neither a lost frame nor a late one.
 constexpr std::size_t kStepsKept = 5;
 
+constexpr const char* kClosingField = "cellmat-closing";
+
 }  // namespace
 
 bool Arrival::is_gap() const {
@@ -22,7 +24,16 @@ bool Arrival::is_gap() const {
          gst_buffer_get_size(buffer.get()) == 0;
 }
 
+GstEvent* Input::new_closing_gap() {
+  GstEvent* gap = gst_event_new_gap(0, GST_CLOCK_TIME_NONE);
+  gst_structure_set(gst_event_writable_structure(gap), kClosingField, G_TYPE_BOOLEAN, TRUE,
+                    nullptr);
+  return gap;
+}
+
 bool Input::observe(GstEvent* event) {
+  is_closed_ = GST_EVENT_TYPE(event) == GST_EVENT_GAP &&
+               gst_structure_has_field(gst_event_get_structure(event), kClosingField);
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
     gst_event_copy_segment(event, &segment_);
     seek_number_ = gst_event_get_seqnum(event);
@@ -74,6 +85,7 @@ std::optional<Arrival> Input::peek(GstAggregatorPad* pad) {
   // frame's end first when it is played backwards.
   const auto duration = static_cast<GstClockTimeDiff>(length / std::abs(segment_.rate));
   Arrival arrival{adopt(buffer), info_, running_time(GST_BUFFER_PTS(buffer)), duration};
+  arrival.closes_segment = is_closed_ && arrival.is_gap();
   if (arrival.time && segment_.rate < 0) *arrival.time -= duration;
   if (!caps_ && !arrival.is_gap()) {
     throw Failure(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,

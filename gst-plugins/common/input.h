@@ -23,6 +23,7 @@ struct Arrival {
       time;  ///< Its start in running time; negative before the segment.
   /// The buffer's, or else the frame rate's, or else the usual step of the timestamps.
   GstClockTimeDiff duration;
+  bool closes_segment = false;  ///< It is the gap from `new_closing_gap`.
 
   /// GstAggregator turns a GAP event into an empty buffer.
   bool is_gap() const;
@@ -33,7 +34,10 @@ class Input {
  public:
   Input() { gst_segment_init(&segment_, GST_FORMAT_TIME); }
 
-  /// Takes note of caps and segments, in stream order. Returns whether the caps have changed.
+  /// A gap that stands for the time from the end of a segment seek to the next one.
+  static GstEvent* new_closing_gap();
+
+  /// Takes note of caps, segments and gaps, in stream order. Returns whether the caps have changed.
   bool observe(GstEvent* event);
 
   const GstSegment& segment() const { return segment_; }
@@ -56,6 +60,7 @@ class Input {
   GstVideoInfo info_{};
   GstSegment segment_{};
   guint32 seek_number_ = GST_SEQNUM_INVALID;
+  bool is_closed_ = false;  ///< The last event was a closing gap.
   GstClockTime last_pts_ = GST_CLOCK_TIME_NONE;
   std::vector<GstClockTimeDiff> steps_;  ///< Between the last few timestamps.
 };

@@ -145,6 +145,8 @@ TEST_F(Pipelines, LoopWithSegmentSeeksThoughOneInputIsShorter) {
   write_avi("5.avi", 5);
   write_avi("3.avi", 3);
   for (const std::string pads : {"spasm name=e ! fakesink 5 e.sink 3 e.sink_density",
+                                 "spasm name=e ! fakesink 3 e.sink 5 e.sink_density",
+                                 "dlsstereo name=e ! fakesink 3 e.sink_left 5 e.sink_right",
                                  "dlsstereo name=e ! fakesink 5 e.sink_left 3 e.sink_right"}) {
     Pipeline pipeline(std::regex_replace(pads, std::regex("[35]"),
                                          "filesrc location=$&.avi ! avidemux ! jpegdec !"));
