@@ -21,8 +21,9 @@ gstreamer_test = executable('gstreamer_test',
 gstreamer_environment = {'GST_PLUGIN_PATH_1_0': fs.parent(gstreamer_plugin.full_path()),
                          'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin'}
 if get_option('b_sanitize') != 'none'
-  # GStreamer's scanner has no sanitizer, so it cannot load the plugin.
-  gstreamer_environment += {'GST_REGISTRY_FORK': 'no'}
+  # GStreamer's scanner has no sanitizer, so it cannot load the plugin. GLib's own allocator would
+  # hide that memory is used anew.
+  gstreamer_environment += {'GST_REGISTRY_FORK': 'no', 'G_SLICE': 'always-malloc'}
 endif
 test('gstreamer', gstreamer_test, args: '--gtest_filter=-Samples.*', depends: gstreamer_plugin,
      env: gstreamer_environment, timeout: 600, suite: 'gstreamer')

@@ -51,10 +51,10 @@ gboolean(g_cond_wait_until)(GCond* condition, GMutex* mutex, gint64 end) {
   return was_signalled;
 }
 
-// The first: GStreamer frees caps under a reference count that only it touches. The second:
-// decodebin takes GStreamer's own stream and state locks in both orders.
+// GStreamer frees its objects under reference counts that only it touches; the plugin's own memory
+// goes through `delete`. And decodebin takes GStreamer's stream and state locks in both orders.
 extern "C" const char* __tsan_default_suppressions() {
-  return "race:g_value_unset\ndeadlock:g_rec_mutex_lock\n";
+  return "race:^free$\nrace:g_rec_mutex_clear\ndeadlock:g_rec_mutex_lock\n";
 }
 
 void(g_rec_mutex_lock)(GRecMutex* mutex) {
