@@ -10,7 +10,7 @@ core_defines = []
 
 subdir('kernels')
 foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
-                 'stereo', 'flow', 'stack']
+                 'stereo', 'flow', 'stack', 'named']
   subdir('src' / folder)
 endforeach
 
@@ -39,10 +39,13 @@ core_static = static_library('cellular-static', core_sources, cuda_kernel_object
   gnu_symbol_visibility: 'inlineshidden',
 )
 
+whole_core = declare_dependency(link_whole: [core_static] + kernel_libraries,
+                                include_directories: core_public_include,
+                                dependencies: core_dependencies)
 core_library = shared_library('cellular',
-  link_whole: [core_static] + kernel_libraries,
-  dependencies: core_dependencies,
-  link_args: ['-Wl,--exclude-libs,libcudart_static.a:libasmjit.a'],
+  dependencies: whole_core,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
   version: meson.project_version(),
   install: true,
 )

@@ -47,7 +47,8 @@ FlowRequest::FlowRequest(CLI::App& command) : command_(command), search_(command
   command
       .add_option("--gradient-percent", energy.gradient_percent, "The gradients' share of the cost")
       ->capture_default_str();
-  command.add_option("--lambda", energy.lambda, "The weight of the prior")->capture_default_str();
+  command.add_option("--prior-weight,--lambda", energy.lambda, "The weight of the prior")
+      ->capture_default_str();
   command.add_flag("--energies", options_.record_energies, "Print the energy after each round");
 }
 

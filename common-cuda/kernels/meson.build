@@ -58,6 +58,13 @@ cuda_runtime = declare_dependency(
 core_dependencies += cuda_runtime
 
 gpu_archs = get_option('gpu_archs')
+if gpu_archs == ['native']
+  # The oldest GPU of this machine, or with none the oldest of all. Newer ones run its PTX.
+  oldest = run_command('sh', '-c', 'nvidia-smi --query-gpu=compute_cap --format=csv,noheader | ' +
+                       'grep -E "^[0-9]+[.][0-9]$" | tr -d . | sort -n | head -n 1',
+                       check: false).stdout().strip()
+  gpu_archs = [oldest.version_compare('> 75') ? oldest : '75']
+endif
 core_defines += '-DCELLULAR_OLDEST_CUDA_ARCH=' + gpu_archs[0]
 nvcc_flags = [
   '-x', 'cu', '-std=c++20', '-O2', '--fmad=false', '-DLANE_LAYER=warp', '-DLANES_WARP',

@@ -39,7 +39,7 @@ TEST(LocalSearchOptions, AreRefusedByName) {
   EXPECT_THAT([] { validate(LocalSearch{.moves = {}}); }, fails_with("operators is 0"));
   EXPECT_THAT([] { validate(LocalSearch{.frontiers = Frontiers::synchronized}); },
               fails_with("message moves several pixels"));
-  EXPECT_THAT([] { validate(LocalSearch{.cell_side = 33}); }, fails_with("cell side is 33"));
+  EXPECT_THAT([] { validate(LocalSearch{.cell_side = 33}); }, fails_with("cell_side is 33"));
   EXPECT_THAT([] { validate(LocalSearch{.start = Start{9}}); }, fails_with("start is 9"));
   EXPECT_THAT([] { validate(PublishedEnergy{.weight = -1}); }, fails_with("weight is -1"));
 }

@@ -156,13 +156,14 @@ TEST(PublishedFlow, BadOptionsAreNamed) {
     };
   };
   EXPECT_THAT(changed([](FlowOptions& o) { o.energy.window = 4; }), fails_with("must be odd"));
-  EXPECT_THAT(changed([](FlowOptions& o) { o.energy.lambda = NAN; }), fails_with("lambda is nan"));
+  EXPECT_THAT(changed([](FlowOptions& o) { o.energy.lambda = NAN; }),
+              fails_with("(lambda) is nan"));
   EXPECT_THAT(changed([](FlowOptions& o) { o.temporal = true; }), fails_with("temporal needs"));
   EXPECT_THAT(changed([](FlowOptions& o) {
                 o.effort.search = {};
                 o.energy.max_motion = 64;
               }),
-              fails_with("with a message or line move, the longest motion is 64"));
+              fails_with("with a message or line move, max_motion is 64"));
 }
 
 }  // namespace

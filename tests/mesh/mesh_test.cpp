@@ -192,7 +192,7 @@ TEST(Mesh, BadInputIsNamed) {
   EXPECT_THAT([&] { mesh_of(map, {.spacing = 1}); }, fails_with("spacing is 1"));
   EXPECT_THAT([&] { mesh_of({4100, 4100}, {.spacing = 2}); }, fails_with("4202500 vertices"));
   const MeshEffort too_wide{false, {1, 1, 65, 1, 1}, {}, 0};
-  EXPECT_THAT([&] { mesh_of(map, {.effort = too_wide}); }, fails_with("online.first_radius is 65"));
+  EXPECT_THAT([&] { mesh_of(map, {.effort = too_wide}); }, fails_with("online_first_radius is 65"));
 }
 
 }  // namespace

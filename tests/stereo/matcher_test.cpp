@@ -217,7 +217,7 @@ TEST(Stereo, BadArgumentsAreNamedAndChangeNothing) {
               fails_with("set the offset to -5"));
   EXPECT_THAT([&] { matcher.set_options({.num_disparities = 0}); }, fails_with("from 1 to 1024"));
   EXPECT_THAT([&] { matcher.set_options({.min_disparity = 2000}); },
-              fails_with("minimum disparity is 2000"));
+              fails_with("min_disparity is 2000"));
   EXPECT_THAT([&] { matcher.set_options({.window = 4}); }, fails_with("must be odd"));
   EXPECT_EQ(matcher.options().num_disparities, 300);
 }

@@ -41,6 +41,7 @@ Scenario::Step contours_of_noise(Rig& rig, Size size) {
   const View<uint8_t> mask = rig.output<uint8_t>(size);
   return [=] {
     segmenter->compute(image, outputs);
+    segmenter->absorb_small(image, size.width * size.height / 100);
     segmenter->contour_mask(mask, true);
   };
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "superpixels/absorption.h"
 #include "superpixels/regions.h"
 #include "support/errors.h"
 #include "support/executors.h"
@@ -92,6 +93,39 @@ TEST_F(Segmenter, MeasuresEachSuperpixel) {
   }
 }
 
+TEST_F(Segmenter, AbsorbingLeavesUnionsOfSuperpixelsWithTheLeastArea) {
+  segmenter.compute(image.image(), {});
+  Labels joined(image.width, image.height);
+  int before = options.num_superpixels;
+  for (const int least : {30, 60, 1000}) {
+    const int count = segmenter.absorb_small(image.image(), least);
+    segmenter.labels(joined.view());
+    ASSERT_TRUE(is_partition(joined, count));
+    EXPECT_LT(count, std::exchange(before, count));
+    std::vector<int> areas(count);
+    std::set<std::pair<int, int>> overlaps;
+    for_pixels([&](int x, int y) {
+      ++areas[joined.at(x, y)];
+      overlaps.emplace(labels.at(x, y), joined.at(x, y));
+    });
+    EXPECT_GE(*std::min_element(areas.begin(), areas.end()), least);
+    EXPECT_EQ(overlaps.size(), options.num_superpixels);
+  }
+  EXPECT_EQ(segmenter.absorb_small(image.image(), INT32_MAX), 1);
+}
+
+TEST(Absorption, TheSmallestJoinsTheNeighbourWithTheNearestColour) {
+  const auto region = [](int area, float grey) {
+    return Superpixel{0, 0, area, {grey, grey, grey}};
+  };
+  const std::vector<Adjacency> chain{{0, 1}, {1, 2}, {2, 3}};
+  EXPECT_THAT(absorb({region(50, 0), region(5, 90), region(50, 100), region(50, 90)}, chain, 10),
+              ::testing::ElementsAre(0, 1, 1, 2));
+  // Two small ones make one that is large enough.
+  EXPECT_THAT(absorb({region(50, 0), region(5, 90), region(6, 100), region(50, 200)}, chain, 10),
+              ::testing::ElementsAre(0, 1, 1, 2));
+}
+
 TEST_F(Segmenter, ListsEachTwoThatTouchOnce) {
   std::set<Adjacency> touching;
   for_pixels([&](int x, int y) {
@@ -175,8 +209,8 @@ TEST_F(Segmenter, NamesABadOptionAndKeepsTheOldOnes) {
       {{.compactness = NAN}, "compactness is nan"},
       {{.adaptivity = 1.5F}, "adaptivity is 1.5"},
       {{.matrix = {static_cast<Topology>(3)}}, "topology is 3"},
-      {{.effort = {robust, {.rounds = -1}, once, 3, 1, 1}}, "online.rounds"},
-      {{.effort = {robust, {}, {}, 3, 1, 1}}, "batch.rounds"},
+      {{.effort = {robust, {.rounds = -1}, once, 3, 1, 1}}, "online_rounds"},
+      {{.effort = {robust, {}, {}, 3, 1, 1}}, "batch_rounds"},
       {{.effort = {robust, {}, {1, 1, 2, 1, 1}, 3, 1, 1}}, "plain k-means"},
       {{.effort = {robust, {}, once, 1, 1, 1}}, "seed_spacing"},
       {{.effort = {robust, {}, once, 3, 0, 1}}, "sweeps is 0"},

@@ -123,7 +123,7 @@ TEST_F(SuperpixelsCommand, BadInputIsNamedAndChangesNoFile) {
       {"in.png --density small.png --adaptivity 1", "excludes"},
       {"in.png --truth small.png", "'small.png' is 5x5"},
       {"in.png --num-superpixels 0", "num_superpixels is 0"},
-      {"in.png --online 2,1,1,1,1", "online.first_rate is 2"},
+      {"in.png --online 2,1,1,1,1", "online_first_rate is 2"},
       {"in.png --online 1,1", "--online"},
       {"in.png --batch 1,1,2,1,3", "plain k-means"},
       {"in.png --preset reference --sweeps 2", "no effect"},

@@ -169,7 +169,7 @@ TEST(Tour, BadArgumentsAreNamed) {
       {{.matrix = {static_cast<Topology>(3)}}, "topology is 3"},
       {{.matrix = {Topology::quad, -1}}, "search_range is -1"},
       {{.effort = {0, {}, {}, 0, 0}}, "growth_rounds is 0"},
-      {{.effort = {1, {}, {0, 1, 1, 1, 1}, 0, 0}}, "batch.first_rate is 0"},
+      {{.effort = {1, {}, {0, 1, 1, 1, 1}, 0, 0}}, "batch_first_rate is 0"},
       {{.effort = {1, {}, {}, 33, 0}}, "neighbours is 33"},
       {{.effort = {1, {}, {}, 0, 1}}, "neighbours is 0"}};
   for (const auto& bad : cases) EXPECT_THAT([&] { validate(bad.first); }, fails_with(bad.second));

@@ -27,6 +27,9 @@ enum class FlowModel {
   published,  ///< The thesis's: a search for labels of 1/8 pixel, a cross-check and a median.
 };
 
+/// "robust" or "published".
+CELLULAR_API std::string_view name_of(FlowModel model);
+
 /// What a preset sets. Level 0 of the pyramid is full size, and each level halves the last.
 struct CELLULAR_API FlowEffort {
   FlowModel model = FlowModel::robust;

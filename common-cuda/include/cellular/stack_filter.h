@@ -54,6 +54,8 @@ struct CELLULAR_API StackWindow {
 CELLULAR_API std::string name_of(const StackWindow& window);
 /// A mask that `drawn` takes, with a line for each row.
 CELLULAR_API std::string drawing_of(const StackWindow& window);
+/// What `named` takes, on one line: the name, or else a drawing.
+CELLULAR_API std::string spelling_of(const StackWindow& window);
 /// How far the samples lie from the pixel at most: across, down and in frames.
 CELLULAR_API StackSample reach_of(const StackWindow& window);
 
@@ -113,6 +115,10 @@ class CELLULAR_API StackFilter {
   static StackFilter load(const std::string& path);
   /// Throws FileError. The file appears whole or not at all.
   void save(const std::string& path) const;
+
+  /// The same for a file's contents. `name` stands for its path in an error.
+  static StackFilter from_bytes(std::string_view bytes, const std::string& name);
+  std::string bytes() const;
 
   /// The type is private: this is how the trainer and the tests make filters.
   explicit StackFilter(StackDefinition definition);

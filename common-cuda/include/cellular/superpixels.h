@@ -18,6 +18,7 @@
 namespace cellular {
 
 inline constexpr int kMaxSuperpixels = 30000;
+inline constexpr int kMaxClusteringRounds = 16;  ///< Of the robust model.
 inline constexpr float kMinCompactness = 0.1F;
 inline constexpr float kMaxCompactness = 10;
 inline constexpr float kMinAdaptivity = 0;
@@ -27,6 +28,9 @@ enum class SuperpixelModel {
   robust,     ///< This project's: each superpixel has its own spread of colour.
   published,  ///< The thesis's: two SOMs at full size, with the distance of its Eq. 4.4.
 };
+
+/// "robust" or "published".
+CELLULAR_API std::string_view name_of(SuperpixelModel model);
 
 /// What a preset sets. The published model has no use for the last three.
 struct CELLULAR_API SuperpixelEffort {
@@ -93,6 +97,10 @@ struct SuperpixelOutputs {
   SuperpixelStyle style = SuperpixelStyle::contours;
 };
 
+/// The `num_superpixels` that gives each a mean area of `region_size` squared. Throws
+/// InvalidArgument if that is too many.
+CELLULAR_API int superpixels_of_size(int region_size, int width, int height);
+
 /// Throws InvalidArgument as the segmenter would, so that a caller can refuse settings early.
 CELLULAR_API void validate(const SuperpixelOptions& options);
 
@@ -125,6 +133,14 @@ class CELLULAR_API SuperpixelSegmenter {
   void reset();
 
   // The functions below describe the last result, and throw InvalidArgument if there is none yet.
+
+  /// Joins each superpixel of fewer than `least_area` pixels to the neighbour whose colour in
+  /// `image` is nearest, and returns how many are left. It renumbers the last result, but not what
+  /// `temporal` starts from.
+  int absorb_small(const Image& image, int least_area);
+
+  /// As SuperpixelOutputs::labels.
+  void labels(View<std::int32_t> labels);
 
   /// By label. The colours are those of `image`, which has the last image's size.
   std::vector<Superpixel> superpixels(const Image& image);

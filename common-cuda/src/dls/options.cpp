@@ -52,12 +52,6 @@ int Move::*field_named(std::string_view name) {
       ->field;
 }
 
-std::string listed(Names names) {
-  std::string list;
-  for (const std::string_view name : names) list += text(list.empty() ? "" : ", ", name);
-  return list.empty() ? "none" : list;
-}
-
 template <class Enum>
 std::string_view name_among(Names names, const char* what, Enum value) {
   const auto index = static_cast<int>(value);
@@ -94,9 +88,9 @@ std::string_view name_of(WindowShape shape) { return name_among(kShapes, "the sh
 std::string_view name_of(Frontiers frontiers) {
   return name_among(kFrontiers, "frontiers", frontiers);
 }
-std::string_view name_of(Start start) { return name_among(kStarts, "the start", start); }
-std::string_view name_of(DataCost cost) { return name_among(kDataCosts, "the data cost", cost); }
-std::string_view name_of(Prior prior) { return name_among(kPriors, "the prior", prior); }
+std::string_view name_of(Start start) { return name_among(kStarts, "start", start); }
+std::string_view name_of(DataCost cost) { return name_among(kDataCosts, "data_cost", cost); }
+std::string_view name_of(Prior prior) { return name_among(kPriors, "prior", prior); }
 
 std::string name_of(const Move& move) {
   std::string name(name_of(move.kind));
@@ -144,18 +138,18 @@ void validate(const LocalSearch& search) {
                     move.radius * move.step, 1, kMaxCellSide - 1);
     }
   }
-  require_range("the cell side", search.cell_side, kMinCellSide, kMaxCellSide);
+  require_range("cell_side", search.cell_side, kMinCellSide, kMaxCellSide);
   require_range("rounds", search.rounds, 0, kMaxRounds);
-  require_range("coarse rounds", search.coarse_rounds, 0, kMaxRounds);
+  require_range("coarse_rounds", search.coarse_rounds, 0, kMaxRounds);
   require_range("patience", search.patience, 0, kMaxRounds);
 }
 
 void validate(const PublishedEnergy& energy) {
   name_of(energy.data);
   name_of(energy.prior);
-  require_range("the gradient's percentage", energy.gradient_percent, 0, 100);
-  require_range("the prior's weight", energy.weight, 0, 100'000);
-  require_range("the prior's cap", energy.cap, 1, 1024);
+  require_range("gradient_percent", energy.gradient_percent, 0, 100);
+  require_range("prior_weight", energy.weight, 0, 100'000);
+  require_range("prior_cap", energy.cap, 1, 1024);
 }
 
 }  // namespace cellular

@@ -10,7 +10,7 @@
 
 namespace cellular {
 
-struct FlowEstimator::State {
+struct [[gnu::visibility("hidden")]] FlowEstimator::State {
   State(FlowOptions settings, std::shared_ptr<Executor> runner)
       : options(std::move(settings)), executor(std::move(runner)) {}
 

@@ -20,14 +20,16 @@ LocalSearch reference_search() {
 
 void validate_published(const PublishedFlowEnergy& energy, const LocalSearch& search) {
   validate(search);
-  require_range("the window", energy.window, 1, PublishedFlow::kWidestWindow);
-  if (energy.window % 2 == 0) reject("the window is ", energy.window, "; it must be odd");
-  require_range("the gradient's percentage", energy.gradient_percent, 0, 100);
-  require_range("lambda", energy.lambda, 0, 1000);
-  require_range("the longest motion", energy.max_motion, 1, kLongestPublishedMotion);
+  require_range("window", energy.window, 1, PublishedFlow::kWidestWindow);
+  if (energy.window % 2 == 0) reject("window is ", energy.window, "; it must be odd");
+  require_range("gradient_percent", energy.gradient_percent, 0, 100);
+  require_range("prior_weight (lambda)", energy.lambda, 0, 1000);
+  require_range("max_motion", energy.max_motion, 1, kLongestPublishedMotion);
 }
 
 }  // namespace
+
+std::string_view name_of(FlowModel model) { return model_name(model); }
 
 std::string_view name_of(FlowStyle style) {
   switch (style) {
@@ -72,7 +74,7 @@ FlowEffort FlowEffort::of(Preset preset) {
 
 void validate(const FlowOptions& options) {
   const FlowEffort& effort = options.effort;
-  require_range("model", static_cast<int>(effort.model), 0, 1);
+  name_of(effort.model);
   require_range("finest_level", effort.finest_level, 0, 3);
   require_range("search_level", effort.search_level, effort.finest_level, 8);
   require_range("median_level", effort.median_level, 0, kNoLevel);
@@ -88,7 +90,7 @@ void validate(const FlowOptions& options) {
   if (options.temporal)
     reject("temporal needs the fast, balanced or quality preset, not reference");
   if (has_dense_move(effort.search)) {
-    require_range("with a message or line move, the longest motion", options.energy.max_motion, 1,
+    require_range("with a message or line move, max_motion", options.energy.max_motion, 1,
                   (kMaxLabels - 1) / (2 * PublishedFlow::kLabelsPerPixel));
   }
 }

@@ -126,7 +126,7 @@ void validate(const MeshOptions& options) {
   require_range("sweeps", options.effort.sweeps, 0, 10000);
 }
 
-struct MeshBuilder::State {
+struct [[gnu::visibility("hidden")]] MeshBuilder::State {
   explicit State(const Execution& execution) : executor(make_executor(execution)) {}
 
   MeshOptions options;

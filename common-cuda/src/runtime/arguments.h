@@ -26,6 +26,22 @@ template <class... Parts>
   throw InvalidArgument(text(parts...));
 }
 
+/// With commas between.
+template <class Names>
+std::string listed(const Names& names) {
+  std::string list;
+  for (const std::string_view name : names) list += text(list.empty() ? "" : ", ", name);
+  return list.empty() ? "none" : list;
+}
+
+/// Each capability that has models has these two.
+template <class Model>
+std::string_view model_name(Model model) {
+  if (model == Model::robust) return "robust";
+  if (model == Model::published) return "published";
+  reject("model is ", static_cast<int>(model), "; it must be robust or published");
+}
+
 /// NaN is in no range.
 template <class T>
 void require_range(std::string_view name, T value, std::type_identity_t<T> low,

@@ -6,6 +6,13 @@
 #include "runtime/host_executor.h"
 
 namespace cellular {
+namespace {
+
+[[noreturn]] void refuse_cuda(const std::string& reason) {
+  throw BackendError("backend cuda is not available: " + reason);
+}
+
+}  // namespace
 
 std::string_view name_of(Backend backend) {
   switch (backend) {
@@ -16,29 +23,27 @@ std::string_view name_of(Backend backend) {
   reject("backend is ", static_cast<int>(backend), "; it must be auto, cpu or cuda");
 }
 
+void validate(const Execution& execution) {
+  name_of(execution.backend);
+  require_range("threads", execution.threads, 0, kMaxThreads);
+  require_range("cuda_device_id", execution.cuda_device, 0, INT32_MAX);
+  if (execution.backend != Backend::cuda) return;
+  const std::string obstacle = why_no_cuda(execution.cuda_device);
+  if (!obstacle.empty()) refuse_cuda(obstacle);
+}
+
 std::shared_ptr<Executor> make_executor(const Execution& execution) {
   if (execution.executor) return execution.executor;
-  const std::string_view backend = name_of(execution.backend);
-  require_range("threads", execution.threads, 0, kMaxThreads);
+  validate(execution);
   if (execution.backend != Backend::cpu) {
     // A GPU that exists may still be full, or held by another process.
     try {
       return make_cuda_executor(execution);
     } catch (const BackendError& error) {
-      if (execution.backend == Backend::cuda) {
-        throw BackendError(text("backend ", backend, " is not available: ", error.what()));
-      }
+      if (execution.backend == Backend::cuda) refuse_cuda(error.what());
     }
   }
   return std::make_shared<HostExecutor>(execution);
 }
-
-#if !CELLULAR_WITH_CUDA
-std::string why_no_cuda(int /*device*/) { return "cellmat was built without CUDA"; }
-
-std::shared_ptr<Executor> make_cuda_executor(const Execution& execution) {
-  throw BackendError(why_no_cuda(execution.cuda_device));
-}
-#endif
 
 }  // namespace cellular

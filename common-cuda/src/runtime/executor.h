@@ -58,7 +58,8 @@ class Executor {
   virtual void run(const Launch& launch) = 0;
 };
 
-/// Throws InvalidArgument or BackendError.
+/// Both throw InvalidArgument or BackendError.
+void validate(const Execution& execution);
 std::shared_ptr<Executor> make_executor(const Execution& execution);
 
 template <class K>

@@ -1,4 +1,2 @@
 core_sources += files('arguments.cpp', 'executor.cpp', 'host_executor.cpp', 'staging.cpp', 'workspace.cpp')
-if with_cuda
-  core_sources += files('cuda_executor.cpp')
-endif
+core_sources += files(with_cuda ? 'cuda_executor.cpp' : 'no_cuda.cpp')

@@ -28,7 +28,7 @@ double exp_of_minus(double x) { return power(0.36787944117144233, x); }
 
 void validate(std::string_view name, const SomSchedule& schedule) {
   const auto require = [&](const char* field, auto value, auto low, auto high) {
-    if (!(value >= low && value <= high)) require_range(text(name, '.', field), value, low, high);
+    if (!(value >= low && value <= high)) require_range(text(name, '_', field), value, low, high);
   };
   constexpr float kLeastRate = 1e-6F;
   require("first_rate", schedule.first_rate, kLeastRate, 1.F);

@@ -51,5 +51,6 @@ inline int frames_after(const StackWindow& window) {
 /// Each throws InvalidArgument.
 void validate(const StackWindow& window);
 void validate(const StackGate& gate);
+void validate(const SampleFormat& format);
 
 }  // namespace cellular

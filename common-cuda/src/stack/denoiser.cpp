@@ -32,7 +32,7 @@ struct Prepared {
 
 }  // namespace
 
-struct StackDenoiser::State {
+struct [[gnu::visibility("hidden")]] StackDenoiser::State {
   State(const StackFilter& filter, const Execution& execution)
       : executor(make_executor(execution)),
         prepared(std::make_unique<Prepared>(*executor, filter)) {}

@@ -114,4 +114,15 @@ std::string drawing_of(const StackWindow& window) {
   return mask;
 }
 
+std::string spelling_of(const StackWindow& window) {
+  if (std::string name = name_of(window); name != "custom") return name;
+  std::string line;
+  for (const Rows& frame : frames_of(drawing_of(window))) {
+    for (const std::string& row : frame) line += row + '/';
+    line.back() = '|';
+  }
+  line.pop_back();
+  return line;
+}
+
 }  // namespace cellular

@@ -57,19 +57,23 @@ const std::vector<std::string>& StackFilter::built_in_names() {
 }
 
 StackFilter StackFilter::built_in(std::string_view name) {
-  std::string known;
   for (const BuiltIn& each : kBuiltIns) {
     if (name == each.name) return each.make();
-    known += text(known.empty() ? "" : ", ", each.name);
   }
-  reject("filter is '", name, "'; the built-in filters are ", known);
+  reject("filter is '", name, "'; the built-in filters are ", listed(built_in_names()));
 }
 
 StackFilter StackFilter::load(const std::string& path) {
   return decode_filter(read_file(path, kFilterFile.most_bytes), path);
 }
 
-void StackFilter::save(const std::string& path) const { write_file(path, encode_filter(*this)); }
+void StackFilter::save(const std::string& path) const { write_file(path, bytes()); }
+
+StackFilter StackFilter::from_bytes(std::string_view bytes, const std::string& name) {
+  return decode_filter(bytes, name);
+}
+
+std::string StackFilter::bytes() const { return encode_filter(*this); }
 
 StackFilter::StackFilter(StackDefinition definition) {
   require_range("stages", definition.stages.size(), 1, kMaxStackStages);

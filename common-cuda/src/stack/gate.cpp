@@ -37,9 +37,13 @@ void validate(const StackGate& gate) {
   if (gate.levels != 0) reject("the gate has ", gate.levels, " levels, but its kind takes none");
 }
 
-SampleRange SampleRange::of(const SampleFormat& format, int bits) {
+void validate(const SampleFormat& format) {
   require_range("channels", format.channels, 1, kMaxStackChannels);
   require_range("depth", format.depth, 8, 16);
+}
+
+SampleRange SampleRange::of(const SampleFormat& format, int bits) {
+  validate(format);
   const int depth = std::min(format.depth, bits);
   const int step = format.high_bits ? 1 << (bits - depth) : 1;
   const int highest = ((1 << depth) - 1) * step;

@@ -6,7 +6,7 @@
 
 namespace cellular {
 
-struct StereoMatcher::State {
+struct [[gnu::visibility("hidden")]] StereoMatcher::State {
   State(const StereoOptions& settings, std::shared_ptr<Executor> runner)
       : options(settings), executor(std::move(runner)) {}
 

@@ -34,13 +34,7 @@ StereoEffort published_effort(Preset preset) {
 
 }  // namespace
 
-std::string_view name_of(StereoModel model) {
-  switch (model) {
-    case StereoModel::robust: return "robust";
-    case StereoModel::published: return "published";
-  }
-  reject("model is ", static_cast<int>(model), "; it must be robust or published");
-}
+std::string_view name_of(StereoModel model) { return model_name(model); }
 
 StereoEffort StereoEffort::of(Preset preset, StereoModel model) {
   name_of(model);
@@ -65,12 +59,11 @@ StereoEffort StereoEffort::of(Preset preset, StereoModel model) {
 }
 
 void validate(const StereoOptions& options) {
-  require_range("the number of disparities", options.num_disparities, 1, kMaxDisparities);
-  require_range("the minimum disparity", options.min_disparity, -kMaxDisparity,
+  require_range("num_disparities", options.num_disparities, 1, kMaxDisparities);
+  require_range("min_disparity", options.min_disparity, -kMaxDisparity,
                 kMaxDisparity + 1 - options.num_disparities);
-  require_range("the matching window", options.window, kMinStereoWindow, kMaxStereoWindow);
-  if (options.window % 2 == 0)
-    reject("the matching window is ", options.window, "; it must be odd");
+  require_range("window", options.window, kMinStereoWindow, kMaxStereoWindow);
+  if (options.window % 2 == 0) reject("window is ", options.window, "; it must be odd");
   name_of(options.effort.model);
   validate(options.effort.search);
   validate(options.energy);

@@ -1,5 +1,5 @@
-core_sources += files('clusters.cpp', 'describer.cpp', 'heritage.cpp', 'merger.cpp', 'options.cpp',
-                      'pieces.cpp', 'published.cpp', 'segmenter.cpp', 'spasm.cpp')
+core_sources += files('absorption.cpp', 'clusters.cpp', 'describer.cpp', 'heritage.cpp', 'merger.cpp',
+                      'options.cpp', 'pieces.cpp', 'published.cpp', 'segmenter.cpp', 'spasm.cpp')
 core_kernels += [
   'superpixels/boundaries-inl.h',
   'superpixels/clusters-inl.h',

@@ -24,6 +24,8 @@ SuperpixelEffort SuperpixelEffort::of(Preset preset) {
   reject_preset(preset);
 }
 
+std::string_view name_of(SuperpixelModel model) { return model_name(model); }
+
 std::string_view name_of(SuperpixelStyle style) {
   switch (style) {
     case SuperpixelStyle::contours: return "contours";
@@ -33,11 +35,26 @@ std::string_view name_of(SuperpixelStyle style) {
   reject("style is ", static_cast<int>(style), "; it must be contours, mean_color or mesh");
 }
 
+int superpixels_of_size(int region_size, int width, int height) {
+  require_size("the image", {width, height});
+  const auto count_at = [&](int64_t side) {
+    return (int64_t{width} * height + side * side / 2) / (side * side);
+  };
+  int least = 1;
+  while (count_at(least) > kMaxSuperpixels) ++least;
+  if (region_size < least) {
+    reject("region_size is ", region_size, "; for ", Size{width, height}, " it must be ", least,
+           " or more");
+  }
+  return static_cast<int>(max<int64_t>(count_at(region_size), 1));
+}
+
 void validate(const SuperpixelOptions& options) {
   const SuperpixelEffort& effort = options.effort;
   require_range("num_superpixels", options.num_superpixels, 1, kMaxSuperpixels);
   require_range("compactness", options.compactness, kMinCompactness, kMaxCompactness);
   require_range("adaptivity", options.adaptivity, kMinAdaptivity, kMaxAdaptivity);
+  name_of(effort.model);
   validate(options.matrix);
   validate("online", effort.online);
   validate("batch", effort.batch);
@@ -47,12 +64,10 @@ void validate(const SuperpixelOptions& options) {
   if (effort.model == SuperpixelModel::published) {
     if (options.temporal)
       reject("temporal is set, but the reference preset's published model takes each frame alone");
-  } else if (effort.model == SuperpixelModel::robust) {
-    require_range("batch.rounds", effort.batch.rounds, 1, 16);
+  } else {
+    require_range("batch_rounds", effort.batch.rounds, 1, kMaxClusteringRounds);
     if (effort.batch != k_means(effort.batch.rounds))
       reject("batch has rates or radii, but the robust model's batch SOM is plain k-means");
-  } else {
-    reject("model is ", static_cast<int>(effort.model), "; it must be robust or published");
   }
 }
 

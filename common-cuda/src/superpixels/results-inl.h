@@ -14,6 +14,18 @@ LANE_FN void run(const WriteLabels& k, Strip<int16_t> at) {
 }
 CELLULAR_KERNEL(WriteLabels);
 
+/// What `table` holds for each label.
+LANE_FN auto look_up_labels(const Plane<const int16_t>& labels, const int32_t* table,
+                            Strip<int16_t> at) {
+  const auto inside = lanes_between<int16_t, Strip<int16_t>::kWidth>(0, at.count);
+  return gather(table, convert<int32_t>(keep(inside, at.load(labels))));
+}
+
+LANE_FN void run(const RenameLabels& k, Strip<int16_t> at) {
+  at.store(k.renamed, convert<int16_t>(look_up_labels(k.labels, k.names, at)));
+}
+CELLULAR_KERNEL(RenameLabels);
+
 /// 255 where the next pixel across or down, `step` (1 or -1) away, has another label.
 LANE_FN auto contour(const Plane<const int16_t>& labels, Strip<int16_t> at, int step) {
   const auto own = at.load(labels);
@@ -103,8 +115,7 @@ LANE_FN void run(const AverageColours& k, Item at) {
 CELLULAR_KERNEL(AverageColours);
 
 LANE_FN void run(const DrawPalette& k, Strip<int16_t> at) {
-  const auto labels = keep(lanes_between<int16_t, at.kWidth>(0, at.count), at.load(k.labels));
-  const auto packed = gather(k.palette, convert<int32_t>(labels));
+  const auto packed = look_up_labels(k.labels, k.palette, at);
   const auto channel = [&](int c) {
     return convert<uint8_t>(convert<int16_t>((packed >> (8 * c)) & 0xFF));
   };

@@ -15,6 +15,14 @@ struct WriteLabels {
   bool swap_bytes;
 };
 
+/// `renamed` may be `labels`.
+struct RenameLabels {
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> labels;
+  const int32_t* names;
+  Plane<int16_t> renamed;
+};
+
 struct WriteContourMask {
   using Shape = Strips<int16_t>;
   Plane<const int16_t> labels;

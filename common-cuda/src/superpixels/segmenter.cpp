@@ -2,6 +2,7 @@
 #include "imaging/formats.h"
 #include "imaging/shared_depth.h"
 #include "som/density_map.h"
+#include "superpixels/absorption.h"
 #include "superpixels/describer.h"
 #include "superpixels/features.h"
 
@@ -12,7 +13,7 @@ constexpr std::string_view kMapName = "the density map";
 
 }  // namespace
 
-struct SuperpixelSegmenter::State {
+struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
   explicit State(const Execution& execution) : executor(make_executor(execution)) {}
 
   /// `read_map()` stages the density map, and gives its weights or a null plane.
@@ -51,6 +52,7 @@ struct SuperpixelSegmenter::State {
   std::shared_ptr<Executor> executor;
   Staging staging{*executor};
   Workspace inputs{*executor};
+  Workspace absorbed{*executor};
   Spasm spasm{*executor};
   Describer describer{*executor};
   Segmentation last;
@@ -95,6 +97,31 @@ int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& ou
   return state.compute(image, outputs, [&] {
     return weights_of(state.inputs, kMapName, state.staging.input(kMapName, density));
   });
+}
+
+int SuperpixelSegmenter::absorb_small(const Image& image, int least_area) {
+  require_range("least_area", least_area, 0, INT32_MAX);
+  State& state = *state_;
+  const std::vector<Superpixel> regions = superpixels(image);
+  const std::vector<int32_t> names = absorb(regions, adjacency(), least_area);
+
+  // The method keeps its own labels for the next frame. A second call finds this plane again.
+  state.absorbed.rewind();
+  const auto labels = state.absorbed.plane<int16_t>(image.width, image.height);
+  auto* const uploaded = state.absorbed.array<int32_t>(names.size());
+  state.executor->copy(uploaded, names.data(), names.size());
+  state.executor->launch(RenameLabels{state.last.labels, uploaded, labels}, grid_of(labels));
+  state.last = {labels, *std::max_element(names.begin(), names.end()) + 1};
+  return state.last.count;
+}
+
+void SuperpixelSegmenter::labels(View<std::int32_t> labels) {
+  State& state = *state_;
+  const Size size = state.begin_describing("labels");
+  if (!labels) reject("the labels' view has no data");
+  const auto staged = state.staging.output("the labels' view", labels, size);
+  state.executor->launch(WriteLabels{state.last.labels, staged, {}, false}, grid_of(staged));
+  state.staging.finish();
 }
 
 std::vector<Superpixel> SuperpixelSegmenter::superpixels(const Image& image) {

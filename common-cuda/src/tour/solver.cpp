@@ -56,7 +56,7 @@ void validate(const TourOptions& options) {
     reject("kicks is ", effort.kicks, " but neighbours is 0, so nothing could mend a kick");
 }
 
-struct TourSolver::State {
+struct [[gnu::visibility("hidden")]] TourSolver::State {
   explicit State(const Execution& execution) : executor(make_executor(execution)) {}
 
   TourOptions options;

@@ -67,7 +67,7 @@ class Draft {
 
 }  // namespace
 
-struct StackTrainer::State {
+struct [[gnu::visibility("hidden")]] StackTrainer::State {
   State(StackWindow samples, const Execution& execution)
       : window(std::move(samples)), executor(make_executor(execution)) {}
 
@@ -124,7 +124,7 @@ struct StackTrainer::State {
     return all;
   }
 
-  Evidence gather(Draft& draft) {
+  Evidence gather(Draft & draft) {
     Progress progress = progress_of(draft);
     const Lesson lesson = draft.lesson();
     std::vector<GateTallies> gates = candidates();
@@ -141,7 +141,7 @@ struct StackTrainer::State {
     return {std::move(chosen), choice.symmetry};
   }
 
-  void add_stage(Draft& draft, const Evidence& evidence, bool holds_out) {
+  void add_stage(Draft & draft, const Evidence& evidence, bool holds_out) {
     const GateTallies& tallies = evidence.tallies;
     Tally tally = tallies.of[GateTallies::learning];
     // A symmetry asks for a filter that suits other images, and edges are unlike the rest: windows

@@ -1,0 +1,71 @@
+// Every option of a capability under its name, for bindings and for storing settings.
+//
+//   cellular::NamedOptions named(cellular::Capability::stereo);
+//   named.set({{"preset", "fast"}, {"num_disparities", 128}});
+//   cellular::StereoMatcher matcher(named.values().stereo, named.values().execution);
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "cellular/flow.h"
+#include "cellular/stack_training.h"
+#include "cellular/stereo.h"
+#include "cellular/superpixels.h"
+
+namespace cellular {
+
+enum class Capability { stereo, flow, superpixels, denoising, training };
+
+/// An option takes the type that it gives. One that gives a double also takes a whole number.
+using OptionValue = std::variant<bool, std::int64_t, double, std::string>;
+
+struct OptionInfo {
+  std::string name;
+  std::string help;
+  /// If not empty, the only values, in the order of their enumeration.
+  std::vector<std::string> choices{};
+};
+
+/// What the names stand for. A capability leaves the parts of the others at their defaults.
+struct OptionValues {
+  Preset preset = kDefaultPreset;
+  /// As it was set, which the reference preset overrides in `stereo`.
+  StereoModel stereo_model = StereoEffort().model;
+  StereoOptions stereo{};
+  FlowOptions flow{};
+  SuperpixelOptions superpixels{};
+  StackTrainingOptions training{};
+  SampleFormat samples{};  ///< Of denoising and training.
+  Execution execution{};
+};
+
+/// Starts with the defaults, and is always valid.
+class CELLULAR_API NamedOptions {
+ public:
+  using Changes = std::map<std::string, OptionValue>;
+
+  explicit NamedOptions(Capability capability);
+
+  std::vector<OptionInfo> list() const;
+  const OptionValues& values() const { return values_; }
+
+  /// These three throw InvalidArgument for an unknown name.
+  const OptionInfo& info(std::string_view name) const;
+  OptionValue get(std::string_view name) const;
+
+  /// Makes all of the changes, or throws and makes none. `preset` and stereo's `model` come first,
+  /// since they set other options. Throws BackendError for a CUDA device that is demanded and
+  /// cannot be used.
+  void set(const Changes& changes);
+
+ private:
+  Capability capability_;
+  OptionValues values_;
+};
+
+}  // namespace cellular

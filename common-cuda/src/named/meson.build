@@ -1,0 +1,1 @@
+core_sources += files('named_options.cpp', 'tables.cpp')

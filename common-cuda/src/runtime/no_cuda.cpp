@@ -1,0 +1,13 @@
+// Stands for cuda_executor.cpp in a build without CUDA.
+#include "cellular/error.h"
+#include "runtime/cuda_executor.h"
+
+namespace cellular {
+
+std::string why_no_cuda(int /*device*/) { return "cellmat was built without CUDA"; }
+
+std::shared_ptr<Executor> make_cuda_executor(const Execution& execution) {
+  throw BackendError(why_no_cuda(execution.cuda_device));
+}
+
+}  // namespace cellular

@@ -1,0 +1,1 @@
+core_tests += files('options_test.cpp')
