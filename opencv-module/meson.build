@@ -1,4 +1,4 @@
-opencv = dependency('opencv4', required: get_option('opencv'), include_type: 'system')
+opencv = dependency('opencv5', 'opencv4', required: get_option('opencv'), include_type: 'system')
 if not opencv.found()
   subdir_done()
 endif
@@ -7,14 +7,20 @@ endif
 opencv_views = declare_dependency(include_directories: 'src', dependencies: [core, opencv])
 
 opencv_module_include = include_directories('include')
-opencv_module_library = shared_library('opencv_cellmat',
-  'src/engine.cpp', 'src/errors.cpp', 'src/result.cpp',
-  'src/flow.cpp', 'src/stack_filter.cpp', 'src/stereo.cpp', 'src/superpixels.cpp',
+opencv_module_objects = static_library('opencv-module',
+  'src/arrays.cpp', 'src/errors.cpp', 'src/flow.cpp', 'src/settings.cpp', 'src/stack_filter.cpp',
+  'src/stereo.cpp', 'src/superpixels.cpp', 'src/trainer.cpp',
   # CV_EXPORTS exports a class only while a module is being built.
   cpp_args: '-DCVAPI_EXPORTS',
-  include_directories: opencv_module_include,
-  dependencies: [core, opencv],
+  include_directories: [opencv_module_include, core_public_include],
+  dependencies: opencv,
   gnu_symbol_visibility: 'inlineshidden',
+)
+opencv_module_library = shared_library('opencv_cellmat',
+  link_whole: opencv_module_objects,
+  dependencies: [core, opencv],
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
   version: meson.project_version(),
   install: true,
   install_rpath: '$ORIGIN',
@@ -23,8 +29,9 @@ opencv_module = declare_dependency(link_with: opencv_module_library,
                                    include_directories: opencv_module_include, dependencies: opencv)
 meson.override_dependency('opencv-cellmat', opencv_module)
 
-install_headers('include/opencv2/cellmat.hpp', subdir: 'opencv2')
+install_subdir('include/opencv2', install_dir: get_option('includedir'))
 
 pkgconfig.generate(name: 'opencv-cellmat',
                    description: 'Stereo, optical flow, superpixels and stack filters for OpenCV',
-                   requires: 'opencv4', libraries: ['-L${libdir}', '-lopencv_cellmat'] + user_rpath)
+                   requires: 'opencv' + opencv.version().split('.')[0],
+                   libraries: ['-L${libdir}', '-lopencv_cellmat'] + user_rpath)

@@ -1,88 +1,82 @@
-// What the classes share: the translation of presets and backends, and the core object's life.
+// What the classes share: their settings, and the life of the core's object.
 #pragma once
 
 #include <memory>
-#include <utility>
+#include <tuple>
 
-#include "cellular/execution.h"
-#include "cellular/preset.h"
 #include "errors.hpp"
 #include "opencv2/cellmat.hpp"
+#include "settings.hpp"
+
+/// Implements setName and getName with the core's `option`.
+#define CELLMAT_OPTION(Type, Name, option)                                         \
+  void set##Name(Parameter<Type> value) override {                                 \
+    this->settings_.set(option, Stored<Type>(value), "set" #Name);                 \
+  }                                                                                \
+  Type get##Name() const override {                                                \
+    return static_cast<Type>(std::get<Stored<Type>>(this->settings_.get(option))); \
+  }
 
 namespace cv::cellmat {
 
-cellular::Preset presetOf(int preset);
+template <class T>
+using Parameter = std::conditional_t<std::is_class_v<T>, const T&, T>;
+/// As a cellular::OptionValue holds a T.
+template <class T>
+using Stored = std::conditional_t<std::is_same_v<T, int>, int64_t,
+                                  std::conditional_t<std::is_same_v<T, float>, double, T>>;
 
-/// On `backend`, with OpenCV's threads.
-cellular::Execution executionOn(int backend);
+/// The part of `Interface` that every class implements alike.
+template <class Interface>
+class WithSettings : public Interface {
+ public:
+  CELLMAT_OPTION(int, Backend, "backend")
+  CELLMAT_OPTION(int, CudaDeviceId, "cuda_device_id")
+  void setCudaStream(void* stream) override { settings_.stream = stream; }
+  void* getCudaStream() const override { return settings_.stream; }
 
-/// One of the core's objects, with its options and its backend. The object is made when it is first
-/// needed, so that create() followed by setBackend(BACKEND_CPU) never wakes a GPU.
-template <class Core, class Options>
+  String getDefaultName() const override { return settings_.name(); }
+  void write(FileStorage& storage) const override {
+    this->writeFormat(storage);
+    settings_.write(storage);
+  }
+  void read(const FileNode& node) override { settings_.read(node, {}); }
+
+ protected:
+  WithSettings(cellular::Capability capability, const char* name) : settings_(capability, name) {}
+
+  Settings settings_;
+};
+
+/// One of the core's objects. It is made when it is first needed, so that create() followed by
+/// setBackend(BACKEND_CPU) never wakes a GPU, and made again when the work is to run elsewhere.
+template <class Core>
 class Engine {
  public:
-  explicit Engine(Options options = {}) : options_(std::move(options)) {}
-
-  const Options& options() const { return options_; }
-  int backend() const { return backend_; }
-
-  /// Changes one option, or raises and changes nothing.
-  template <class T>
-  void set(T Options::*option, T value, const char* function = __builtin_FUNCTION()) {
-    Options changed = options_;
-    changed.*option = value;
-    guarded([&] { core_ ? core_->set_options(changed) : validate(changed); }, function);
-    options_ = changed;
-  }
-
-  void setBackend(int backend) {
-    core_ = guarded([&] { return make(backend); });
-    backend_ = backend;
-  }
-
-  /// May throw the core's errors.
-  const std::shared_ptr<Core>& core() {
-    if (!core_) core_ = make(backend_);
+  /// `first` is the constructor's first argument. May throw the core's errors.
+  template <class First>
+  const std::shared_ptr<Core>& core(const First& first, const Settings& settings) {
+    const cellular::Execution& wanted = settings.values().execution;
+    const Place place{wanted.backend, wanted.cuda_device, settings.stream};
+    if (!core_ || place != place_) core_ = std::make_shared<Core>(first, settings.execution());
+    place_ = place;
+    if constexpr (requires { core_->set_options(first); }) core_->set_options(first);
     return core_;
   }
 
   /// Null until it is needed.
   Core* existingCore() const { return core_.get(); }
 
-  void freeMemory() { core_.reset(); }
+  void forgetLastFrame() {
+    if (core_) core_->reset();
+  }
+  void discard() { core_.reset(); }
 
  private:
-  std::shared_ptr<Core> make(int backend) const {
-    return std::make_shared<Core>(options_, executionOn(backend));
-  }
+  using Place = std::tuple<cellular::Backend, int, void*>;
 
-  Options options_;
-  int backend_ = BACKEND_AUTO;
   std::shared_ptr<Core> core_;
-};
-
-/// The part of `Interface` that every class with presets implements alike.
-template <class Interface, class Core, class Options>
-class WithPresets : public Interface {
- public:
-  void setPreset(int preset) final {
-    engine_.set(&Options::effort, guarded([&] { return effortOf(presetOf(preset)); }));
-    preset_ = preset;
-  }
-  int getPreset() const final { return preset_; }
-
-  void setBackend(int backend) final { engine_.setBackend(backend); }
-  int getBackend() const final { return engine_.backend(); }
-
- protected:
-  using Effort = decltype(Options::effort);
-
-  virtual Effort effortOf(cellular::Preset preset) const { return Effort::of(preset); }
-
-  Engine<Core, Options> engine_;
-
- private:
-  int preset_ = PRESET_BALANCED;
+  Place place_;
 };
 
 }  // namespace cv::cellmat

@@ -1,62 +1,77 @@
-#include "cellular/flow.h"
-
-#include "engine.hpp"
-#include "result.hpp"
-#include "views.hpp"
+#include "arrays.hpp"
+#include "with_search.hpp"
 
 namespace cv::cellmat {
 namespace {
 
-using Options = cellular::FlowOptions;
+constexpr const char* kUseInitialFlow = "use_initial_flow";
 
-Mat initialFlowOf(InputArray flow) {
+Input initialFlowOf(InputArray flow) {
   if (!flow.empty() && (flow.type() != CV_32FC2 || flow.dims() > 2)) {
     CV_Error_(Error::StsUnsupportedFormat,
               ("flow is %s in %d dimensions; an initial flow must be CV_32FC2 in 2, or empty",
                typeToString(flow.type()).c_str(), flow.dims()));
   }
-  return flow.getMat();
+  return Input(flow);
 }
 
-class OpticalFlowDLSImpl final
-    : public WithPresets<OpticalFlowDLS, cellular::FlowEstimator, Options> {
+class OpticalFlowDLSImpl final : public WithSearch<OpticalFlowDLS, cellular::FlowEstimator> {
  public:
+  OpticalFlowDLSImpl() : WithSearch(cellular::Capability::flow, "cellmat_OpticalFlowDLS") {}
+
   void calc(InputArray I0, InputArray I1, InputOutputArray flow) override {
     calcWithMask(I0, I1, flow, noArray());
   }
 
   void calcWithMask(InputArray I0, InputArray I1, InputOutputArray flow,
                     OutputArray mask) override {
-    const Input firstMat(I0);
-    const Input secondMat(I1);
-    const cellular::Image first = imageOf("I0", firstMat);
-    const cellular::Image second = imageOf("I1", secondMat);
-    const Mat initial = useInitialFlow_ ? initialFlowOf(flow) : Mat();
-    const Result vectors("flow", flow, firstMat.size(), CV_32FC2);
-    const Result consistent("mask", mask, firstMat.size(), CV_8UC1);
+    const Input first(I0);
+    const Input second(I1);
+    const cellular::Image firstImage = first.image("I0");
+    const cellular::Image secondImage = second.image("I1");
+    const Input initial = initialFlowOf(useInitialFlow_ ? flow : noArray());
+    Result vectors("flow", flow, first.mat().size(), CV_32FC2);
+    Result consistent("mask", mask, first.mat().size(), CV_8UC1);
     guarded([&] {
-      engine_.core()->compute(first, second,
-                              {.flow = viewOf<cellular::FlowVector>(vectors.mat()),
-                               .consistent = viewOf<uint8_t>(consistent.mat())},
-                              viewOf<const cellular::FlowVector>(initial));
+      engine_.core(settings_.values().flow, settings_)
+          ->compute(firstImage, secondImage,
+                    {.flow = vectors.view<cellular::FlowVector>(),
+                     .consistent = consistent.view<uint8_t>()},
+                    initial.view<const cellular::FlowVector>());
     });
     vectors.deliver();
     consistent.deliver();
   }
 
-  void collectGarbage() override { engine_.freeMemory(); }
+  void collectGarbage() override { engine_.discard(); }
 
   void setUseInitialFlow(bool value) override { useInitialFlow_ = value; }
   bool getUseInitialFlow() const override { return useInitialFlow_; }
 
-  void setTemporal(bool value) override { engine_.set(&Options::temporal, value); }
-  bool getTemporal() const override { return engine_.options().temporal; }
-  void clear() override {
-    if (auto* const core = engine_.existingCore()) core->reset();
+  CELLMAT_OPTION(bool, Color, "color")
+  CELLMAT_OPTION(bool, Blur, "blur")
+  CELLMAT_OPTION(int, FinestLevel, "finest_level")
+  CELLMAT_OPTION(int, SearchLevel, "search_level")
+  CELLMAT_OPTION(int, MedianLevel, "median_level")
+  CELLMAT_OPTION(int, NodeSpacing, "node_spacing")
+  CELLMAT_OPTION(int, Smoothness, "smoothness")
+  CELLMAT_OPTION(int, Warps, "warps")
+  CELLMAT_OPTION(int, FinestWarps, "finest_warps")
+  CELLMAT_OPTION(int, RelaxSweeps, "relax_sweeps")
+  CELLMAT_OPTION(int, Window, "window")
+  CELLMAT_OPTION(float, PriorWeight, "prior_weight")
+  CELLMAT_OPTION(int, MaxMotion, "max_motion")
+
+  void write(FileStorage& storage) const override {
+    WithSearch::write(storage);
+    storage << kUseInitialFlow << useInitialFlow_;
   }
 
-  void setSeed(int value) override { engine_.set(&Options::seed, static_cast<uint32_t>(value)); }
-  int getSeed() const override { return static_cast<int>(engine_.options().seed); }
+  void read(const FileNode& node) override {
+    const bool useInitialFlow = readInt(node, kUseInitialFlow, useInitialFlow_) != 0;
+    settings_.read(node, {kUseInitialFlow});
+    useInitialFlow_ = useInitialFlow;
+  }
 
  private:
   bool useInitialFlow_ = false;

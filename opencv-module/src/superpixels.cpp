@@ -1,27 +1,28 @@
-#include "cellular/superpixels.h"
-
 #include <optional>
 
+#include "arrays.hpp"
 #include "engine.hpp"
-#include "result.hpp"
-#include "views.hpp"
 
 namespace cv::cellmat {
 namespace {
 
-using Options = cellular::SuperpixelOptions;
 using Segmenter = cellular::SuperpixelSegmenter;
 
-// Empty for no map, or for one that is a picture.
-Mat asFloats(const Mat& density) {
-  if (density.empty() || density.depth() == CV_8U || density.depth() == CV_16U) return {};
-  requirePlane("density", density);
-  if (density.channels() != 1) {
+bool isPicture(const Mat& density) { return density.depth() == CV_8U || density.depth() == CV_16U; }
+
+// A picture as it is, and any other map as floats.
+Input densityOf(InputArray array) {
+  Input density(array);
+  const Mat& mat = density.mat();
+  if (mat.empty() || isPicture(mat)) return density;
+  requirePlane("density", mat);
+  if (mat.channels() != 1) {
     CV_Error_(Error::StsUnsupportedFormat,
               ("density is %s; with that depth it must have one channel",
-               typeToString(density.type()).c_str()));
+               typeToString(mat.type()).c_str()));
   }
-  return Mat1f(density);
+  if (mat.depth() == CV_32F) return density;
+  return Input(Mat1f(density.download()));
 }
 
 // A vector of points or of Vec takes each row as one element.
@@ -31,39 +32,69 @@ void deliverRows(const Mat& rows, OutputArray output) {
   (takesRows ? rows.reshape(rows.cols) : rows).copyTo(output);
 }
 
-class SuperpixelSPASMImpl final : public WithPresets<SuperpixelSPASM, Segmenter, Options> {
+class SuperpixelSPASMImpl final : public WithSettings<SuperpixelSPASM> {
  public:
+  explicit SuperpixelSPASMImpl(std::optional<Input> ownImage = {})
+      : WithSettings(cellular::Capability::superpixels, "cellmat_SuperpixelSPASM"),
+        ownImage_(std::move(ownImage)) {}
+
   void compute(InputArray image, OutputArray labels, InputArray density) override {
-    const Input imageMat(image);
-    const Input densityMat(density);
-    const cellular::Image input = imageOf("image", imageMat);
-    const Mat floats = asFloats(densityMat);
-    std::optional<cellular::Image> map;
-    if (!densityMat.empty() && floats.empty()) map = imageOf("density", densityMat);
-    const Result result("labels", labels, imageMat.size(), CV_32SC1);
-    const cellular::SuperpixelOutputs outputs{.labels = viewOf<int32_t>(result.mat())};
-    const int count = guarded([&] {
-      return floats.empty() ? engine_.core()->compute(input, outputs, map ? &*map : nullptr)
-                            : engine_.core()->compute(input, outputs, viewOf<float>(floats));
-    });
-    last_ = {engine_.core(), imageMat.size(), count};
+    const Input input(image);
+    const cellular::Image picture = input.image("image");
+    const Input map = densityOf(density);
+    Result result("labels", labels, input.mat().size(), CV_32SC1);
+    segment(settings_.values().superpixels, picture, {.labels = result.view<int32_t>()}, map);
+    ownImage_.reset();
     result.deliver();
   }
 
-  int getNumberOfSuperpixels() const override { return last_.count; }
+  void iterate(int num_iterations) override {
+    if (num_iterations < 0) {
+      CV_Error_(Error::StsBadArg, ("num_iterations is %d; it must be 0 or more", num_iterations));
+    }
+    cellular::SuperpixelOptions options = settings_.values().superpixels;
+    if (num_iterations > 0) {
+      options.effort.batch.rounds = std::min(num_iterations, cellular::kMaxClusteringRounds);
+    }
+    segment(options, ownImage(), {});
+  }
 
-  void getLabelContourMask(OutputArray mask, bool thickLine) const override {
+  void enforceLabelConnectivity(int min_element_size) override {
+    if (min_element_size < 0 || min_element_size > 100) {
+      CV_Error_(Error::StsBadArg,
+                ("min_element_size is %d; it must be from 0 to 100", min_element_size));
+    }
+    const cellular::Image image = ownImage();
     Segmenter& segmenter = lastSegmenter();
-    const Result result("mask", mask, last_.size, CV_8UC1);
-    guarded([&] { segmenter.contour_mask(viewOf<uint8_t>(result.mat()), thickLine); });
+    const auto leastArea =
+        static_cast<int>(int64_t{last_.size.area()} * min_element_size / (100 * last_.count));
+    last_.count = guarded([&] { return segmenter.absorb_small(image, leastArea); });
+  }
+
+  void getLabels(OutputArray labels_out) const override {
+    Segmenter& segmenter = lastSegmenter();
+    Result result("labels_out", labels_out, last_.size, CV_32SC1);
+    guarded([&] { segmenter.labels(result.view<int32_t>()); });
+    result.deliver();
+  }
+
+  int getNumberOfSuperpixels() const override {
+    if (ownImage_) lastSegmenter();
+    return last_.count;
+  }
+
+  void getLabelContourMask(OutputArray mask, bool thick_line) const override {
+    Segmenter& segmenter = lastSegmenter();
+    Result result("mask", mask, last_.size, CV_8UC1);
+    guarded([&] { segmenter.contour_mask(result.view<uint8_t>(), thick_line); });
     result.deliver();
   }
 
   void getStats(InputArray image, OutputArray centers, OutputArray colors,
                 OutputArray areas) const override {
     Segmenter& segmenter = lastSegmenter();
-    const Input imageMat(image);
-    const cellular::Image input = imageOf("image", imageMat);
+    const Input colored(image);
+    const cellular::Image input = colored.image("image");
     Mat1f places(0, 2);
     Mat1f means(0, 3);
     Mat1i sizes(0, 1);
@@ -83,35 +114,60 @@ class SuperpixelSPASMImpl final : public WithPresets<SuperpixelSPASM, Segmenter,
     deliverRows(Mat(static_cast<int>(all.size()), 2, CV_32S, all.data()), pairs);
   }
 
-  void setTemporal(bool value) override { engine_.set(&Options::temporal, value); }
-  bool getTemporal() const override { return engine_.options().temporal; }
-  void clear() override {
-    if (auto* const core = engine_.existingCore()) core->reset();
-  }
+  void clear() override { engine_.forgetLastFrame(); }
 
-  void setTopology(int value) override {
-    static_assert(static_cast<int>(cellular::Topology::rhombus) == TOPOLOGY_RHOMBUS &&
-                  static_cast<int>(cellular::Topology::hexagonal) == TOPOLOGY_HEXAGONAL);
-    cellular::MatrixOptions matrix = engine_.options().matrix;
-    matrix.topology = static_cast<cellular::Topology>(value);
-    engine_.set(&Options::matrix, matrix);
-  }
-  int getTopology() const override { return static_cast<int>(engine_.options().matrix.topology); }
-
-  void setNumSuperpixels(int value) override { engine_.set(&Options::num_superpixels, value); }
-  int getNumSuperpixels() const override { return engine_.options().num_superpixels; }
-
-  void setCompactness(float value) override { engine_.set(&Options::compactness, value); }
-  float getCompactness() const override { return engine_.options().compactness; }
-
-  void setAdaptivity(float value) override { engine_.set(&Options::adaptivity, value); }
-  float getAdaptivity() const override { return engine_.options().adaptivity; }
-
-  void setSeed(int value) override { engine_.set(&Options::seed, static_cast<uint32_t>(value)); }
-  int getSeed() const override { return static_cast<int>(engine_.options().seed); }
+  CELLMAT_OPTION(int, Preset, "preset")
+  CELLMAT_OPTION(int, Model, "model")
+  CELLMAT_OPTION(bool, Temporal, "temporal")
+  CELLMAT_OPTION(int, Seed, "seed")
+  CELLMAT_OPTION(int, NumSuperpixels, "num_superpixels")
+  CELLMAT_OPTION(float, Compactness, "compactness")
+  CELLMAT_OPTION(float, Adaptivity, "adaptivity")
+  CELLMAT_OPTION(int, Topology, "topology")
+  CELLMAT_OPTION(int, SearchRange, "search_range")
+  CELLMAT_OPTION(float, OnlineFirstRate, "online_first_rate")
+  CELLMAT_OPTION(float, OnlineLastRate, "online_last_rate")
+  CELLMAT_OPTION(float, OnlineFirstRadius, "online_first_radius")
+  CELLMAT_OPTION(float, OnlineLastRadius, "online_last_radius")
+  CELLMAT_OPTION(int, OnlineRounds, "online_rounds")
+  CELLMAT_OPTION(float, BatchFirstRate, "batch_first_rate")
+  CELLMAT_OPTION(float, BatchLastRate, "batch_last_rate")
+  CELLMAT_OPTION(float, BatchFirstRadius, "batch_first_radius")
+  CELLMAT_OPTION(float, BatchLastRadius, "batch_last_radius")
+  CELLMAT_OPTION(int, BatchRounds, "batch_rounds")
+  CELLMAT_OPTION(int, SeedSpacing, "seed_spacing")
+  CELLMAT_OPTION(int, Sweeps, "sweeps")
+  CELLMAT_OPTION(int, CoarseSweeps, "coarse_sweeps")
 
  private:
+  void segment(const cellular::SuperpixelOptions& options, const cellular::Image& image,
+               const cellular::SuperpixelOutputs& outputs, const Input& map = Input(noArray()),
+               const char* function = __builtin_FUNCTION()) const {
+    const auto run = [&](Segmenter& segmenter) {
+      if (map.mat().empty()) return segmenter.compute(image, outputs);
+      if (!isPicture(map.mat())) return segmenter.compute(image, outputs, map.view<const float>());
+      const cellular::Image picture = map.image("density");
+      return segmenter.compute(image, outputs, &picture);
+    };
+    guarded(
+        [&] {
+          const std::shared_ptr<Segmenter>& segmenter = engine_.core(options, settings_);
+          const int count = run(*segmenter);
+          last_ = {segmenter, {image.width, image.height}, count};
+        },
+        function);
+  }
+
+  cellular::Image ownImage() const {
+    if (!ownImage_) {
+      CV_Error(Error::StsError,
+               "there is no image: createSuperpixelSPASM gives one, until compute is called");
+    }
+    return ownImage_->image("image");
+  }
+
   Segmenter& lastSegmenter() const {
+    if (!last_.segmenter && ownImage_) segment(settings_.values().superpixels, ownImage(), {});
     if (!last_.segmenter) CV_Error(Error::StsError, "there are no labels yet; call compute first");
     return *last_.segmenter;
   }
@@ -122,7 +178,11 @@ class SuperpixelSPASMImpl final : public WithPresets<SuperpixelSPASM, Segmenter,
     Size size;
     int count = 0;
   };
-  LastResult last_;
+
+  std::optional<Input> ownImage_;
+  // A getter segments that image, if nothing has.
+  mutable Engine<Segmenter> engine_;
+  mutable LastResult last_;
 };
 
 }  // namespace
@@ -130,6 +190,17 @@ class SuperpixelSPASMImpl final : public WithPresets<SuperpixelSPASM, Segmenter,
 Ptr<SuperpixelSPASM> SuperpixelSPASM::create(int numSuperpixels, int preset) {
   const auto segmenter = makePtr<SuperpixelSPASMImpl>();
   segmenter->setNumSuperpixels(numSuperpixels);
+  segmenter->setPreset(preset);
+  return segmenter;
+}
+
+Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int region_size, int preset) {
+  const Input input(image);
+  const cellular::Image picture = input.image("image");
+  const int count = guarded(
+      [&] { return cellular::superpixels_of_size(region_size, picture.width, picture.height); });
+  const auto segmenter = makePtr<SuperpixelSPASMImpl>(input.clone());
+  segmenter->setNumSuperpixels(count);
   segmenter->setPreset(preset);
   return segmenter;
 }

@@ -1,50 +1,17 @@
 // What holds for every class that turns images into a result.
-#include <atomic>
-#include <opencv2/cellmat.hpp>
+#include <unistd.h>
+
 #include <opencv2/core/parallel/parallel_backend.hpp>
 #include <thread>
 
 #include "cellular/execution.h"
-#include "fixtures.h"
+#include "subject.h"
 
 namespace cv::cellmat {
 namespace {
 
 using fixtures::raises;
 using fixtures::same;
-
-// One object. Those that take a single image ignore the second.
-struct Subject {
-  std::function<void(InputArray, InputArray, InputOutputArray)> run;
-  std::function<void(int)> setBackend;
-  std::function<int()> getBackend;
-
-  template <class Object, class Run>
-  Subject(const Ptr<Object>& object, Run call)
-      : run([=](InputArray a, InputArray b, InputOutputArray out) { call(*object, a, b, out); }),
-        setBackend([=](int backend) { object->setBackend(backend); }),
-        getBackend([=] { return object->getBackend(); }) {}
-
-  Mat operator()(InputArray first, InputArray second) const {
-    Mat result;
-    run(first, second, result);
-    return result;
-  }
-};
-
-Subject make(const std::string& name) {
-  if (name == "StereoDLS") {
-    return {StereoDLS::create(0, 16),
-            [](auto& o, auto& a, auto& b, auto& c) { o.compute(a, b, c); }};
-  }
-  if (name == "OpticalFlowDLS") {
-    return {OpticalFlowDLS::create(), [](auto& o, auto& a, auto& b, auto& c) { o.calc(a, b, c); }};
-  }
-  if (name == "SuperpixelSPASM") {
-    return {SuperpixelSPASM::create(50), [](auto& o, auto& a, auto&, auto& c) { o.compute(a, c); }};
-  }
-  return {StackFilter::create(), [](auto& o, auto& a, auto&, auto& c) { o.apply(a, c); }};
-}
 
 // The middle of a larger array that is otherwise `fill`.
 Mat framed(const Mat& mat, int fill) {
@@ -64,10 +31,7 @@ class Contract : public testing::TestWithParam<std::string> {
   const Mat expected_ = make(GetParam())(first_, second_);
 };
 
-INSTANTIATE_TEST_SUITE_P(, Contract,
-                         testing::Values("StereoDLS", "OpticalFlowDLS", "SuperpixelSPASM",
-                                         "StackFilter"),
-                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(, Contract, everyClass(), [](const auto& test) { return test.param; });
 
 TEST_P(Contract, RegionsOfInterestAreReadAndWrittenInPlaceAndNoFurther) {
   Mat result = framed(Mat::zeros(expected_.size(), expected_.type()), 77);
@@ -107,12 +71,49 @@ TEST_P(Contract, LaterCallsChangeNeitherAnEarlierResultNorTheNext) {
 
 TEST_P(Contract, TakesEveryImageTypeAtTinyAndExtremeSizes) {
   for (const int type : {CV_8UC1, CV_16UC1, CV_8UC3, CV_8UC4}) {
-    for (const Size& size : {Size(1, 1), Size(2, 3), Size(33, 17), Size(1, 500), Size(500, 1)}) {
+    for (const Size& size : {Size(1, 1), Size(2, 3), Size(33, 17), Size(1, 4000), Size(4000, 1)}) {
       Mat image(size, type);
       randu(image, 0, 256);
       EXPECT_EQ(subject_(image, image).size(), size) << typeToString(type);
     }
   }
+}
+
+// Each output starts as different rubbish, so a pixel that is not written shows.
+TEST_P(Contract, WritesEveryPixelAtEverySizeUpTo33) {
+  for (int height = 1; height <= 33; ++height) {
+    for (int width = 1; width <= 33; ++width) {
+      const Rect part(40, 20, width, height);
+      Mat dark(part.size(), expected_.type(), Scalar::all(-77));
+      Mat light(part.size(), expected_.type(), Scalar::all(9999));
+      subject_.run(first_(part).clone(), second_(part).clone(), dark);
+      subject_.run(first_(part), second_(part), light);
+      ASSERT_TRUE(same(dark, light)) << part.size();
+    }
+  }
+}
+
+TEST_P(Contract, WritesIntoARegionOfAUMat) {
+  UMat whole;
+  wholeOf(framed(Mat::zeros(expected_.size(), expected_.type()), 77)).copyTo(whole);
+  UMat region = whole({{5, 2}, expected_.size()});
+  subject_.run(first_, second_, region);
+  EXPECT_TRUE(same(whole, wholeOf(framed(expected_, 77))));
+}
+
+TEST_P(Contract, WorksAgainInAForkedChild) {
+  subject_.setBackend(BACKEND_CPU);
+  const Mat first = repeat(first_, 3, 3);
+  const Mat second = repeat(second_, 3, 3);
+  const Mat parents = subject_(first, second);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(same(subject_(first, second), parents) ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 TEST_P(Contract, BadInputRaisesAndLosesNothing) {

@@ -30,6 +30,17 @@ TEST(StackFilter, TheBuiltInMediansEqualMedianBlurOnEveryType) {
   }
 }
 
+TEST(StackFilter, EveryConstantImageIsAFixedPoint) {
+  for (const String& name : cellular::StackFilter::built_in_names()) {
+    const Ptr<StackFilter> filter = StackFilter::create(name);
+    for (int level = 0; level < 256; ++level) {
+      for (const Mat& flat : {Mat(Mat1b(9, 70, level)), Mat(Mat1w(9, 70, level * 257))}) {
+        ASSERT_TRUE(same(applied(filter, flat), flat)) << name << " at " << level;
+      }
+    }
+  }
+}
+
 TEST(StackFilter, TheDefaultIsTheCores) {
   const Mat image = fixtures::with_impulses(fixtures::texture({40, 30}));
   EXPECT_TRUE(same(applied(StackFilter::create(), image),
@@ -105,20 +116,27 @@ TEST_F(Trainer, UsesTheSolverThatIsSet) {
               testing::Contains(testing::Pair("solver", "iterative")));
 }
 
-TEST_F(Trainer, EverySettingChangesTheNextFilter) {
-  fixtures::Changes changed([&] { return applied(trainer_->train(), noisy_); });
-  trainer_->setStages(2);
-  EXPECT_TRUE(changed());
-  EXPECT_EQ(trainer_->getGate(), "auto");
-  trainer_->setGate("none");
-  EXPECT_EQ(trainer_->getGate(), "none");
-  EXPECT_TRUE(changed());
-  trainer_->setSymmetry(StackFilterTrainer::SYMMETRY_NONE);
-  EXPECT_TRUE(changed());
-  trainer_->setLoss(StackFilterTrainer::LOSS_MAE);
-  EXPECT_TRUE(changed());
+TEST_F(Trainer, AddsStagesToAFilterWithNotesAndProgress) {
+  std::vector<String> lines;
+  trainer_->setProgress([&](const String& line) { lines.push_back(line); });
+  trainer_->setAfter(StackFilter::create("median5x5"));
+  trainer_->setNotes("from a test");
   trainer_->setBackend(BACKEND_CPU);
-  EXPECT_EQ(trainer_->train()->getBackend(), BACKEND_CPU);
+  const Ptr<StackFilter> filter = trainer_->train();
+  EXPECT_EQ(filter->getBackend(), BACKEND_CPU);
+  EXPECT_FALSE(lines.empty());
+
+  const fixtures::Folder folder;
+  filter->toFile(folder / "f");
+  const auto stored = cellular::StackFilter::load(folder / "f");
+  ASSERT_EQ(stored.stages(), 2);
+  EXPECT_EQ(name_of(stored.window(0)), "5x5");
+  EXPECT_THAT(stored.record(), testing::Contains(testing::Pair(testing::_, "from a test")));
+}
+
+TEST_F(Trainer, ClearForgetsThePairs) {
+  trainer_->clear();
+  EXPECT_THROW(trainer_->train(), Exception);
 }
 
 TEST_F(Trainer, BadPairsAndSettingsRaiseAndChangeNothing) {

@@ -48,22 +48,6 @@ TEST_F(Stereo, DefaultsAreTheCores) {
   EXPECT_EQ(matcher->getPreset(), static_cast<int>(cellular::kDefaultPreset));
 }
 
-TEST_F(Stereo, EverySettingChangesTheNextResult) {
-  fixtures::Changes changed([&] { return disparityFrom(matcher_); });
-  matcher_->setBlockSize(11);
-  EXPECT_TRUE(changed());
-  matcher_->setPreset(PRESET_FAST);
-  EXPECT_TRUE(changed());
-  matcher_->setFillOcclusions(false);
-  EXPECT_TRUE(changed());
-  matcher_->setDisp12MaxDiff(10);
-  EXPECT_TRUE(changed());
-  matcher_->setNumDisparities(8);
-  EXPECT_TRUE(changed());
-  matcher_->setMinDisparity(6);
-  EXPECT_TRUE(changed());
-}
-
 TEST_F(Stereo, TheMaskAndTheInvalidValueMarkOcclusions) {
   matcher_->setFillOcclusions(false);
   Mat disparity;
@@ -148,6 +132,34 @@ TEST_F(Stereo, TheRightMatcherFeedsTheWlsFilter) {
   EXPECT_GT(shareCorrect(filtered), 0.9);
 }
 
+TEST_F(Stereo, ReprojectsToTheTrueDepths) {
+  constexpr double kFocalTimesBaseline = 330;
+  const Matx44d q(1, 0, 0, -80, 0, 1, 0, -48, 0, 0, 0, kFocalTimesBaseline, 0, 0, 1, 0);
+  Mat3f points;
+  reprojectImageTo3D(Mat1f(disparityFrom(matcher_)) / 16, points, q);
+  EXPECT_NEAR(points(48, 85)[2], kFocalTimesBaseline / 11, 0.5);
+  EXPECT_NEAR(points(10, 20)[2], kFocalTimesBaseline / 3, 5);
+}
+
+TEST_F(Stereo, HasValuesUpToBothBordersWhateverTheRange) {
+  for (const Vec2i& range : {Vec2i(2, 16), Vec2i(-20, 40), Vec2i(0, 400), Vec2i(-300, 600)}) {
+    const Mat disparity = disparityFrom(StereoDLS::create(range[0], range[1]));
+    for (const int x : {0, disparity.cols - 1}) {
+      EXPECT_GT(share(abs(disparity.col(x) - 3 * 16) <= 16), 0.8) << range << " at " << x;
+    }
+  }
+}
+
+TEST(StereoVolume, MayHaveMoreThanFourBillionCosts) {
+  constexpr int kShift = 900;
+  Mat world;
+  extractChannel(fixtures::texture({4200 + kShift, 1000}), world, 0);
+  Mat disparity;
+  StereoDLS::create(0, 1024, PRESET_FAST)
+      ->compute(world.colRange(0, 4200), world.colRange(kShift, world.cols), disparity);
+  EXPECT_GT(share(abs(disparity.colRange(kShift, 4200) - kShift * 16) <= 16), 0.95);
+}
+
 TEST_F(Stereo, ViewsOfDifferentSizesRaiseAndLoseNothing) {
   Mat left = scene_.first.clone();
   EXPECT_THAT([&] { matcher_->compute(left, left.colRange(0, 99), left); }, raises("99x96"));
@@ -157,12 +169,15 @@ TEST_F(Stereo, ViewsOfDifferentSizesRaiseAndLoseNothing) {
 
 TEST_F(Stereo, BadSettingsRaiseAndChangeNothing) {
   const Mat before = disparityFrom(matcher_);
-  EXPECT_THAT([] { StereoDLS::create(0, 0); }, raises("disparities is 0"));
-  EXPECT_THAT([&] { matcher_->setMinDisparity(INT_MAX); }, raises("setMinDisparity"));
-  EXPECT_THAT([&] { matcher_->setBlockSize(4); }, raises("setBlockSize"));
+  EXPECT_THAT([] { StereoDLS::create(0, 0); },
+              raises("numDisparities is 0; it must be from 1 to 1024"));
+  EXPECT_THAT([&] { matcher_->setMinDisparity(INT_MAX); }, raises("minDisparity is 2147483647"));
+  EXPECT_THAT([&] { matcher_->setBlockSize(4); }, raises("blockSize is 4; it must be odd"));
   EXPECT_THAT([&] { matcher_->setSpeckleRange(-1); }, raises("speckleRange is -1"));
   EXPECT_THAT([&] { matcher_->setSpeckleWindowSize(-1); }, raises("speckleWindowSize is -1"));
-  EXPECT_THAT([&] { matcher_->setPreset(9); }, raises("preset is 9"));
+  EXPECT_THAT([&] { matcher_->setPreset(9); },
+              raises("preset is 9; it must be PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY or "
+                     "PRESET_REFERENCE"));
   EXPECT_THAT([&] { matcher_->setModel(2); }, raises("model is 2"));
   EXPECT_EQ(matcher_->getMinDisparity(), -2);
   EXPECT_EQ(matcher_->getPreset(), PRESET_BALANCED);

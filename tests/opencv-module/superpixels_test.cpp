@@ -45,21 +45,23 @@ TEST_F(Superpixels, DefaultsAreTheCores) {
   EXPECT_EQ(segmenter->getAdaptivity(), core.adaptivity);
 }
 
-TEST_F(Superpixels, EverySettingChangesTheNextResult) {
-  fixtures::Changes changed([&] { return labels(); });
-  segmenter_->setNumSuperpixels(40);
-  EXPECT_TRUE(changed());
-  segmenter_->setCompactness(5);
-  EXPECT_TRUE(changed());
-  segmenter_->setAdaptivity(1);
-  EXPECT_TRUE(changed());
-  segmenter_->setSeed(3);
-  EXPECT_TRUE(changed());
-  segmenter_->setTopology(SuperpixelSPASM::TOPOLOGY_QUAD);
-  EXPECT_TRUE(changed());
-  for (const int preset : {PRESET_FAST, PRESET_REFERENCE}) {
-    segmenter_->setPreset(preset);
-    EXPECT_TRUE(changed());
+TEST_F(Superpixels, FollowAnEdgeInEveryImageType) {
+  Mat1b disc(image_.size(), 60);
+  circle(disc, {83, 45}, 31, 190, FILLED);
+  Mat deep;
+  disc.convertTo(deep, CV_16U, 257);
+  std::vector<Mat> images{disc, deep, {}, {}};
+  cvtColor(disc, images[2], COLOR_GRAY2BGR);
+  cvtColor(disc, images[3], COLOR_GRAY2BGRA);
+  for (const Mat& image : images) {
+    Mat result;
+    segmenter_->compute(image, result);
+    int leaked = 0;
+    for (int label = 0; label < 60; ++label) {
+      leaked += std::min(countNonZero((result == label) & (disc == 60)),
+                         countNonZero((result == label) & (disc == 190)));
+    }
+    EXPECT_LT(leaked, countNonZero(disc == 190) / 50) << typeToString(image.type());
   }
 }
 
@@ -134,7 +136,7 @@ TEST_F(Superpixels, ContoursAreTheLastResultsWhateverHappenedSince) {
 }
 
 TEST_F(Superpixels, BadSettingsRaise) {
-  EXPECT_THAT([] { SuperpixelSPASM::create(0); }, raises("superpixels is 0"));
+  EXPECT_THAT([] { SuperpixelSPASM::create(0); }, raises("numSuperpixels is 0"));
   EXPECT_THAT([&] { segmenter_->setCompactness(NAN); }, raises("compactness"));
   EXPECT_THAT([&] { segmenter_->setAdaptivity(2); }, raises("adaptivity is 2"));
   EXPECT_THAT([&] { segmenter_->setTopology(3); }, raises("topology is 3"));

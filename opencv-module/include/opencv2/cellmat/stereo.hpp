@@ -1,0 +1,200 @@
+#ifndef OPENCV_CELLMAT_STEREO_HPP
+#define OPENCV_CELLMAT_STEREO_HPP
+
+#include <opencv2/cellmat/common.hpp>
+#if CV_VERSION_MAJOR >= 5
+#include <opencv2/stereo.hpp>
+#else
+#include <opencv2/calib3d.hpp>
+#endif
+
+namespace cv {
+namespace cellmat {
+
+//! @addtogroup cellmat
+//! @{
+
+/** @brief Dense disparity from a rectified pair, by distributed local search.
+
+compute() gives CV_16S: the left view's disparity times 16, as StereoSGBM does, up to both borders.
+An invalid pixel is (minDisparity - 1) * 16. The settings of StereoMatcher mean:
+
+- minDisparity may be negative, and numDisparities need not be a multiple of 16.
+- blockSize is the side of the census window that pixels are matched by; odd.
+- disp12MaxDiff is the tolerance of the left-right cross-check, in pixels. A negative value skips
+  the check, and with it half the search.
+- speckleWindowSize and speckleRange make small islands invalid, as in StereoSGBM. A window of 0,
+  the default, keeps them.
+*/
+class CV_EXPORTS_W StereoDLS : public StereoMatcher {
+ public:
+  //! What is minimised.
+  enum Model {
+    MODEL_ROBUST = 0,    //!< For real cameras, with fractions of a pixel. The default.
+    MODEL_PUBLISHED = 1  //!< The thesis's energy, and its whole labels as the search leaves them.
+  };
+
+  //! The published model's cost of the difference between a pixel and its match.
+  enum DataCost {
+    DATA_COST_ABSOLUTE = 0,  //!< The default.
+    DATA_COST_EUCLIDEAN = 1,
+    DATA_COST_SQUARED = 2,
+    DATA_COST_GRADIENT = 3  //!< Absolute differences of colour and of the gradient.
+  };
+
+  //! The published model's cost of the difference d between two neighbours.
+  enum Prior {
+    PRIOR_LINEAR = 0,    //!< |d|.
+    PRIOR_CONSTANT = 1,  //!< 1 unless d is 0.
+    PRIOR_TRUNCATED = 2  //!< min(|d|, priorCap). The default.
+  };
+
+  /** @param minDisparity The smallest disparity to consider.
+  @param numDisparities How many to consider.
+  @param preset A cellmat::Preset.
+  */
+  CV_WRAP static Ptr<StereoDLS> create(int minDisparity = 0, int numDisparities = 64,
+                                       int preset = PRESET_BALANCED);
+
+  /** @brief compute(), which also says which pixels can be trusted.
+  @param left The left view.
+  @param right The right view, of the same size.
+  @param disparity As from compute().
+  @param mask CV_8U: 255 where the cross-check passed, else 0.
+  */
+  CV_WRAP virtual void computeWithMask(InputArray left, InputArray right, OutputArray disparity,
+                                       OutputArray mask) = 0;
+
+  /** @brief A matcher for the other view, with these settings and the opposite range.
+
+  Its compute(right, left, ...) gives the negative disparities that ximgproc's WLS filter takes.
+  */
+  CV_WRAP virtual Ptr<StereoDLS> createRightMatcher() const = 0;
+
+  //! Whether pixels that fail the cross-check get their background's disparity (the default), or
+  //! are invalid.
+  CV_WRAP virtual void setFillOcclusions(bool fillOcclusions) = 0;
+  CV_WRAP virtual bool getFillOcclusions() const = 0;
+
+  //! A StereoDLS::Model. With PRESET_REFERENCE it is MODEL_PUBLISHED, whatever was set. It sets
+  //! every option of effort anew, as the preset does.
+  CV_WRAP virtual void setModel(int model) = 0;
+  CV_WRAP virtual int getModel() const = 0;
+
+  //! Whether compute() starts from the last pair's result, which on video is less work and flickers
+  //! less. Off by default. clear() forgets the last pair.
+  CV_WRAP virtual void setTemporal(bool temporal) = 0;
+  CV_WRAP virtual bool getTemporal() const = 0;
+
+  //! A cellmat::Preset. It sets every option of effort anew.
+  CV_WRAP virtual void setPreset(int preset) = 0;
+  CV_WRAP virtual int getPreset() const = 0;
+
+  //! Of random starts and operators.
+  CV_WRAP virtual void setSeed(int seed) = 0;
+  CV_WRAP virtual int getSeed() const = 0;
+
+  //! Whether getEnergies() gets its figures. Off by default.
+  CV_WRAP virtual void setRecordEnergies(bool recordEnergies) = 0;
+  CV_WRAP virtual bool getRecordEnergies() const = 0;
+
+  //! CV_64F, with a row for each round of the last search: its level, its number and the energy.
+  CV_WRAP virtual void getEnergies(OutputArray energies) const = 0;
+
+  /** @name Effort
+  The preset has the defaults. */
+  //! @{
+
+  //! Of the search at full size.
+  CV_WRAP virtual void setRounds(int rounds) = 0;
+  CV_WRAP virtual int getRounds() const = 0;
+
+  //! The moves of a round, with commas between: "propagation,window-move:radius=2".
+  CV_WRAP virtual void setOperators(const String& operators) = 0;
+  CV_WRAP virtual String getOperators() const = 0;
+
+  //! A cellmat::Frontiers.
+  CV_WRAP virtual void setFrontiers(int frontiers) = 0;
+  CV_WRAP virtual int getFrontiers() const = 0;
+
+  //! Of the cells of the thesis's operators, in pixels; 4 to 32.
+  CV_WRAP virtual void setCellSide(int cellSide) = 0;
+  CV_WRAP virtual int getCellSide() const = 0;
+
+  //! A cellmat::Start.
+  CV_WRAP virtual void setStart(int start) = 0;
+  CV_WRAP virtual int getStart() const = 0;
+
+  //! At each smaller level of a pyramid.
+  CV_WRAP virtual void setCoarseRounds(int coarseRounds) = 0;
+  CV_WRAP virtual int getCoarseRounds() const = 0;
+
+  //! A level ends once this many rounds in a row have gained nothing. With 0 it never does.
+  CV_WRAP virtual void setPatience(int patience) = 0;
+  CV_WRAP virtual int getPatience() const = 0;
+
+  //! Whether to look for an occluded pixel's background all around, and not only in its row.
+  CV_WRAP virtual void setVotes(bool votes) = 0;
+  CV_WRAP virtual bool getVotes() const = 0;
+
+  //! Passes of the colour-weighted median; 0 to 4.
+  CV_WRAP virtual void setMedians(int medians) = 0;
+  CV_WRAP virtual int getMedians() const = 0;
+
+  //! Passes that smooth surfaces; 0 to 5.
+  CV_WRAP virtual void setSmoothings(int smoothings) = 0;
+  CV_WRAP virtual int getSmoothings() const = 0;
+
+  //! @}
+
+  /** @name The published model's energy */
+  //! @{
+
+  //! A StereoDLS::DataCost.
+  CV_WRAP virtual void setDataCost(int dataCost) = 0;
+  CV_WRAP virtual int getDataCost() const = 0;
+
+  //! The gradient's share of DATA_COST_GRADIENT.
+  CV_WRAP virtual void setGradientPercent(int gradientPercent) = 0;
+  CV_WRAP virtual int getGradientPercent() const = 0;
+
+  //! A StereoDLS::Prior.
+  CV_WRAP virtual void setPrior(int prior) = 0;
+  CV_WRAP virtual int getPrior() const = 0;
+
+  //! Lambda.
+  CV_WRAP virtual void setPriorWeight(int priorWeight) = 0;
+  CV_WRAP virtual int getPriorWeight() const = 0;
+
+  //! Where PRIOR_TRUNCATED ends.
+  CV_WRAP virtual void setPriorCap(int priorCap) = 0;
+  CV_WRAP virtual int getPriorCap() const = 0;
+
+  //! @}
+
+  /** @name Where the work runs
+  A change forgets what temporal remembers. */
+  //! @{
+
+  //! A cellmat::Backend.
+  CV_WRAP virtual void setBackend(int backend) = 0;
+  CV_WRAP virtual int getBackend() const = 0;
+
+  //! Which GPU; 0 by default.
+  CV_WRAP virtual void setCudaDeviceId(int cudaDeviceId) = 0;
+  CV_WRAP virtual int getCudaDeviceId() const = 0;
+
+  //! The cudaStream_t that the work is queued on, such as cuda::Stream::cudaPtr(). A call with only
+  //! cuda::GpuMat may then return before it is done. With null, the default, every call waits.
+  virtual void setCudaStream(void* stream) = 0;
+  virtual void* getCudaStream() const = 0;
+
+  //! @}
+};
+
+//! @}
+
+}  // namespace cellmat
+}  // namespace cv
+
+#endif
