@@ -1,0 +1,41 @@
+"""Stereo, optical flow, superpixels and trained denoising filters, on NumPy arrays.
+
+    disparity = cellmat.StereoMatcher(num_disparities=128).compute(left, right)
+    flow = cellmat.FlowEstimator(preset="fast").compute(first, second)
+    labels = cellmat.SuperpixelSegmenter(num_superpixels=600).compute(image)
+    clean = cellmat.StackFilter("impulse").apply(noisy)
+
+An image is uint8 with the shape (height, width), (height, width, 3) or (height, width, 4), or
+uint16 with the first. Colours are in OpenCV's order, unless `channel_order` is "rgb". An array is
+copied only if the pixels of a row are not side by side.
+
+Options are keyword arguments and attributes. An object keeps its memory from call to call, so reuse
+it. Calls release the GIL; threads that share an object take turns.
+
+`cellmat.cv` has the same methods behind the calls of OpenCV's classes.
+"""
+
+from . import _core, cv
+from ._core import BackendError
+from .flow import FlowEstimator, FlowResult
+from .stack_filter import StackFilter
+from .stereo import StereoMatcher, StereoResult
+from .superpixels import Regions, SuperpixelResult, SuperpixelSegmenter
+from .training import Score, StackTrainer, add_noise
+
+__all__ = [
+    "BackendError",
+    "FlowEstimator",
+    "FlowResult",
+    "Regions",
+    "Score",
+    "StackFilter",
+    "StackTrainer",
+    "StereoMatcher",
+    "StereoResult",
+    "SuperpixelResult",
+    "SuperpixelSegmenter",
+    "add_noise",
+    "cv",
+]
+__version__: str = _core.version

@@ -1,0 +1,209 @@
+"""The calls of OpenCV's matchers, flows and SLIC, for code that already uses them.
+
+    stereo = cellmat.cv.StereoDLS_create(0, 128)            # for cv2.StereoSGBM_create
+    dis = cellmat.cv.OpticalFlowDLS_create()                # for cv2.DISOpticalFlow_create
+    slic = cellmat.cv.createSuperpixelSPASM(image, 20)      # for ximgproc.createSuperpixelSLIC
+
+The names, types and results are those of `cv2.cellmat`, the contrib module. Each option has its
+getter and setter, such as `setNumDisparities`.
+"""
+
+import copy
+import re
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arrays, _core
+from ._options import Estimator, Option, Value, within
+from .flow import FlowEstimator
+from .stereo import StereoMatcher
+from .superpixels import SuperpixelSegmenter
+
+PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY, PRESET_REFERENCE = range(4)
+BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA = range(3)
+
+Inner = TypeVar("Inner", bound=Estimator[Any])
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+_OPTION_NAMES = {"BlockSize": "window", "Disp12MaxDiff": "cross_check_tolerance"}
+_SCALE = 16
+
+
+def _reused(
+    out: NDArray[Any] | None, shape: tuple[int, ...], dtype: type[Scalar]
+) -> NDArray[Scalar]:
+    """OpenCV replaces an output that does not fit."""
+    try:
+        return _arrays.output(out, shape, dtype)
+    except (TypeError, ValueError):
+        return np.empty(shape, dtype)
+
+
+class _Algorithm(Generic[Inner]):
+    def __init__(self, inner: Inner, preset: int) -> None:
+        self._inner = inner
+        self.setPreset(preset)
+
+    def clear(self) -> None:
+        """Forgets the last frame."""
+        self._inner.reset()
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        verb, name = method[:3], method[3:]
+        option = _OPTION_NAMES.get(name) or re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()
+        if verb not in ("get", "set") or not isinstance(
+            getattr(type(self._inner), option, None), Option
+        ):
+            raise AttributeError(f"{type(self).__name__} has no method {method!r}")
+        choices = self._inner._options.describe().get(option, ("", []))[1]
+
+        def getter() -> Value:
+            value = self._inner._get(option)
+            return choices.index(cast(str, value)) if choices else value
+
+        def setter(value: Any) -> None:
+            if choices:
+                value = choices[within(option, value, 0, len(choices) - 1)]
+            elif isinstance(getter(), bool) and isinstance(value, int):
+                value = bool(value)
+            self._inner.set(**{option: value})
+
+        return getter if verb == "get" else setter
+
+
+class StereoDLS(_Algorithm[StereoMatcher]):
+    """As cv2.StereoMatcher. The speckle filter is OpenCV's, so only it needs cv2."""
+
+    MODEL_ROBUST, MODEL_PUBLISHED = range(2)
+
+    _speckle_window_size = 0
+    _speckle_range = 0
+
+    @classmethod
+    def create(
+        cls,
+        minDisparity: int = StereoMatcher().min_disparity,
+        numDisparities: int = StereoMatcher().num_disparities,
+        preset: int = PRESET_BALANCED,
+    ) -> "StereoDLS":
+        """The third argument is a preset, where SGBM has its block size."""
+        return cls(
+            StereoMatcher(min_disparity=minDisparity, num_disparities=numDisparities), preset
+        )
+
+    def compute(
+        self, left: ArrayLike, right: ArrayLike, disparity: NDArray[np.int16] | None = None
+    ) -> NDArray[np.int16]:
+        """The left view's disparity times 16, or (minDisparity - 1) * 16 where it is invalid."""
+        left = _arrays.image("left", left)
+        disparity = _reused(disparity, left.shape[:2], np.int16)
+        self._inner.compute_sixteenths(left, right, out=disparity)
+        if self._speckle_window_size > 0:
+            import cv2
+
+            invalid = (self._inner.min_disparity - 1) * _SCALE
+            step = min(self._speckle_range, self._inner.num_disparities) * _SCALE
+            cv2.filterSpeckles(disparity, invalid, self._speckle_window_size, step)
+        return disparity
+
+    def createRightMatcher(self) -> "StereoDLS":
+        """Its compute(right, left) gives the disparities that ximgproc's WLS filter takes."""
+        other = copy.deepcopy(self)
+        other.setMinDisparity(1 - self._inner.min_disparity - self._inner.num_disparities)
+        return other
+
+    def setSpeckleWindowSize(self, speckleWindowSize: int) -> None:
+        self._speckle_window_size = within("speckleWindowSize", speckleWindowSize, 0)
+
+    def getSpeckleWindowSize(self) -> int:
+        return self._speckle_window_size
+
+    def setSpeckleRange(self, speckleRange: int) -> None:
+        self._speckle_range = within("speckleRange", speckleRange, 0)
+
+    def getSpeckleRange(self) -> int:
+        return self._speckle_range
+
+
+class OpticalFlowDLS(_Algorithm[FlowEstimator]):
+    """As cv2.DenseOpticalFlow."""
+
+    _use_initial_flow = False
+
+    @classmethod
+    def create(cls, preset: int = PRESET_BALANCED) -> "OpticalFlowDLS":
+        return cls(FlowEstimator(), preset)
+
+    def calc(
+        self, I0: ArrayLike, I1: ArrayLike, flow: NDArray[np.float32] | None = None
+    ) -> NDArray[np.float32]:
+        """The flow. What `flow` holds is ignored, unless setUseInitialFlow was called."""
+        I0 = _arrays.image("I0", I0)
+        initial = flow if self._use_initial_flow and flow is not None and flow.size else None
+        out = _reused(flow, (*I0.shape[:2], 2), np.float32)
+        return self._inner.compute(I0, _arrays.image("I1", I1), initial=initial, out=out)
+
+    def collectGarbage(self) -> None:
+        """Frees the scratch memory."""
+        self._inner = copy.copy(self._inner)
+
+    def setUseInitialFlow(self, useInitialFlow: bool) -> None:
+        self._use_initial_flow = bool(useInitialFlow)
+
+    def getUseInitialFlow(self) -> bool:
+        return self._use_initial_flow
+
+
+class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
+    """As cv2.ximgproc.SuperpixelSLIC."""
+
+    def __init__(self, image: ArrayLike, region_size: int = 10, preset: int = PRESET_BALANCED):
+        self._image = _arrays.image("image", image).copy()
+        height, width = self._image.shape[:2]
+        count = _core.superpixels_of_size(within("region_size", region_size, 1), width, height)
+        self._labels: NDArray[np.int32] | None = None
+        super().__init__(SuperpixelSegmenter(num_superpixels=count), preset)
+
+    def iterate(self, num_iterations: int = 0) -> None:
+        """Segments the image with that many rounds of clustering; 0 means the preset's."""
+        usual = self._inner.batch_rounds
+        rounds = min(within("num_iterations", num_iterations, 0), _core.max_clustering_rounds)
+        self._inner.batch_rounds = rounds or usual
+        try:
+            self._labels = self._inner.compute(self._image)
+        finally:
+            self._inner.batch_rounds = usual
+
+    def enforceLabelConnectivity(self, min_element_size: int = 25) -> None:
+        """Joins superpixels of less than that percentage of the mean area to a neighbour."""
+        percent = within("min_element_size", min_element_size, 0, 100)
+        least_area = self._result().size * percent // (100 * self._inner.count)
+        self._labels = self._inner.absorb_small(self._image, least_area)
+
+    def getLabels(self) -> NDArray[np.int32]:
+        return self._result().copy()
+
+    def getNumberOfSuperpixels(self) -> int:
+        self._result()
+        return self._inner.count
+
+    def getLabelContourMask(
+        self, image: NDArray[np.uint8] | None = None, thick_line: bool = True
+    ) -> NDArray[np.uint8]:
+        """255 on the boundaries. `image` is OpenCV's name for an array to write to."""
+        mask = _reused(image, self._result().shape, np.uint8)
+        mask[...] = self._inner.contour_mask(bool(thick_line))
+        return mask
+
+    def _result(self) -> NDArray[np.int32]:
+        if self._labels is None:
+            self._labels = self._inner.compute(self._image)
+        return self._labels
+
+
+StereoDLS_create = StereoDLS.create
+OpticalFlowDLS_create = OpticalFlowDLS.create
+createSuperpixelSPASM = SuperpixelSPASM

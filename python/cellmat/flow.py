@@ -1,0 +1,120 @@
+"""Dense optical flow."""
+
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arrays, _core
+from ._options import Option, checked, index_of
+from ._search import LocalSearch
+
+Style = Literal["color", "arrows"]
+Direction = Literal["forward", "backward"]
+
+
+class FlowResult(NamedTuple):
+    """The flow; a mask that is 255 where the forward-backward check passed; and a picture of it."""
+
+    flow: NDArray[np.float32]
+    mask: NDArray[np.uint8]
+    picture: NDArray[np.uint8]
+
+
+def _inputs(
+    first: ArrayLike, second: ArrayLike, initial: ArrayLike | None
+) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any] | None]:
+    first, second = _arrays.image("first", first), _arrays.image("second", second)
+    _arrays.require_alike("first", first, "second", second)
+    if initial is None:
+        return first, second, None
+    initial, shape = _arrays.floats("initial", initial), (*first.shape[:2], 2)
+    if initial.shape != shape:
+        raise ValueError(f"initial has the shape {initial.shape}; it must have {shape}")
+    return first, second, _arrays.with_whole_rows("initial", initial)
+
+
+class FlowEstimator(LocalSearch[_core.Flow], capability=_core.Capability.flow):
+    """Finds the motion from one frame to another, in pixels, on the first one's grid.
+
+    A flow has the shape (height, width, 2): to the right, and down.
+    """
+
+    color: Option[bool] = Option()
+    blur: Option[bool] = Option()
+    finest_level: Option[int] = Option()
+    search_level: Option[int] = Option()
+    median_level: Option[int] = Option()
+    node_spacing: Option[int] = Option()
+    smoothness: Option[int] = Option()
+    warps: Option[int] = Option()
+    finest_warps: Option[int] = Option()
+    relax_sweeps: Option[int] = Option()
+    prior_weight: Option[float] = Option()
+    max_motion: Option[int] = Option()
+
+    def compute(
+        self,
+        first: ArrayLike,
+        second: ArrayLike,
+        *,
+        initial: ArrayLike | None = None,
+        out: NDArray[np.float32] | None = None,
+    ) -> NDArray[np.float32]:
+        """The flow, in `out` if it is given. The search starts from `initial` where that fits."""
+        inputs = _inputs(first, second, initial)
+        out = _arrays.output(out, (*inputs[0].shape[:2], 2), np.float32)
+        with self._lock:
+            self._engine().compute(self._is_rgb, *inputs, out, None, None, 0, 0)
+        return out
+
+    def compute_all(
+        self,
+        first: ArrayLike,
+        second: ArrayLike,
+        *,
+        initial: ArrayLike | None = None,
+        style: Style = "color",
+        picture_range: float = 0,
+    ) -> FlowResult:
+        """`compute`, with the mask and a picture: Middlebury's colour wheel, or arrows.
+
+        `picture_range` is the motion that a full colour or arrow stands for, in pixels. 0 is a
+        hundredth of the width plus the height, and -1 is the longest in the result.
+        """
+        inputs = _inputs(first, second, initial)
+        size = inputs[0].shape[:2]
+        result = FlowResult(
+            np.empty((*size, 2), np.float32),
+            np.empty(size, np.uint8),
+            _arrays.new_picture(inputs[0]),
+        )
+        look = (
+            index_of("style", style, get_args(Style)),
+            checked("picture_range", picture_range, 0.0),
+        )
+        with self._lock:
+            self._engine().compute(self._is_rgb, *inputs, *result, *look)
+        return result
+
+    def next(
+        self,
+        frame: ArrayLike,
+        *,
+        direction: Direction = "forward",
+        out: NDArray[np.float32] | None = None,
+    ) -> NDArray[np.float32]:
+        """For video: the flow from the last frame to this one, or "backward" from this one.
+
+        Each frame is prepared only once. The flow is zero for the first frame, after `reset`, and
+        when the size changes.
+        """
+        frame = _arrays.image("frame", frame)
+        way = index_of("direction", direction, get_args(Direction))
+        out = _arrays.output(out, (*frame.shape[:2], 2), np.float32)
+        with self._lock:
+            self._engine().next(self._is_rgb, frame, out, way)
+        return out
+
+    def _make(self, options: _core.Options) -> _core.Flow:
+        return _core.Flow(options)

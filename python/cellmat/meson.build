@@ -1,0 +1,18 @@
+# The build folder gets the whole package, so that it can be imported from there.
+python_package = [python.extension_module('_core', python_sources,
+  cpp_args: '-DCELLMAT_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [get_option('wheel') ? whole_core : core, pybind11,
+                 python.dependency(include_type: 'system')],
+  link_args: '-Wl,--version-script=' + python_exports,
+  # It only converts arguments, and pybind11 is slow to optimise.
+  override_options: 'optimization=1',
+  install: true,
+  install_rpath: get_option('wheel') or is_system_prefix ? '' : library_folder,
+  subdir: 'cellmat',
+)]
+
+foreach file : ['__init__.py', '_arrays.py', '_core.pyi', '_options.py', '_search.py', 'cv.py',
+                'flow.py', 'py.typed', 'stack_filter.py', 'stereo.py', 'superpixels.py', 'training.py']
+  python_package += fs.copyfile(file)
+  python.install_sources(file, subdir: 'cellmat')
+endforeach

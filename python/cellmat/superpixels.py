@@ -1,0 +1,158 @@
+"""Superpixels by SPASM."""
+
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arrays, _core
+from ._options import Estimator, Option, checked, index_of, within
+
+Style = Literal["contours", "mean-color", "mesh"]
+
+
+class SuperpixelResult(NamedTuple):
+    """The labels, and a picture of them."""
+
+    labels: NDArray[np.int32]
+    picture: NDArray[np.uint8]
+
+
+class Regions(NamedTuple):
+    """A row for each label: its mean x and y, its mean colour from 0 to 255, and its pixels."""
+
+    centers: NDArray[np.float32]
+    colors: NDArray[np.float32]
+    areas: NDArray[np.int32]
+
+
+def _maps(density: ArrayLike | None) -> tuple[NDArray[Any] | None, NDArray[Any] | None]:
+    """`density` as an image, or else as floats."""
+    if density is None:
+        return None, None
+    density = _arrays.as_array("density", density)
+    if density.dtype.char in "BH":
+        return _arrays.image("density", density), None
+    weights = _arrays.floats("density", density)
+    if weights.ndim != 2:
+        raise ValueError(f"density has the shape {weights.shape}; it must be (height, width)")
+    return None, _arrays.with_whole_rows("density", weights)
+
+
+class SuperpixelSegmenter(Estimator[_core.Superpixels], capability=_core.Capability.superpixels):
+    """Cuts an image into small regions that follow its edges.
+
+    Labels run from 0 to `count` - 1, and each is one 4-connected region. With `temporal`, a
+    superpixel keeps its label from frame to frame.
+    """
+
+    num_superpixels: Option[int] = Option()
+    compactness: Option[float] = Option()
+    adaptivity: Option[float] = Option()
+    topology: Option[str] = Option()
+    search_range: Option[int] = Option()
+    online_first_rate: Option[float] = Option()
+    online_last_rate: Option[float] = Option()
+    online_first_radius: Option[float] = Option()
+    online_last_radius: Option[float] = Option()
+    online_rounds: Option[int] = Option()
+    batch_first_rate: Option[float] = Option()
+    batch_last_rate: Option[float] = Option()
+    batch_first_radius: Option[float] = Option()
+    batch_last_radius: Option[float] = Option()
+    batch_rounds: Option[int] = Option()
+    seed_spacing: Option[int] = Option()
+    sweeps: Option[int] = Option()
+    coarse_sweeps: Option[int] = Option()
+
+    # The object that holds the last result, with that result's shape and count.
+    _last = None  # type: tuple[_core.Superpixels, tuple[int, ...], int] | None
+
+    def compute(
+        self,
+        image: ArrayLike,
+        *,
+        density: ArrayLike | None = None,
+        out: NDArray[np.int32] | None = None,
+    ) -> NDArray[np.int32]:
+        """The labels, in `out` if it is given. The image needs no blur and no conversion to Lab.
+
+        `density` is an image or a map of numbers, none negative, of any size. It is stretched over
+        `image`, and superpixels crowd where it is high.
+        """
+        image = _arrays.image("image", image)
+        out = _arrays.output(out, image.shape[:2], np.int32)
+        self._segment(image, density, out, None, 0)
+        return out
+
+    def compute_all(
+        self, image: ArrayLike, *, density: ArrayLike | None = None, style: Style = "contours"
+    ) -> SuperpixelResult:
+        """`compute`, with a picture."""
+        image = _arrays.image("image", image)
+        result = SuperpixelResult(np.empty(image.shape[:2], np.int32), _arrays.new_picture(image))
+        self._segment(image, density, *result, index_of("style", style, get_args(Style)))
+        return result
+
+    @property
+    def count(self) -> int:
+        """How many superpixels the last result has; 0 if there is none."""
+        return self._last[2] if self._last else 0
+
+    def regions(self, image: ArrayLike) -> Regions:
+        """Measures the last result, with the colours of `image`."""
+        with self._lock:
+            core, _ = self._last_result()
+            rows = np.array(core.regions(self._is_rgb, _arrays.image("image", image)))
+        return Regions(
+            rows[:, :2].astype(np.float32),
+            rows[:, 3:].astype(np.float32),
+            rows[:, 2].astype(np.int32),
+        )
+
+    def adjacency(self) -> NDArray[np.int32]:
+        """A row for each two superpixels that touch: the lower label, and the higher."""
+        with self._lock:
+            return np.array(self._last_result()[0].adjacency(), np.int32).reshape(-1, 2)
+
+    def contour_mask(self, thick: bool = True) -> NDArray[np.uint8]:
+        """255 on the last result's boundaries: on both sides of them if `thick`."""
+        with self._lock:
+            core, shape = self._last_result()
+            mask = np.empty(shape, np.uint8)
+            core.contour_mask(mask, checked("thick", thick, True))
+        return mask
+
+    def absorb_small(self, image: ArrayLike, least_area: int) -> NDArray[np.int32]:
+        """Joins each superpixel with fewer pixels to the neighbour whose colour is nearest.
+
+        Returns the new labels, which become the last result.
+        """
+        inputs = _arrays.image("image", image), within("least_area", least_area, 0)
+        with self._lock:
+            core, shape = self._last_result()
+            labels = np.empty(shape, np.int32)
+            self._last = core, shape, core.absorb_small(self._is_rgb, *inputs, labels)
+        return labels
+
+    def _segment(
+        self,
+        image: NDArray[Any],
+        density: ArrayLike | None,
+        labels: NDArray[np.int32],
+        picture: NDArray[np.uint8] | None,
+        style: int,
+    ) -> None:
+        maps = _maps(density)
+        with self._lock:
+            core = self._engine()
+            count = core.compute(self._is_rgb, image, *maps, labels, picture, style)
+            self._last = core, labels.shape, count
+
+    def _last_result(self) -> tuple[_core.Superpixels, tuple[int, ...]]:
+        if not self._last:
+            raise ValueError("there are no labels yet; call compute first")
+        return self._last[:2]
+
+    def _make(self, options: _core.Options) -> _core.Superpixels:
+        return _core.Superpixels(options)

@@ -1,0 +1,15 @@
+python = import('python').find_installation(pure: false, modules: 'pybind11', required: get_option('python'))
+with_python = python.found() and python.dependency(required: get_option('python')).found()
+if not with_python
+  subdir_done()
+endif
+
+# The interpreter's own pybind11 fits it; the system's may be too old.
+pybind11_include = run_command(python, '-c', 'import pybind11; print(pybind11.get_include())',
+                               check: true).stdout().strip()
+pybind11 = declare_dependency(compile_args: ['-isystem', pybind11_include])
+python_sources = files('src/estimators.cpp', 'src/module.cpp', 'src/stack_filters.cpp')
+python_exports = meson.current_source_dir() / 'exports.map'
+python_path = meson.current_build_dir()
+meson.add_devenv({'PYTHONPATH': python_path}, method: 'prepend')
+subdir('cellmat')

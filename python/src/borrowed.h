@@ -1,0 +1,70 @@
+// Python's buffers as the core's views. The package has checked their types, shapes and strides.
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+#include <vector>
+
+#include "cellular/image.h"
+
+namespace cellmat {
+
+namespace py = pybind11;
+
+using Wanted = std::optional<py::buffer>;
+
+/// Keeps the buffers of one call in place. It is made and destroyed with the GIL held.
+class Borrowed {
+ public:
+  explicit Borrowed(bool is_rgb = false) : is_rgb_(is_rgb) {}
+
+  /// With no data for None.
+  template <class T>
+  cellular::View<T> view(const Wanted& buffer) {
+    if (!buffer) return {};
+    const py::buffer_info& info = held_.emplace_back(buffer->request(!std::is_const_v<T>));
+    const auto side = [&](int axis) {
+      return static_cast<int>(std::min<py::ssize_t>(info.shape.at(axis), INT_MAX));
+    };
+    return {static_cast<T*>(info.ptr), side(1), side(0), info.strides[0]};
+  }
+
+  /// Of the last view.
+  int channels() const {
+    return held_.back().ndim == 3 ? static_cast<int>(held_.back().shape[2]) : 1;
+  }
+  bool is_deep() const { return held_.back().itemsize == 2; }
+
+  cellular::Image image(const py::buffer& buffer) {
+    const auto bytes = view<const std::uint8_t>(buffer);
+    return cellular::Image::packed(format(), bytes.data, bytes.width, bytes.height, bytes.pitch);
+  }
+
+  cellular::Picture picture(const Wanted& buffer) {
+    if (!buffer) return {};
+    const auto pixels = view<std::uint8_t>(buffer);
+    return {format(), pixels};
+  }
+
+ private:
+  cellular::PixelFormat format() const {
+    using enum cellular::PixelFormat;
+    if (channels() == 1) return is_deep() ? gray16 : gray8;
+    if (channels() == 3) return is_rgb_ ? rgb : bgr;
+    return is_rgb_ ? rgbx : bgrx;
+  }
+
+  bool is_rgb_;
+  std::vector<py::buffer_info> held_;
+};
+
+/// Calls `work` with the GIL released.
+template <class Work>
+auto unlocked(const Work& work) {
+  const py::gil_scoped_release released;
+  return work();
+}
+
+}  // namespace cellmat

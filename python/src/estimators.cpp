@@ -1,0 +1,132 @@
+// Stereo, flow and superpixels.
+#include "bindings.h"
+
+namespace cellmat {
+namespace {
+
+using cellular::FlowEstimator, cellular::NamedOptions, cellular::OptionValues;
+using cellular::StereoMatcher, cellular::SuperpixelSegmenter;
+
+template <class Core, class Options>
+py::class_<Core> bind_estimator(py::module_& module, const char* name,
+                                Options OptionValues::*options) {
+  py::class_<Core> binding = bind_core<Core>(module, name);
+  binding
+      .def(py::init([=](const NamedOptions& named) {
+        return unlocked([&] { return Core(named.values().*options, named.values().execution); });
+      }))
+      .def(
+          "configure",
+          [=](Core& core, const NamedOptions& named) { core.set_options(named.values().*options); })
+      .def("reset", &Core::reset);
+  return binding;
+}
+
+template <class Core>
+py::list energies(const Core& core) {
+  py::list all;
+  for (const auto& [level, round, energy] : core.energies()) {
+    all.append(py::make_tuple(level, round, energy));
+  }
+  return all;
+}
+
+void compute_stereo(StereoMatcher& matcher, bool is_rgb, const py::buffer& left,
+                    const py::buffer& right, const Wanted& disparity, const Wanted& sixteenths,
+                    const Wanted& mask, const Wanted& picture) {
+  Borrowed arrays(is_rgb);
+  const std::array views{arrays.image(left), arrays.image(right)};
+  const cellular::StereoOutputs outputs{.disparity = arrays.view<float>(disparity),
+                                        .sixteenths = arrays.view<int16_t>(sixteenths),
+                                        .consistent = arrays.view<uint8_t>(mask),
+                                        .picture = arrays.picture(picture)};
+  unlocked([&] { matcher.compute(views[0], views[1], outputs); });
+}
+
+void compute_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& first,
+                  const py::buffer& second, const Wanted& initial, const py::buffer& flow,
+                  const Wanted& mask, const Wanted& picture, int style, float picture_range) {
+  Borrowed arrays(is_rgb);
+  const std::array frames{arrays.image(first), arrays.image(second)};
+  const auto start = arrays.view<const cellular::FlowVector>(initial);
+  const cellular::FlowOutputs outputs{.flow = arrays.view<cellular::FlowVector>(flow),
+                                      .consistent = arrays.view<uint8_t>(mask),
+                                      .picture = arrays.picture(picture),
+                                      .picture_range = picture_range,
+                                      .style = cellular::FlowStyle{style}};
+  unlocked([&] { estimator.compute(frames[0], frames[1], outputs, start); });
+}
+
+void next_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& frame,
+               const py::buffer& flow, int direction) {
+  Borrowed arrays(is_rgb);
+  const cellular::Image image = arrays.image(frame);
+  const cellular::FlowOutputs outputs{.flow = arrays.view<cellular::FlowVector>(flow)};
+  unlocked([&] { estimator.next(image, outputs, cellular::FlowDirection{direction}); });
+}
+
+int compute_superpixels(SuperpixelSegmenter& segmenter, bool is_rgb, const py::buffer& image,
+                        const Wanted& brightness, const Wanted& weights, const py::buffer& labels,
+                        const Wanted& picture, int style) {
+  Borrowed arrays(is_rgb);
+  const cellular::Image input = arrays.image(image);
+  const cellular::Image map = brightness ? arrays.image(*brightness) : cellular::Image();
+  const auto floats = arrays.view<const float>(weights);
+  const cellular::SuperpixelOutputs outputs{.labels = arrays.view<int32_t>(labels),
+                                            .picture = arrays.picture(picture),
+                                            .style = cellular::SuperpixelStyle{style}};
+  return unlocked([&] {
+    return floats ? segmenter.compute(input, outputs, floats)
+                  : segmenter.compute(input, outputs, brightness ? &map : nullptr);
+  });
+}
+
+int absorb_small(SuperpixelSegmenter& segmenter, bool is_rgb, const py::buffer& image,
+                 int least_area, const py::buffer& labels) {
+  Borrowed arrays(is_rgb);
+  const cellular::Image input = arrays.image(image);
+  const auto output = arrays.view<int32_t>(labels);
+  return unlocked([&] {
+    const int count = segmenter.absorb_small(input, least_area);
+    segmenter.labels(output);
+    return count;
+  });
+}
+
+py::list regions(SuperpixelSegmenter& segmenter, bool is_rgb, const py::buffer& image) {
+  Borrowed arrays(is_rgb);
+  const cellular::Image input = arrays.image(image);
+  py::list all;
+  for (const auto& [x, y, area, rgb] : unlocked([&] { return segmenter.superpixels(input); })) {
+    all.append(py::make_tuple(x, y, area, rgb[is_rgb ? 0 : 2], rgb[1], rgb[is_rgb ? 2 : 0]));
+  }
+  return all;
+}
+
+void contour_mask(SuperpixelSegmenter& segmenter, const py::buffer& mask, bool thick) {
+  Borrowed arrays;
+  const auto output = arrays.view<uint8_t>(mask);
+  unlocked([&] { segmenter.contour_mask(output, thick); });
+}
+
+}  // namespace
+
+void bind_estimators(py::module_& module) {
+  bind_estimator<StereoMatcher>(module, "Stereo", &OptionValues::stereo)
+      .def("compute", compute_stereo)
+      .def("energies", energies<StereoMatcher>);
+  bind_estimator<FlowEstimator>(module, "Flow", &OptionValues::flow)
+      .def("compute", compute_flow)
+      .def("next", next_flow)
+      .def("energies", energies<FlowEstimator>);
+  bind_estimator<SuperpixelSegmenter>(module, "Superpixels", &OptionValues::superpixels)
+      .def("compute", compute_superpixels)
+      .def("absorb_small", absorb_small)
+      .def("regions", regions)
+      .def("adjacency", &SuperpixelSegmenter::adjacency, py::call_guard<py::gil_scoped_release>())
+      .def("contour_mask", contour_mask);
+  module.def("superpixels_of_size", cellular::superpixels_of_size);
+  module.attr("max_clustering_rounds") = cellular::kMaxClusteringRounds;
+}
+
+}  // namespace cellmat

@@ -1,0 +1,69 @@
+"""cellmat.cv, in code that was written for OpenCV's classes."""
+
+import cellmat
+import cv2
+import numpy as np
+import pytest
+from scenes import BOX, pair
+
+LEFT, RIGHT, TRUTH = pair()
+
+
+@pytest.mark.parametrize("create", [cv2.StereoSGBM_create, cellmat.cv.StereoDLS_create])
+def test_stereo_code_runs_on_both(create):
+    matcher = create(minDisparity=1, numDisparities=32)
+    matcher.setNumDisparities(16)
+    matcher.setBlockSize(5)
+    matcher.setDisp12MaxDiff(1)
+    disparity = matcher.compute(LEFT, RIGHT)
+    assert (disparity.dtype, matcher.getMinDisparity()) == (np.int16, 1)
+    assert np.mean(abs(disparity / 16 - TRUTH)[:, 20:] <= 1) > 0.85
+    matcher.setSpeckleWindowSize(5000)
+    matcher.setSpeckleRange(1)
+    assert np.median(matcher.compute(LEFT, RIGHT, disparity)[BOX]) == 0
+
+
+def test_the_right_matcher_feeds_the_wls_filter():
+    matcher = cellmat.cv.StereoDLS_create(0, 16)
+    right = matcher.createRightMatcher().compute(RIGHT, LEFT)
+    wls = cv2.ximgproc.createDisparityWLSFilterGeneric(True)
+    filtered = wls.filter(matcher.compute(LEFT, RIGHT), LEFT, None, right)
+    assert matcher.getMinDisparity() == 0
+    assert np.mean(abs(filtered / 16 - TRUTH) <= 1) > 0.85
+
+
+@pytest.mark.parametrize("create", [cv2.DISOpticalFlow_create, cellmat.cv.OpticalFlowDLS_create])
+def test_flow_code_runs_on_both(create):
+    estimator = create()
+    flow = estimator.calc(LEFT[..., 1].copy(), RIGHT[..., 1].copy(), None)
+    estimator.collectGarbage()
+    assert np.median(flow, axis=(0, 1)) == pytest.approx([-3, 0], abs=0.3)
+
+
+def test_a_reused_flow_is_initial_only_on_request():
+    estimator = cellmat.cv.OpticalFlowDLS_create()
+    fresh = estimator.calc(LEFT, RIGHT, None)
+    assert np.array_equal(estimator.calc(LEFT, RIGHT, fresh.copy()), fresh)
+    estimator.setUseInitialFlow(True)
+    assert not np.array_equal(estimator.calc(LEFT, RIGHT, fresh.copy()), fresh)
+
+
+@pytest.mark.parametrize(
+    "create", [cv2.ximgproc.createSuperpixelSLIC, cellmat.cv.createSuperpixelSPASM]
+)
+def test_superpixel_code_runs_on_both(create):
+    segmenter = create(LEFT, region_size=16)
+    segmenter.iterate(10)
+    segmenter.enforceLabelConnectivity(min_element_size=25)
+    labels = segmenter.getLabels()
+    assert labels.max() + 1 == segmenter.getNumberOfSuperpixels() == pytest.approx(60, abs=15)
+    assert set(np.unique(segmenter.getLabelContourMask(thick_line=False))) == {0, 255}
+
+
+def test_choices_are_numbers_and_other_methods_are_missing():
+    matcher = cellmat.cv.StereoDLS_create(preset=cellmat.cv.PRESET_REFERENCE)
+    assert matcher.getModel() == cellmat.cv.StereoDLS.MODEL_PUBLISHED
+    with pytest.raises(ValueError, match="preset is 9; it must be from 0 to 3"):
+        matcher.setPreset(9)
+    with pytest.raises(AttributeError, match="setP1"):
+        matcher.setP1(200)
