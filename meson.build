@@ -15,14 +15,21 @@ add_project_arguments('-ffp-contract=off', '-Wpedantic', '-Wshadow', language: '
 # Installed programs find the libraries beside them, under any prefix.
 program_rpath = '$ORIGIN/..' / get_option('libdir')
 # Outside /usr the loader may not know that folder, so pkg-config tells a user's program.
-user_rpath = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
+is_system_prefix = get_option('prefix') == '/usr'
+user_rpath = is_system_prefix ? [] : ['-Wl,-rpath,${libdir}']
+library_folder = get_option('prefix') / get_option('libdir')
 
 subdir('common-cuda')
 subdir('gst-plugins')
 subdir('opencv-module')
-subdir('tools')
-subdir('samples')
-subdir('benchmarks')
-subdir('tests')
+subdir('packaging')
+# Another project's build takes only the libraries.
+if not meson.is_subproject()
+  subdir('python')
+  subdir('tools')
+  subdir('samples')
+  subdir('benchmarks')
+  subdir('tests')
+endif
 
 summary({'CUDA': with_cuda}, bool_yn: true)

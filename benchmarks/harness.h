@@ -61,6 +61,7 @@ void run_mesh(const Settings& settings);
 void run_tour(const Settings& settings);
 void run_denoise(const Settings& settings);
 void run_training(const Settings& settings);
+void run_faces(const Settings& settings);
 void run_elements(const Settings& settings);  ///< In a build with GStreamer.
 
 /// A contender. It keeps its object and its buffers from one call to the next.

@@ -19,6 +19,7 @@ const std::map<std::string, void (*)(const Settings&)>& capabilities() {
 #ifdef CELLMAT_PLUGIN
       {"elements", run_elements},
 #endif
+      {"faces", run_faces},
       {"stereo", run_stereo},
       {"stereo-scaling", run_stereo_scaling},
       {"stereo-video", run_stereo_video},

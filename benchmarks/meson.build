@@ -33,11 +33,20 @@ if with_gstreamer
   )
 endif
 
+python_benchmark = []
+if with_python
+  python_benchmark = declare_dependency(
+    compile_args: '-DCELLMAT_PYTHON_PATH="@0@"'.format(python_path),
+    dependencies: [pybind11, python.dependency(embed: true, include_type: 'system')],
+  )
+endif
+
 benchmark_program = executable('cellmat-benchmark',
   'main.cpp', 'harness.cpp', 'denoise.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
   'training.cpp', 'energy.cpp', 'operators.cpp', 'stereo_scaling.cpp', 'stereo_scenes.cpp',
   'stereo_video.cpp', 'flow_scaling.cpp', 'flow_scenes.cpp', 'flow_variants.cpp', 'flow_video.cpp',
-  'mesh.cpp', 'scaling.cpp', 'superpixel_scenes.cpp', 'superpixel_uses.cpp', 'tour.cpp',
-  dependencies: [benchmark_parts, cli11, core, element_benchmark, highway, opencv_views, tour_files],
+  'faces.cpp', 'mesh.cpp', 'scaling.cpp', 'superpixel_scenes.cpp', 'superpixel_uses.cpp', 'tour.cpp',
+  dependencies: [benchmark_parts, cli11, core, element_benchmark, highway, opencv_module,
+                 opencv_views, python_benchmark, tour_files],
   override_options: benchmark_options,
 )

@@ -15,7 +15,7 @@ core_tests = []
 scenario_sources = []
 test_kernels = []
 foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
-                 'stereo', 'flow', 'stack']
+                 'stereo', 'flow', 'stack', 'named']
   subdir(folder)
 endforeach
 
@@ -53,11 +53,26 @@ open_core = declare_dependency(
 
 checked_kernels = static_library('kernels-checked', kernel_stubs, test_stubs,
                                  cpp_args: checked_layer, kwargs: test_kernel_library)
-core_test = executable('core_test', core_tests,
-  'checked/access_tracker.cpp', 'checked/checked_executor.cpp', 'support/executors.cpp',
-  link_whole: checked_kernels,
+checked_executor = static_library('checked-executor',
+  'checked/access_tracker.cpp', 'checked/checked_executor.cpp',
+  cpp_args: core_defines,
+  include_directories: [core_include, test_include],
+  override_options: test_options,
+)
+core_test = executable('core_test', core_tests, 'support/executors.cpp',
+  link_whole: [checked_executor, checked_kernels],
   dependencies: [open_core, gtest, gmock, rapidcheck, maxflow],
   override_options: test_options,
+)
+# The core, on a GPU that the checked executor plays. The linker takes pretend_gpu.cpp's functions,
+# and leaves the real ones in their archive.
+core_on_pretend_gpu = declare_dependency(
+  sources: files('checked/pretend_gpu.cpp'),
+  compile_args: core_defines,
+  include_directories: [core_include, test_include],
+  link_with: [core_static, checked_executor] + kernel_libraries,
+  link_whole: checked_kernels,
+  dependencies: core_dependencies,
 )
 foreach library : kernel_libraries
   if library.name() != 'kernels-plain'
@@ -72,6 +87,6 @@ foreach shard : range(shards)
              'GTEST_SHARD_INDEX': '@0@'.format(shard)})
 endforeach
 
-foreach folder : ['benchmarks', 'cuda', 'gst-plugins', 'opencv-module', 'tools']
+foreach folder : ['benchmarks', 'cuda', 'gst-plugins', 'opencv-module', 'packaging', 'python', 'tools']
   subdir(folder)
 endforeach

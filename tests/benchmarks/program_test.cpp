@@ -62,6 +62,12 @@ TEST_F(StereoBenchmark, MeasuresScalingAndVideo) {
   EXPECT_THAT(output, ContainsRegex(R"(cellmat fast \| +on \| +[0-9.]+ \| +0\.)"));
 }
 
+TEST_F(StereoBenchmark, MeasuresTheFaces) {
+  const auto [status, output] = benchmark(data_, "faces");
+  EXPECT_EQ(status, 0) << output;
+  EXPECT_THAT(output, ContainsRegex(R"(Flow, fast +\| +[0-9.]+ \| +[0-9.]+ \|)"));
+}
+
 #ifdef WITH_GSTREAMER
 TEST_F(StereoBenchmark, MeasuresTheElements) {
   const auto [status, output] = benchmark(data_, "elements");

@@ -1,0 +1,131 @@
+// What a call through OpenCV or Python adds to the core's, at 1080p.
+#ifdef CELLMAT_PYTHON_PATH
+#include <pybind11/embed.h>
+#endif
+
+#include <iostream>
+#include <opencv2/cellmat.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "cellular/named_options.h"
+#include "scaling.h"
+#include "table.h"
+#include "views.hpp"
+
+namespace benchmark {
+namespace {
+
+using cv::cellmat::imageOf, cv::cellmat::viewOf;
+
+using Call = std::function<void()>;
+
+#ifdef CELLMAT_PYTHON_PATH
+namespace py = pybind11;
+
+class Python {
+ public:
+  Python(const cv::Mat& first, const cv::Mat& second, int threads) {
+    py::module_::import("sys").attr("path").attr("insert")(0, CELLMAT_PYTHON_PATH);
+    names_["cellmat"] = py::module_::import("cellmat");
+    names_["place"] = py::dict(py::arg("backend") = "cpu", py::arg("threads") = threads);
+    for (const auto& [name, mat] : {std::pair{"first", first}, {"second", second}}) {
+      const auto bytes = py::memoryview::from_memory(mat.data, mat.dataend - mat.data);
+      names_[name] = py::module_::import("numpy").attr("asarray")(bytes).attr("reshape")(
+          mat.rows, mat.cols, mat.channels());
+    }
+  }
+
+  /// A call that makes a new array each time, as most code does.
+  Call call(const std::string& object, const std::string& method) const {
+    const py::object function =
+        py::eval("lambda made=cellmat." + object + ": made." + method, names_);
+    return [function] { function(); };
+  }
+
+ private:
+  py::scoped_interpreter interpreter_;
+  py::dict names_;
+};
+#else
+struct Python {
+  Python(const cv::Mat& /*first*/, const cv::Mat& /*second*/, int /*threads*/) {}
+  static Call call(const std::string& /*object*/, const std::string& /*method*/) { return {}; }
+};
+#endif
+
+template <class Object>
+cv::Ptr<Object> on_the_cpu(const cv::Ptr<Object>& object) {
+  object->setBackend(cv::cellmat::BACKEND_CPU);
+  return object;
+}
+
+}  // namespace
+
+void run_faces(const Settings& settings) {
+  namespace face = cv::cellmat;
+  constexpr auto kFast = cellular::Preset::fast;
+  const cv::Size size(1920, 1080);
+  const Path scene = entries_of(settings.data / "stereo").front();
+  const cv::Mat first = tiled(read_image(scene / "left.png", cv::IMREAD_COLOR), size);
+  const cv::Mat second = tiled(read_image(scene / "right.png", cv::IMREAD_COLOR), size);
+  const cellular::Image a = imageOf("first", first);
+  const cellular::Image b = imageOf("second", second);
+  const Python python(first, second, settings.threads);
+
+  Table table("Faces, 1920x1080 BGR", {"Work", "Core, ms", "OpenCV / core", "Python / core"});
+  const auto add = [&](const char* work, const std::vector<Call>& calls) {
+    std::vector<Method> methods;
+    for (const Call& call : calls) {
+      if (call) methods.push_back({"", [call] { return call(), cv::Mat(); }});
+    }
+    for (const Method& first_call : methods) first_call.run();
+    const std::vector<Lap> laps = race(methods, settings);
+    Table::Row row{work, fixed(laps[0].milliseconds), "", ""};
+    for (size_t i = 1; i < laps.size(); ++i) {
+      row[i + 1] = fixed(laps[i].milliseconds / laps[0].milliseconds);
+    }
+    table.add(row);
+  };
+
+  cv::Mat result(size, CV_8UC3);
+  cellular::StackDenoiser denoiser(cellular::StackFilter::built_in(), settings.execution());
+  const auto filter = on_the_cpu(face::StackFilter::create());
+  add("Stack filter, impulse",
+      {[&] {
+         denoiser.apply(viewOf<const uint8_t>(first), viewOf<uint8_t>(result), {.channels = 3});
+       },
+       [&] { filter->apply(first, result); }, python.call("StackFilter(**place)", "apply(first)")});
+
+  result.create(size, CV_32S);
+  cellular::SuperpixelSegmenter segmenter({.effort = cellular::SuperpixelEffort::of(kFast)},
+                                          settings.execution());
+  const auto spasm = on_the_cpu(face::SuperpixelSPASM::create());
+  spasm->setPreset(face::PRESET_FAST);
+  add("Superpixels, fast",
+      {[&] { segmenter.compute(a, {.labels = viewOf<int32_t>(result)}); },
+       [&] { spasm->compute(first, result); },
+       python.call("SuperpixelSegmenter(preset='fast', **place)", "compute(first)")});
+
+  result.create(size, CV_16S);
+  cellular::StereoMatcher matcher({.effort = cellular::StereoEffort::of(kFast)},
+                                  settings.execution());
+  const auto stereo = on_the_cpu(face::StereoDLS::create());
+  stereo->setPreset(face::PRESET_FAST);
+  add("Stereo, fast",
+      {[&] { matcher.compute(a, b, {.sixteenths = viewOf<int16_t>(result)}); },
+       [&] { stereo->compute(first, second, result); },
+       python.call("StereoMatcher(preset='fast', **place)", "compute(first, second)")});
+
+  result.create(size, CV_32FC2);
+  cellular::FlowEstimator estimator({.effort = cellular::FlowEffort::of(kFast)},
+                                    settings.execution());
+  const auto flow = on_the_cpu(face::OpticalFlowDLS::create(face::PRESET_FAST));
+  add("Flow, fast",
+      {[&] { estimator.compute(a, b, {.flow = viewOf<cellular::FlowVector>(result)}); },
+       [&] { flow->calc(first, second, result); },
+       python.call("FlowEstimator(preset='fast', **place)", "compute(first, second)")});
+  std::cout << table;
+}
+
+}  // namespace benchmark

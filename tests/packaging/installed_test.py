@@ -1,0 +1,83 @@
+"""What `meson install` leaves, used from another folder by another project."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CONSUMER = Path(__file__).parent / "consumer"
+
+
+def run(*command, **variables):
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    return subprocess.run(
+        command, env=environment, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    stage = tmp_path_factory.mktemp("stage")
+    run("meson", "install", "-C", os.environ["BUILD"], "--no-rebuild", "--destdir", stage)
+    return stage / os.environ["PREFIX"].lstrip("/")
+
+
+@pytest.fixture
+def libdir(prefix):
+    return prefix / os.environ["LIBDIR"]
+
+
+def test_pkg_config_builds_programs_that_run(prefix, libdir, tmp_path):
+    for file in (libdir / "pkgconfig").iterdir():
+        file.write_text(re.sub("^prefix=.*", f"prefix={prefix}", file.read_text()))
+    for name, package, standard in [("cellular", "cellular", 20), ("opencv", "opencv-cellmat", 11)]:
+        flags = run(
+            "pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=libdir / "pkgconfig"
+        )
+        source = CONSUMER / f"{name}_user.cpp"
+        run("c++", f"-std=c++{standard}", source, "-o", tmp_path / name, *flags.split())
+        assert run(tmp_path / name) == "5\n"
+
+
+def test_cmake_builds_programs_that_run(prefix, tmp_path):
+    run("cmake", "-S", CONSUMER, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    assert run(tmp_path / "cellular_user") == run(tmp_path / "opencv_user") == "5\n"
+
+
+def test_the_command_the_plugin_and_the_package_load(prefix, libdir, tmp_path):
+    assert "3x3" in run(prefix / "bin/cellmat", "inspect", "median3x3")
+    plugins = {"GST_PLUGIN_PATH": libdir / "gstreamer-1.0", "GST_REGISTRY": tmp_path / "registry"}
+    assert "dlsstereo" in run("gst-inspect-1.0", "cellmat", **plugins)
+    package = next(prefix.rglob("cellmat/py.typed")).parent
+    code = "import cellmat; print(cellmat.StackFilter('median5x5').windows)"
+    assert "5x5" in run(
+        sys.executable, "-c", code, PYTHONPATH=package.parent, LD_LIBRARY_PATH=libdir
+    )
+    assert (package / "_core.pyi").exists()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "public"),
+    [
+        ("libcellular.so.0", r"(\w+ (name )?for )?cellular::"),
+        ("libopencv_cellmat.so.0", r"(\w+ (name )?for )?cv::cellmat::"),
+        ("libgstcellmat.so", "gst_plugin_cellmat_"),
+        ("_core.*.so", "PyInit__core"),
+    ],
+)
+def test_only_the_public_api_is_exported(prefix, pattern, public):
+    library = next(prefix.rglob(pattern))
+    symbols = run("nm", "--dynamic", "--defined-only", "--demangle", "-j", library).splitlines()
+    assert symbols
+    assert [symbol for symbol in symbols if not re.match(public, symbol)] == []
+
+    # Each class or function is one that an installed header names.
+    words = {word for file in prefix.rglob("*.h*") for word in re.findall(r"\w+", file.read_text())}
+    names = {name for s in symbols for name in re.findall(r"\w+", re.split(r"[(\[<]", s)[0])}
+    assert names - words - {"typeinfo", "vtable"} <= set(symbols)
+    if pattern.endswith(".0"):
+        assert f"[{pattern}]" in run("readelf", "--dynamic", library)
