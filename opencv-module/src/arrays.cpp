@@ -68,4 +68,11 @@ void Result::deliver() {
   }
 }
 
+void deliverRows(const Mat& rows, OutputArray output) {
+  if (!output.needed()) return;
+  if (rows.empty()) return output.release();
+  const bool takesRows = output.fixedType() && output.channels() == rows.cols;
+  (takesRows ? rows.reshape(rows.cols) : rows).copyTo(output);
+}
+
 }  // namespace cv::cellmat

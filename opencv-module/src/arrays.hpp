@@ -62,4 +62,7 @@ class Result : public Array {
   _OutputArray output_;
 };
 
+/// Copies a table. A vector of points or of Vec takes each row as one element.
+void deliverRows(const Mat& rows, OutputArray output);
+
 }  // namespace cv::cellmat

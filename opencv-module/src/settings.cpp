@@ -45,10 +45,14 @@ OptionValue toCore(const cellular::OptionInfo& option, const OptionValue& value)
                                   enumeratorsOf(option));
 }
 
-// Files have no booleans, and people write a gate's levels with no quotes.
+// OpenCV's files have no booleans, and people write a gate's levels with no quotes.
 OptionValue valueOf(const FileNode& node, const cellular::OptionInfo& option,
                     const OptionValue& like) {
-  if (node.isString()) return node.string();
+  if (node.isString()) {
+    const String word = node.string();
+    if (word == "true" || word == "false") return word == "true";
+    return word;
+  }
   if (!node.isInt() && !node.isReal()) {
     throw cellular::InvalidArgument(option.name + " must be one number or one word");
   }
@@ -92,12 +96,13 @@ OptionValue Settings::get(const char* option) const {
 
 void Settings::write(FileStorage& storage) const {
   storage.write("name", String(name_));
+  const cellular::NamedOptions::Changes stored = named_.stored();
   for (const cellular::OptionInfo& option : named_.list()) {
     if (option.name == kThreads) continue;
     const auto put = [&]<class T>(const T& value) {
       storage.write(option.name, std::conditional_t<std::is_integral_v<T>, int, T>(value));
     };
-    std::visit(put, named_.get(option.name));
+    std::visit(put, stored.at(option.name));
   }
 }
 

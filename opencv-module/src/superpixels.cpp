@@ -25,13 +25,6 @@ Input densityOf(InputArray array) {
   return Input(Mat1f(density.download()));
 }
 
-// A vector of points or of Vec takes each row as one element.
-void deliverRows(const Mat& rows, OutputArray output) {
-  if (!output.needed()) return;
-  const bool takesRows = output.fixedType() && output.channels() == rows.cols;
-  (takesRows ? rows.reshape(rows.cols) : rows).copyTo(output);
-}
-
 class SuperpixelSPASMImpl final : public WithSettings<SuperpixelSPASM> {
  public:
   explicit SuperpixelSPASMImpl(std::optional<Input> ownImage = {})
@@ -83,10 +76,10 @@ class SuperpixelSPASMImpl final : public WithSettings<SuperpixelSPASM> {
     return last_.count;
   }
 
-  void getLabelContourMask(OutputArray mask, bool thick_line) const override {
+  void getLabelContourMask(OutputArray mask, bool thickLine) const override {
     Segmenter& segmenter = lastSegmenter();
     Result result("mask", mask, last_.size, CV_8UC1);
-    guarded([&] { segmenter.contour_mask(result.view<uint8_t>(), thick_line); });
+    guarded([&] { segmenter.contour_mask(result.view<uint8_t>(), thickLine); });
     result.deliver();
   }
 

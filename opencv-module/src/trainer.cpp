@@ -6,6 +6,15 @@ namespace {
 constexpr const char* kWindow = "window";
 constexpr const char* kNotes = "notes";
 constexpr const char* kAfter = "after";
+constexpr const char* kNoFilter = "none";
+
+// What is under `key`, as a string or as bytes, or else `absent`.
+String readText(const FileNode& parent, const char* key, const String& absent) {
+  if (!parent.isMap() || parent[key].empty()) return absent;
+  if (!parent[key].isMap()) return parent[key].string();
+  const Mat bytes = parent[key].mat();
+  return {bytes.datastart, bytes.dataend};
+}
 
 class StackFilterTrainerImpl final : public WithSamples<StackFilterTrainer> {
  public:
@@ -74,25 +83,25 @@ class StackFilterTrainerImpl final : public WithSamples<StackFilterTrainer> {
   void write(FileStorage& storage) const override {
     WithSamples::write(storage);
     storage.write(kWindow, getWindow());
-    storage.write(kNotes, notes_);
-    if (after_) writeFilter(storage, kAfter, *after_);
+    // As bytes: OpenCV takes text that starts and ends with a quote for quoted already.
+    storage << kNotes << Mat(std::vector<uchar>(notes_.begin(), notes_.end()), true);
+    after_ ? writeFilter(storage, kAfter, *after_) : storage.write(kAfter, String(kNoFilter));
   }
 
   void read(const FileNode& node) override {
-    const auto textAt = [&](const char* key, const String& absent) {
-      return node.isMap() && !node[key].empty() ? node[key].string() : absent;
-    };
     const cellular::StackWindow window =
-        guarded([&] { return cellular::StackWindow::named(textAt(kWindow, getWindow())); });
+        guarded([&] { return cellular::StackWindow::named(readText(node, kWindow, getWindow())); });
     if (hasPairs_ && window != window_) {
       CV_Error_(Error::StsBadArg, ("window is %s, but pairs were added for %s; call clear first",
                                    spelling_of(window).c_str(), getWindow().c_str()));
     }
-    const std::optional<cellular::StackFilter> after = readFilter(node, kAfter);
+    const String notes = readText(node, kNotes, notes_);
+    const bool hasNoFilter = readText(node, kAfter, "") == kNoFilter;
+    const auto after = hasNoFilter ? std::nullopt : readFilter(node, kAfter);
     settings_.read(node, {kWindow, kNotes, kAfter});
     window_ = window;
-    notes_ = textAt(kNotes, notes_);
-    after_ = after;
+    notes_ = notes;
+    if (after || hasNoFilter) after_ = after;
   }
 
  private:

@@ -1,6 +1,7 @@
 // What stereo and flow share: the options of a local search, and its energies.
 #pragma once
 
+#include "arrays.hpp"
 #include "engine.hpp"
 
 namespace cv::cellmat {
@@ -29,7 +30,7 @@ class WithSearch : public WithSettings<Interface> {
         rows.push_back(Mat1d(Matx13d(level, round, static_cast<double>(energy))));
       }
     }
-    rows.copyTo(energies);
+    deliverRows(rows, energies);
   }
 
   void clear() override { engine_.forgetLastFrame(); }

@@ -1,7 +1,9 @@
 """What the classes share: the core's options as attributes, and the life of its object."""
 
 import numbers
+import os
 import threading
+import weakref
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast, dataclass_transform, overload
 
@@ -97,6 +99,7 @@ class Configured(_TakesItsOptions, Generic[Core]):
         self._lock = threading.RLock()
         self._made: tuple[Core, _core.Options] | None = None
         self.set(**options)
+        _alive.add(self)
 
     def set(self, **options: Value) -> None:
         """Changes several options, or raises and changes none. `preset` comes first."""
@@ -119,7 +122,8 @@ class Configured(_TakesItsOptions, Generic[Core]):
             return self._engine().backend()
 
     def __setattr__(self, name: str, value: object) -> None:
-        if not name.startswith("_") and not hasattr(type(self), name):
+        is_ours = type(self).__module__.startswith(__package__ + ".")
+        if is_ours and not name.startswith("_") and not hasattr(type(self), name):
             raise AttributeError(f"{type(self).__name__} has no option {name!r}")
         super().__setattr__(name, value)
 
@@ -127,7 +131,7 @@ class Configured(_TakesItsOptions, Generic[Core]):
         return f"{type(self).__name__}({', '.join(self._arguments())})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.options
+        return self.options | self._options.stored()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         cast(Any, self).__init__(**state)
@@ -145,6 +149,9 @@ class Configured(_TakesItsOptions, Generic[Core]):
 
     def _get(self, name: str) -> Value:
         return self._options.get(name)
+
+    def _abandon_core(self) -> None:
+        self._made = None
 
     def _make(self, options: _core.Options) -> Core:
         raise NotImplementedError
@@ -165,6 +172,23 @@ class Configured(_TakesItsOptions, Generic[Core]):
         self._made = core, options
         return core
 
+
+_alive: "weakref.WeakSet[Configured[Any]]" = weakref.WeakSet()
+_interrupted: list[dict[str, Any]] = []
+
+
+def _recover_from_fork() -> None:
+    """A thread that was in a call is gone, and has left its lock held and its core half done."""
+    for each in _alive:
+        if each._lock.acquire(blocking=False):
+            each._lock.release()
+        else:
+            _interrupted.append(vars(each).copy())  # It is not safe even to free.
+            each._lock = threading.RLock()
+            each._abandon_core()
+
+
+os.register_at_fork(after_in_child=_recover_from_fork)
 
 Estimating = TypeVar("Estimating", bound="_core._Estimator")
 

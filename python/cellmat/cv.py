@@ -4,20 +4,20 @@
     dis = cellmat.cv.OpticalFlowDLS_create()                # for cv2.DISOpticalFlow_create
     slic = cellmat.cv.createSuperpixelSPASM(image, 20)      # for ximgproc.createSuperpixelSLIC
 
-The names, types and results are those of `cv2.cellmat`, the contrib module. Each option has its
-getter and setter, such as `setNumDisparities`.
+They have those peers' calls and result types, on NumPy arrays. Each option also has a getter and a
+setter, named as in the contrib module.
 """
 
 import copy
 import re
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core
-from ._options import Estimator, Option, Value, within
+from ._options import Estimator, Value, within
 from .flow import FlowEstimator
 from .stereo import StereoMatcher
 from .superpixels import SuperpixelSegmenter
@@ -28,7 +28,6 @@ BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA = range(3)
 Inner = TypeVar("Inner", bound=Estimator[Any])
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-_OPTION_NAMES = {"BlockSize": "window", "Disp12MaxDiff": "cross_check_tolerance"}
 _SCALE = 16
 
 
@@ -51,27 +50,41 @@ class _Algorithm(Generic[Inner]):
         """Forgets the last frame."""
         self._inner.reset()
 
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(v + name for name in self._names() for v in ("get", "set"))]
+
     def __getattr__(self, method: str) -> Callable[..., Any]:
         verb, name = method[:3], method[3:]
-        option = _OPTION_NAMES.get(name) or re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()
-        if verb not in ("get", "set") or not isinstance(
-            getattr(type(self._inner), option, None), Option
-        ):
+        if verb not in ("get", "set") or name not in self._names():
             raise AttributeError(f"{type(self).__name__} has no method {method!r}")
+        option, argument = self._names()[name], name[0].lower() + name[1:]
         choices = self._inner._options.describe().get(option, ("", []))[1]
 
         def getter() -> Value:
             value = self._inner._get(option)
             return choices.index(cast(str, value)) if choices else value
 
-        def setter(value: Any) -> None:
+        def setter(*given: Any, **named: Any) -> None:
+            if len(given) + len(named) != 1 or set(named) - {argument}:
+                raise TypeError(f"{method} takes one argument, {argument}")
+            value = given[0] if given else named[argument]
             if choices:
-                value = choices[within(option, value, 0, len(choices) - 1)]
+                value = choices[within(argument, value, 0, len(choices) - 1)]
             elif isinstance(getter(), bool) and isinstance(value, int):
                 value = bool(value)
-            self._inner.set(**{option: value})
+            try:
+                self._inner.set(**{option: value})
+            except (TypeError, ValueError) as error:
+                raise type(error)(re.sub(f"^{option} ", f"{argument} ", str(error))) from None
 
         return getter if verb == "get" else setter
+
+    def _names(self) -> dict[str, str]:
+        """Each option, under what follows "get" and "set"."""
+        return {name.title().replace("_", ""): name for name in self._inner.options}
 
 
 class StereoDLS(_Algorithm[StereoMatcher]):
@@ -87,12 +100,14 @@ class StereoDLS(_Algorithm[StereoMatcher]):
         cls,
         minDisparity: int = StereoMatcher().min_disparity,
         numDisparities: int = StereoMatcher().num_disparities,
+        *,
         preset: int = PRESET_BALANCED,
     ) -> "StereoDLS":
-        """The third argument is a preset, where SGBM has its block size."""
-        return cls(
-            StereoMatcher(min_disparity=minDisparity, num_disparities=numDisparities), preset
-        )
+        """The range is in SGBM's order. The preset must be named, lest a block size pass for it."""
+        matcher = cls(StereoMatcher(), preset)
+        matcher.setNumDisparities(numDisparities)
+        matcher.setMinDisparity(minDisparity)
+        return matcher
 
     def compute(
         self, left: ArrayLike, right: ArrayLike, disparity: NDArray[np.int16] | None = None
@@ -127,6 +142,9 @@ class StereoDLS(_Algorithm[StereoMatcher]):
     def getSpeckleRange(self) -> int:
         return self._speckle_range
 
+    def _names(self) -> dict[str, str]:
+        return super()._names() | {"BlockSize": "window", "Disp12MaxDiff": "cross_check_tolerance"}
+
 
 class OpticalFlowDLS(_Algorithm[FlowEstimator]):
     """As cv2.DenseOpticalFlow."""
@@ -160,7 +178,7 @@ class OpticalFlowDLS(_Algorithm[FlowEstimator]):
 class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
     """As cv2.ximgproc.SuperpixelSLIC."""
 
-    def __init__(self, image: ArrayLike, region_size: int = 10, preset: int = PRESET_BALANCED):
+    def __init__(self, image: ArrayLike, region_size: int = 10, *, preset: int = PRESET_BALANCED):
         self._image = _arrays.image("image", image).copy()
         height, width = self._image.shape[:2]
         count = _core.superpixels_of_size(within("region_size", region_size, 1), width, height)
@@ -183,8 +201,10 @@ class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
         least_area = self._result().size * percent // (100 * self._inner.count)
         self._labels = self._inner.absorb_small(self._image, least_area)
 
-    def getLabels(self) -> NDArray[np.int32]:
-        return self._result().copy()
+    def getLabels(self, labels_out: NDArray[np.int32] | None = None) -> NDArray[np.int32]:
+        labels = _reused(labels_out, self._result().shape, np.int32)
+        labels[...] = self._result()
+        return labels
 
     def getNumberOfSuperpixels(self) -> int:
         self._result()

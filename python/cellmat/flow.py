@@ -107,7 +107,7 @@ class FlowEstimator(LocalSearch[_core.Flow], capability=_core.Capability.flow):
         """For video: the flow from the last frame to this one, or "backward" from this one.
 
         Each frame is prepared only once. The flow is zero for the first frame, after `reset`, and
-        when the size changes.
+        when the size, the backend, the preset, `model`, `color` or `blur` changes.
         """
         frame = _arrays.image("frame", frame)
         way = index_of("direction", direction, get_args(Direction))

@@ -154,5 +154,9 @@ class SuperpixelSegmenter(Estimator[_core.Superpixels], capability=_core.Capabil
             raise ValueError("there are no labels yet; call compute first")
         return self._last[:2]
 
+    def _abandon_core(self) -> None:
+        super()._abandon_core()
+        self._last = None
+
     def _make(self, options: _core.Options) -> _core.Superpixels:
         return _core.Superpixels(options)

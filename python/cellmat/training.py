@@ -74,6 +74,12 @@ class StackTrainer(OnSamples[_core.Trainer], capability=_core.Capability.trainin
             core.add(self._options, clean, noisy, checked("follows", follows, True))
             self._with_pairs = core
 
+    def clear(self) -> None:
+        """Forgets the pairs."""
+        with self._lock:
+            self._engine()
+            self._abandon_core()
+
     def train(self, progress: Progress | None = None) -> StackFilter:
         """The best filter for all the pairs so far, with those of the options that a filter has.
 
@@ -117,6 +123,11 @@ class StackTrainer(OnSamples[_core.Trainer], capability=_core.Capability.trainin
         if self._is_training:
             raise RuntimeError("progress must not use the trainer that calls it")
         return self._with_pairs or super()._engine()
+
+    def _abandon_core(self) -> None:
+        super()._abandon_core()
+        self._with_pairs = None
+        self._is_training = False
 
     def _make(self, options: _core.Options) -> _core.Trainer:
         return _core.Trainer(self._window, options)

@@ -45,6 +45,7 @@ void bind_options(py::module_& module) {
              return all;
            })
       .def("get", &NamedOptions::get)
+      .def("stored", &NamedOptions::stored)
       .def("changed", [](NamedOptions copy, const NamedOptions::Changes& changes) {
         unlocked([&] { copy.set(changes); });
         return copy;

@@ -73,12 +73,12 @@ template <class Class, class Run>
 std::function<Mat(Class&)> onVideo(const Rect& part, Run run) {
   return [=](Class& object) {
     Mat result;
-    Mat energies;
+    std::vector<Vec3d> energies;
     object.clear();
     if (object.getTemporal()) run(object, kFirst(part), kSecond(part), result);
     run(object, kFirst(part), kSecond(part), result);
     object.getEnergies(energies);
-    result.data[0] ^= static_cast<uchar>(energies.rows);
+    result.data[0] ^= static_cast<uchar>(energies.size());
     return result;
   };
 }

@@ -34,6 +34,8 @@ TEST_P(Storage, KeepsTheSettingsOfStereoFlowAndSuperpixels) {
   EXPECT_EQ(stereo->getOperators(), matcher->getOperators());
   EXPECT_EQ(stereo->getSpeckleRange(), 3);
   EXPECT_EQ(stereo->getBackend(), BACKEND_CPU);
+  stereo->setPreset(PRESET_FAST);
+  EXPECT_EQ(stereo->getModel(), StereoDLS::MODEL_ROBUST);
 
   const auto estimator = OpticalFlowDLS::create();
   estimator->setUseInitialFlow(true);
@@ -49,7 +51,7 @@ TEST_P(Storage, KeepsAFilterAndATrainer) {
   const Mat noisy = fixtures::with_impulses(clean);
   const auto trainer = StackFilterTrainer::create("x../.X./...|.../.x./..x");
   trainer->setGate("7");
-  trainer->setNotes("a \"quoted\" <note>");
+  trainer->setNotes("\"a\" <note>\nand \"another\"");
   trainer->setAfter(StackFilter::create("median3x3"));
   const auto copy = reloaded(trainer);
   EXPECT_EQ(copy->getWindow(), trainer->getWindow());
@@ -58,6 +60,7 @@ TEST_P(Storage, KeepsAFilterAndATrainer) {
   EXPECT_TRUE(copy->getAfter());
 
   const auto plain = StackFilterTrainer::create("diamond13");
+  EXPECT_FALSE(reloaded(plain)->getAfter());
   plain->add(clean, noisy);
   const Ptr<StackFilter> filter = plain->train();
   std::array<Mat, 2> results;
@@ -72,12 +75,21 @@ void read(Algorithm& object, const String& yaml) {
 
 TEST(Reading, TakesAFewSettingsThatWereWrittenByHand) {
   const auto segmenter = SuperpixelSPASM::create(77);
-  read(*segmenter, "sweeps: 9\npreset: quality\ncompactness: 2\ntopology: 0\n");
+  read(*segmenter, "sweeps: 9\npreset: quality\ncompactness: 2\ntopology: 0\ntemporal: true\n");
+  EXPECT_TRUE(segmenter->getTemporal());
   EXPECT_EQ(segmenter->getNumSuperpixels(), 77);
   EXPECT_EQ(segmenter->getSweeps(), 9);
   EXPECT_EQ(segmenter->getPreset(), PRESET_QUALITY);
   EXPECT_EQ(segmenter->getCompactness(), 2);
   EXPECT_EQ(segmenter->getTopology(), SuperpixelSPASM::TOPOLOGY_QUAD);
+
+  const auto trainer = StackFilterTrainer::create();
+  trainer->setAfter(StackFilter::create());
+  read(*trainer, "notes: brief\n");
+  EXPECT_EQ(trainer->getNotes(), "brief");
+  EXPECT_TRUE(trainer->getAfter());
+  read(*trainer, "after: none\n");
+  EXPECT_FALSE(trainer->getAfter());
 }
 
 TEST(Reading, ABadFileRaisesAndChangesNothing) {

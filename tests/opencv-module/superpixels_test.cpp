@@ -86,9 +86,10 @@ TEST_F(Superpixels, StatsAndAdjacencyDescribeTheLabels) {
   segmenter_->getAdjacency(pairs);
   ASSERT_EQ(areas.rows, 60);
   for (int label = 0; label < 60; ++label) {
-    const Moments expected = moments(result == label, true);
-    EXPECT_EQ(areas(label), expected.m00);
-    EXPECT_NEAR(centers(label, 0), expected.m10 / expected.m00, 1e-3);
+    std::vector<Point> pixels;
+    findNonZero(result == label, pixels);
+    EXPECT_EQ(areas(label), pixels.size());
+    EXPECT_NEAR(centers(label, 0), mean(pixels)[0], 1e-3);
     EXPECT_NEAR(colors(label, 0), mean(tinted, result == label)[0], 1e-3);
   }
   std::vector<Point2f> points;

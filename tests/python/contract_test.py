@@ -184,8 +184,17 @@ def test_a_call_lets_other_threads_run(subject):
         other.join()
 
 
-def test_works_again_in_a_forked_child(subject):
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("is_in_a_call", [False, True])
+def test_works_again_in_a_forked_child(subject, is_in_a_call):
     subject.backend = "cpu"
     expected = run(subject)
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert np.array_equal(pool.apply_async(run, [subject]).get(60), expected)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(not np.array_equal(run(subject), expected)), daemon=True
+    )
+    with ThreadPoolExecutor(1) as other_thread:
+        if is_in_a_call:
+            other_thread.submit(subject._lock.acquire).result()
+        child.start()
+    child.join(60)
+    assert child.exitcode == 0

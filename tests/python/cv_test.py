@@ -65,5 +65,13 @@ def test_choices_are_numbers_and_other_methods_are_missing():
     assert matcher.getModel() == cellmat.cv.StereoDLS.MODEL_PUBLISHED
     with pytest.raises(ValueError, match="preset is 9; it must be from 0 to 3"):
         matcher.setPreset(9)
+    with pytest.raises(ValueError, match="blockSize is 21"):
+        matcher.setBlockSize(blockSize=21)
+    with pytest.raises(TypeError):
+        cellmat.cv.StereoDLS_create(0, 64, 3)
+    assert "setDisp12MaxDiff" in dir(matcher)
+    right = matcher.createRightMatcher()
+    right.setPreset(cellmat.cv.PRESET_FAST)
+    assert right.getModel() == cellmat.cv.StereoDLS.MODEL_ROBUST
     with pytest.raises(AttributeError, match="setP1"):
         matcher.setP1(200)

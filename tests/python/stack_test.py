@@ -79,6 +79,9 @@ def test_progress_or_ctrl_c_stops_the_training_and_keeps_the_pairs(trainer):
     with pytest.raises(RuntimeError, match="must not use the trainer"):
         trainer.train(lambda line: trainer.add(CLEAN, NOISY))
     assert np.array_equal(trainer.train().apply(NOISY), expected)
+    trainer.clear()
+    with pytest.raises(ValueError):
+        trainer.train()
 
 
 def test_bad_names_files_and_pairs_are_named(trainer, tmp_path):

@@ -54,6 +54,10 @@ class CELLULAR_API NamedOptions {
   std::vector<OptionInfo> list() const;
   const OptionValues& values() const { return values_; }
 
+  /// The changes that make these options again. Stereo's `model` is as it was set, and not as a
+  /// preset implies it.
+  Changes stored() const;
+
   /// These three throw InvalidArgument for an unknown name.
   const OptionInfo& info(std::string_view name) const;
   OptionValue get(std::string_view name) const;

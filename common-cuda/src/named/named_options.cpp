@@ -8,10 +8,10 @@ namespace cellular {
 namespace {
 
 const NamedOption& option_named(Capability capability, std::string_view name) {
-  std::vector<std::string> known;
   for (const NamedOption& option : table_of(capability)) {
     if (option.info.name == name) return option;
   }
+  std::vector<std::string> known;
   for (const NamedOption& option : table_of(capability)) known.push_back(option.info.name);
   reject("there is no option '", name, "'; the options are ", listed(known));
 }
@@ -51,6 +51,15 @@ NamedOptions::NamedOptions(Capability capability) : capability_(capability) {
 std::vector<OptionInfo> NamedOptions::list() const {
   std::vector<OptionInfo> all;
   for (const NamedOption& option : table_of(capability_)) all.push_back(option.info);
+  return all;
+}
+
+NamedOptions::Changes NamedOptions::stored() const {
+  OptionValues copy = values_;
+  Changes all;
+  for (const NamedOption& option : table_of(capability_)) {
+    all[option.info.name] = (option.get_as_set ? option.get_as_set : option.get)(copy);
+  }
   return all;
 }
 

@@ -14,6 +14,8 @@ struct NamedOption {
   std::function<OptionValue(OptionValues&)> get;
   /// The value has the type that `get` gives, and is one of the choices if there are any.
   std::function<void(OptionValues&, const OptionValue&)> set;
+  /// If `get` may give another value than was set.
+  std::function<OptionValue(OptionValues&)> get_as_set = nullptr;
 };
 
 /// In the order in which changes are made.

@@ -86,6 +86,7 @@ OptionTable stereo() {
                     "reference preset implies published.",
                     StereoModel::published, AT(v.stereo_model)),
       follow);
+  model.get_as_set = model.get;
   model.get = [](OptionValues& v) { return std::string(name_of(v.stereo.effort.model)); };
   return joined(
       {{preset(follow), model,

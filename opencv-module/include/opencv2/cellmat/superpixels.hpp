@@ -57,9 +57,15 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
 
   /** @brief The boundaries of the last result.
   @param mask CV_8U: 255 on a boundary, else 0.
-  @param thick_line Whether to mark the pixels on both sides of it.
+  @param thickLine Whether to mark the pixels on both sides of it.
   */
-  CV_WRAP virtual void getLabelContourMask(OutputArray mask, bool thick_line = true) const = 0;
+  CV_WRAP virtual void getLabelContourMask(OutputArray mask, bool thickLine = true) const = 0;
+
+  //! For Python: getLabelContourMask() with the names of SLIC's arguments.
+  CV_WRAP_AS(getLabelContourMask)
+  void getSlicContourMask(OutputArray image, bool thick_line) const {
+    getLabelContourMask(image, thick_line);
+  }
 
   /** @brief Measures the superpixels of the last result. Each output has a row for each label,
   or is a vector of Point2f, Vec3f or int.
