@@ -1,5 +1,7 @@
 #include "settings.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "cellular/error.h"
@@ -14,9 +16,12 @@ constexpr std::string_view kThreads = "threads";  // cv::setNumThreads takes its
 constexpr std::string_view kSeed = "seed";        // Unsigned in the core, and the same bits here.
 
 void runOnOpenCVThreads(int count, const std::function<void(int)>& task) {
-  parallel_for_(Range(0, count), [&](const Range& tasks) {
+  // A forked child has none of the pool's threads, and on OpenMP would wait for them for ever.
+  static const pid_t poolsProcess = getpid();
+  const auto run = [&](const Range& tasks) {
     for (int i = tasks.start; i < tasks.end; ++i) task(i);
-  });
+  };
+  getpid() == poolsProcess ? parallel_for_(Range(0, count), run) : run(Range(0, count));
 }
 
 // "blockSize" for "setBlockSize".

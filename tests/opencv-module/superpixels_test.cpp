@@ -96,8 +96,8 @@ TEST_F(Superpixels, StatsAndAdjacencyDescribeTheLabels) {
   std::vector<Vec2i> edges;
   segmenter_->getStats(tinted, points, noArray(), noArray());
   segmenter_->getAdjacency(edges);
-  EXPECT_TRUE(same(Mat(points).reshape(1), centers));
-  EXPECT_TRUE(same(Mat(edges).reshape(1), pairs));
+  EXPECT_TRUE(same(Mat(points).reshape(1, centers.rows), centers));
+  EXPECT_TRUE(same(Mat(edges).reshape(1, pairs.rows), pairs));
   ASSERT_GE(pairs.rows, 59);
   for (int i = 0; i < pairs.rows; ++i) {
     Mat pieces;

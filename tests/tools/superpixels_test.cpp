@@ -37,9 +37,10 @@ TEST_F(SuperpixelsCommand, WritesLabelsWithTheirMaskPictureAndRegions) {
   ASSERT_EQ(regions.size(), 40);
   for (const Json& region : regions) {
     const cv::Mat own = labels == region["label"].get<int>();
-    const cv::Moments moments = cv::moments(own, true);
-    EXPECT_EQ(region["area"], moments.m00);
-    EXPECT_NEAR(region["y"], moments.m01 / moments.m00, 0.001);
+    std::vector<cv::Point> pixels;
+    cv::findNonZero(own, pixels);
+    EXPECT_EQ(region["area"], pixels.size());
+    EXPECT_NEAR(region["y"], cv::mean(pixels)[1], 0.001);
     EXPECT_NEAR(region["color"][2], cv::mean(image_, own)[0], 0.001);
     EXPECT_NEAR(cv::mean(picture, own)[0], cv::mean(image_, own)[0], 0.501);
     cv::Mat around;
