@@ -240,9 +240,10 @@ void measure_sharing(const Settings& settings) {
 }
 
 void load_plugin(const Settings& settings) {
-  if (settings.cpu_time)
+  if (settings.cpu_time) {
     throw std::runtime_error(
         "elements run on threads of their own, so they cannot take --cpu-time");
+  }
   gst_init(nullptr, nullptr);
   GError* error = nullptr;
   if (!adopt(gst_plugin_load_file(CELLMAT_PLUGIN, &error)))

@@ -16,7 +16,8 @@ bool answer_caps_query(GstQuery* query, Ref<GstCaps> caps) {
 }  // namespace
 
 bool Aggregator::sink_query(GstAggregatorPad* pad, GstQuery* query) {
-  if (GST_QUERY_IS_SERIALIZED(query) && !catch_up(pad)) return false;
+  if (gst_query_type_get_flags(GST_QUERY_TYPE(query)) & GST_QUERY_TYPE_SERIALIZED && !catch_up(pad))
+    return false;
   switch (GST_QUERY_TYPE(query)) {
     case GST_QUERY_CAPS: return answer_caps_query(query, sink_caps(pad));
     case GST_QUERY_ALLOCATION:

@@ -7,6 +7,7 @@ python_package = [python.extension_module('_core', python_sources,
   # It only converts arguments, and pybind11 is slow to optimise.
   override_options: 'optimization=1',
   install: true,
+  install_tag: 'python-runtime',
   install_rpath: get_option('wheel') or is_system_prefix ? '' : library_folder,
   subdir: 'cellmat',
 )]

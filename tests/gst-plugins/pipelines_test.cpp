@@ -162,12 +162,13 @@ TEST_F(Pipelines, LoopWithSegmentSeeksThoughOneInputIsShorter) {
 }
 
 TEST_F(Pipelines, EndThoughTheLongerInputIsEndlessAndHasOtherBranches) {
-  const std::string caps = " ! video/x-raw,width=32,height=16 ! ";
+  const std::string sources =
+      " videotestsrc num-buffers=2 ! video/x-raw,width=32,height=16 ! identity name=s"
+      " videotestsrc ! video/x-raw,width=32,height=16 ! tee name=t ! queue ! fakesink";
   for (const std::string pads : {"dlsstereo name=e ! fakesink s. ! e.sink_left t. ! e.sink_right",
                                  "dlsstereo name=e ! fakesink t. ! e.sink_left s. ! e.sink_right",
                                  "spasm name=e ! fakesink s. ! e.sink t. ! e.sink_density"}) {
-    Pipeline pipeline(pads + " videotestsrc num-buffers=2" + caps + "identity name=s " +
-                      "videotestsrc" + caps + "tee name=t ! queue ! fakesink");
+    Pipeline pipeline(pads + sources);
     EXPECT_EQ(pipeline.run(), "") << pads;
   }
 }

@@ -177,13 +177,13 @@ TEST_P(EveryElement, LogsEachFrameInADebugCategoryOfItsName) {
     lines += level == GST_LEVEL_LOG && name() == gst_debug_category_get_name(category);
   };
   Harness harness(GetParam());
-  gst_debug_remove_log_function(gst_debug_log_default);
-  gst_debug_add_log_function(count, nullptr, nullptr);
+  (gst_debug_remove_log_function)(nullptr);  // The default one.
+  (gst_debug_add_log_function)(count, nullptr, nullptr);
   gst_debug_set_threshold_for_name(name().c_str(), GST_LEVEL_LOG);
   harness.process(first_);
   gst_debug_unset_threshold_for_name(name().c_str());
-  gst_debug_remove_log_function(count);
-  gst_debug_add_log_function(gst_debug_log_default, nullptr, nullptr);
+  (gst_debug_remove_log_function)(count);
+  (gst_debug_add_log_function)(nullptr, nullptr, nullptr);
   EXPECT_EQ(lines, 1);
 }
 
