@@ -58,7 +58,7 @@ void denoise(const DenoiseRequest& request) {
     std::cerr << "cellmat: warning: this filter is made for video, and may leave most of one "
                  "image's noise\n";
   }
-  request.json ? print(json_of(scores)) : print(scores);
+  request.json ? print(json_by_method(scores)) : print(scores);
 }
 
 }  // namespace

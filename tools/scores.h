@@ -18,7 +18,7 @@ inline void print(const Scores& scores) {
   }
 }
 
-inline Json json_of(const Scores& scores) {
+inline Json json_by_method(const Scores& scores) {
   Json json = Json::object();
   for (const auto& [name, score] : scores) json[name] = {{"mae", score.mae}, {"psnr", score.psnr}};
   return json;

@@ -70,8 +70,9 @@ void train(TrainRequest& request) {
                 {"trained", held_out.trained}};
   if (held_out.pixels == 0) scores.clear();
   if (request.json) {
-    return print(Json{
-        {"stages", proofs}, {"held_out_pixels", held_out.pixels}, {"scores", json_of(scores)}});
+    return print(Json{{"stages", proofs},
+                      {"held_out_pixels", held_out.pixels},
+                      {"scores", json_by_method(scores)}});
   }
   for (const Json& proof : proofs) print_proof(proof, request.options.tolerance);
   if (scores.empty()) {

@@ -86,7 +86,7 @@ TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
                    search.round.cells.cover(width, height, 1));
 
   const Pixels<int16_t> labels = download(*executor, search.to);
-  const Labelling winners{search.to, -6, 11, 0, nullptr};
+  const Labelling<int16_t> winners{search.to, -6, 11, 0, nullptr};
   executor->launch(StartLabels<RobustStereo>{{features, 1}, winners, Start::winner_takes_all},
                    {width, height});
   const Pixels<int16_t> start = download(*executor, search.to);
