@@ -51,10 +51,12 @@ gboolean(g_cond_wait_until)(GCond* condition, GMutex* mutex, gint64 end) {
   return was_signalled;
 }
 
-// GStreamer frees its objects under reference counts that only it touches; the plugin's own memory
-// goes through `delete`. And decodebin takes GStreamer's stream and state locks in both orders.
+// GStreamer hands over and frees its objects under locks and counts that only it touches; the
+// plugin's own memory goes through `new`. And decodebin takes GStreamer's stream and state locks in
+// both orders.
 extern "C" const char* __tsan_default_suppressions() {
-  return "race:^free$\nrace:g_rec_mutex_clear\ndeadlock:g_rec_mutex_lock\n";
+  return "race:g_malloc\nrace:__interceptor_free\nrace:g_rec_mutex_clear\ndeadlock:g_rec_mutex_"
+         "lock\n";
 }
 
 void(g_rec_mutex_lock)(GRecMutex* mutex) {
@@ -83,6 +85,13 @@ void gst_mini_object_unref(GstMiniObject* object) {
   static const auto unref = REAL(gst_mini_object_unref);
   __tsan_release(object);
   unref(object);
+}
+
+GstMiniObject* gst_mini_object_make_writable(GstMiniObject* object) {
+  static const auto make_writable = REAL(gst_mini_object_make_writable);
+  GstMiniObject* const writable = make_writable(object);
+  __tsan_acquire(writable);
+  return writable;
 }
 
 GstFlowReturn gst_buffer_pool_acquire_buffer(GstBufferPool* pool, GstBuffer** buffer,
