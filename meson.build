@@ -11,6 +11,16 @@ pkgconfig = import('pkgconfig')
 
 # Results are the same bits everywhere only if no compiler fuses a multiplication with an addition.
 add_project_arguments('-ffp-contract=off', '-Wpedantic', '-Wshadow', language: 'cpp')
+version_define = '-DCELLMAT_VERSION="@0@"'.format(meson.project_version())
+
+# Only the product is instrumented. The tests' own objects take most of the time to compile, and are
+# then the same as in any other build.
+sanitizer_args = []
+if get_option('sanitize') != 'none'
+  sanitizers = get_option('sanitize') == 'thread' ? 'thread' : 'address,undefined,float-cast-overflow'
+  sanitizer_args = ['-fsanitize=' + sanitizers, '-fno-sanitize-recover=all', '-O1', '-g1', '-w']
+  add_project_link_arguments('-fsanitize=' + sanitizers, language: ['c', 'cpp'])
+endif
 
 # Installed programs find the libraries beside them, under any prefix.
 program_rpath = '$ORIGIN/..' / get_option('libdir')

@@ -33,7 +33,7 @@ endforeach
 
 # The tests link this, to reach what the shared library hides.
 core_static = static_library('cellular-static', core_sources, cuda_kernel_objects,
-  cpp_args: core_defines,
+  cpp_args: core_defines + sanitizer_args,
   include_directories: core_include,
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'inlineshidden',

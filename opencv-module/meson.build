@@ -11,7 +11,7 @@ opencv_module_objects = static_library('opencv-module',
   'src/arrays.cpp', 'src/errors.cpp', 'src/flow.cpp', 'src/settings.cpp', 'src/stack_filter.cpp',
   'src/stereo.cpp', 'src/superpixels.cpp', 'src/trainer.cpp',
   # CV_EXPORTS exports a class only while a module is being built.
-  cpp_args: '-DCVAPI_EXPORTS',
+  cpp_args: ['-DCVAPI_EXPORTS', sanitizer_args],
   include_directories: [opencv_module_include, core_public_include],
   dependencies: opencv,
   gnu_symbol_visibility: 'inlineshidden',

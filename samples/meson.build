@@ -1,4 +1,3 @@
-samples_folder = meson.current_build_dir()
 samples = [executable('add_noise', 'add_noise.cpp', dependencies: core)]
 
 # Built as C++11, which also proves that the module's header is.

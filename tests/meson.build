@@ -7,6 +7,7 @@ if not (gtest.found() and gmock.found() and rapidcheck.found() and maxflow.found
 endif
 
 test_include = include_directories('.')
+source_define = '-DSOURCE_FOLDER="@0@"'.format(meson.project_source_root())
 # Tests are mostly templates that run once: optimising them harder only slows the build.
 test_options = ['optimization=1']
 
@@ -40,12 +41,10 @@ endforeach
 scenarios = static_library('scenarios',
   'support/rig.cpp', 'support/scenario.cpp', 'support/scenes.cpp', scenario_sources,
   test_cuda_objects,
-  cpp_args: core_defines,
   include_directories: [core_include, test_include],
 )
 # The core with nothing hidden, and the scenarios.
 open_core = declare_dependency(
-  compile_args: core_defines,
   include_directories: [core_include, test_include],
   link_whole: [core_static, scenarios] + kernel_libraries + test_kernel_libraries,
   dependencies: core_dependencies,
@@ -55,7 +54,6 @@ checked_kernels = static_library('kernels-checked', kernel_stubs, test_stubs,
                                  cpp_args: checked_layer, kwargs: test_kernel_library)
 checked_executor = static_library('checked-executor',
   'checked/access_tracker.cpp', 'checked/checked_executor.cpp',
-  cpp_args: core_defines,
   include_directories: [core_include, test_include],
   override_options: test_options,
 )
@@ -64,16 +62,8 @@ core_test = executable('core_test', core_tests, 'support/executors.cpp',
   dependencies: [open_core, gtest, gmock, rapidcheck, maxflow],
   override_options: test_options,
 )
-# The core, on a GPU that the checked executor plays. The linker takes pretend_gpu.cpp's functions,
-# and leaves the real ones in their archive.
-core_on_pretend_gpu = declare_dependency(
-  sources: files('checked/pretend_gpu.cpp'),
-  compile_args: core_defines,
-  include_directories: [core_include, test_include],
-  link_with: [core_static, checked_executor] + kernel_libraries,
-  link_whole: checked_kernels,
-  dependencies: core_dependencies,
-)
+subdir('simulated')
+
 foreach library : kernel_libraries
   if library.name() != 'kernels-plain'
     test(library.name() + ' shares no code', files('runtime/own_symbols.sh'),

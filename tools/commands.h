@@ -17,5 +17,6 @@ void add_flow(CLI::App& program);
 void add_superpixels(CLI::App& program);
 void add_mesh(CLI::App& program);
 void add_tour(CLI::App& program);
+void add_devices(CLI::App& program);
 
 }  // namespace cellmat

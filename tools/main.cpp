@@ -30,6 +30,7 @@ int run(int argc, char** argv) {
   cellmat::add_superpixels(program);
   cellmat::add_mesh(program);
   cellmat::add_tour(program);
+  cellmat::add_devices(program);
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {

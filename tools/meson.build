@@ -6,28 +6,29 @@ endif
 # The benchmark uses these too.
 standard_scores = declare_dependency(
   link_with: static_library('standard-scores', 'disparity_scores.cpp', 'flow_scores.cpp',
-                            'superpixel_scores.cpp', dependencies: opencv),
+                            'superpixel_scores.cpp', cpp_args: sanitizer_args, dependencies: opencv),
   include_directories: '.',
   dependencies: opencv,
 )
 tour_files = declare_dependency(
-  link_with: static_library('tour-files', 'text_lines.cpp', 'tour_files.cpp', dependencies: core),
+  link_with: static_library('tour-files', 'text_lines.cpp', 'tour_files.cpp',
+                            cpp_args: sanitizer_args, dependencies: core),
   include_directories: '.',
   dependencies: core,
 )
 
 cellmat_command = executable('cellmat',
-  'main.cpp', 'calibration.cpp', 'denoise.cpp', 'disparity_files.cpp', 'flow.cpp', 'flow_files.cpp',
+  'main.cpp', 'calibration.cpp', 'denoise.cpp', 'devices.cpp', 'disparity_files.cpp',
+  'flow.cpp', 'flow_files.cpp',
   'flow_request.cpp', 'image_files.cpp', 'image_pair.cpp', 'inspect.cpp', 'material.cpp', 'mesh.cpp',
   'mesh_files.cpp', 'observe.cpp', 'options.cpp', 'output_file.cpp', 'reel.cpp',
   'search_options.cpp', 'som_options.cpp', 'stereo.cpp', 'stereo_request.cpp', 'superpixels.cpp',
   'superpixels_request.cpp', 'tour.cpp', 'train.cpp', 'training_request.cpp',
-  cpp_args: '-DCELLMAT_VERSION="@0@"'.format(meson.project_version()),
+  # The time goes in the core and the codecs, and CLI11 is slow to optimise.
+  cpp_args: [version_define, sanitizer_args, '-O0'],
   dependencies: [opencv_views, standard_scores, tour_files,
                  dependency('CLI11', include_type: 'system'),
                  dependency('nlohmann_json', include_type: 'system')],
-  # The time goes in the core and the codecs, and CLI11 is slow to optimise.
-  override_options: ['optimization=0'],
   install: true,
   install_rpath: program_rpath,
 )

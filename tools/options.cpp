@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cmath>
 #include <filesystem>
+#include <iostream>
 
 namespace cellmat {
 
@@ -17,6 +18,15 @@ void add_execution(CLI::App& command, cellular::Execution& execution) {
              {Backend::automatic, Backend::cpu, Backend::cuda}, "Where to run");
   command.add_option("--threads", execution.threads, "CPU threads at most; 0 is one for each core")
       ->capture_default_str();
+  command.add_option("--cuda-device-id", execution.cuda_device, "Which GPU; see 'cellmat devices'")
+      ->capture_default_str();
+  const CLI::Option* const verbose =
+      command.add_flag("--verbose")
+          ->description("Say why the CPU is used, even with no NVIDIA driver");
+  execution.log = [verbose](cellular::LogLevel level, const std::string& message) {
+    if (level == cellular::LogLevel::warning || *verbose)
+      std::cerr << "cellmat: " << message << '\n';
+  };
 }
 
 void add_depth(CLI::App& command, cellular::SampleFormat& format) {

@@ -31,7 +31,7 @@ CLI::Validator positive();
 /// The name of the first option of a group that the command line gave, or an empty string.
 std::string first_given(const CLI::App& command, const std::string& group);
 
-/// --backend and --threads.
+/// --backend, --threads, --cuda-device-id and --verbose.
 void add_execution(CLI::App& command, cellular::Execution& execution);
 void add_json(CLI::App& command, bool& json);
 void add_depth(CLI::App& command, cellular::SampleFormat& format);

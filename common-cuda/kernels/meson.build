@@ -7,7 +7,8 @@ kernel_stub = files('stub.cpp.in')
 quiet_intrinsics = cpp.get_id() == 'gcc' ? ['-Wno-uninitialized', '-Wno-maybe-uninitialized'] : []
 
 # From the slowest to the fastest. The host executor chooses among them at run time.
-lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2']}}
+lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] +
+                                     (get_option('sanitize') == 'address' ? sanitizer_args : [])}}
 foreach layer, flags : {
   'sse4': ['-msse4.2', '-maes', '-mpclmul'],
   'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],
@@ -19,7 +20,7 @@ foreach layer, flags : {
     lane_layers += {layer: {
       # Optimised in every build type: unoptimised vectors take megabytes of stack.
       'cpp_args': flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',
-                           '-DHWY_COMPILE_ONLY_STATIC'] + quiet_intrinsics,
+                           '-DHWY_COMPILE_ONLY_STATIC'] + quiet_intrinsics + sanitizer_args,
       # Parsing Highway takes longer than compiling most kernels.
       'cpp_pch': meson.current_source_dir() / 'pch/highway_pch.h',
     }}
@@ -41,7 +42,6 @@ nvcc_banner = nvcc.found() ? run_command(nvcc, '--version', check: true).stdout(
 with_cuda = get_option('cuda').require(
   nvcc_banner.split('release ')[1].split(',')[0].version_compare('>= 12.8'),
   error_message: 'nvcc is older than 12.8').allowed()
-core_defines += '-DCELLULAR_WITH_CUDA=@0@'.format(with_cuda.to_int())
 if not with_cuda
   subdir_done()
 endif
@@ -68,10 +68,11 @@ endif
 core_defines += '-DCELLULAR_OLDEST_CUDA_ARCH=' + gpu_archs[0]
 nvcc_flags = [
   '-x', 'cu', '-std=c++20', '-O2', '--fmad=false', '-DLANE_LAYER=warp', '-DLANES_WARP',
-  '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra', '-Xfatbin=-compress-all',
+  '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra', '-Xfatbin=-compress-all', '-Xptxas=-v',
   # A call of a host function from a kernel only warns, and leaves the kernel empty.
   '-Werror=all-warnings',
-  '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1]),
+  # A driver can compile the oldest one's PTX for any GPU between or after them.
+  '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[0]),
 ]
 foreach arch : gpu_archs
   nvcc_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
@@ -82,7 +83,9 @@ endforeach
 
 ccache = find_program('ccache', required: false)
 nvcc_rule = {
-  'command': (ccache.found() ? [ccache] : []) +
+  # ptxas reports each kernel's registers and local memory into a file beside the object.
+  'command': ['sh', '-c', '"$@" 2>"$0" || { cat "$0" >&2; false; }', '@OUTPUT@.ptxas'] +
+             (ccache.found() ? [ccache] : []) +
              [nvcc, nvcc_flags, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   'output': '@BASENAME@.cu.o',
   'depfile': '@BASENAME@.cu.d',

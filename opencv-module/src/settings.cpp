@@ -1,5 +1,7 @@
 #include "settings.hpp"
 
+#include <opencv2/core/utils/logger.hpp>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -76,6 +78,13 @@ cellular::Execution Settings::execution() const {
   cellular::Execution execution = values().execution;
   execution.parallel_for = runOnOpenCVThreads;
   execution.cuda_stream = stream;
+  execution.log = [](cellular::LogLevel level, const std::string& message) {
+    if (level == cellular::LogLevel::warning) {
+      CV_LOG_WARNING(nullptr, "cellmat: " << message)
+    } else {
+      CV_LOG_INFO(nullptr, "cellmat: " << message)
+    }
+  };
   return execution;
 }
 

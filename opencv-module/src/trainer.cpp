@@ -25,15 +25,15 @@ class StackFilterTrainerImpl final : public WithSamples<StackFilterTrainer> {
   void add(InputArray clean, InputArray noisy) override {
     const Input cleanInput = samplesOf("clean", clean);
     const Input noisyInput = samplesOf("noisy", noisy);
-    const Mat cleanMat = cleanInput.download();
-    const Mat noisyMat = noisyInput.download();
+    const Mat& cleanMat = cleanInput.mat();
+    const Mat& noisyMat = noisyInput.mat();
     if (noisyMat.type() != cleanMat.type()) {
       CV_Error_(Error::StsUnmatchedFormats,
                 ("noisy is %s but clean is %s; they must have the same type",
                  typeToString(noisyMat.type()).c_str(), typeToString(cleanMat.type()).c_str()));
     }
     const auto run = [&]<class T>(T /*sample*/) {
-      trainer().add(viewOf<const T>(cleanMat), viewOf<const T>(noisyMat), formatOf(cleanMat));
+      trainer().add(cleanInput.view<const T>(), noisyInput.view<const T>(), formatOf(cleanMat));
     };
     guarded([&] { cleanMat.depth() == CV_8U ? run(uint8_t{}) : run(uint16_t{}); });
     hasPairs_ = true;

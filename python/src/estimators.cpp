@@ -13,7 +13,7 @@ py::class_<Core> bind_estimator(py::module_& module, const char* name,
   py::class_<Core> binding = bind_core<Core>(module, name);
   binding
       .def(py::init([=](const NamedOptions& named) {
-        return unlocked([&] { return Core(named.values().*options, named.values().execution); });
+        return unlocked([&] { return Core(named.values().*options, execution_of(named)); });
       }))
       .def(
           "configure",

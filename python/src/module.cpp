@@ -53,6 +53,17 @@ void bind_options(py::module_& module) {
 }
 
 }  // namespace
+
+cellular::Execution execution_of(const NamedOptions& options) {
+  cellular::Execution execution = options.values().execution;
+  execution.log = [](cellular::LogLevel level, const std::string& message) {
+    const py::gil_scoped_acquire lock;
+    const py::object logger = py::module_::import("logging").attr("getLogger")("cellmat");
+    logger.attr(level == cellular::LogLevel::warning ? "warning" : "info")(message);
+  };
+  return execution;
+}
+
 }  // namespace cellmat
 
 PYBIND11_MODULE(_core, module) {

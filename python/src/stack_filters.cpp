@@ -57,7 +57,7 @@ void bind_filter(py::module_& module) {
 void bind_denoiser(py::module_& module) {
   bind_core<StackDenoiser>(module, "Denoiser")
       .def(py::init([](const StackFilter& filter, const NamedOptions& named) {
-        return unlocked([&] { return StackDenoiser(filter, named.values().execution); });
+        return unlocked([&] { return StackDenoiser(filter, execution_of(named)); });
       }))
       .def("apply",
            [](StackDenoiser& denoiser, const NamedOptions& named, const py::buffer& image,
@@ -108,7 +108,7 @@ void bind_trainer(py::module_& module) {
   bind_core<StackTrainer>(module, "Trainer")
       .def(py::init([](const std::string& window, const NamedOptions& named) {
         return unlocked(
-            [&] { return StackTrainer(StackWindow::named(window), {}, named.values().execution); });
+            [&] { return StackTrainer(StackWindow::named(window), {}, execution_of(named)); });
       }))
       .def("add",
            [](StackTrainer& trainer, const NamedOptions& named, const py::buffer& clean,

@@ -15,7 +15,7 @@
 namespace cellular::testing {
 namespace {
 
-constexpr size_t kCapacity = size_t{1} << 30;  // Address space only. Blocks are never reused.
+constexpr size_t kCapacity = size_t{1} << 30;  // Address space only.
 constexpr size_t kGap = 4096;                  // Unallocated bytes around each block.
 
 thread_local CheckedExecutor* running = nullptr;
@@ -90,15 +90,17 @@ void CheckedExecutor::copy(const Transfer& transfer) {
 }
 
 void CheckedExecutor::run(const Launch& launch) {
-  std::vector<int64_t> order(launch.units);
+  std::vector<int64_t> order(launch.units());
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), random_);
 
   // Two blocks, so that running off the end of either is seen.
   Buffer scratch_buffer(*this);
   Buffer arena_buffer(*this);
+  const size_t used_before = used_;
   char* const scratch = scratch_buffer.reserve<char>(launch.scratch_bytes);
   char* const arena = arena_buffer.reserve<char>(launch.arena_bytes);
+  used_ = used_before;  // Only these are reused: every page in use makes unlocking slower.
   const auto renew = [&](char* memory, size_t bytes) {
     if (bytes == 0) return;
     poison(memory, bytes);

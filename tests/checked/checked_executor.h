@@ -33,7 +33,6 @@ class CheckedExecutor final : public Executor {
   void release(void* memory) noexcept override;
   void fill(void* memory, uint8_t value, size_t bytes) override;
   void copy(const Transfer& transfer) override;
-  void finish() override {}
   using Executor::copy;
 
   // For the hooks.

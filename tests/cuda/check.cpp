@@ -8,29 +8,37 @@
 
 #include "cuda/device.h"
 #include "cuda/profiler.h"
+#include "cuda/workloads.h"
 #include "runtime/lane_conformance.h"
-#include "support/scenario.h"
 
 namespace cellular::testing {
 namespace {
 
 constexpr int kSkipped = 77;  // The exit status that Meson and Automake count as a skip.
-constexpr Size kTimedSize{1920, 1080};
+// The last is also the size that is timed.
+constexpr Size kSizes[]{{1, 1},    {65, 3},   {2, 37},    {133, 75},
+                        {4000, 1}, {1, 4000}, {641, 479}, {1920, 1080}};
+// A stream that takes turns between two sets of planes has both its graphs by then.
+constexpr int kStepsToSettle = 6;
 
 struct Settings {
   int device = 0;
   std::string only;
-  bool small = false;
+  int largest = INT32_MAX;
   bool profile = false;
   int repeats = 30;
 };
 
 class Check {
  public:
-  explicit Check(Settings settings) : settings_(std::move(settings)) {}
+  explicit Check(Settings settings) : settings_(std::move(settings)) {
+    std::copy_if(std::begin(kSizes), std::end(kSizes), std::back_inserter(sizes_),
+                 [&](Size size) { return size.width * size.height <= settings_.largest; });
+  }
 
   int run() {
-    std::printf("GPU: %s\n", device_name(settings_.device).c_str());
+    const CudaDevice device = cuda_devices().at(settings_.device);
+    std::printf("GPU: %s (sm_%d)\n", device.name.c_str(), device.architecture);
     std::string faults;
     for (const std::string& fault : nonconforming_lane_operations(*gpu()))
       faults += " [" + fault + "]";
@@ -49,9 +57,8 @@ class Check {
     return scenario.name.find(settings_.only) != std::string::npos;
   }
 
-  std::shared_ptr<Executor> gpu(void* stream = nullptr) const {
-    return make_executor(
-        {.backend = Backend::cuda, .cuda_device = settings_.device, .cuda_stream = stream});
+  std::shared_ptr<Executor> gpu() const {
+    return make_executor({.backend = Backend::cuda, .cuda_device = settings_.device});
   }
 
   void report(const std::string& name, const std::string& faults) {
@@ -62,18 +69,16 @@ class Check {
   }
 
   std::string differences(const Scenario& scenario) const {
-    std::vector<Size> sizes{{1, 1}, {2, 37}, {65, 3}, {133, 75}};
-    if (!settings_.small) sizes.insert(sizes.end(), {{4000, 1}, {1, 4000}, {641, 479}, kTimedSize});
-    const CallersStream stream(settings_.device);
     std::string faults;
-    for (const Size size : sizes) {
+    for (const Size size : sizes_) {
       Rig cpu(make_executor({.backend = Backend::cpu}));
-      const std::vector<uint8_t> expected = scenario.results(cpu, size);
-      Rig on_device(gpu(stream.handle()), Memory::device);
-      if (scenario.results(on_device, size) != expected)
+      const std::vector<uint8_t> expected = scenario.results(cpu, size, kStepsToSettle);
+      Rig on_device(make_executor(stream_.execution()), Memory::device);
+      if (scenario.results(on_device, size, kStepsToSettle) != expected)
         faults += text(" [", size, ", device views]");
       Rig on_host(gpu(), Memory::host);
-      if (scenario.results(on_host, size) != expected) faults += text(" [", size, ", host views]");
+      if (scenario.results(on_host, size, kStepsToSettle) != expected)
+        faults += text(" [", size, ", host views]");
     }
     return faults;
   }
@@ -81,10 +86,9 @@ class Check {
   // With its own stream, an object returns only when its work is done.
   double median_milliseconds(const Scenario& scenario, Memory memory) const {
     Rig rig(gpu(), memory);
-    const Scenario::Step step = scenario.prepare(rig, kTimedSize);
+    const Scenario::Step step = scenario.prepare(rig, sizes_.back());
     std::vector<double> times;
-    step();
-    step();
+    for (int i = 0; i < kStepsToSettle; ++i) step();
     for (int i = 0; i < settings_.repeats; ++i) {
       const auto start = std::chrono::steady_clock::now();
       step();
@@ -96,11 +100,11 @@ class Check {
   }
 
   void time_scenarios() const {
-    std::printf("\nMilliseconds a call at 1920x1080, the median of %d, with frames on the:\n",
-                settings_.repeats);
+    std::printf("\nMilliseconds a call at %s, the median of %d, with frames on the:\n",
+                text(sizes_.back()).c_str(), settings_.repeats);
     std::printf("%-40s %8s %8s\n", "", "device", "host");
-    for (const Scenario& scenario : scenarios()) {
-      if (!scenario.timed || !chosen(scenario)) continue;
+    for (const Scenario& scenario : workloads()) {
+      if (!chosen(scenario)) continue;
       const double on_device = median_milliseconds(scenario, Memory::device);
       std::printf("%-40s %8.3f %8.3f\n", scenario.name.c_str(), on_device,
                   median_milliseconds(scenario, Memory::host));
@@ -108,12 +112,11 @@ class Check {
   }
 
   void profile_scenarios() const {
-    const CallersStream stream(settings_.device);
-    for (const Scenario& scenario : scenarios()) {
-      if (!scenario.timed || !chosen(scenario)) continue;
-      const auto profiler = std::make_shared<Profiler>(gpu(stream.handle()), stream.handle());
+    for (const Scenario& scenario : workloads()) {
+      if (!chosen(scenario)) continue;
+      const auto profiler = std::make_shared<Profiler>(stream_);
       Rig rig(profiler);
-      const Scenario::Step step = scenario.prepare(rig, kTimedSize);
+      const Scenario::Step step = scenario.prepare(rig, sizes_.back());
       step();
       step();
       profiler->clear();
@@ -123,6 +126,8 @@ class Check {
   }
 
   Settings settings_;
+  CallersStream stream_{settings_.device};
+  std::vector<Size> sizes_;
   int passed_ = 0;
   int failed_ = 0;
 };
@@ -135,7 +140,9 @@ int main(int argc, char** argv) try {
   CLI::App app("Compares cellmat's CUDA backend with its CPU backend, and times it.");
   app.add_option("--device", settings.device, "The CUDA device");
   app.add_option("--only", settings.only, "Only the scenarios whose names contain this");
-  app.add_flag("--small", settings.small, "Compare only at small sizes, for compute-sanitizer");
+  app.add_option("--largest", settings.largest, "Only sizes of up to this many pixels")
+      ->check(CLI::PositiveNumber);
+  app.add_flag("--small{10000}", settings.largest, "Only small sizes, for compute-sanitizer");
   app.add_option("--repeats", settings.repeats, "Timed calls of each scenario; 0 for none");
   app.add_flag("--profile", settings.profile, "Also time each kernel");
   CLI11_PARSE(app, argc, argv);

@@ -1,38 +1,71 @@
-// The little of CUDA's own API that the check uses, as an application would.
+// The little of CUDA's own API that the tests use, as an application would.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
-#include <string>
-
-#include "runtime/arguments.h"
+#include "runtime/cuda/context.h"
+#include "runtime/cuda/status.h"
 
 namespace cellular::testing {
 
-inline void require_success(cudaError_t status) {
-  if (status != cudaSuccess) throw BackendError(cudaGetErrorString(status));
-}
+/// A context that is not the primary one, as GStreamer's are. It is not left current.
+class CallersContext {
+ public:
+  explicit CallersContext(int device) {
+    require(driver<CUresult(CUcontext*, unsigned, CUdevice)>("cuCtxCreate")(&context_, 0, device));
+    CUcontext popped = nullptr;
+    require(driver<CUresult(CUcontext*)>("cuCtxPopCurrent")(&popped));
+  }
+  CallersContext(const CallersContext&) = delete;
+  CallersContext& operator=(const CallersContext&) = delete;
+  ~CallersContext() { destroy_(context_); }
 
-inline std::string device_name(int device) {
-  cudaDeviceProp properties{};
-  require_success(cudaGetDeviceProperties(&properties, device));
-  return text(properties.name, " (sm_", properties.major, properties.minor, ")");
-}
+  CUcontext handle() const { return context_; }
 
-/// It does not synchronise with the default stream, so work that strays onto that one shows.
+ private:
+  template <class Function>
+  static Function* driver(const char* name) {
+    constexpr unsigned kVersion = 11000;  // Later ones give cuCtxCreate more parameters.
+    void* found = nullptr;
+    cuda::check(
+        cudaGetDriverEntryPointByVersion(name, &found, kVersion, cudaEnableDefault, nullptr),
+        "find a function");
+    return reinterpret_cast<Function*>(found);
+  }
+
+  static void require(CUresult result) {
+    if (result != CUDA_SUCCESS) throw BackendError(text("the driver returned ", result));
+  }
+
+  CUresult (*destroy_)(CUcontext) = driver<CUresult(CUcontext)>("cuCtxDestroy");
+  CUcontext context_ = nullptr;
+};
+
+/// A stream in a context of its own. It does not synchronise with the default stream, so work that
+/// strays onto that one shows.
 class CallersStream {
  public:
-  explicit CallersStream(int device) {
-    require_success(cudaSetDevice(device));
-    require_success(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+  explicit CallersStream(int device) : device_(device), context_(device) {
+    const cuda::InContext scope(context());
+    cuda::check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
   }
   CallersStream(const CallersStream&) = delete;
   CallersStream& operator=(const CallersStream&) = delete;
-  ~CallersStream() { cudaStreamDestroy(stream_); }
+  ~CallersStream() {
+    const cuda::InContext scope(context());
+    cudaStreamDestroy(stream_);
+  }
 
-  void* handle() const { return stream_; }
+  CUcontext context() const { return context_.handle(); }
+  cudaStream_t handle() const { return stream_; }
+  Execution execution() const {
+    return {.backend = Backend::cuda,
+            .cuda_device = device_,
+            .cuda_stream = stream_,
+            .cuda_context = context()};
+  }
 
  private:
+  int device_;
+  CallersContext context_;
   cudaStream_t stream_ = nullptr;
 };
 

@@ -2,8 +2,36 @@ if not with_cuda
   subdir_done()
 endif
 
-cuda_check = executable('cellmat-cuda-check', 'check.cpp', 'profiler.cpp',
+check_program = declare_dependency(
+  link_whole: static_library('cuda-check', 'check.cpp', 'profiler.cpp',
+    include_directories: [core_include, test_include],
+    dependencies: [cuda_runtime, dependency('CLI11', include_type: 'system')],
+    override_options: 'optimization=0',
+  ),
+  dependencies: open_core,
+)
+cuda_check = executable('cellmat-cuda-check', dependencies: check_program)
+test('CUDA equals the CPU', cuda_check, timeout: 900, suite: 'cuda', is_parallel: false)
+
+# So that a fault of the program itself is not found only where there is a GPU.
+test('CUDA check on the simulated GPU',
+     executable('simulated-cuda-check', dependencies: [check_program, on_simulated_gpu]),
+     args: ['--largest', '80', '--repeats', '1', '--profile'], timeout: 900, suite: 'cuda')
+
+test('CUDA executor on the simulated GPU',
+     executable('cuda_test', 'executor_test.cpp', 'faults_test.cpp',
+                dependencies: [open_core, on_simulated_gpu, gtest, gmock],
+                override_options: test_options),
+     timeout: 900, suite: 'cuda')
+
+test('no kernel spills', files('resources.sh'), args: meson.project_build_root() / 'common-cuda',
+     depends: cuda_kernel_objects, suite: 'cuda')
+
+cuda_traffic = executable('cellmat-cuda-traffic', 'traffic.cpp',
+  link_whole: checked_kernels,
   dependencies: [open_core, dependency('CLI11', include_type: 'system')],
   override_options: test_options,
 )
-test('CUDA equals the CPU', cuda_check, timeout: 900, suite: 'cuda', is_parallel: false)
+# 2^20 numbers of 8 bytes are read and written in each of three launches, and as many gains are read.
+test('traffic is counted', find_program('sh'), suite: 'cuda',
+     args: ['-c', '"$0" --only train --width 256 --height 256 | grep " 3 *58.720 "', cuda_traffic])

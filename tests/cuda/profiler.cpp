@@ -4,28 +4,31 @@
 #include <iomanip>
 #include <numeric>
 
-#include "cuda/device.h"
+#include "runtime/cuda/handles.h"
 #include "support/kernel_name.h"
 
 namespace cellular::testing {
 namespace {
 
-using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
+using Event = cuda::Owned<cudaEvent_t>;
+
+void require_success(cudaError_t status) { cuda::check(status, "time a kernel"); }
 
 Event make_event() {
   cudaEvent_t event = nullptr;
-  require_success(cudaEventCreate(&event));
-  return {event, cudaEventDestroy};
+  require_success(cudaEventCreateWithFlags(&event, cudaEventDefault));
+  return Event(event);
 }
 
 }  // namespace
 
 void Profiler::run(const Launch& launch) {
-  auto* const stream = static_cast<cudaStream_t>(stream_);
+  const cuda::InContext scope(stream_.context());
+  auto* const stream = stream_.handle();
   const Event start = make_event();
   const Event end = make_event();
   require_success(cudaEventRecord(start.get(), stream));
-  cuda_->run(launch);
+  ForwardingExecutor::run(launch);
   require_success(cudaEventRecord(end.get(), stream));
   require_success(cudaEventSynchronize(end.get()));
   float milliseconds = 0;

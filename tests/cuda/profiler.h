@@ -5,27 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "runtime/executor.h"
+#include "cuda/device.h"
+#include "support/forwarding_executor.h"
 
 namespace cellular::testing {
 
-/// Passes everything on to a CUDA executor, and times each launch on its own between two events.
-/// That adds a few microseconds to each.
-class Profiler final : public Executor {
+/// A CUDA executor that times each launch on its own, between two events. That adds a few
+/// microseconds to each.
+class Profiler final : public ForwardingExecutor {
  public:
-  /// `stream` is the one that `cuda` was given.
-  Profiler(std::shared_ptr<Executor> cuda, void* stream)
-      : cuda_(std::move(cuda)), stream_(stream) {}
+  explicit Profiler(const CallersStream& stream)
+      : ForwardingExecutor(make_executor(stream.execution())), stream_(stream) {}
 
-  Backend backend() const override { return cuda_->backend(); }
-  Memory memory() const override { return cuda_->memory(); }
-  void* allocate(size_t bytes) override { return cuda_->allocate(bytes); }
-  void release(void* memory) noexcept override { cuda_->release(memory); }
-  void fill(void* memory, uint8_t value, size_t bytes) override {
-    cuda_->fill(memory, value, bytes);
-  }
-  void copy(const Transfer& transfer) override { cuda_->copy(transfer); }
-  void finish() override { cuda_->finish(); }
+  void begin() override {}  // No launch is held back.
   void run(const Launch& launch) override;
 
   void clear() { microseconds_.clear(); }
@@ -33,8 +25,7 @@ class Profiler final : public Executor {
   std::string report() const;
 
  private:
-  std::shared_ptr<Executor> cuda_;
-  void* stream_;
+  const CallersStream& stream_;
   std::map<std::string, std::vector<int>> microseconds_;
 };
 

@@ -3,6 +3,7 @@
 #include <opencv2/videoio.hpp>
 
 #include "fixtures.h"
+#include "support/folders.h"
 
 namespace {
 
@@ -19,7 +20,9 @@ class Demo : public testing::Test {
   }
 
   fixtures::Folder::Outcome run(const std::string& video) const {
-    return folder_.run("FRAMES=4 '" DEMO "' '" BUILD "' out '" + video + "' left.png right.png");
+    return folder_.run("FRAMES=4 '" SOURCE_FOLDER "/samples/demo.sh' '" +
+                       cellular::testing::in_build("") + "' out '" + video +
+                       "' left.png right.png");
   }
 
   const fixtures::Folder folder_;

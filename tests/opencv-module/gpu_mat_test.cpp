@@ -1,30 +1,36 @@
-// Arrays on a GPU. The host crashes if it touches the pretended one's memory.
+// Arrays on the simulated GPU.
+#include <cuda_runtime_api.h>
+
 #include <opencv2/core/cuda.hpp>
 
-#include "checked/pretend_gpu.h"
+#include "simulated/gpu.h"
 #include "subject.h"
 
 namespace cv::cellmat {
 namespace {
 
-using cellular::testing::pretend_gpu;
+using cellular::testing::simulated_gpu;
 using fixtures::raises;
 using fixtures::same;
 
-// With padded rows.
-cuda::GpuMat uploaded(const Mat& mat) {
+// With padded rows. Both copies are queued on `stream`.
+cuda::GpuMat uploaded(const Mat& mat, cudaStream_t stream = nullptr) {
   const size_t rowBytes = mat.cols * mat.elemSize();
-  const auto pitch = static_cast<ptrdiff_t>(rowBytes + 3 * mat.elemSize());
-  void* const memory = pretend_gpu().executor->allocate(pitch * mat.rows);
-  pretend_gpu().executor->copy(
-      {memory, pitch, mat.data, static_cast<ptrdiff_t>(mat.step[0]), rowBytes, mat.rows});
-  return {mat.size(), mat.type(), memory, static_cast<size_t>(pitch)};
+  const size_t pitch = rowBytes + 3 * mat.elemSize();
+  void* staged = nullptr;
+  void* memory = nullptr;
+  cudaMalloc(&staged, pitch * mat.rows);
+  cudaMalloc(&memory, pitch * mat.rows);
+  cudaMemcpy2DAsync(staged, pitch, mat.data, mat.step, rowBytes, mat.rows, cudaMemcpyDefault,
+                    stream);
+  cudaMemcpy2DAsync(memory, pitch, staged, pitch, rowBytes, mat.rows, cudaMemcpyDefault, stream);
+  return {mat.size(), mat.type(), memory, pitch};
 }
 
-Mat downloaded(const cuda::GpuMat& device) {
+Mat downloaded(const cuda::GpuMat& device, cudaStream_t stream = nullptr) {
   Mat mat(device.size(), device.type());
-  pretend_gpu().executor->copy({mat.data, static_cast<ptrdiff_t>(mat.step[0]), device.data,
-                                static_cast<ptrdiff_t>(device.step), mat.step[0], mat.rows});
+  cudaMemcpy2DAsync(mat.data, mat.step, device.data, device.step, mat.step, mat.rows,
+                    cudaMemcpyDefault, stream);
   return mat;
 }
 
@@ -59,20 +65,23 @@ TEST_P(GpuMats, MixWithMats) {
   EXPECT_TRUE(same(downloaded(result_), expected_));
 }
 
-TEST_P(GpuMats, TheCallersDeviceAndStreamReachTheBackendOnce) {
-  int stream = 0;
+TEST_P(GpuMats, KeepTheOrderOfTheCallersStreamOnAnyDevice) {
+  cudaSetDevice(1);
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  subject_.place(1, stream);
   subject_(first_, second_);
-  pretend_gpu().requests.clear();
-  for (int call = 0; call < 2; ++call) {
-    subject_.place(1, &stream);
-    subject_(first_, second_);
-  }
-  ASSERT_EQ(pretend_gpu().requests.size(), 1);
-  EXPECT_EQ(pretend_gpu().requests[0].cuda_device, 1);
-  EXPECT_EQ(pretend_gpu().requests[0].cuda_stream, &stream);
+  cuda::GpuMat result = uploaded(Mat::zeros(expected_.size(), expected_.type()), stream);
+  const int waits = simulated_gpu().counts.waits;
+  subject_.run(uploaded(first_, stream), uploaded(second_, stream), result);
+  EXPECT_EQ(simulated_gpu().counts.waits, waits);
+  EXPECT_TRUE(same(downloaded(result, stream), expected_));
+  cudaSetDevice(0);
+}
 
+TEST_P(GpuMats, ADeviceThatDoesNotExistIsRefused) {
   subject_.setBackend(BACKEND_CUDA);
-  EXPECT_THAT([&] { subject_.place(2, nullptr); }, raises("no such device"));
+  EXPECT_THAT([&] { subject_.place(2, nullptr); }, raises("there is no CUDA device 2"));
 }
 
 TEST_P(GpuMats, AreRefusedByTheCpuBackend) {
@@ -84,6 +93,21 @@ TEST_P(GpuMats, AnOpenCVWithoutCudaSaysWhatOutputToGive) {
   if (cuda::getCudaEnabledDeviceCount() != 0) GTEST_SKIP() << "this OpenCV has CUDA";
   cuda::GpuMat empty;
   EXPECT_THAT([&] { subject_.run(first_, second_, empty); }, raises("must be a 45x31 GpuMat of"));
+}
+
+TEST(GpuMatPairs, TrainTheFilterThatMatsDo) {
+  const Mat clean = fixtures::Scene({0, 0}, {0, 0}).first({40, 20, 45, 31});
+  const Mat noisy = fixtures::with_impulses(clean);
+  const auto denoised = [&](InputArray cleanArray, InputArray noisyArray, int backend) {
+    const auto trainer = StackFilterTrainer::create("3x3");
+    trainer->setBackend(backend);
+    trainer->add(cleanArray, noisyArray);
+    Mat result;
+    trainer->train()->apply(noisy, result);
+    return result;
+  };
+  EXPECT_TRUE(same(denoised(uploaded(clean), uploaded(noisy), BACKEND_CUDA),
+                   denoised(clean, noisy, BACKEND_CPU)));
 }
 
 TEST(GpuMatDisparity, IsRefusedWithTheSpeckleFilter) {

@@ -2,6 +2,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "fixtures.h"
+#include "support/folders.h"
 
 namespace {
 
@@ -16,7 +17,7 @@ class Samples : public testing::Test {
   }
 
   fixtures::Folder::Outcome run(const std::string& command) const {
-    return folder_.run("'" SAMPLES "'/" + command);
+    return folder_.run(std::string("'") + cellular::testing::in_build("samples") + "'/" + command);
   }
 
   // Runs a command that writes out.png.

@@ -147,6 +147,12 @@ def test_a_bad_option_is_named_and_changes_nothing(subject):
     assert subject.options == before
 
 
+def test_auto_logs_why_it_takes_the_cpu(subject, caplog):
+    with caplog.at_level("INFO", logger="cellmat"):
+        assert type(subject)(cuda_device_id=999).active_backend == "cpu"
+    assert "backend auto uses the CPU: " in caplog.text
+
+
 def test_a_copy_has_the_options_and_the_result(subject):
     expected = run(subject)
     subject.set(backend="cpu", threads=np.int64(1))

@@ -65,7 +65,7 @@ TEST(PublishedSuperpixels, EachPixelGoesToTheNearestOfAllNeuronsByEquation44) {
     executor->launch(RefreshCells{neurons[0], kNeurons, cells}, {});
     executor->launch(
         PartitionPixels{data, upload(workspace, rgb), cells, neurons, kWeights, {}, winners},
-        grid_of(data.lattice()));
+        grid_of(winners));
     for (const Position p : positions(kSize)) {
       for (int i = 0; i < kNeurons; ++i)
         ASSERT_LE(distance(winners.row(p.y)[p.x], p), distance(i, p) + 1e-5) << name_of(topology);
@@ -80,7 +80,7 @@ TEST(PublishedSuperpixels, ANeuronOnAnEdgeStepsOffItAndTakesThatColour) {
   Workspace workspace(*executor);
   const Plane<uint8_t> rgb = upload(workspace, image);
   const auto gradient = workspace.plane<uint8_t>(kSize.width, kSize.height);
-  executor->launch(FindGradient{rgb, gradient}, {kSize.height});
+  executor->launch(FindGradient{rgb, gradient}, grid_of(gradient));
   for (const auto [x, y] : positions(kSize))
     ASSERT_EQ(gradient.row(y)[x], x == 29 || x == 30 ? (180 - 20) / 2 : 0);
 

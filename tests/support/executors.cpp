@@ -41,10 +41,9 @@ std::shared_ptr<Executor> host_executor() {
 }
 
 std::vector<NamedExecutor> every_lane_layer() {
-  constexpr std::array<const char*, kSimdCount> kNames{"plain", "sse4", "avx2", "avx512"};
   std::vector<NamedExecutor> all;
   for (const Simd simd : supported_simd()) {
-    all.push_back({kNames.at(static_cast<int>(simd)), std::make_shared<PoisonedExecutor>(simd)});
+    all.push_back({std::string(name_of(simd)), std::make_shared<PoisonedExecutor>(simd)});
   }
   all.push_back({"checked", std::make_shared<CheckedExecutor>()});
   return all;

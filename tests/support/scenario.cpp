@@ -2,10 +2,9 @@
 
 namespace cellular::testing {
 
-std::vector<uint8_t> Scenario::results(Rig& rig, Size size) const {
+std::vector<uint8_t> Scenario::results(Rig& rig, Size size, int steps) const {
   const Step step = prepare(rig, size);
-  step();
-  step();
+  for (int i = 0; i < steps; ++i) step();
   return rig.results();
 }
 

@@ -22,8 +22,8 @@ struct Scenario {
   /// Whether its step is one of many like it, such as a frame of a video, and so must not allocate.
   bool is_steady = true;
 
-  /// Prepares, steps twice, and returns what the outputs hold.
-  std::vector<uint8_t> results(Rig& rig, Size size) const;
+  /// Prepares, steps, and returns what the outputs hold.
+  std::vector<uint8_t> results(Rig& rig, Size size, int steps = 2) const;
 };
 
 std::vector<Scenario>& scenarios();

@@ -10,6 +10,7 @@
 #include <opencv2/imgproc.hpp>
 #include <sstream>
 
+#include "support/folders.h"
 #include "support/scratch_folder.h"
 
 namespace cellular::testing {
@@ -76,8 +77,8 @@ class Command : public ::testing::Test {
   Outcome shell(const std::string& script) {
     const std::string line = "cd '" + folder_.path() +
                              "' && export CUDA_VISIBLE_DEVICES= "
-                             "PATH='" CELLMAT_FOLDER "':\"$PATH\" && {\n" +
-                             script + "\n} >out 2>err";
+                             "PATH='" +
+                             in_build("tools") + "':\"$PATH\" && {\n" + script + "\n} >out 2>err";
     const int status = std::system(line.c_str());
     return {WEXITSTATUS(status), text("out"), text("err")};
   }

@@ -4,8 +4,7 @@ endif
 
 command_test = executable('command_test', 'command_test.cpp', 'material_test.cpp', 'shards_test.cpp',
   'flow_test.cpp', 'mesh_test.cpp', 'stereo_test.cpp', 'superpixels_test.cpp', 'tour_test.cpp',
-  '../../tools/output_file.cpp',
-  cpp_args: '-DCELLMAT_FOLDER="@0@"'.format(fs.parent(cellmat_command.full_path())),
+  'devices_test.cpp', '../../tools/output_file.cpp',
   include_directories: [test_include, '../../tools'],
   dependencies: [tour_files, opencv, gtest, gmock,
                  dependency('nlohmann_json', include_type: 'system')],

@@ -1,10 +1,12 @@
 // Where the work runs. Results are the same bits on every backend, processor and thread count.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cellular/export.h"
 
@@ -23,6 +25,12 @@ CELLULAR_API std::string_view name_of(Backend backend);
 /// and on any threads, and returns when all are done. Tasks never wait for one another.
 using ParallelFor = std::function<void(int count, const std::function<void(int)>& task)>;
 
+enum class LogLevel { info, warning };
+
+/// Is told why `Backend::automatic` chose the CPU, while the object is being constructed. It is a
+/// warning if the machine has NVIDIA's driver.
+using Log = std::function<void(LogLevel level, const std::string& message)>;
+
 inline constexpr int kMaxThreads = 1024;
 
 class Executor;
@@ -40,6 +48,12 @@ struct Execution {
   /// A cudaStream_t to queue the work on; by default each object makes its own. With the caller's
   /// stream, a call whose views are all on the device may return before the work is done.
   void* cuda_stream = nullptr;
+  /// A CUcontext on that device. By default it is the one that is current when the object is made,
+  /// if that is on the device, or else the device's primary context. Calls may then come from any
+  /// thread, and leave its current context alone. The context and the stream must outlive the
+  /// object.
+  void* cuda_context = nullptr;
+  Log log = nullptr;
 
   /// Overrides all of the above. The type is private: this is how tests substitute their own.
   std::shared_ptr<Executor> executor = nullptr;
@@ -47,5 +61,24 @@ struct Execution {
 
 /// Why CUDA device `device` cannot be used, or an empty string if it can.
 CELLULAR_API std::string why_no_cuda(int device = 0);
+
+struct CpuDevice {
+  std::string_view simd;  ///< "avx512", "avx2", "sse4" or "plain".
+  int threads;            ///< Of the shared pool.
+};
+
+CELLULAR_API CpuDevice cpu_device();
+
+struct CudaDevice {
+  int id;  ///< For `Execution::cuda_device`.
+  std::string name;
+  int architecture;  ///< 90 for sm_90.
+  int multiprocessors;
+  std::int64_t memory_bytes;
+  std::string obstacle;  ///< As why_no_cuda gives it.
+};
+
+/// The GPUs that the driver shows. If there are none, why_no_cuda says why.
+CELLULAR_API std::vector<CudaDevice> cuda_devices();
 
 }  // namespace cellular

@@ -132,7 +132,7 @@ class CELLULAR_API StackTrainer {
   /// Keeps what was added.
   void set_options(const StackTrainingOptions& options);
 
-  /// Copies two host views of one size; each selected channel is a pair of its own. `clean` may be
+  /// Copies two views of one size; each selected channel is a pair of its own. `clean` may be
   /// a second noisy copy. All pairs have one depth.
   void add(View<const std::uint8_t> clean, View<const std::uint8_t> noisy,
            const SampleFormat& format = {});

@@ -78,8 +78,7 @@ struct CellScratch {
   Chains columns;
   Chains rows;
   alignas(64) uint8_t right_caps[kLanes][kLanes];
-  Candidates::Row carried[2][kMaxCandidates];  ///< The message in flight, each way.
-  uint8_t choice[kLanes][kLanes];              ///< The proposal, as codes.
+  uint8_t choice[kLanes][kLanes];  ///< The proposal, as codes.
   /// The proposal, as labels, with the frontier to its right.
   int16_t proposal[kLanes][2 * kLanes];
   int16_t gain[kLanes + 1][kLanes];  ///< Parts of the fall in energy.

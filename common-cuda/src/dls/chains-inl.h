@@ -40,16 +40,17 @@ class ChainSolver {
   enum : int { kData, kUnary, kSum, kDown, kUp, kRight, kLeft };
   enum : int { kForward, kBackward };
 
-  struct Cone {
-    Costs tip;
-    Costs gap;  ///< From the label before it in the scan.
+  struct Evidence {
+    Costs unary;
+    Costs opposite;  ///< The message the other way.
+    Costs gap;       ///< From the label below.
   };
 
   /// Keeps a reweighted belief from saturating at 0. It cancels when messages are normalised.
   static constexpr int kHeadroom = 32;
 
   LANE_FN Volume volume(int which) const {
-    const int slots = count_ | 1;
+    const int slots = round_up(count_, kBatch) | 1;
     return {static_cast<uint8_t*>(team_.arena) + which * slots * kLanes * kLanes, slots};
   }
 
@@ -82,13 +83,12 @@ class ChainSolver {
     const Volume message = volume(messages + way);
     const int step = way == kForward ? 1 : -1;
     int i = way == kForward ? 0 : kLanes - 1;
-    Candidates::Row* const carried = scratch_.carried[way];
-    for (int k = 0; k < count_; ++k) {
-      const Costs first = load(chains.frontier_cost[way][k]);
-      store(carried[k], first);
-      store(message.at(i, k), first);
-    }
-
+    // The message in flight. Left unset, it would hold its registers for the whole kernel.
+    Array<Costs, kMaxCandidates> carried{};
+    const auto from_frontier = [&](int k) { return load(chains.frontier_cost[way][k]); };
+    unrolled<kMaxCandidates, Order::rising>(count_, from_frontier, [&](int k, Costs first) {
+      store(message.at(i, k), carried[k] = first);
+    });
     for (int done = 1; done < kLanes; ++done, i += step) {
       const uint8_t* const unary = volume(kUnary).at(i);
       const uint8_t* const opposite = volume(messages + 1 - way).at(i);
@@ -100,27 +100,23 @@ class ChainSolver {
       // The lower envelope of cones of the ramp's slope: one scan up the labels, and one down.
       Costs least = 255;
       Costs envelope = 255;
-      const auto believe = [&](int k) {
-        Costs belief = add_sat(load(unary + k * kLanes), load(carried[k]));
+      const auto evidence = [&](int k) {
+        return Evidence{load(unary + k * kLanes), Reweighted ? load(opposite + k * kLanes) : 0,
+                        load(candidates.gap[k])};
+      };
+      unrolled<kMaxCandidates, Order::rising>(count_, evidence, [&](int k, const Evidence& of) {
+        Costs belief = add_sat(of.unary, carried[k]);
         if (Reweighted) {
-          const Costs half = mean(add_sat(belief, load(opposite + k * kLanes)), 0);
-          belief = sub_sat(add_sat(belief, kHeadroom), half);
+          belief = sub_sat(add_sat(belief, kHeadroom), mean(add_sat(belief, of.opposite), 0));
         }
-        return Cone{belief, load(candidates.gap[k])};
-      };
-      overlapped(count_, believe, [&](int k, const Cone& cone) {
-        least = min(least, cone.tip);
-        store(carried[k], envelope = min(cone.tip, add_sat(envelope, cone.gap)));
+        // What fills the last batch goes no further, as the gap above the last label is 255.
+        if (kBatch == 1 || k < count_) least = min(least, belief);
+        carried[k] = envelope = min(belief, add_sat(envelope, of.gap));
       });
-      const int last = count_ - 1;
-      const auto recall = [&](int n) {
-        return Cone{load(carried[last - n]), load(candidates.gap[count_ - n])};
-      };
-      overlapped(count_, recall, [&](int n, const Cone& cone) {
-        envelope = min(cone.tip, add_sat(envelope, cone.gap));
-        const Costs sent = min(envelope - least, cap);
-        store(carried[last - n], sent);
-        store(out + (last - n) * kLanes, sent);
+      const auto gap_above = [&](int k) { return load(candidates.gap[k + 1]); };
+      unrolled<kMaxCandidates, Order::falling>(count_, gap_above, [&](int k, Costs gap) {
+        envelope = min(carried[k], add_sat(envelope, gap));
+        store(out + k * kLanes, carried[k] = min(envelope - least, cap));
       });
     }
   }

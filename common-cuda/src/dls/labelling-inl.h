@@ -42,9 +42,9 @@ template <class Energy>
 LANE_FN void run(const MeasureEnergy<Energy>& k, Item item) {
   const Evaluator<Energy> energy(k.energy, item.layer);
   const auto labels = k.labels.layer(item.layer);
-  const int y = item.x;
+  const int y = item.y;
   int64_t total = 0;
-  for (int x = 0; x < labels.width; ++x) {
+  for (int x = item.x * k.kRun; x < min((item.x + 1) * k.kRun, labels.width); ++x) {
     const auto label = get(labels.row(y) + x);
     total += energy.data(x, y, label);
     if (x + 1 < labels.width) total += energy.edge(x, y, 0, label, get(labels.row(y) + x + 1));

@@ -64,10 +64,11 @@ struct StartLabels {
   int step = 1;  ///< Between the labels that winner_takes_all tries.
 };
 
-/// Adds the energy of each layer to `totals`. An item is a row.
+/// Adds the energy of each layer to `totals`. An item is kRun pixels of a row.
 template <class Energy>
 struct MeasureEnergy {
-  using Shape = Items<10'000>;
+  static constexpr int kRun = 32;
+  using Shape = Items<500>;
   Energy energy;
   Plane<const typename Energy::LabelType> labels;
   int64_t* totals;
@@ -86,15 +87,21 @@ struct MoveInCells {
 template <class Energy>
 struct MoveSites {
   using Shape = Items<100>;
+  static constexpr int kRegisters = 168;
   Energy energy;
   LabellingOf<Energy> problem;
   Round round;
 };
 
+/// Of a GPU's thread in ImproveCells. Fewer let more cells run at once, until they spill.
+template <class Energy>
+inline constexpr int kCellRegisters = 168;
+
 /// A message move or a line move, for labels on a line. A team is one of the round's cells.
 template <class Energy>
 struct ImproveCells {
   using Shape = Teams<CellScratch, 4>;
+  static constexpr int kRegisters = kCellRegisters<Energy>;
   Energy energy;
   CellSearch search;
 

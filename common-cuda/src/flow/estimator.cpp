@@ -73,7 +73,6 @@ void FlowEstimator::State::deliver(const StagedFlowOutputs& delivery, FlowDirect
   const FoundFlow found = solve(direction, initial, delivery.wants_check());
   const bool on_earlier = found.field && direction == FlowDirection::forward;
   delivery.write(workspace, found, (on_earlier ? earlier : later)->grey());
-  staging.finish();
 }
 
 FlowEstimator::FlowEstimator(const FlowOptions& options, const Execution& execution) {
@@ -98,7 +97,7 @@ void FlowEstimator::compute(const Image& first, const Image& second, const FlowO
                             View<const FlowVector> initial) {
   State& state = *state_;
   const Size size = size_of(first);
-  state.staging.begin();
+  Staging::Call call = state.staging.begin();
   const Frame first_frame = stage_frame(state.staging, "the first frame", first);
   const Frame second_frame = stage_frame(state.staging, "the second frame", second);
   require_same_size("the first frame", size, "the second frame", size_of(second));
@@ -119,16 +118,18 @@ void FlowEstimator::compute(const Image& first, const Image& second, const FlowO
   if (!state.earlier->matches(*state.later)) state.last_flow = {};
   state.advance(frames[1]);
   state.deliver(delivery, FlowDirection::forward, start);
+  call.finish();
 }
 
 bool FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDirection direction) {
   State& state = *state_;
   name_of(direction);
-  state.staging.begin();
+  Staging::Call call = state.staging.begin();
   const Frame staged = stage_frame(state.staging, "the frame", frame);
   const StagedFlowOutputs delivery(state.staging, outputs, size_of(frame));
   state.advance(state.depth.add(staged));
   state.deliver(delivery, direction, {});
+  call.finish();
   return state.earlier->matches(*state.later);
 }
 

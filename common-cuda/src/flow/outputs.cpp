@@ -37,7 +37,8 @@ void StagedFlowOutputs::write(Workspace& workspace, const FoundFlow& found,
   if (range_ == FlowOutputs::kFitRange) {
     auto* const longest = workspace.array<int32_t>(1);
     executor.fill(longest, 0, sizeof *longest);
-    executor.launch(FindLongestMotion{found, longest}, {found.field.height});
+    executor.launch(FindLongestMotion{found, longest},
+                    runs_of(found.field, FindLongestMotion::kRun));
     picture.longest = longest;
   }
   if (style_ == FlowStyle::color) return executor.launch(DrawColours{picture}, pixels);

@@ -7,12 +7,12 @@
 namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const FindLongestMotion& k, Item item) {
-  constexpr int kRun = 8;
+  constexpr int kStep = 8;
   const Plane<const float>& field = k.found.field;
-  Vec<float, kRun> longest = 0;
-  for (int x = 0; x < field.width; x += kRun) {
+  Vec<float, kStep> longest = 0;
+  for (int x = item.x * k.kRun; x < min((item.x + 1) * k.kRun, field.width); x += kStep) {
     const auto component = [&](int c) {
-      return load<kRun>(field.layer(c).row(item.x) + x, min(kRun, field.width - x));
+      return load<kStep>(field.layer(c).row(item.y) + x, min(kStep, field.width - x));
     };
     longest = max(longest, component(0) * component(0) + component(1) * component(1));
   }

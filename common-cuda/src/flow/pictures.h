@@ -6,9 +6,10 @@
 namespace cellular {
 
 /// Lowers `least` to minus the bits of the largest squared length, since positive floats have the
-/// order of their bits. An item is a row of the field.
+/// order of their bits. An item is kRun pixels of a row of the field.
 struct FindLongestMotion {
-  using Shape = Items<1000>;
+  static constexpr int kRun = 64;
+  using Shape = Items<30>;
   FoundFlow found;
   int32_t* least;
 };

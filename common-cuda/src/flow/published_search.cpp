@@ -77,7 +77,8 @@ void PublishedSearch::start(int level) {
 }
 
 void PublishedSearch::measure(const Plane<const Label>& labels, int64_t* totals) {
-  executor_.launch(MeasureEnergy<PublishedFlow>{energy_, labels, totals}, {energy_.height});
+  executor_.launch(MeasureEnergy<PublishedFlow>{energy_, labels, totals},
+                   runs_of(labels, MeasureEnergy<PublishedFlow>::kRun));
 }
 
 // From a random start, flat parts of identical frames would never find their way to zero.

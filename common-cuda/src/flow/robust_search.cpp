@@ -181,8 +181,7 @@ void RobustSearch::fill_occlusions() {
   executor_.launch(StartFill{fill}, pixels(kBothWays));
   executor_.launch(FillAlongRows{fill}, {field_.height, 1, kBothWays});
   executor_.launch(FillAlongColumns{fill}, {field_.width, 1, kBothWays});
-  executor_.launch(AcceptFill{fill},
-                   {ceil_div(field_.width, AcceptFill::kRun), field_.height, kBothWays});
+  executor_.launch(AcceptFill{fill}, runs_of(field_, AcceptFill::kRun, kBothWays));
 }
 
 // Each step writes the spare field, which then takes the other's place.

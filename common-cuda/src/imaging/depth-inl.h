@@ -5,20 +5,27 @@
 
 namespace cellular::LANE_LAYER {
 
-LANE_FN void run(const CountDeepValues& k, Item item) {
-  constexpr int kRun = 16;
-  Array<Vec<uint16_t, kRun>, DepthTally::kMostDropped> above;
-  LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) above[i] = 0;
-  for (int x = 0; x < k.frame.width; x += kRun) {
-    const auto values = load_gray16<kRun>(k.frame, x, item.x, min(kRun, k.frame.width - x));
-    LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) {
-      above[i] += min(values >> (8 + i), 1);
+LANE_FN void run(const CountDeepValues& k, Team team, CountDeepValues::Scratch& scratch) {
+  constexpr int kDepths = DepthTally::kMostDropped;
+  const int top = team.x * CountDeepValues::kRows;
+  const int rows = min(CountDeepValues::kRows, k.frame.height - top);
+  team.warps(rows, [&](int row) {
+    Array<Vec<uint16_t>, kDepths> above;
+    LANE_UNROLL for (int i = 0; i < kDepths; ++i) above[i] = 0;
+    for (int x = 0; x < k.frame.width; x += kLanes) {
+      const auto values =
+          load_gray16<kLanes>(k.frame, x, top + row, min(kLanes, k.frame.width - x));
+      LANE_UNROLL for (int i = 0; i < kDepths; ++i) above[i] += min(values >> (8 + i), 1);
     }
-  }
-  LANE_UNROLL for (int i = 0; i < DepthTally::kMostDropped; ++i) {
-    const int count = sum(convert<int32_t>(above[i]));
+    LANE_UNROLL for (int i = 0; i < kDepths; ++i) {
+      put(&scratch.above[i][row], sum(convert<int32_t>(above[i])));
+    }
+  });
+  team.items(kDepths, [&](int i) {
+    int count = 0;
+    for (int row = 0; row < rows; ++row) count += get(&scratch.above[i][row]);
     if (count > 0) atomic_add(&k.tally->above[i], count);
-  }
+  });
 }
 CELLULAR_KERNEL(CountDeepValues);
 

@@ -14,9 +14,13 @@ struct DepthTally {
   int32_t drop_bits;
 };
 
-/// Adds a 16-bit frame to `above`. An item is a row.
+/// Adds a 16-bit frame to `above`. A team takes kRows rows.
 struct CountDeepValues {
-  using Shape = Items<1000>;
+  static constexpr int kRows = 8;
+  struct Scratch {
+    int32_t above[DepthTally::kMostDropped][kRows];
+  };
+  using Shape = Teams<Scratch, kRows>;
   Frame frame;
   DepthTally* tally;
 };

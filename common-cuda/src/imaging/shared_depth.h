@@ -17,7 +17,8 @@ class SharedDepth {
     if (frame.layout != Frame::Layout::gray16) return frame;
     if (is_empty_) executor_.fill(tally_, 0, sizeof *tally_);
     is_empty_ = false;
-    executor_.launch(CountDeepValues{frame, tally_}, {frame.height});
+    executor_.launch(CountDeepValues{frame, tally_},
+                     {ceil_div(frame.height, CountDeepValues::kRows)});
     executor_.launch(ChooseDepth{tally_, frame.width * frame.height}, {});
     frame.found_drop_bits = &tally_->drop_bits;
     return frame;

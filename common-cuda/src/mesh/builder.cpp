@@ -155,11 +155,11 @@ Backend MeshBuilder::backend() const { return state_->executor->backend(); }
 
 Mesh MeshBuilder::build(View<const float> disparity) {
   State& state = *state_;
-  state.staging.begin();
+  Staging::Call call = state.staging.begin();
   state.workspace.rewind();
   const Plane<const float> map = state.staging.input("the disparity map", disparity);
   Mesh mesh = Meshing(state.workspace, state.options, map).run();
-  state.staging.finish();
+  call.finish();
   return mesh;
 }
 

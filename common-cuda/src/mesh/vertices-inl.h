@@ -107,10 +107,12 @@ LANE_FN void run(const WeighTriangles& k, Item at) {
     const int y = pixels.middle_of(row);
     const int64_t* const above = k.density.mass.row(row);
     // Clockwise, one edge goes down on the right, and one up on the left.
-    for (int i = 0; i < 3; ++i) {
-      const bool goes_down = corners[i].y < corners[(i + 1) % 3].y;
-      const Point high = corners[goes_down ? i : (i + 1) % 3];
-      const Point low = corners[goes_down ? (i + 1) % 3 : i];
+    LANE_UNROLL for (int i = 0; i < 3; ++i) {
+      const Point from = corners[i];
+      const Point to = corners[(i + 1) % 3];
+      const bool goes_down = from.y < to.y;
+      const Point high = goes_down ? from : to;
+      const Point low = goes_down ? to : from;
       if (y < high.y || y >= low.y) continue;
       const int64_t sum = int64_t{high.x} * (low.y - y) + int64_t{low.x} * (y - high.y);
       const int x = first_from(static_cast<int>(ceil_div(sum, low.y - high.y)));

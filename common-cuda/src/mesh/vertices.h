@@ -26,6 +26,7 @@ struct StartMesh {
 /// three vertices of a row, one of each colour.
 struct AdvanceVertices {
   using Shape = Items<60>;
+  static constexpr int kRegisters = 128;
   MeshShape mesh;
   int colour;
   const Point* goals;
@@ -45,6 +46,7 @@ struct WeighTriangles {
 /// shapely. Items are as in AdvanceVertices.
 struct BalanceVertices {
   using Shape = Items<100>;
+  static constexpr int kRegisters = 128;
   MeshShape mesh;
   int colour;
   Density density;

@@ -4,6 +4,28 @@
 
 namespace cellular {
 
+/// The second argument of every CUDA kernel. The first is the struct that was launched.
+struct CudaLayout {
+  Grid grid;
+  /// For teams: each resident block has `team_bytes` of `memory`, which start with its arena.
+  char* memory = nullptr;
+  size_t team_bytes = 0;
+  size_t arena_bytes = 0;
+
+  bool operator==(const CudaLayout&) const = default;
+};
+
+/// A launch, in CUDA's terms.
+struct CudaKernel {
+  const void* function = nullptr;
+  Grid blocks;
+  Grid threads;
+  size_t shared_bytes = 0;
+  CudaLayout layout;
+
+  bool operator==(const CudaKernel&) const = default;
+};
+
 /// What a kernel's CUDA form needs from the executor. It keeps CUDA's host API, and the checking of
 /// its results, out of the kernels' translation units.
 class CudaLauncher {
@@ -15,8 +37,7 @@ class CudaLauncher {
   virtual int resident_blocks(const void* function, int threads, size_t shared_bytes) = 0;
   /// Device memory for the teams of this launch.
   virtual char* team_memory(size_t bytes) = 0;
-  virtual void start(const void* function, Grid blocks, Grid threads, size_t shared_bytes,
-                     void** arguments) = 0;
+  virtual void start(const CudaKernel& kernel) = 0;
 
  protected:
   ~CudaLauncher() = default;

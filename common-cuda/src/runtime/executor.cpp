@@ -41,6 +41,10 @@ std::shared_ptr<Executor> make_executor(const Execution& execution) {
       return make_cuda_executor(execution);
     } catch (const BackendError& error) {
       if (execution.backend == Backend::cuda) refuse_cuda(error.what());
+      if (execution.log) {
+        execution.log(has_cuda_driver() ? LogLevel::warning : LogLevel::info,
+                      text("backend auto uses the CPU: ", error.what()));
+      }
     }
   }
   return std::make_shared<HostExecutor>(execution);

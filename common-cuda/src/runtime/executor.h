@@ -40,8 +40,15 @@ class Executor {
   /// Either side may be host memory or this executor's. A host source is read, and a host
   /// destination complete, when this returns.
   virtual void copy(const Transfer& transfer) = 0;
-  /// Ends a public call: waits for the work, unless the caller's stream orders it.
-  virtual void finish() = 0;
+  /// Whether kernels can use what the caller says is in this executor's kind of memory.
+  virtual bool can_reach(const void* /*memory*/) const { return true; }
+
+  /// Starts a public call. Until one of the next two ends it, launches may be held back.
+  virtual void begin() {}
+  /// Waits for the work, unless the caller's stream orders it.
+  virtual void finish() {}
+  /// After an exception. No kernel touches the caller's views once this has returned.
+  virtual void abandon() noexcept {}
 
   template <class T>
   void copy(T* to, const T* from, size_t count) {
@@ -67,8 +74,9 @@ void Executor::launch(const K& kernel, Grid grid) {
   static_assert(std::is_trivially_copyable_v<K>);
   if (grid.width <= 0 || grid.height <= 0 || grid.layers <= 0) return;
 
-  Launch erased{.kernel = &kernel, .name = typeid(K).name(), .grid = grid};
-  erased.units = int64_t{grid.height} * grid.layers * (StripKernel<K> ? 1 : grid.width);
+  Launch erased{
+      .kernel = &kernel, .kernel_bytes = sizeof kernel, .name = typeid(K).name(), .grid = grid};
+  erased.has_strips = StripKernel<K>;
   if constexpr (StripKernel<K>) {
     erased.unit_cost = 1 + grid.width * sizeof(typename K::Shape::Lane) / 4;
     if constexpr (requires { K::kCost; }) erased.unit_cost *= K::kCost;
@@ -82,19 +90,11 @@ void Executor::launch(const K& kernel, Grid grid) {
     erased.unit_cost = K::Shape::kCost;
   }
   erased.host[static_cast<int>(Simd::plain)] = plain::enter<K>;
-#if CELLULAR_WITH_SSE4
   erased.host[static_cast<int>(Simd::sse4)] = sse4::enter<K>;
-#endif
-#if CELLULAR_WITH_AVX2
   erased.host[static_cast<int>(Simd::avx2)] = avx2::enter<K>;
-#endif
-#if CELLULAR_WITH_AVX512
   erased.host[static_cast<int>(Simd::avx512)] = avx512::enter<K>;
-#endif
   erased.checked = checked::enter<K>;
-#if CELLULAR_WITH_CUDA
   erased.cuda = warp::enter<K>;
-#endif
   run(erased);
 }
 

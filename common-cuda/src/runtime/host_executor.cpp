@@ -50,6 +50,13 @@ std::vector<Simd> supported_simd() {
   return layers;
 }
 
+std::string_view name_of(Simd simd) {
+  constexpr std::array<std::string_view, kSimdCount> kNames{"plain", "sse4", "avx2", "avx512"};
+  return kNames.at(static_cast<int>(simd));
+}
+
+CpuDevice cpu_device() { return {name_of(supported_simd().back()), pool_size()}; }
+
 void copy_rows(const Transfer& transfer) {
   for (int y = 0; y < transfer.rows; ++y) {
     std::memcpy(static_cast<char*>(transfer.to) + y * transfer.to_pitch,
@@ -83,7 +90,7 @@ void HostExecutor::run(const Launch& launch) {
   const Launch::HostForm form = launch.host[static_cast<int>(simd_)];
   const size_t team_bytes = launch.scratch_bytes + launch.arena_bytes;
   auto* const memory = team_memory_.reserve<char>(team_bytes * workers_);
-  share_out(launch.units, launch.unit_cost, [&](int worker, int64_t begin, int64_t end) {
+  share_out(launch.units(), launch.unit_cost, [&](int worker, int64_t begin, int64_t end) {
     char* const scratch = memory + worker * team_bytes;
     form({launch.kernel, launch.grid, begin, end, scratch, scratch + launch.scratch_bytes});
   });

@@ -13,6 +13,8 @@ namespace cellular {
 /// hwy::DisableTargets masks them.
 std::vector<Simd> supported_simd();
 
+std::string_view name_of(Simd simd);
+
 /// Runs kernels on the CPU, with the fastest lane layer, before `launch` returns.
 class HostExecutor : public Executor {
  public:
@@ -24,7 +26,6 @@ class HostExecutor : public Executor {
   void release(void* memory) noexcept override;
   void fill(void* memory, uint8_t value, size_t bytes) override;
   void copy(const Transfer& transfer) override;
-  void finish() override {}
   using Executor::copy;
 
   Simd simd() const { return simd_; }

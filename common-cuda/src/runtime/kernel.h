@@ -2,6 +2,8 @@
 //
 // A kernel is a plain struct of arguments with a `Shape`, in an ordinary header. Its body is an
 // overload of `run` in an -inl.h file, which the build compiles once for each lane layer.
+//
+// A kernel that ptxas would make spill says how many registers a thread may have, as `kRegisters`.
 #pragma once
 
 #include "runtime/portable.h"
@@ -16,6 +18,8 @@ struct Grid {
   int width = 1;
   int height = 1;
   int layers = 1;
+
+  bool operator==(const Grid&) const = default;
 };
 
 /// Shape: `run(kernel, Strip<Widest>)` handles a run of neighbouring pixels of one row, one in each
@@ -67,27 +71,23 @@ struct HostShare {
 
 class CudaLauncher;
 
-// The compiled forms of a kernel. CELLULAR_KERNEL instantiates them, so one that is missing is a
-// link error. The checked form is linked into the tests only.
-#define CELLULAR_DECLARE_HOST_FORM(layer) \
-  namespace layer {                       \
-  template <class K>                      \
-  void enter(const HostShare& share);     \
+// The compiled forms of a kernel, which CELLULAR_KERNEL instantiates. A build may leave out any but
+// the plain one, and those are then null.
+namespace plain {
+template <class K>
+void enter(const HostShare& share);
+}
+#define CELLULAR_OPTIONAL_FORM(layer, parameter)                  \
+  namespace layer {                                               \
+  template <class K>                                              \
+  [[gnu::weak, gnu::visibility("hidden")]] void enter(parameter); \
   }
-CELLULAR_DECLARE_HOST_FORM(plain)
-CELLULAR_DECLARE_HOST_FORM(sse4)
-CELLULAR_DECLARE_HOST_FORM(avx2)
-CELLULAR_DECLARE_HOST_FORM(avx512)
-#undef CELLULAR_DECLARE_HOST_FORM
-
-namespace checked {
-template <class K>
-[[gnu::weak, gnu::visibility("hidden")]] void enter(const HostShare& share);
-}
-namespace warp {
-template <class K>
-void enter(CudaLauncher& launcher);
-}
+CELLULAR_OPTIONAL_FORM(sse4, const HostShare& share)
+CELLULAR_OPTIONAL_FORM(avx2, const HostShare& share)
+CELLULAR_OPTIONAL_FORM(avx512, const HostShare& share)
+CELLULAR_OPTIONAL_FORM(checked, const HostShare& share)
+CELLULAR_OPTIONAL_FORM(warp, CudaLauncher& launcher)
+#undef CELLULAR_OPTIONAL_FORM
 
 /// The host's lane layers, from the slowest to the fastest.
 enum class Simd { plain, sse4, avx2, avx512 };
@@ -98,15 +98,21 @@ struct Launch {
   using HostForm = void (*)(const HostShare&);
 
   const void* kernel = nullptr;
+  size_t kernel_bytes = 0;
   const char* name = nullptr;  ///< Mangled.
   Grid grid;
-  int64_t units = 0;
+  bool has_strips = false;
   int64_t unit_cost = 0;  ///< Roughly, in nanoseconds.
   size_t scratch_bytes = 0;
   size_t arena_bytes = 0;
   Array<HostForm, kSimdCount> host{};
   HostForm checked = nullptr;
   void (*cuda)(CudaLauncher&) = nullptr;
+
+  /// As HostShare counts them.
+  int64_t units() const {
+    return int64_t{grid.height} * grid.layers * (has_strips ? 1 : grid.width);
+  }
 };
 
 }  // namespace cellular

@@ -1,2 +1,7 @@
 core_sources += files('arguments.cpp', 'executor.cpp', 'host_executor.cpp', 'staging.cpp', 'workspace.cpp')
-core_sources += files(with_cuda ? 'cuda_executor.cpp' : 'no_cuda.cpp')
+if with_cuda
+  core_sources += files('cuda/context.cpp', 'cuda/devices.cpp', 'cuda/executor.cpp',
+                        'cuda/launch_queue.cpp', 'cuda/pinned_ring.cpp')
+else
+  core_sources += files('no_cuda.cpp')
+endif

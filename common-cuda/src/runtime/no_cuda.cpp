@@ -1,8 +1,12 @@
-// Stands for cuda_executor.cpp in a build without CUDA.
+// Stands for the folder cuda/ in a build without CUDA.
 #include "cellular/error.h"
 #include "runtime/cuda_executor.h"
 
 namespace cellular {
+
+bool has_cuda_driver() { return false; }
+
+std::vector<CudaDevice> cuda_devices() { return {}; }
 
 std::string why_no_cuda(int /*device*/) { return "cellmat was built without CUDA"; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/portable.h"
+#include "runtime/kernel.h"
 
 namespace cellular {
 
@@ -38,5 +38,17 @@ struct Plane {
     return {data, width, height, pitch, layer_pitch};
   }
 };
+
+/// The grid with an item, or a lane, for each pixel of a layer.
+template <class T>
+Grid grid_of(const Plane<T>& plane) {
+  return {plane.width, plane.height};
+}
+
+/// The grid with an item for each run of `length` pixels in a row.
+template <class T>
+Grid runs_of(const Plane<T>& plane, int length, int layers = 1) {
+  return {ceil_div(plane.width, length), plane.height, layers};
+}
 
 }  // namespace cellular

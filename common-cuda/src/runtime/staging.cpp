@@ -2,9 +2,11 @@
 
 namespace cellular {
 
-void Staging::begin() {
+Staging::Call Staging::begin() {
   copies_.rewind();
   deliveries_.clear();
+  copies_.executor().begin();
+  return Call(*this);
 }
 
 View<char> Staging::stage_bytes(std::string_view name, View<char> view, size_t element_bytes,
@@ -21,7 +23,12 @@ View<char> Staging::stage_bytes(std::string_view name, View<char> view, size_t e
   }
 
   Executor& executor = copies_.executor();
-  if (view.memory == executor.memory()) return view;
+  if (view.memory == executor.memory()) {
+    if (executor.can_reach(view.data)) return view;
+    reject(name,
+           " is said to be in device memory, but this GPU cannot reach it; it is on the host, "
+           "on another GPU or in another context");
+  }
   if (view.memory == Memory::device) {
     reject(name, " is in device memory, which the cpu backend cannot use");
   }
@@ -36,9 +43,15 @@ View<char> Staging::stage_bytes(std::string_view name, View<char> view, size_t e
   return {copy, view.width, view.height, pitch, Memory::device};
 }
 
-void Staging::finish() {
-  for (const Transfer& delivery : deliveries_) copies_.executor().copy(delivery);
-  copies_.executor().finish();
+void Staging::Call::finish() {
+  Executor& executor = staging_.copies_.executor();
+  for (const Transfer& delivery : staging_.deliveries_) executor.copy(delivery);
+  executor.finish();
+  is_finished_ = true;
+}
+
+Staging::Call::~Call() {
+  if (!is_finished_) staging_.copies_.executor().abandon();
 }
 
 }  // namespace cellular

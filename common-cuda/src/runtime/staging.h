@@ -16,8 +16,25 @@ class Staging {
  public:
   explicit Staging(Executor& executor) : copies_(executor) {}
 
-  /// Starts a public call.
-  void begin();
+  /// The scope of a public call.
+  class [[nodiscard]] Call {
+   public:
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call();
+
+    /// Delivers the outputs. A call that ends without this is abandoned.
+    void finish();
+
+   private:
+    friend class Staging;
+    explicit Call(Staging& staging) : staging_(staging) {}
+
+    Staging& staging_;
+    bool is_finished_ = false;
+  };
+
+  Call begin();
 
   template <class T>
   Plane<const T> input(std::string_view name, View<const T> view, int channels = 1) {
@@ -31,9 +48,6 @@ class Staging {
     require_same_size(name, {view.width, view.height}, "the input", expected);
     return stage(name, view, channels, Use::output);
   }
-
-  /// Ends a public call, and delivers the outputs.
-  void finish();
 
  private:
   enum class Use { input, output };

@@ -68,6 +68,7 @@ struct PixelTally {
 struct TallyWinners {
   struct NoScratch {};
   using Shape = Teams<NoScratch, 32>;
+  static constexpr int kRegisters = 64;
   Samples samples;
   Plane<const int16_t> winners;
   int count;

@@ -9,10 +9,10 @@ namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const SurveyMap& k, Item at) {
   float greatest = 0;
-  for (int x = 0; x < k.map.width; ++x) {
-    const float value = get(k.map.row(at.x) + x);
+  for (int x = at.x * k.kRun; x < min((at.x + 1) * k.kRun, k.map.width); ++x) {
+    const float value = get(k.map.row(at.y) + x);
     if (!(value >= 0)) {
-      atomic_min(&k.survey->first_fault, at.x * k.map.width + x);
+      atomic_min(&k.survey->first_fault, at.y * k.map.width + x);
       return;
     }
     if (value < FLT_MAX) greatest = max(value, greatest);
@@ -31,11 +31,9 @@ LANE_FN void run(const ScaleMap& k, Strip<float> at) {
 CELLULAR_KERNEL(ScaleMap);
 
 LANE_FN void run(const RaiseContrast& k, Item at) {
-  for (int x = 0; x < k.from.width; ++x) {
-    const auto weight = static_cast<float>(get(k.from.row(at.x) + x));
-    put(k.to.row(at.x) + x,
-        static_cast<uint16_t>(clamp(weight * square_root(weight / k.greatest), 1, UINT16_MAX)));
-  }
+  const auto weight = static_cast<float>(get(k.from.row(at.y) + at.x));
+  put(k.to.row(at.y) + at.x,
+      static_cast<uint16_t>(clamp(weight * square_root(weight / k.greatest), 1, UINT16_MAX)));
 }
 CELLULAR_KERNEL(RaiseContrast);
 

@@ -12,7 +12,7 @@ Plane<const uint16_t> weights_of(Workspace& workspace, std::string_view name,
   Executor& executor = workspace.executor();
   auto* const found = workspace.array<MapSurvey>(1);
   executor.fill(found, UINT8_MAX, sizeof *found);
-  executor.launch(SurveyMap{map, found}, {map.height});
+  executor.launch(SurveyMap{map, found}, runs_of(map, SurveyMap::kRun));
   MapSurvey survey{};
   executor.copy(&survey, found, 1);
   if (survey.first_fault != UINT32_MAX) {
@@ -33,7 +33,7 @@ Plane<const uint16_t> with_contrast(Workspace& workspace, Plane<const uint16_t> 
                                     int greatest) {
   const auto raised = workspace.plane<uint16_t>(weights.width, weights.height);
   workspace.executor().launch(RaiseContrast{weights, static_cast<float>(greatest), raised},
-                              {weights.height});
+                              grid_of(weights));
   return raised;
 }
 

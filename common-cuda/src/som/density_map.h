@@ -27,9 +27,10 @@ struct MapSurvey {
   uint32_t inverted_greatest;  ///< The complement of the float's bits.
 };
 
-/// An item is a row.
+/// An item is kRun pixels of a row.
 struct SurveyMap {
-  using Shape = Items<1000>;
+  static constexpr int kRun = 64;
+  using Shape = Items<50>;
   Plane<const float> map;
   MapSurvey* survey;
 };
@@ -41,9 +42,9 @@ struct ScaleMap {
   Plane<uint16_t> weights;
 };
 
-/// An item is a row.
+/// An item is a pixel.
 struct RaiseContrast {
-  using Shape = Items<2000>;
+  using Shape = Items<3>;
   Plane<const uint16_t> from;
   float greatest;
   Plane<uint16_t> to;

@@ -40,7 +40,7 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
   template <class T>
   void apply(View<const T> input_view, View<T> output_view, const SampleFormat& format) {
     const ChannelLayout layout({input_view.width, input_view.height}, sizeof(T), format);
-    staging.begin();
+    Staging::Call call = staging.begin();
     const Plane<const T> input = layout.stage_input(staging, input_view);
     const Plane<T> output = layout.stage_output(staging, output_view);
     workspace.rewind();
@@ -69,7 +69,7 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
       }
     }
     if (!writes_output) layout.merge(*executor, results, output);
-    staging.finish();
+    call.finish();
   }
 
   FrameStream& stream_at(int index) const {
@@ -85,13 +85,13 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
       return true;
     }
     const ChannelLayout layout({input_view.width, input_view.height}, sizeof(T), format);
-    staging.begin();
+    Staging::Call call = staging.begin();
     const Plane<const T> input = layout.stage_input(staging, input_view);
     const bool is_due = stream.waiting() == prepared->filter.latency();
     const Plane<T> output = is_due ? layout.stage_output(staging, output_view) : Plane<T>{};
     stream.push(input, layout);
     if (is_due) stream.pop(output);
-    staging.finish();
+    call.finish();
     return is_due;
   }
 
@@ -100,11 +100,11 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
     FrameStream& stream = stream_at(index);
     const bool is_owed = stream.waiting() > 0;
     if (is_owed) {
-      staging.begin();
+      Staging::Call call = staging.begin();
       const Plane<T> output = stream.layout().stage_output(staging, output_view);
       stream.end();
       stream.pop(output);
-      staging.finish();
+      call.finish();
     }
     if (stream.waiting() == 0) stream.reset();
     return is_owed;

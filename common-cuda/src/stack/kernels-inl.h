@@ -113,18 +113,21 @@ LANE_FN void run(const InterpretProgram<T>& k, Team team,
 CELLULAR_KERNEL(InterpretProgram<uint8_t>);
 CELLULAR_KERNEL(InterpretProgram<uint16_t>);
 
-template <int Channels = 1, class T>
-LANE_FN void run(const SplitChannels<T>& k, Strip<T> at) {
+template <int Channels = 1, class T, class Wider>
+LANE_FN void run(const SplitChannels<T, Wider>& k, Strip<Wider> at) {
   if (k.channels == Channels) {
-    const auto values =
-        load_interleaved<Channels, Strip<T>::kWidth>(k.from.row(at.y) + at.x * Channels, at.count);
-    LANE_UNROLL for (int c = 0; c < Channels; ++c) at.store(k.to[c], values[c]);
+    const auto values = load_interleaved<Channels, Strip<Wider>::kWidth>(
+        k.from.row(at.y) + at.x * Channels, at.count);
+    LANE_UNROLL for (int c = 0; c < Channels; ++c) {
+      if (k.to[c]) at.store(k.to[c], convert<Wider>(values[c]));
+    }
   } else if constexpr (Channels < 4) {
     run<Channels + 1>(k, at);
   }
 }
 CELLULAR_KERNEL(SplitChannels<uint8_t>);
 CELLULAR_KERNEL(SplitChannels<uint16_t>);
+CELLULAR_KERNEL(SplitChannels<uint8_t, uint16_t>);
 
 template <int Channels = 1, class T>
 LANE_FN void run(const MergeChannels<T>& k, Strip<T> at) {

@@ -48,12 +48,12 @@ struct InterpretProgram {
   int step_count;
 };
 
-/// Copies each channel of interleaved pixels to a plane of its own.
-template <class T>
+/// Copies each channel of interleaved pixels to a plane of its own, unless that is null.
+template <class T, class Wider = T>
 struct SplitChannels {
-  using Shape = Strips<T>;
+  using Shape = Strips<Wider>;
   Plane<const T> from;
-  Array<Plane<T>, 4> to;
+  Array<Plane<Wider>, 4> to;
   int channels;
 };
 

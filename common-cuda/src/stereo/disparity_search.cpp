@@ -168,7 +168,7 @@ void DisparitySearch::enter(int level) {
   log_.start_level(level, [&](int64_t* totals) {
     with_energy(level, [&]<class Energy>(const Energy& energy) {
       executor_.launch(MeasureEnergy<Energy>{energy, labels_, totals},
-                       {labels_.height, 1, layers_});
+                       runs_of(labels_, MeasureEnergy<Energy>::kRun, layers_));
     });
   });
 }

@@ -76,8 +76,7 @@ void finish(Workspace& workspace, const StereoOptions& options, const StereoFeat
 
   // Occlusions are filled even if they will be marked invalid, so that the median is not misled.
   if (agreement) {
-    executor.launch(FillOcclusions{result, agreement},
-                    {ceil_div(pixels.width, FillOcclusions::kSpan), pixels.height});
+    executor.launch(FillOcclusions{result, agreement}, runs_of(result, FillOcclusions::kSpan));
     if (effort.votes) executor.launch(vote_on(result, agreement, features.colour), pixels);
   }
   executor.launch(PadDisparities{result}, {pixels.height});

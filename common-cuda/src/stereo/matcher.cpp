@@ -68,7 +68,7 @@ Backend StereoMatcher::backend() const { return state_->executor->backend(); }
 void StereoMatcher::compute(const Image& left, const Image& right, const StereoOutputs& outputs) {
   State& state = *state_;
   const Size size = size_of(left);
-  state.staging.begin();
+  Staging::Call call = state.staging.begin();
   const Frame left_frame = stage_frame(state.staging, "the left view", left);
   const Frame right_frame = stage_frame(state.staging, "the right view", right);
   require_same_size("the left view", size, "the right view", size_of(right));
@@ -88,7 +88,7 @@ void StereoMatcher::compute(const Image& left, const Image& right, const StereoO
   const LabelPlanes labels = search.solve();
   finish(state.workspace, options, search.features(), labels, views, history, delivery);
   state.executor->launch(delivery, {size.width, size.height});
-  state.staging.finish();
+  call.finish();
   if (history != nullptr) history->finish();
   state.energies = search.energies();
 }

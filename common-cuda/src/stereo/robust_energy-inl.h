@@ -35,8 +35,9 @@ class Evaluator<RobustStereo> {
     const int ahead_match = ahead + direction_ * get(&candidates.label[0]);
     LANE_UNROLL for (int i = 0; i < kMatchFeatures; ++i) prefetch(pixels.other[i] + ahead_match);
 
-    for (int i = 0; i < count; ++i)
-      store(costs + i * kLanes, cost(pixels, get(&candidates.label[i])));
+    overlapped(
+        count, [&](int i) { return cost(pixels, get(&candidates.label[i])); },
+        [&](int i, Vec<uint8_t> found) { store(costs + i * kLanes, found); });
   }
 
  private:

@@ -33,4 +33,7 @@ struct RobustStereo {
   Plane<const uint8_t> loyalty{};
 };
 
+template <>
+inline constexpr int kCellRegisters<RobustStereo> = 128;
+
 }  // namespace cellular

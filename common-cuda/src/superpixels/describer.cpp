@@ -20,7 +20,7 @@ EdgeSet Describer::find_edges(const Segmentation& found) {
   const auto bits = static_cast<int>(std::bit_width(6U * found.count));
   const EdgeSet edges{workspace_.array<uint32_t>(size_t{1} << bits), bits};
   executor_.fill(edges.slots, UINT8_MAX, edges.size() * sizeof *edges.slots);
-  executor_.launch(FindEdges{found.labels, edges}, {found.labels.height});
+  executor_.launch(FindEdges{found.labels, edges}, runs_of(found.labels, FindEdges::kRun));
   return edges;
 }
 

@@ -16,19 +16,18 @@ LANE_FN void insert_edge(const EdgeSet& edges, uint32_t a, uint32_t b) {
 }
 
 LANE_FN void run(const FindEdges& k, Item at) {
-  constexpr int kWidth = 16;
-  const int16_t* const row = k.labels.row(at.x);
-  const int16_t* const below = k.labels.clamped_row(at.x + 1);
-  for (int x = 0; x < k.labels.width; x += kWidth) {
-    const auto insert = [&](const int16_t* others, int count) {
-      const auto differs = load<kWidth>(row + x) != load<kWidth>(others + x);
-      uint64_t left = bits(differs & lanes_between<int16_t, kWidth>(0, count - x));
-      for (; left != 0; left &= left - 1)
-        insert_edge(k.edges, get(row + x + first_bit(left)), get(others + x + first_bit(left)));
-    };
-    insert(row + 1, k.labels.width - 1);
-    insert(below, k.labels.width);
-  }
+  constexpr int kRun = FindEdges::kRun;
+  const int x = at.x * kRun;
+  const int16_t* const own = k.labels.row(at.y) + x;
+  const auto insert = [&](const int16_t* others, int count) {
+    const auto differs = load<kRun>(own) != load<kRun>(others);
+    uint64_t left = bits(differs & lanes_between<int16_t, kRun>(0, count - x));
+    for (; left != 0; left &= left - 1) {
+      insert_edge(k.edges, get(own + first_bit(left)), get(others + first_bit(left)));
+    }
+  };
+  insert(own + 1, k.labels.width - 1);
+  insert(k.labels.clamped_row(at.y + 1) + x, k.labels.width);
 }
 CELLULAR_KERNEL(FindEdges);
 

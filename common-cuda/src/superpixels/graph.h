@@ -14,9 +14,10 @@ struct EdgeSet {
   int size() const { return 1 << bits; }
 };
 
-/// Adds the labels that touch to a set that starts empty. An item is a row.
+/// Adds the labels that touch to a set that starts empty. An item is kRun pixels of a row.
 struct FindEdges {
-  using Shape = Items<500>;
+  static constexpr int kRun = 16;
+  using Shape = Items<10>;
   Plane<const int16_t> labels;
   EdgeSet edges;
 };

@@ -20,7 +20,7 @@ std::span<const int32_t> Heritage::trace(Workspace& workspace, const FindPieces&
   executor.fill(found, UINT8_MAX, count * sizeof *found);
   executor.launch(
       FindAncestors{graph.pieces, graph.tallies, past, reinterpret_cast<uint32_t*>(found)},
-      {past.height});
+      grid_of(past));
   ancestors_.resize(count);
   executor.copy(ancestors_.data(), found, count);
   for (int32_t& ancestor : ancestors_) ancestor &= (1 << FindAncestors::kLabelBits) - 1;

@@ -62,9 +62,4 @@ struct SpasmJob {
   }
 };
 
-template <class T>
-Grid grid_of(const Plane<T>& plane) {
-  return {plane.width, plane.height};
-}
-
 }  // namespace cellular

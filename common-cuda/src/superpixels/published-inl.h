@@ -9,34 +9,29 @@ namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const FindGradient& k, Item at) {
   // Four times the brightness.
-  const auto tone = [&](int x, int dy) {
+  const auto tone = [&](int dx, int dy) {
     const auto of = [&](int c) {
-      return get(k.rgb.layer(c).clamped_row(at.x + dy) + clamp(x, 0, k.rgb.width - 1));
+      return get(k.rgb.layer(c).clamped_row(at.y + dy) + clamp(at.x + dx, 0, k.rgb.width - 1));
     };
     return of(0) + 2 * of(1) + of(2);
   };
-  for (int x = 0; x < k.rgb.width; ++x) {
-    const int falling = tone(x + 1, 1) - tone(x - 1, -1);
-    const int rising = tone(x + 1, -1) - tone(x - 1, 1);
-    const int across = falling + rising + 2 * (tone(x + 1, 0) - tone(x - 1, 0));
-    const int down = falling - rising + 2 * (tone(x, 1) - tone(x, -1));
-    put(k.gradient.row(at.x) + x,
-        static_cast<uint8_t>(square_root(static_cast<float>(across * across + down * down)) / 32));
-  }
+  const int falling = tone(1, 1) - tone(-1, -1);
+  const int rising = tone(1, -1) - tone(-1, 1);
+  const int across = falling + rising + 2 * (tone(1, 0) - tone(-1, 0));
+  const int down = falling - rising + 2 * (tone(0, 1) - tone(0, -1));
+  put(k.gradient.row(at.y) + at.x,
+      static_cast<uint8_t>(square_root(static_cast<float>(across * across + down * down)) / 32));
 }
 CELLULAR_KERNEL(FindGradient);
 
 LANE_FN void run(const WeighAsPublished& k, Item at) {
   // For each grey level of gradient. A typical photograph then has a mean weight near the unit.
   constexpr int kWeightOfALevel = 40;
-  for (int x = 0; x < k.gradient.width; ++x) {
-    const int gradient = get(k.gradient.row(at.x) + x);
-    const int excess =
-        clamp(gradient * kWeightOfALevel, kLeastWeight, kGreatestWeight) - kUnitWeight;
-    put(k.weights.row(at.x) + x,
-        static_cast<uint16_t>(kUnitWeight + k.adaptivity * static_cast<float>(excess)));
-    put(k.chances.row(at.x) + x, static_cast<uint16_t>(UINT16_MAX / (1 + gradient * gradient)));
-  }
+  const int gradient = get(k.gradient.row(at.y) + at.x);
+  const int excess = clamp(gradient * kWeightOfALevel, kLeastWeight, kGreatestWeight) - kUnitWeight;
+  put(k.weights.row(at.y) + at.x,
+      static_cast<uint16_t>(kUnitWeight + k.adaptivity * static_cast<float>(excess)));
+  put(k.chances.row(at.y) + at.x, static_cast<uint16_t>(UINT16_MAX / (1 + gradient * gradient)));
 }
 CELLULAR_KERNEL(WeighAsPublished);
 
@@ -96,24 +91,13 @@ LANE_FN void run(const PartitionPixels& k, Item at) {
   const CompositeWeights weights{k.weights.space * kCostOfOne / static_cast<float>(1 << cells.bits),
                                  k.weights.colour * kCostOfOne / (1 << kAttributeBits),
                                  k.weights.density * kCostOfOne / (1 << kAttributeBits)};
-  const auto attributes = [&](const Datum& datum) {
-    return attributes_of(k.data, k.rgb, cells.pixel_of(datum.at));
-  };
-  partition(
-      k.data, {at.x, at.y}, k.cells,
-      [&](const Datum& datum) {
-        return CompositeDistance{datum.at, attributes(datum), k.neurons, weights};
-      },
-      [&](const Datum& datum, Match winner) {
-        const Site pixel = cells.pixel_of(datum.at);
-        if (k.winners) {
-          put(k.winners.row(pixel.row) + pixel.column,
-              static_cast<int16_t>(winner ? winner.index() : kNoLabel));
-        } else if (winner) {
-          const Array<Point, 3> own = attributes(datum);
-          for (int i = 0; i < 3; ++i) add_pull(k.pulls[i] + winner.index(), own[i], 1);
-        }
-      });
+  const Array<Point, 3> own = attributes_of(k.data, k.rgb, {at.x, at.y});
+  const Match winner = spiral_search(k.cells, CompositeDistance{own[0], own, k.neurons, weights});
+  if (k.winners) {
+    put(k.winners.row(at.y) + at.x, static_cast<int16_t>(winner ? winner.index() : kNoLabel));
+  } else if (winner) {
+    LANE_UNROLL for (int i = 0; i < 3; ++i) add_pull(k.pulls[i] + winner.index(), own[i], 1);
+  }
 }
 CELLULAR_KERNEL(PartitionPixels);
 

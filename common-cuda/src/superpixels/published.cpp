@@ -39,12 +39,13 @@ Plane<int16_t> cluster_as_published(Workspace& workspace, const SpasmJob& job,
   const auto rgb = workspace.plane<uint8_t>(width, height, kChannels);
   const auto gradient = workspace.plane<uint8_t>(width, height);
   executor.launch(SplitColours{job.frame, rgb}, {width, height});
-  executor.launch(FindGradient{rgb, gradient}, {height});
+  executor.launch(FindGradient{rgb, gradient}, {width, height});
   Plane<uint16_t> chances;
   if (!weights) {
     const auto mixed = workspace.plane<uint16_t>(width, height);
     chances = workspace.plane<uint16_t>(width, height);
-    executor.launch(WeighAsPublished{gradient, options.adaptivity, mixed, chances}, {height});
+    executor.launch(WeighAsPublished{gradient, options.adaptivity, mixed, chances},
+                    {width, height});
     weights = mixed;
   }
 
@@ -76,7 +77,7 @@ Plane<int16_t> cluster_as_published(Workspace& workspace, const SpasmJob& job,
                                     weights_for(job),
                                     {{pulls[0].sums(), pulls[1].sums(), pulls[2].sums()}},
                                     winners},
-                    grid_of(data.lattice()));
+                    {width, height});
     return winners;
   };
   for (int round = 0; round < options.effort.batch.rounds; ++round) {

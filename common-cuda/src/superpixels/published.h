@@ -13,17 +13,17 @@ inline constexpr int kAttributeBits = 8;
 template <class T>
 using Attributes = Array<T*, 3>;
 
-/// Sobel's gradient of the brightness, in grey levels a pixel. An item is a row.
+/// Sobel's gradient of the brightness, in grey levels a pixel. An item is a pixel.
 struct FindGradient {
-  using Shape = Items<3000>;
+  using Shape = Items<10>;
   Plane<const uint8_t> rgb;
   Plane<uint8_t> gradient;
 };
 
 /// Cells are activated by a mix of the gradient g and an even weight, and within a cell a pixel's
-/// chance is 1 / (1 + g²). An item is a row.
+/// chance is 1 / (1 + g²). An item is a pixel.
 struct WeighAsPublished {
-  using Shape = Items<1000>;
+  using Shape = Items<3>;
   Plane<const uint8_t> gradient;
   float adaptivity;
   Plane<uint16_t> weights;
@@ -47,9 +47,9 @@ struct CompositeWeights {
   float density;
 };
 
-/// The Voronoi partition by Eq. 4.4, which is also the batch SOM's first half. An item is a cell.
+/// The Voronoi partition by Eq. 4.4, which is also the batch SOM's first half. An item is a pixel.
 struct PartitionPixels {
-  using Shape = Items<5000>;
+  using Shape = Items<100>;
   PixelData data;
   Plane<const uint8_t> rgb;
   BufferedCells cells;

@@ -20,7 +20,7 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
   template <class F>
   int compute(const Image& image, const SuperpixelOutputs& outputs, const F& read_map) {
     name_of(outputs.style);
-    staging.begin();
+    Staging::Call call = staging.begin();
     inputs.rewind();
     const Frame frame = stage_frame(staging, "the image", image);
     const auto wide = staging.output("the labels' view", outputs.labels, size_of(image));
@@ -37,14 +37,13 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
                        grid_of(last.labels));
     }
     if (canvas) describer.draw(last, frame, outputs.style, canvas);
-    staging.finish();
+    call.finish();
     return last.count;
   }
 
-  /// Starts a call about the last result, and returns its size.
-  Size begin_describing(std::string_view what) {
+  /// For a call about the last result.
+  Size last_size(std::string_view what) const {
     if (!last.labels) reject("there are no ", what, " yet: compute superpixels first");
-    staging.begin();
     return {last.labels.width, last.labels.height};
   }
 
@@ -117,31 +116,37 @@ int SuperpixelSegmenter::absorb_small(const Image& image, int least_area) {
 
 void SuperpixelSegmenter::labels(View<std::int32_t> labels) {
   State& state = *state_;
-  const Size size = state.begin_describing("labels");
+  const Size size = state.last_size("labels");
+  Staging::Call call = state.staging.begin();
   if (!labels) reject("the labels' view has no data");
   const auto staged = state.staging.output("the labels' view", labels, size);
   state.executor->launch(WriteLabels{state.last.labels, staged, {}, false}, grid_of(staged));
-  state.staging.finish();
+  call.finish();
 }
 
 std::vector<Superpixel> SuperpixelSegmenter::superpixels(const Image& image) {
   State& state = *state_;
-  require_same_size("the image", size_of(image), "the last one", state.begin_describing("labels"));
-  return state.describer.superpixels(state.last, stage_frame(state.staging, "the image", image));
+  require_same_size("the image", size_of(image), "the last one", state.last_size("labels"));
+  Staging::Call call = state.staging.begin();
+  std::vector<Superpixel> found =
+      state.describer.superpixels(state.last, stage_frame(state.staging, "the image", image));
+  call.finish();
+  return found;
 }
 
 std::vector<Adjacency> SuperpixelSegmenter::adjacency() {
-  state_->begin_describing("labels");
+  state_->last_size("labels");
   return state_->describer.adjacency(state_->last);
 }
 
 void SuperpixelSegmenter::contour_mask(View<std::uint8_t> mask, bool thick) {
   State& state = *state_;
-  const Size size = state.begin_describing("contours");
+  const Size size = state.last_size("contours");
+  Staging::Call call = state.staging.begin();
   if (!mask) reject("the mask has no data");
   const auto staged = state.staging.output("the mask", mask, size);
   state.executor->launch(WriteContourMask{state.last.labels, thick, staged}, grid_of(staged));
-  state.staging.finish();
+  call.finish();
 }
 
 }  // namespace cellular

@@ -119,7 +119,7 @@ Plane<const uint16_t> Spasm::weigh_map(const SpasmJob& job) {
   executor_.fill(total, 0, sizeof *total);
   executor_.launch(StretchMap{job.map, ratio(job.map.width, job.frame.width),
                               ratio(job.map.height, job.frame.height), stretched, total},
-                   {ceil_div(grid.width, StretchMap::kColumns), grid.height});
+                   runs_of(stretched, StretchMap::kColumns));
   executor_.launch(WeighMap{stretched, total, job.is_published() ? 1 : kMapContrast, weights},
                    grid);
   return weights;
@@ -141,7 +141,8 @@ Spasm::Bond Spasm::bond_with_the_past(const SpasmJob& job) {
   }
   auto* const counter = workspace_.array<Strangers>(1);
   executor_.fill(counter, 0, sizeof *counter);
-  executor_.launch(CountStrangers{now().colour, past().colour, counter}, {now().colour.height});
+  executor_.launch(CountStrangers{now().colour, past().colour, counter},
+                   runs_of(now().colour, CountStrangers::kRun));
   Strangers strangers{};
   executor_.copy(&strangers, counter, 1);
   // A few lit pixels on black are a moving light, and no picture.

@@ -11,9 +11,10 @@ struct Strangers {
 };
 
 /// Counts the pixels whose colour the last frame has nowhere within a pixel of them. `past` needs a
-/// margin of 1. An item is a row.
+/// margin of 1. An item is kRun pixels of a row.
 struct CountStrangers {
-  using Shape = Items<500>;
+  static constexpr int kRun = 16;
+  using Shape = Items<60>;
   Plane<const uint8_t> colour;
   Plane<const uint8_t> past;
   Strangers* strangers;
@@ -28,9 +29,9 @@ struct CutClusters {
 };
 
 /// Gives each piece the past label of the pixel nearest to its centre, in the low kLabelBits of its
-/// `ancestors`, which start with all their bits set. An item is a row.
+/// `ancestors`, which start with all their bits set. An item is a pixel.
 struct FindAncestors {
-  using Shape = Items<300>;
+  using Shape = Items<3>;
   static constexpr int kLabelBits = 15;
   Plane<const int32_t> pieces;
   const PixelTally* tallies;

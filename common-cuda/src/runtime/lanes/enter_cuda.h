@@ -7,7 +7,7 @@
 #include "runtime/lanes/shapes.h"
 
 /// Compiles a kernel for this lane layer. It goes after the kernel's `run`, in the same namespace.
-#define CELLULAR_KERNEL(K) template void enter<K>(CudaLauncher&)
+#define CELLULAR_KERNEL(...) template void enter<__VA_ARGS__>(CudaLauncher&)
 
 namespace cellular::LANE_LAYER {
 
@@ -16,9 +16,18 @@ inline constexpr int kItemWarps = 2;  // Few, since a block lasts as long as its
 /// Every supported GPU gives a block this much shared memory.
 inline constexpr size_t kSharedEverywhere = 64 * 1024;
 
+/// 0 leaves the number of registers to ptxas.
 template <class K>
-__global__ void __launch_bounds__(kLanes* kStripWarps)
-    strips(const __grid_constant__ K kernel, Grid grid) {
+__host__ __device__ constexpr int blocks_for_registers([[maybe_unused]] int threads) {
+  constexpr int kRegisterFile = 65536;
+  if constexpr (requires { K::kRegisters; }) return kRegisterFile / (threads * K::kRegisters);
+  return 0;
+}
+
+template <class K>
+__global__ void __launch_bounds__(kLanes* kStripWarps, blocks_for_registers<K>(kLanes* kStripWarps))
+    strips(const __grid_constant__ K kernel, const CudaLayout layout) {
+  const Grid grid = layout.grid;
   const int x = blockIdx.x * kLanes;
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (y >= grid.height) return;
@@ -27,8 +36,9 @@ __global__ void __launch_bounds__(kLanes* kStripWarps)
 }
 
 template <class K>
-__global__ void __launch_bounds__(kLanes* kItemWarps)
-    items(const __grid_constant__ K kernel, Grid grid) {
+__global__ void __launch_bounds__(kLanes* kItemWarps, blocks_for_registers<K>(kLanes* kItemWarps))
+    items(const __grid_constant__ K kernel, const CudaLayout layout) {
+  const Grid grid = layout.grid;
   const int64_t index = (int64_t{blockIdx.x} * kItemWarps + threadIdx.y) * kLanes + threadIdx.x;
   if (index >= int64_t{grid.width} * grid.height) return;
   const auto small = static_cast<uint32_t>(index);
@@ -38,13 +48,14 @@ __global__ void __launch_bounds__(kLanes* kItemWarps)
 
 // The resident blocks loop over the teams, so that only they need an arena.
 template <class K, bool InShared>
-__global__ void __launch_bounds__(kLanes* K::Shape::kWarps)
-    teams(const __grid_constant__ K kernel, Grid grid, char* memory, size_t team_bytes,
-          size_t arena_bytes) {
+__global__ void __launch_bounds__(kLanes* K::Shape::kWarps,
+                                  blocks_for_registers<K>(kLanes* K::Shape::kWarps))
+    teams(const __grid_constant__ K kernel, const CudaLayout layout) {
+  const Grid grid = layout.grid;
   extern __shared__ __align__(kAlignment) char shared[];
-  char* const arena = memory + blockIdx.x * team_bytes;
-  auto& scratch =
-      *reinterpret_cast<typename K::Shape::Scratch*>(InShared ? shared : arena + arena_bytes);
+  char* const arena = layout.memory + blockIdx.x * layout.team_bytes;
+  auto& scratch = *reinterpret_cast<typename K::Shape::Scratch*>(
+      InShared ? shared : arena + layout.arena_bytes);
   for (int i = blockIdx.x; i < grid.width * grid.height * grid.layers; i += gridDim.x) {
     const int row = i / grid.width;
     run(kernel, Team{i % grid.width, row % grid.height, row / grid.height, arena}, scratch);
@@ -53,32 +64,35 @@ __global__ void __launch_bounds__(kLanes* K::Shape::kWarps)
 
 template <class K, bool InShared>
 void start_teams(CudaLauncher& launcher) {
-  Launch launch = launcher.launch();
+  const Launch& launch = launcher.launch();
   const auto* const function = reinterpret_cast<const void*>(teams<K, InShared>);
   const size_t shared_bytes = InShared ? launch.scratch_bytes : 0;
   const int resident = launcher.resident_blocks(function, kLanes * K::Shape::kWarps, shared_bytes);
-  size_t team_bytes = launch.arena_bytes + launch.scratch_bytes - shared_bytes;
+  const size_t team_bytes = launch.arena_bytes + launch.scratch_bytes - shared_bytes;
   const auto blocks =
-      static_cast<int>(team_bytes == 0 ? launch.units : min(launch.units, resident));
-  char* memory = launcher.team_memory(blocks * team_bytes);
-  void* arguments[] = {const_cast<void*>(launch.kernel), &launch.grid, &memory, &team_bytes,
-                       &launch.arena_bytes};
-  launcher.start(function, {blocks}, {kLanes, K::Shape::kWarps}, shared_bytes, arguments);
+      static_cast<int>(team_bytes == 0 ? launch.units() : min(launch.units(), resident));
+  const CudaLayout layout{launch.grid, launcher.team_memory(blocks * team_bytes), team_bytes,
+                          launch.arena_bytes};
+  launcher.start({function, {blocks}, {kLanes, K::Shape::kWarps}, shared_bytes, layout});
 }
 
 template <class K>
 void enter(CudaLauncher& launcher) {
-  Grid grid = launcher.launch().grid;
-  [[maybe_unused]] void* arguments[] = {const_cast<void*>(launcher.launch().kernel), &grid};
+  [[maybe_unused]] const Grid grid = launcher.launch().grid;
   if constexpr (StripKernel<K>) {
     const int warps = min(kStripWarps, grid.height);
-    launcher.start(reinterpret_cast<const void*>(strips<K>),
-                   {ceil_div(grid.width, kLanes), ceil_div(grid.height, warps), grid.layers},
-                   {kLanes, warps}, 0, arguments);
+    launcher.start({reinterpret_cast<const void*>(strips<K>),
+                    {ceil_div(grid.width, kLanes), ceil_div(grid.height, warps), grid.layers},
+                    {kLanes, warps},
+                    0,
+                    {grid}});
   } else if constexpr (!TeamKernel<K>) {
     const int64_t blocks = ceil_div(int64_t{grid.width} * grid.height, kLanes * kItemWarps);
-    launcher.start(reinterpret_cast<const void*>(items<K>), {static_cast<int>(blocks), grid.layers},
-                   {kLanes, kItemWarps}, 0, arguments);
+    launcher.start({reinterpret_cast<const void*>(items<K>),
+                    {static_cast<int>(blocks), grid.layers},
+                    {kLanes, kItemWarps},
+                    0,
+                    {grid}});
   } else if constexpr (sizeof(typename K::Shape::Scratch) <= kSharedEverywhere) {
     start_teams<K, true>(launcher);
   } else if (launcher.launch().scratch_bytes <= launcher.shared_limit()) {

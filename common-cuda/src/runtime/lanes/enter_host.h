@@ -4,7 +4,7 @@
 #include "runtime/lanes/shapes.h"
 
 /// Compiles a kernel for this lane layer. It goes after the kernel's `run`, in the same namespace.
-#define CELLULAR_KERNEL(K) template void enter<K>(const HostShare&)
+#define CELLULAR_KERNEL(...) template void enter<__VA_ARGS__>(const HostShare&)
 
 #ifdef LANES_HIGHWAY
 // Kernels are written with lambdas, and a vector that is passed to a real call goes through memory.

@@ -20,6 +20,55 @@ LANE_FN void write(T* to, T value, int lane) {
   *to = value;
 }
 
+/// The channels of a pixel. A GPU moves them in one access, if their size and place allow.
+template <class T, int Channels>
+struct alignas(Channels == 3 ? sizeof(T) : Channels * sizeof(T)) Packet {
+  T channel[Channels];
+
+  static LANE_FN bool fits(const T* first) {
+    return Channels % 2 == 0 && reinterpret_cast<uintptr_t>(first) % alignof(Packet) == 0;
+  }
+
+  template <int N>
+  static LANE_FN Packet read(const T* from, bool is_aligned, int lane) {
+    Packet packet;
+    if (is_aligned) {
+      checks::read(from, sizeof packet, N == kLanes ? lane : checks::kEveryLane);
+      packet = *reinterpret_cast<const Packet*>(from);
+    } else {
+      LANE_UNROLL for (int c = 0; c < Channels; ++c) packet.channel[c] =
+          detail::read<N>(from + c, lane);
+    }
+    return packet;
+  }
+
+  template <int N>
+  LANE_FN void write(T* to, bool is_aligned, int lane) const {
+    if (is_aligned) {
+      checks::write(to, sizeof *this, N == kLanes ? lane : checks::kEveryLane);
+      *reinterpret_cast<Packet*>(to) = *this;
+    } else {
+      LANE_UNROLL for (int c = 0; c < Channels; ++c) detail::write<N>(to + c, channel[c], lane);
+    }
+  }
+};
+
+/// Lane i of vector c is from[(i >> Shift) * Channels + c].
+template <int Channels, int Shift, int N, class T>
+LANE_FN Array<Vec<T, N>, Channels> load_packets(const T* from, int count) {
+  using Pixel = Packet<T, Channels>;
+  Array<Vec<T, N>, Channels> v;
+  LANE_FOR_PARTS(i, v[0]) {
+    const int lane = lane_of<N>(i);
+    const bool is_wanted = count >= N || lane >> Shift << Shift < count;
+    const Pixel pixel = is_wanted ? Pixel::template read<N>(from + (lane >> Shift) * Channels,
+                                                            Pixel::fits(from), lane)
+                                  : Pixel{};
+    LANE_UNROLL for (int c = 0; c < Channels; ++c) v[c].part[i] = pixel.channel[c];
+  }
+  return v;
+}
+
 #ifdef LANES_WARP
 inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 #endif
@@ -46,7 +95,8 @@ LANE_FN Vec<To, N> convert(Vec<T, N> v) {
   } else if constexpr (std::is_unsigned_v<T>) {
     LANE_FOR_PARTS(i, v) result.part[i] = static_cast<To>(min<T>(v.part[i], kHighest<To>));
   } else {
-    LANE_FOR_PARTS(i, v) result.part[i] = op::saturate<To>(static_cast<int32_t>(v.part[i]));
+    LANE_FOR_PARTS(i, v)
+    result.part[i] = static_cast<To>(op::saturate<To>(static_cast<int32_t>(v.part[i])));
   }
   return result;
 }
@@ -62,15 +112,7 @@ LANE_FN void put(T* to, Like<T> value) {
 
 template <int Channels, int N = kLanes, class T>
 LANE_FN Array<Vec<T, N>, Channels> load_interleaved(const T* from, int count = N) {
-  Array<Vec<T, N>, Channels> v;
-  LANE_FOR_PARTS(i, v[0]) {
-    const int lane = lane_of<N>(i);
-    LANE_UNROLL for (int c = 0; c < Channels; ++c) {
-      v[c].part[i] =
-          count >= N || lane < count ? detail::read<N>(from + lane * Channels + c, lane) : T{0};
-    }
-  }
-  return v;
+  return detail::load_packets<Channels, 0, N>(from, count);
 }
 
 template <class T, int N, int Channels>
@@ -78,23 +120,15 @@ LANE_FN void store_interleaved(T* to, const Array<Vec<T, N>, Channels>& v, int c
   LANE_FOR_PARTS(i, v[0]) {
     const int lane = lane_of<N>(i);
     if (count < N && lane >= count) continue;
-    LANE_UNROLL for (int c = 0; c < Channels; ++c) {
-      detail::write<N>(to + lane * Channels + c, v[c].part[i], lane);
-    }
+    detail::Packet<T, Channels> pixel;
+    LANE_UNROLL for (int c = 0; c < Channels; ++c) pixel.channel[c] = v[c].part[i];
+    pixel.template write<N>(to + lane * Channels, pixel.fits(to), lane);
   }
 }
 
 template <int Channels, int N = kLanes, class T>
 LANE_FN Array<Vec<T, N>, Channels> load_groups_doubled(const T* from, int count = N) {
-  Array<Vec<T, N>, Channels> v;
-  LANE_FOR_PARTS(i, v[0]) {
-    const int lane = lane_of<N>(i);
-    LANE_UNROLL for (int c = 0; c < Channels; ++c) {
-      v[c].part[i] =
-          lane / 2 < (count + 1) / 2 ? detail::read<N>(from + lane / 2 * Channels + c, lane) : T{0};
-    }
-  }
-  return v;
+  return detail::load_packets<Channels, 1, N>(from, count);
 }
 
 template <class T, int N>
@@ -155,7 +189,7 @@ LANE_FN Vec<uint8_t, N> lookup(const ByteTable& table, Vec<uint8_t, N> index) {
 template <class T, int N>
 LANE_FN T extract(Vec<T, N> v, int lane) {
 #ifdef LANES_WARP
-  if constexpr (kSpread<N>) return __shfl_sync(detail::kWholeWarp, v.part[0], lane);
+  if constexpr (kSpread<N>) return __shfl_sync(detail::kWholeWarp, +v.part[0], lane);
 #endif
   return v.part[lane];
 }

@@ -37,21 +37,49 @@ LANE_FN To same_bits(From from) {
   return to;
 }
 
+/// A lane of one or two bytes, in a GPU's register of four. It knows that its value is in range,
+/// where the compiler would mask it again after every minimum, select and saturating sum.
+template <class T>
+struct Widened {
+  int value;
+
+  Widened() = default;
+  LANE_FN Widened(T narrow) : value(narrow) {}
+  LANE_FN operator int() const { return value; }
+
+  static LANE_FN Widened exactly(int in_range) {
+    Widened result;
+    result.value = in_range;
+    return result;
+  }
+};
+
+#ifdef LANES_PLAIN
+template <class T>
+using PartOf = T;  // A CPU's compiler may find vectors in it.
+#else
+template <class T>
+using PartOf = std::conditional_t<sizeof(T) < 4, Widened<T>, T>;
+#endif
+
 template <class T, int N>
 struct Parts {
   static_assert(N <= kLanes);
   static constexpr int kParts = kSpread<N> ? 1 : N;
-  using Part = T;
+  using Part = PartOf<T>;
   using MaskPart = bool;
 
-  static LANE_FN T broadcast(T value) { return value; }
-  static LANE_FN T iota(int part) { return static_cast<T>(lane_of<N>(part)); }
+  static LANE_FN Part broadcast(T value) { return value; }
+  static LANE_FN Part iota(int part) { return static_cast<T>(lane_of<N>(part)); }
   template <class From>
-  static LANE_FN T from_bits(From part) {
-    return same_bits<T>(part);
+  static LANE_FN Part from_bits(From part) {
+    if constexpr (sizeof(T) < 4)
+      return static_cast<T>(part);
+    else
+      return same_bits<T>(part);
   }
   static LANE_FN bool rebind(bool mask) { return mask; }
-  static LANE_FN T from_mask(bool mask) { return mask ? static_cast<T>(-1) : T{0}; }
+  static LANE_FN Part from_mask(bool mask) { return mask ? static_cast<T>(-1) : T{0}; }
 };
 
 namespace op {
@@ -61,29 +89,45 @@ template <class T>
 using Wrapping = std::conditional_t<std::is_integral_v<T>, Unsigned<sizeof(T) <= 4 ? 4 : 8>, T>;
 
 template <class T>
-LANE_FN T saturate(int value) {
-  return static_cast<T>(clamp(value, static_cast<int>(kLowest<T>), static_cast<int>(kHighest<T>)));
+LANE_FN int saturate(int value) {
+  return clamp(value, static_cast<int>(kLowest<T>), static_cast<int>(kHighest<T>));
 }
 
-#define CELLULAR_SCALAR_OP(name, result) \
-  template <class T>                     \
-  LANE_FN T name(T a, T b) {             \
-    return static_cast<T>(result);       \
+// `kind` makes a Widened of a result: `wrapped` if that may be out of range, else `exact`.
+template <class T>
+LANE_FN Widened<T> wrapped(int result) {
+  return static_cast<T>(result);
+}
+template <class T>
+LANE_FN Widened<T> exact(int result) {
+  return Widened<T>::exactly(result);
+}
+#define CELLULAR_SCALAR_OP(name, kind, result)                   \
+  template <class T>                                             \
+  LANE_FN T name(T a, T b) {                                     \
+    return static_cast<T>(result);                               \
+  }                                                              \
+  template <class T>                                             \
+  LANE_FN Widened<T> name(Widened<T> first, Widened<T> second) { \
+    const int a = first;                                         \
+    const int b = second;                                        \
+    return kind<T>(result);                                      \
   }
-CELLULAR_SCALAR_OP(Add, Wrapping<T>(a) + Wrapping<T>(b))
-CELLULAR_SCALAR_OP(Sub, Wrapping<T>(a) - Wrapping<T>(b))
-CELLULAR_SCALAR_OP(Mul, Wrapping<T>(a) * Wrapping<T>(b))
-CELLULAR_SCALAR_OP(Div, a / b)
-CELLULAR_SCALAR_OP(And, (a & b))
-CELLULAR_SCALAR_OP(Or, a | b)
-CELLULAR_SCALAR_OP(Xor, a ^ b)
-CELLULAR_SCALAR_OP(Min, min(a, b))
-CELLULAR_SCALAR_OP(Max, max(a, b))
-CELLULAR_SCALAR_OP(SaturatedAdd,
+CELLULAR_SCALAR_OP(Add, wrapped, Wrapping<T>(a) + Wrapping<T>(b))
+CELLULAR_SCALAR_OP(Sub, wrapped, Wrapping<T>(a) - Wrapping<T>(b))
+CELLULAR_SCALAR_OP(Mul, wrapped, Wrapping<T>(a) * Wrapping<T>(b))
+CELLULAR_SCALAR_OP(Div, wrapped, a / b)
+CELLULAR_SCALAR_OP(And, exact, (a & b))
+CELLULAR_SCALAR_OP(Or, exact, a | b)
+CELLULAR_SCALAR_OP(Xor, exact, a ^ b)
+CELLULAR_SCALAR_OP(Min, exact, min(a, b))
+CELLULAR_SCALAR_OP(Max, exact, max(a, b))
+CELLULAR_SCALAR_OP(SaturatedAdd, exact,
                    std::is_signed_v<T> ? saturate<T>(a + b) : min<int>(a + b, kHighest<T>))
-CELLULAR_SCALAR_OP(SaturatedSub, std::is_signed_v<T> ? saturate<T>(a - b) : max<int>(a - b, 0))
-CELLULAR_SCALAR_OP(AverageRound, (a + b + 1) >> 1)
-CELLULAR_SCALAR_OP(MulFixedPoint15, (a * b + 0x4000) >> 15)
+CELLULAR_SCALAR_OP(SaturatedSub, exact,
+                   std::is_signed_v<T> ? saturate<T>(a - b) : max<int>(a - b, 0))
+CELLULAR_SCALAR_OP(AverageRound, exact, (a + b + 1) >> 1)
+CELLULAR_SCALAR_OP(MulFixedPoint15, exact, (a * b + 0x4000) >> 15)
 #undef CELLULAR_SCALAR_OP
 
 LANE_FN bool Not(bool mask) { return !mask; }
@@ -92,8 +136,12 @@ LANE_FN T Not(T a) {
   return static_cast<T>(~a);
 }
 template <class T>
+LANE_FN Widened<T> Not(Widened<T> a) {
+  return wrapped<T>(~a.value);
+}
+template <class T>
 LANE_FN T Abs(T a) {
-  return a < 0 ? Sub(T{0}, a) : a;
+  return a < 0 ? Sub(T(0), a) : a;
 }
 LANE_FN float Abs(float a) { return same_bits<float>(same_bits<uint32_t>(a) & 0x7FFFFFFFU); }
 
@@ -104,6 +152,10 @@ LANE_FN T ShiftLeftSame(T a, int bits) {
 template <class T>
 LANE_FN T ShiftRightSame(T a, int bits) {
   return static_cast<T>(a >> bits);
+}
+template <class T>
+LANE_FN Widened<T> ShiftRightSame(Widened<T> a, int bits) {
+  return exact<T>(a.value >> bits);
 }
 
 template <class T>
@@ -124,7 +176,7 @@ LANE_FN T IfThenElse(bool mask, T yes, T no) {
 }
 template <class T>
 LANE_FN T IfThenElseZero(bool mask, T yes) {
-  return mask ? yes : T{0};
+  return mask ? yes : T(0);
 }
 
 #ifdef LANES_WARP

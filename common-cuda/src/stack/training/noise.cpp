@@ -2,10 +2,11 @@
 #include <cmath>
 
 #include "cellular/stack_training.h"
+#include "runtime/host_executor.h"
 #include "runtime/parse.h"
 #include "runtime/random.h"
+#include "runtime/staging.h"
 #include "stack/gate.h"
-#include "stack/training/host_view.h"
 
 namespace cellular {
 namespace {
@@ -47,7 +48,8 @@ template <class T>
 void spoil(const NoiseModel& noise, uint64_t seed, View<T> image, const SampleFormat& format) {
   validate(noise);
   const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
-  const ptrdiff_t pitch = host_plane<T>("image", image, format.channels).pitch;
+  HostExecutor host({.threads = 1});
+  const ptrdiff_t pitch = Staging(host).input<T>("image", image, format.channels).pitch;
   for (int y = 0; y < image.height; ++y) {
     T* const row = image.data + y * pitch;
     for (int i = 0; i < image.width * format.channels; ++i) {

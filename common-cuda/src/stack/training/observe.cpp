@@ -12,8 +12,9 @@ using Use = ObserveWindows::Use;
 // Up to this many samples each team has a whole table. Larger ones are mostly unobserved, so one
 // pass finds the patterns that occur, and a second adds to a shared table of only those.
 constexpr int kMaxDenseSamples = 15;
-// Enough to fill a GPU, and few enough that their tables take 64 MiB at most.
-constexpr int kDeviceTeams = 256;
+// Enough to fill a GPU, unless their own tables would take more than so many bytes.
+constexpr int kDeviceTeams = 1024;
+constexpr int kMostTableBytes = 64 << 20;
 // A sample takes fewer rows for each time that a frame has this many pixels.
 constexpr int64_t kSamplePixels = 300'000;
 
@@ -52,12 +53,17 @@ SortingNetwork sorting_network(int count) {
   return network;
 }
 
+int device_teams(int samples) {
+  if (samples > kMaxDenseSamples) return kDeviceTeams;
+  return min(kDeviceTeams, kMostTableBytes / static_cast<int>(sizeof(int64_t)) >> samples);
+}
+
 class Observer {
  public:
   Observer(const Lesson& lesson, const Survey& survey, Progress& progress)
       : lesson_(lesson), survey_(survey), progress_(progress), workspace_(lesson.executor) {
     const auto* const host = dynamic_cast<const HostExecutor*>(&lesson.executor);
-    kernel_.teams = host != nullptr ? host->workers() : kDeviceTeams;
+    kernel_.teams = host != nullptr ? host->workers() : device_teams(samples_);
     kernel_.folds = survey.folds;
     kernel_.is_squared = survey.loss == StackLoss::mse;
     kernel_.network = sorting_network(samples_);

@@ -1,6 +1,6 @@
 #include "stack/training/pairs.h"
 
-#include "stack/training/host_view.h"
+#include "stack/channels.h"
 #include "stack/training/observations.h"
 
 namespace cellular {
@@ -9,17 +9,14 @@ namespace {
 // So many squared 16-bit errors still fit a gain.
 constexpr int64_t kMaxTrainingPixels = INT32_MAX;
 
+// Null for the channels that are not `selected`.
 template <class T>
-Plane<const uint16_t> copy_channel(Plane<const T> from, int channel, int channels,
-                                   Executor& executor, Footage& footage) {
-  std::vector<uint16_t> values(static_cast<size_t>(from.width) * from.height);
-  uint16_t* value = values.data();
-  for (int y = 0; y < from.height; ++y) {
-    for (int x = 0; x < from.width; ++x) *value++ = from.row(y)[x * channels + channel];
-  }
-  const Plane<uint16_t> copy = footage.allocate({from.width, from.height});
-  executor.copy(copy.data, values.data(), values.size());
-  return copy;
+ChannelPlanes<uint16_t> copy_channels(Plane<const T> from, int channels, unsigned selected,
+                                      Executor& executor, Footage& footage) {
+  ChannelPlanes<uint16_t> copies{};
+  for_bits(selected, [&](int c) { copies[c] = footage.allocate({from.width, from.height}); });
+  executor.launch(SplitChannels<T, uint16_t>{from, copies, channels}, {from.width, from.height});
+  return copies;
 }
 
 }  // namespace
@@ -28,8 +25,10 @@ template <class T>
 void Pairs::add(View<const T> clean_view, View<const T> noisy_view, const SampleFormat& format,
                 bool follows) {
   const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
-  const Plane<const T> clean = host_plane("the clean image", clean_view, format.channels);
-  const Plane<const T> noisy = host_plane("the noisy image", noisy_view, format.channels);
+  Staging staging(executor_);
+  Staging::Call call = staging.begin();
+  const Plane<const T> clean = staging.input("the clean image", clean_view, format.channels);
+  const Plane<const T> noisy = staging.input("the noisy image", noisy_view, format.channels);
   const Size size{clean.width, clean.height};
   require_same_size("the noisy image", {noisy.width, noisy.height}, "the clean image", size);
   if (!empty()) require_same_range("this pair", range, range_);
@@ -47,16 +46,14 @@ void Pairs::add(View<const T> clean_view, View<const T> noisy_view, const Sample
     }
   }
 
-  std::vector<std::array<Plane<const uint16_t>, 2>> copies;
-  for_bits(selected, [&](int c) {
-    copies.push_back({copy_channel(clean, c, format.channels, executor_, clean_),
-                      copy_channel(noisy, c, format.channels, executor_, noisy_)});
-  });
+  const auto clean_copies = copy_channels(clean, format.channels, selected, executor_, clean_);
+  const auto noisy_copies = copy_channels(noisy, format.channels, selected, executor_, noisy_);
+  call.finish();
   size_t clip = clean_.clips().size() - (follows ? channels : 0);
-  for (const auto& [clean_copy, noisy_copy] : copies) {
-    clean_.append(clip, clean_copy);
-    noisy_.append(clip++, noisy_copy);
-  }
+  for_bits(selected, [&](int c) {
+    clean_.append(clip, clean_copies[c]);
+    noisy_.append(clip++, noisy_copies[c]);
+  });
   pixels_ = total;
   range_ = range;
   last_channels_ = channels;

@@ -1,0 +1,177 @@
+#include <exception>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/cuda/context.h"
+#include "runtime/cuda/launch_queue.h"
+#include "runtime/cuda/pinned_ring.h"
+#include "runtime/cuda/status.h"
+#include "runtime/cuda_executor.h"
+#include "runtime/workspace.h"
+
+namespace cellular::cuda {
+namespace {
+
+class CudaExecutor final : public Executor, private CudaLauncher {
+ public:
+  explicit CudaExecutor(const Execution& execution)
+      : device_(execution.cuda_device),
+        multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, device_)),
+        shared_limit_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device_)),
+        context_(choose_context(execution)),
+        stream_(static_cast<cudaStream_t>(execution.cuda_stream)) {
+    if (stream_ == nullptr) {
+      const InContext scope(context_);
+      // A blocking stream, so that it follows what the caller has queued on the default one.
+      check(cudaStreamCreate(&stream_), "create a stream");
+      own_stream_.reset(stream_);
+    }
+    queue_.emplace(stream_);
+    ring_.emplace(stream_);
+  }
+
+  ~CudaExecutor() override {
+    team_memory_.reset();
+    when_idle([&] {
+      queue_.reset();
+      ring_.reset();
+      own_stream_.reset();
+    });
+  }
+
+  Backend backend() const override { return Backend::cuda; }
+  Memory memory() const override { return Memory::device; }
+
+  bool can_reach(const void* memory) const override {
+    const InContext scope(context_);
+    return is_reachable(memory);
+  }
+
+  void* allocate(size_t bytes) override {
+    const InContext scope = enter();
+    void* memory = nullptr;
+    if (const cudaError_t status = cudaMalloc(&memory, bytes); status != cudaSuccess) {
+      check(status, text("allocate ", ceil_div(bytes, 1 << 20), " MiB more on GPU ", device_));
+    }
+    // Overhanging lanes read slack that nothing writes, which initcheck would report.
+    const cudaError_t status = cudaMemsetAsync(memory, 0, bytes, stream_);
+    if (status != cudaSuccess) cudaFree(memory);
+    check(status, "clear memory");
+    return memory;
+  }
+
+  void release(void* memory) noexcept override {
+    when_idle([&] { cudaFree(memory); });
+  }
+
+  void fill(void* memory, uint8_t value, size_t bytes) override {
+    const InContext scope = enter();
+    queue_->send();
+    check(cudaMemsetAsync(memory, value, bytes, stream_), "fill memory");
+  }
+
+  void copy(const Transfer& transfer) override {
+    const InContext scope = enter();
+    queue_->send();
+    const Residence to = residence_of(transfer.to);
+    const Residence from = residence_of(transfer.from);
+    if (to == Residence::device && from == Residence::pageable) return ring_->upload(transfer);
+    if (to == Residence::pageable && from == Residence::device) return ring_->download(transfer);
+    check(cudaMemcpy2DAsync(transfer.to, transfer.to_pitch, transfer.from, transfer.from_pitch,
+                            transfer.row_bytes, transfer.rows, cudaMemcpyDefault, stream_),
+          "copy memory");
+    if (to != Residence::device || from != Residence::device) wait();
+  }
+
+  void begin() override { holds_launches_ = true; }
+
+  void finish() override {
+    const InContext scope = enter();
+    queue_->send();
+    if (own_stream_) wait();
+    holds_launches_ = false;
+  }
+
+  void abandon() noexcept override {
+    holds_launches_ = false;
+    when_idle([] {});
+    unreported_ = nullptr;
+  }
+
+ private:
+  InContext enter() {
+    if (unreported_) std::rethrow_exception(std::exchange(unreported_, nullptr));
+    return InContext(context_);
+  }
+
+  void wait() { check(cudaStreamSynchronize(stream_), "run the queued work"); }
+
+  // Calls `f` in the context, once no work is left that could use any memory. A failure of that
+  // work is reported by the next call that may throw.
+  template <class F>
+  void when_idle(const F& f) noexcept {
+    const auto attempt = [&](const auto& step) {
+      try {
+        step();
+      } catch (...) {
+        if (!unreported_) unreported_ = std::current_exception();
+      }
+    };
+    attempt([&] {
+      const InContext scope(context_);
+      attempt([&] { queue_->send_singly(); });
+      attempt([&] { wait(); });
+      f();
+    });
+  }
+
+  void run(const Launch& launch) override {
+    const InContext scope = enter();
+    launch_ = &launch;
+    launch.cuda(*this);
+    if (!holds_launches_) queue_->send_singly();
+  }
+
+  const Launch& launch() const override { return *launch_; }
+  size_t shared_limit() const override { return shared_limit_; }
+
+  int resident_blocks(const void* function, int threads, size_t shared_bytes) override {
+    int& blocks = blocks_per_multiprocessor_[function];
+    if (blocks == 0) {
+      check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(shared_bytes)),
+            "reserve shared memory");
+      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, threads, shared_bytes),
+            "size a launch");
+    }
+    return max(blocks, 1) * multiprocessors_;
+  }
+
+  char* team_memory(size_t bytes) override { return team_memory_->reserve<char>(bytes); }
+
+  void start(const CudaKernel& kernel) override { queue_->add(*launch_, kernel); }
+
+  int device_;
+  int multiprocessors_;
+  size_t shared_limit_;
+  CUcontext context_;
+  cudaStream_t stream_;
+  Owned<cudaStream_t> own_stream_;
+  std::optional<LaunchQueue> queue_;
+  std::optional<PinnedRing> ring_;
+  bool holds_launches_ = false;
+  std::exception_ptr unreported_;
+  const Launch* launch_ = nullptr;
+  std::unordered_map<const void*, int> blocks_per_multiprocessor_;
+  std::optional<Buffer> team_memory_{std::in_place, *this};
+};
+
+}  // namespace
+}  // namespace cellular::cuda
+
+std::shared_ptr<cellular::Executor> cellular::make_cuda_executor(const Execution& execution) {
+  const std::string obstacle = why_no_cuda(execution.cuda_device);
+  if (!obstacle.empty()) throw BackendError(obstacle);
+  return std::make_shared<cuda::CudaExecutor>(execution);
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "runtime/cuda_launcher.h"
+
+namespace cellular::testing {
+
+/// How a GPU with so much shared memory for a block, and room for any number of blocks, would be
+/// asked to run a launch.
+inline CudaKernel cuda_kernel_of(const Launch& launch, size_t shared_limit) {
+  struct Probe final : CudaLauncher {
+    Probe(const Launch& given, size_t limit) : probed(given), shared(limit) {}
+    const Launch& launch() const override { return probed; }
+    size_t shared_limit() const override { return shared; }
+    int resident_blocks(const void* /*function*/, int /*threads*/, size_t /*bytes*/) override {
+      return INT32_MAX;
+    }
+    char* team_memory(size_t /*bytes*/) override { return nullptr; }
+    void start(const CudaKernel& kernel) override { found = kernel; }
+
+    const Launch& probed;
+    size_t shared;
+    CudaKernel found;
+  } probe(launch, shared_limit);
+  launch.cuda(probe);
+  return probe.found;
+}
+
+}  // namespace cellular::testing

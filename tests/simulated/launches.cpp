@@ -1,0 +1,139 @@
+// The runtime's functions for kernels and graphs.
+#include <cstring>
+#include <deque>
+
+#include "simulated/machine.h"
+
+using cellular::CudaLayout;
+using cellular::testing::insist;
+using cellular::testing::Machine;
+
+// A launch, with copies of its arguments.
+struct CUgraphNode_st {
+  explicit CUgraphNode_st(const cudaKernelNodeParams& given)
+      : context(Machine::Lock()->context()),
+        launch(Machine::Lock()->kernels.at(given.func)),
+        arguments(launch.kernel_bytes) {
+    constexpr unsigned kMostThreads = 1024;
+    constexpr unsigned kMostRows = 65535;
+    const dim3 blocks = given.gridDim;
+    insist(given.blockDim.x * given.blockDim.y * given.blockDim.z <= kMostThreads &&
+               blocks.y <= kMostRows && blocks.z <= kMostRows,
+           "a launch that is too large");
+    insist(given.sharedMemBytes <= context->shared_bytes[given.func], "too much shared memory");
+
+    std::memcpy(arguments.data(), given.kernelParams[0], arguments.size());
+    layout = *static_cast<const CudaLayout*>(given.kernelParams[1]);
+    team_bytes = blocks.x * layout.team_bytes;
+  }
+
+  void enqueue(cudaStream_t stream) const {
+    const Machine::Lock machine;
+    insist(context == machine->context(), "another context's graph");
+    insist(team_bytes == 0 || machine->block_of(layout.memory, team_bytes) != nullptr,
+           "teams whose memory has been freed");
+    machine->enqueue(stream, [call = *this] {
+      cellular::Launch now = call.launch;
+      now.grid = call.layout.grid;
+      now.kernel = call.arguments.data();
+      now.arena_bytes = call.layout.arena_bytes;
+      static_cast<cellular::Executor&>(call.context->executor).run(now);
+    });
+  }
+
+  CUcontext context;
+  cellular::Launch launch;
+  std::vector<char> arguments;
+  CudaLayout layout;
+  size_t team_bytes;
+  size_t place = 0;  // In its graph.
+};
+
+struct CUgraph_st {
+  std::deque<CUgraphNode_st> nodes;
+};
+
+struct CUgraphExec_st : CUgraph_st {};
+
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute /*which*/, int bytes) {
+  const Machine::Lock machine;
+  insist(bytes <= Machine::kSharedBytes, "more shared memory than there is");
+  machine->context()->shared_bytes[function] = bytes;
+  return machine->fails() ? cudaErrorUnknown : cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*function*/,
+                                                          int /*threads*/, size_t /*shared*/) {
+  *blocks = 1;
+  return Machine::Lock()->fails() ? cudaErrorUnknown : cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 blocks, dim3 threads, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+  const Machine::Lock machine;
+  if (machine->fails()) return cudaErrorLaunchOutOfResources;
+  CUgraphNode_st({const_cast<void*>(function), blocks, threads, static_cast<unsigned>(shared_bytes),
+                  arguments, nullptr})
+      .enqueue(stream);
+  ++machine->counts.single_launches;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
+  const Machine::Lock machine;
+  if (machine->fails()) return cudaErrorMemoryAllocation;
+  *graph = new CUgraph_st;
+  ++machine->objects;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                   const cudaGraphNode_t* after, size_t count,
+                                   const cudaKernelNodeParams* parameters) {
+  if (Machine::Lock()->fails()) return cudaErrorMemoryAllocation;
+  insist(graph->nodes.empty() ? count == 0 : count == 1 && *after == &graph->nodes.back(),
+         "a graph that is no chain");
+  *node = &graph->nodes.emplace_back(*parameters);
+  (*node)->place = graph->nodes.size() - 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                 unsigned long long /*flags*/) {
+  const Machine::Lock machine;
+  if (machine->fails()) return cudaErrorMemoryAllocation;
+  *executable = new CUgraphExec_st{*graph};
+  ++machine->objects;
+  ++machine->counts.graphs_built;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* parameters) {
+  const Machine::Lock machine;
+  if (machine->fails()) return cudaErrorUnknown;
+  executable->nodes.at(node->place) = CUgraphNode_st(*parameters);
+  ++machine->counts.node_updates;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  const Machine::Lock machine;
+  if (machine->is_capturing) return cudaErrorStreamCaptureUnsupported;
+  if (machine->fails()) return cudaErrorUnknown;
+  for (const CUgraphNode_st& node : executable->nodes) node.enqueue(stream);
+  ++machine->counts.graph_launches;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  --Machine::Lock()->objects;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
+  delete executable;
+  --Machine::Lock()->objects;
+  return cudaSuccess;
+}

@@ -1,0 +1,59 @@
+#include "tools/command.h"
+
+namespace cellular::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::MatchesRegex;
+
+using DevicesCommand = Command;
+
+TEST_F(DevicesCommand, WithNoGpuSaysWhyAutoTakesTheCpu) {
+  EXPECT_THAT(succeed("devices"),
+              MatchesRegex("cpu: [a-z0-9]+, [0-9]+ thread\\(s\\)\nauto: cpu, because .+\n"));
+  EXPECT_EQ(Json::parse(succeed("devices --json"))["auto"], "cpu");
+  EXPECT_THAT(run("denoise noisy/1.png -o d.png --verbose").err,
+              HasSubstr("cellmat: backend auto uses the CPU: "));
+}
+
+class CommandOnSimulatedGpu : public Command {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(in_build("tests/simulated/libcuda.so.1")))
+      GTEST_SKIP() << "built without CUDA";
+  }
+
+  Outcome simulate(const std::string& arguments, int driver_version = 99000) {
+    return shell("SIMULATED_DRIVER_VERSION=" + std::to_string(driver_version) +
+                 " LD_LIBRARY_PATH='" + in_build("tests/simulated") + "' cellmat " + arguments);
+  }
+};
+
+TEST_F(CommandOnSimulatedGpu, DevicesListsEach) {
+  EXPECT_THAT(simulate("devices").out,
+              HasSubstr("\ncuda 1: Simulated GPU 1, sm_120, 2 multiprocessors, 512 MiB\n"
+                        "auto: cuda 0\n"));
+  const Json found = Json::parse(simulate("devices --json").out);
+  EXPECT_EQ(found["cuda"].size(), 2);
+  EXPECT_EQ(found["auto"], "cuda");
+}
+
+TEST_F(CommandOnSimulatedGpu, AutoSpeaksUpOnlyIfThereIsADriver) {
+  const std::string denoise = "denoise noisy/1.png -o d.png";
+  EXPECT_EQ(simulate(denoise, 0).err, "");
+  const Outcome outcome = simulate(denoise, 11040);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("auto uses the CPU: the NVIDIA driver is too old"));
+  EXPECT_THAT(simulate(denoise + " --backend cuda --cuda-device-id 5").err,
+              HasSubstr("there is no CUDA device 5"));
+}
+
+TEST_F(CommandOnSimulatedGpu, TrainsTheFilterThatTheCpuDoes) {
+  const std::string material = "--pair clean/1.png noisy/1.png --gate none --solver iterative";
+  const Outcome outcome = simulate("train " + material + " --backend cuda -o gpu.stackfilter");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(text("gpu.stackfilter") == trained(material + " --backend cpu"));
+}
+
+}  // namespace
+}  // namespace cellular::testing
