@@ -229,7 +229,7 @@ class DlsStereo : public Aggregator {
     }
     has_paired_ = true;
     return produce(std::move(left), [&](const Frame& frame, const Target& target) {
-      match(frame.image(), right.map().image(), target);
+      match(frame.image(), right.map(sharing()).image(), target);
     });
   }
 

@@ -75,7 +75,7 @@ template <class T>
 View<T> field_of(View<T> plane, int first, int step) {
   if (!plane) return plane;
   return {plane.data + first * plane.pitch / std::ptrdiff_t{sizeof(T)}, plane.width,
-          (plane.height - first + step - 1) / step, plane.pitch * step};
+          (plane.height - first + step - 1) / step, plane.pitch * step, plane.memory};
 }
 
 }  // namespace

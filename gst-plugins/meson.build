@@ -9,19 +9,29 @@ foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
   endif
 endforeach
 
+gstreamer_cuda = dependency('gstreamer-cuda-1.0', include_type: 'system',
+  required: get_option('gstreamer_cuda').require(with_cuda, error_message: 'CUDA is disabled'))
+if gstreamer_cuda.found()
+  gstreamer_cuda = declare_dependency(
+    compile_args: '-DGST_USE_UNSTABLE_API',
+    dependencies: [gstreamer_cuda, cuda_runtime.partial_dependency(compile_args: true)],
+  )
+endif
+
 gstreamer_plugin_include = include_directories('.', 'include')
 gstreamer_plugin = shared_library('gstcellmat',
   'common/aggregator.cpp', 'common/aggregator_caps.cpp', 'common/aggregator_endings.cpp',
   'common/aggregator_events.cpp', 'common/aggregator_queries.cpp', 'common/caps.cpp',
-  'common/element.cpp', 'common/frames.cpp', 'common/input.cpp',
+  'common/element.cpp', 'common/frames.cpp', 'common/gpu_sharing.cpp', 'common/input.cpp',
+  gstreamer_cuda.found() ? 'common/gpu.cpp' : 'common/no_gpu.cpp',
   'common/latency.cpp', 'common/metas.cpp', 'common/outlet.cpp',
   'common/pool.cpp', 'common/qos.cpp', 'common/seeker.cpp', 'common/settings.cpp',
   'common/transform.cpp',
   'dlsflow.cpp', 'dlsstereo.cpp', 'frame_filter.cpp', 'packed_stereo.cpp', 'plugin.cpp', 'spasm.cpp',
   'stackfilter.cpp',
   include_directories: gstreamer_plugin_include,
-  cpp_args: '-DCELLMAT_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [core, gstreamer],
+  cpp_args: [version_define, sanitizer_args],
+  dependencies: [core, gstreamer, gstreamer_cuda],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',

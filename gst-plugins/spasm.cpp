@@ -151,7 +151,7 @@ class Spasm : public Aggregator {
 
   int segment(const cellular::Image& image, const cellular::SuperpixelOutputs& outputs) {
     if (!density_) return segmenter_->compute(image, outputs);
-    const Frame map = density_->map();
+    const Frame map = density_->map(sharing());
     const cellular::Image density = map.image();
     return segmenter_->compute(image, outputs, &density);
   }

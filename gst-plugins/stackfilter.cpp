@@ -134,7 +134,7 @@ class StackFilterElement : public Transform {
   void process(const Frame& input, bool follows, const Target& target) override {
     if (!follows) denoiser_->reset();
     std::optional<Frame> result;
-    if (target.buffer) result.emplace(target.buffer, input.info(), GST_MAP_WRITE);
+    if (target.buffer) result.emplace(target.buffer, input.info(), GST_MAP_WRITE, &sharing());
     frames_.push(*denoiser_, applied_.frames, input, result ? &*result : nullptr);
   }
 

@@ -84,7 +84,8 @@ struct AggregatorFunctions {
 
   static gboolean decide_allocation(GstAggregator* base, GstQuery* query) {
     return self_of(base).guard(false, [&] {
-      self_of(base).stream_.output == Output::meta ? remove_pools(query) : decide_pool(query);
+      self_of(base).stream_.output == Output::meta ? remove_pools(query)
+                                                   : decide_pool(query, self_of(base).sharing());
       return true;
     });
   }
@@ -227,8 +228,8 @@ GstFlowReturn Aggregator::produce(Arrival main, const Work& work) {
     GST_BUFFER_FLAG_SET(output.get(), GST_BUFFER_FLAG_DISCONT);
   }
   measure(input, [&] {
-    work(Frame(input, main.info, GST_MAP_READ),
-         {stream_.output, output.get(), stream_.format.value()});
+    work(Frame(input, main.info, GST_MAP_READ, &sharing()),
+         {stream_.output, output.get(), stream_.format.value(), sharing()});
   });
   main.buffer.reset();  // Back to its pool, before the push blocks.
   return stream_.outlet.push(std::move(output));

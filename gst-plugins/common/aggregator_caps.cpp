@@ -45,7 +45,8 @@ Ref<GstCaps> Aggregator::choose_output_caps() {
   Ref<GstCaps> offered = adopt(gst_caps_ref(stream_.offered.get()));
   if (!gst_caps_can_intersect(offered.get(), wanted.get())) return nullptr;
   if (stream_.output != Output::meta) {
-    offered = adopt(gst_caps_fixate(filtered(std::move(offered), wanted.get()).release()));
+    offered = preferring_memory_of(stream_.main.caps(), filtered(std::move(offered), wanted.get()));
+    offered = adopt(gst_caps_fixate(offered.release()));
   }
   stream_.format = BufferFormat::of(offered.get());
   return offered;

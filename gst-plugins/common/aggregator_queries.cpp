@@ -16,13 +16,14 @@ bool answer_caps_query(GstQuery* query, Ref<GstCaps> caps) {
 }  // namespace
 
 bool Aggregator::sink_query(GstAggregatorPad* pad, GstQuery* query) {
+  if (sharing().answer(query)) return true;
   if (gst_query_type_get_flags(GST_QUERY_TYPE(query)) & GST_QUERY_TYPE_SERIALIZED && !catch_up(pad))
     return false;
   switch (GST_QUERY_TYPE(query)) {
     case GST_QUERY_CAPS: return answer_caps_query(query, sink_caps(pad));
     case GST_QUERY_ALLOCATION:
       if (pad == main_pad_ && output() == Output::meta) return ask_downstream(source_pad(), query);
-      accept_video_meta(query);
+      propose_pool(query, sharing());
       return true;
     case GST_QUERY_DRAIN: return pad != main_pad_ || gst_pad_peer_query(source_pad(), query);
     default: return aggregator_class().sink_query(base(), pad, query);
@@ -42,6 +43,7 @@ bool Aggregator::caught_up(const GstAggregatorPad* pad) {
 }
 
 bool Aggregator::source_query(GstQuery* query) {
+  if (sharing().answer(query)) return true;
   switch (GST_QUERY_TYPE(query)) {
     case GST_QUERY_CAPS: return answer_caps_query(query, source_caps());
     case GST_QUERY_DURATION:

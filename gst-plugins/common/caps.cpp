@@ -2,6 +2,7 @@
 
 #include "cellular/flow.h"
 #include "common/element.h"
+#include "common/gpu.h"
 
 namespace cellmat {
 namespace {
@@ -46,18 +47,31 @@ std::string any_geometry() {
   return ", width=" + side + ", height=" + side + ", framerate=" GST_VIDEO_FPS_RANGE;
 }
 
-std::string video_caps(const std::string& formats) {
-  return "video/x-raw, format=(string){" + formats + "}" + any_geometry();
-}
-
-// The names of the formats that have all of `flags`, with commas between.
-std::string format_names(GstVideoFormatFlags flags) {
+// The names of the formats that have all of `flags` and none of `without`, with commas between.
+std::string format_names(int flags, int without = 0) {
   std::string names;
   for (const FormatPair& pair : kFormats) {
     const GstVideoFormatInfo* info = gst_video_format_get_info(pair.gstreamer);
-    if ((info->flags & flags) == flags) names += std::string(names.empty() ? "" : ",") + info->name;
+    if ((info->flags & (flags | without)) != flags) continue;
+    names += std::string(names.empty() ? "" : ",") + info->name;
   }
   return names;
+}
+
+std::string with_formats(const std::string& names) {
+  return ", format=(string){" + names + "}" + any_geometry();
+}
+
+// The formats with all of `flags`, in both kinds of memory. GStreamer 1.22 has no grey in CUDA's.
+std::string video_caps(int flags, const std::string& more = "") {
+  const std::string on_host = "video/x-raw" + with_formats(format_names(flags)) + more;
+  if (!has_cuda_memory()) return on_host;
+  return on_host + "; video/x-raw(" + kCudaMemory + ")" +
+         with_formats(format_names(flags, GST_VIDEO_FORMAT_FLAG_GRAY)) + more;
+}
+
+bool is_in_cuda_memory(const GstCapsFeatures* features) {
+  return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, kCudaMemory);
 }
 
 [[noreturn]] void reject(const GstCaps* caps) {
@@ -75,16 +89,16 @@ PixelFormat pixel_format_of(GstVideoFormat format) {
                 std::string("unsupported format ") + gst_video_format_to_string(format));
 }
 
-std::string any_video_caps() { return video_caps(format_names(GstVideoFormatFlags{})); }
-std::string input_caps() { return any_video_caps() + ", interlace-mode=progressive"; }
+std::string any_video_caps() { return video_caps(0); }
+std::string input_caps() { return video_caps(0, ", interlace-mode=progressive"); }
 std::string filter_caps() {
-  return any_video_caps() + ", interlace-mode={progressive, interleaved, mixed}";
+  return video_caps(0, ", interlace-mode={progressive, interleaved, mixed}");
 }
 // A compositor that has seen `interlace-mode` on one pad refuses caps without it on another.
 std::string picture_caps() {
-  return video_caps(format_names(GST_VIDEO_FORMAT_FLAG_RGB)) + ", interlace-mode=progressive";
+  return video_caps(GST_VIDEO_FORMAT_FLAG_RGB, ", interlace-mode=progressive");
 }
-std::string gray16_caps() { return video_caps("GRAY16_LE,GRAY16_BE"); }
+std::string gray16_caps() { return "video/x-raw" + with_formats("GRAY16_LE,GRAY16_BE"); }
 std::string flow_caps() { return kFlowMediaType + any_geometry(); }
 
 Ref<GstCaps> with_geometry_of(const GstCaps* source, const std::string& formats) {
@@ -98,7 +112,8 @@ Ref<GstCaps> with_geometry_of(const GstCaps* source, const std::string& formats)
       const GValue* value = gst_structure_get_value(gst_caps_get_structure(source, i), field);
       if (value) gst_structure_set_value(geometry, field, value);
     }
-    geometries.reset(gst_caps_merge_structure(geometries.release(), geometry));
+    geometries.reset(
+        gst_caps_merge_structure_full(geometries.release(), geometry, gst_caps_features_new_any()));
   }
   return filtered(std::move(geometries), any_size.get());
 }
@@ -110,6 +125,20 @@ Ref<GstCaps> caps_from(const std::string& text) {
 Ref<GstCaps> filtered(Ref<GstCaps> caps, GstCaps* filter) {
   if (!filter) return caps;
   return adopt(gst_caps_intersect_full(filter, caps.get(), GST_CAPS_INTERSECT_FIRST));
+}
+
+bool is_in_cuda_memory(const GstCaps* caps) {
+  return is_in_cuda_memory(gst_caps_get_features(caps, 0));
+}
+
+Ref<GstCaps> preferring_memory_of(const GstCaps* input, Ref<GstCaps> choices) {
+  Ref<GstCaps> alike = adopt(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(choices.get()); ++i) {
+    if (is_in_cuda_memory(gst_caps_get_features(choices.get(), i)) == is_in_cuda_memory(input)) {
+      gst_caps_append(alike.get(), gst_caps_copy_nth(choices.get(), i));
+    }
+  }
+  return gst_caps_is_empty(alike.get()) ? std::move(choices) : std::move(alike);
 }
 
 BufferFormat BufferFormat::of(const GstCaps* caps) {

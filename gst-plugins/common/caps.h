@@ -14,7 +14,7 @@ namespace cellmat {
 /// The core's name for an input format or a picture format.
 cellular::PixelFormat pixel_format_of(GstVideoFormat format);
 
-/// Caps of any size and frame rate, as text.
+/// Caps of any size and frame rate, as text. Colour video may also be in CUDA memory.
 std::string any_video_caps();  ///< Every format that the core reads.
 std::string input_caps();      ///< The same, progressive.
 std::string filter_caps();     ///< Also with both fields in each buffer.
@@ -31,6 +31,12 @@ Ref<GstCaps> with_geometry_of(const GstCaps* source, const std::string& formats)
 
 /// The part of `caps` that a caps query's filter allows, in the filter's order. It may be null.
 Ref<GstCaps> filtered(Ref<GstCaps> caps, GstCaps* filter);
+
+/// For fixed caps.
+bool is_in_cuda_memory(const GstCaps* caps);
+
+/// The choices that stay on the host, or on the GPU, as `input` is; or all, if there are none.
+Ref<GstCaps> preferring_memory_of(const GstCaps* input, Ref<GstCaps> choices);
 
 /// What the buffers on a pad hold.
 struct BufferFormat {

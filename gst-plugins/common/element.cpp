@@ -204,6 +204,7 @@ bool Element::start() noexcept {
 bool Element::stop() noexcept {
   return guard(false, [this] {
     release();
+    sharing_.release();
     set_active_backend(cellular::Backend::automatic);
     return true;
   });

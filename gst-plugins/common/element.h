@@ -9,6 +9,7 @@
 #include <string>
 
 #include "cellular/execution.h"
+#include "common/gpu_sharing.h"
 #include "common/locked.h"
 #include "common/qos.h"
 #include "common/stats.h"
@@ -58,6 +59,7 @@ class Element {
   cellular::Backend active_backend() const { return active_backend_; }
   void set_active_backend(cellular::Backend backend);
 
+  GpuSharing& sharing() { return sharing_; }
   Stats stats() const { return stats_.snapshot(); }
   /// The `qos` property.
   std::atomic<bool> drops_late_frames = true;
@@ -130,6 +132,7 @@ class Element {
   std::atomic<cellular::Backend> active_backend_ = cellular::Backend::automatic;
   Locked<Stats> stats_;
   Qos qos_;
+  GpuSharing sharing_{*this};
   GstClockTime last_pts_ = GST_CLOCK_TIME_NONE;
   GstSegment last_segment_{};
   std::string refusal_;  ///< What is wrong with the settings, if that has been posted.

@@ -39,8 +39,10 @@ bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
   return GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
 }
 
-Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access) : info_(info) {
-  const auto flags = static_cast<GstMapFlags>(int{access} | GST_VIDEO_FRAME_MAP_FLAG_NO_REF);
+Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access, GpuSharing* sharing)
+    : info_(info), gpu_(sharing ? sharing->gpu_for(buffer) : Gpu()) {
+  const auto flags = static_cast<GstMapFlags>(int{access} | GST_VIDEO_FRAME_MAP_FLAG_NO_REF |
+                                              (gpu_ ? Gpu::kMapFlag : 0));
   if (!meta_agrees(buffer, info) || !gst_video_frame_map(&frame_, &info, buffer, flags)) {
     reject(buffer, info);
   }
@@ -48,9 +50,13 @@ Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access) : 
     gst_video_frame_unmap(&frame_);
     reject(buffer, info);
   }
+  if (gpu_) gpu_.take_over(buffer, access);
 }
 
-Frame::~Frame() { gst_video_frame_unmap(&frame_); }
+Frame::~Frame() {
+  if (gpu_) gpu_.hand_back(frame_.buffer);
+  gst_video_frame_unmap(&frame_);
+}
 
 int Frame::first_component(int plane) const {
   int components[GST_VIDEO_MAX_COMPONENTS];
@@ -76,6 +82,7 @@ cellular::Image Frame::image(const GstVideoRectangle& part) const {
   cellular::Image image{.format = pixel_format_of(GST_VIDEO_INFO_FORMAT(&info_)),
                         .width = part.w,
                         .height = part.h,
+                        .memory = memory(),
                         .matrix = matrix_of(info_.colorimetry.matrix),
                         .full_range = info_.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255};
   // By component, since YV12 stores V before U.

@@ -17,14 +17,18 @@ bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info);
 class Frame {
  public:
   /// Takes no reference, so the buffer stays writable. Throws Failure if it does not hold what
-  /// `info` describes.
-  Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access);
+  /// `info` describes. It is mapped on the host, unless `sharing` can work on it where it is.
+  Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access,
+        GpuSharing* sharing = nullptr);
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
   ~Frame();
 
   const GstVideoInfo& info() const { return info_; }
 
+  cellular::Memory memory() const {
+    return gpu_ ? cellular::Memory::device : cellular::Memory::host;
+  }
   GstBuffer* buffer() const { return frame_.buffer; }
   GstVideoFrame* get() { return &frame_; }
   const GstVideoFrame* get() const { return &frame_; }
@@ -42,7 +46,7 @@ class Frame {
   cellular::View<T> plane(int index) const {
     const int component = first_component(index);
     return {static_cast<T*>(frame_.data[index]), GST_VIDEO_INFO_COMP_WIDTH(&info_, component),
-            GST_VIDEO_INFO_COMP_HEIGHT(&info_, component), frame_.info.stride[index]};
+            GST_VIDEO_INFO_COMP_HEIGHT(&info_, component), frame_.info.stride[index], memory()};
   }
 
  private:
@@ -51,6 +55,7 @@ class Frame {
 
   GstVideoInfo info_;  ///< As the caps say. The frame's own may be larger.
   GstVideoFrame frame_{};
+  Gpu gpu_;  ///< Empty on the host.
 };
 
 /// Where the result for a frame goes.
@@ -58,9 +63,10 @@ struct Target {
   Output output;
   GstBuffer* buffer;  ///< Writable. For a meta, it is the frame's own.
   const BufferFormat& format;
+  GpuSharing& sharing;
 
   /// For a picture, or raw grey.
-  Frame map() const { return {buffer, format.video.value(), GST_MAP_WRITE}; }
+  Frame map() const { return {buffer, format.video.value(), GST_MAP_WRITE, &sharing}; }
 };
 
 /// Any buffer, mapped for writing for as long as this object lives.

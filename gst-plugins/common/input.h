@@ -27,7 +27,7 @@ struct Arrival {
 
   /// GstAggregator turns a GAP event into an empty buffer.
   bool is_gap() const;
-  Frame map() const { return {buffer.get(), info, GST_MAP_READ}; }
+  Frame map(GpuSharing& sharing) const { return {buffer.get(), info, GST_MAP_READ, &sharing}; }
 };
 
 class Input {

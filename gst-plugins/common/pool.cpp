@@ -6,6 +6,7 @@
 #include <new>
 
 #include "common/caps.h"
+#include "common/element.h"
 
 namespace cellmat {
 namespace {
@@ -31,16 +32,39 @@ bool has_video_meta(GstQuery* query) {
   return gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
 }
 
-bool configure(const PoolOffer& offer, GstCaps* caps, bool with_video_meta) {
+bool configure(const PoolOffer& offer, GstCaps* caps, bool with_video_meta, const Gpu& gpu = {}) {
   GstStructure* config = gst_buffer_pool_get_config(offer.pool.get());
   gst_buffer_pool_config_set_params(config, caps, offer.size, offer.min_buffers, offer.max_buffers);
   if (with_video_meta) gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (gpu) gpu.offer_stream(config);
   return gst_buffer_pool_set_config(offer.pool.get(), config);
+}
+
+// Configuring a pool of CUDA memory allocates a frame, to learn its size.
+bool configure_on_gpu(PoolOffer& offer, GstCaps* caps, const Gpu& gpu) {
+  if (!gpu.owns(offer.pool.get()) || !configure(offer, caps, true, gpu)) return false;
+  GstStructure* config = gst_buffer_pool_get_config(offer.pool.get());
+  gst_buffer_pool_config_get_params(config, nullptr, &offer.size, nullptr, nullptr);
+  gst_structure_free(config);
+  return true;
+}
+
+PoolOffer gpu_pool(PoolOffer offer, GstCaps* caps, const Gpu& gpu) {
+  if (configure_on_gpu(offer, caps, gpu)) return offer;
+  offer = {gpu.new_pool(), offer.size};
+  if (configure_on_gpu(offer, caps, gpu)) return offer;
+  throw Failure(GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+                "GPU " + std::to_string(gpu.device()) + " has no room for a frame");
+}
+
+void add_offer(GstQuery* query, const PoolOffer& offer) {
+  gst_query_add_allocation_pool(query, offer.pool.get(), offer.size, offer.min_buffers,
+                                offer.max_buffers);
 }
 
 }  // namespace
 
-void decide_pool(GstQuery* query) {
+void decide_pool(GstQuery* query, GpuSharing& sharing) {
   GstCaps* caps = nullptr;
   gst_query_parse_allocation(query, &caps, nullptr);
   const BufferFormat format = BufferFormat::of(caps);
@@ -49,14 +73,16 @@ void decide_pool(GstQuery* query) {
 
   PoolOffer offer = first_offer(query);
   offer.size = format.video ? std::max(offer.size, size) : size;
-  if (!offer.pool || !configure(offer, caps, with_video_meta)) {
+  if (is_in_cuda_memory(caps)) {
+    const Gpu gpu = sharing.gpu_for_output(offer.pool.get());
+    offer = gpu_pool(std::move(offer), caps, gpu);
+  } else if (!offer.pool || !configure(offer, caps, with_video_meta)) {
     offer = {adopt(format.video ? gst_video_buffer_pool_new() : gst_buffer_pool_new()), size};
     configure(offer, caps, with_video_meta);
   }
 
   remove_pools(query);
-  gst_query_add_allocation_pool(query, offer.pool.get(), offer.size, offer.min_buffers,
-                                offer.max_buffers);
+  add_offer(query, offer);
 }
 
 void remove_pools(GstQuery* query) {
@@ -65,9 +91,16 @@ void remove_pools(GstQuery* query) {
   }
 }
 
-void accept_video_meta(GstQuery* query) {
-  if (has_video_meta(query)) return;
-  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+void propose_pool(GstQuery* query, GpuSharing& sharing) {
+  if (!has_video_meta(query)) {
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+  }
+  GstCaps* caps = nullptr;
+  gst_query_parse_allocation(query, &caps, nullptr);
+  if (!caps || !is_in_cuda_memory(caps)) return;
+  if (const Gpu gpu = sharing.gpu_for_input()) {
+    add_offer(query, gpu_pool({nullptr, static_cast<guint>(video_info_of(caps).size)}, caps, gpu));
+  }
 }
 
 bool ask_downstream(GstPad* source, GstQuery* query) {

@@ -3,18 +3,20 @@
 
 #include <gst/gst.h>
 
+#include "common/gpu_sharing.h"
 #include "common/ref.h"
 
 namespace cellmat {
 
 /// Leaves a configured pool first in an allocation query that downstream has answered: downstream's
 /// own if it will take the configuration, so that a sink need not copy.
-void decide_pool(GstQuery* query);
+void decide_pool(GstQuery* query, GpuSharing& sharing);
 
 void remove_pools(GstQuery* query);
 
-/// Tells upstream that any strides and plane offsets will do.
-void accept_video_meta(GstQuery* query);
+/// Tells upstream that any strides and plane offsets will do. For CUDA memory it also offers a
+/// pool, through which upstream can share the stream.
+void propose_pool(GstQuery* query, GpuSharing& sharing);
 
 /// Answers upstream for an element that passes its frames on through `source`: downstream chooses,
 /// but may not ask for a crop meta, which the element would not follow.

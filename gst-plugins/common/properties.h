@@ -104,7 +104,8 @@ class Properties {
     all_.push_back({g_param_spec_string(text.name, text.nick, text.blurb, nullptr, kFlags),
                     [field](Settings& settings, const GValue* value) {
                       Location& location = *field(settings);
-                      location = {.times_set = location.times_set + 1};
+                      ++location.times_set;
+                      location.path.reset();
                       if (const char* given = g_value_get_string(value)) location.path = given;
                     },
                     [field](Settings& settings, GValue* value) {

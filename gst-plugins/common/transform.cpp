@@ -65,6 +65,12 @@ struct TransformFunctions {
     });
   }
 
+  static GstCaps* fixate_caps(GstBaseTransform* base, GstPadDirection direction, GstCaps* fixed,
+                              GstCaps* choices) {
+    return parent_class().fixate_caps(base, direction, fixed,
+                                      preferring_memory_of(fixed, adopt(choices)).release());
+  }
+
   static gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* output) {
     return self_of(base).guard(false, [&] {
       self_of(base).set_caps(input, output);
@@ -74,13 +80,15 @@ struct TransformFunctions {
 
   static gboolean propose_allocation(GstBaseTransform* base, GstQuery* decided, GstQuery* query) {
     if (!decided) return ask_downstream(base->srcpad, query);
-    accept_video_meta(query);
-    return TRUE;
+    return self_of(base).guard(false, [&] {
+      propose_pool(query, self_of(base).sharing());
+      return true;
+    });
   }
 
   static gboolean decide_allocation(GstBaseTransform* base, GstQuery* query) {
     return self_of(base).guard(false, [&] {
-      decide_pool(query);
+      decide_pool(query, self_of(base).sharing());
       return true;
     });
   }
@@ -96,6 +104,7 @@ struct TransformFunctions {
 
   static gboolean query(GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
     Transform& self = self_of(base);
+    if (self.sharing().answer(query)) return TRUE;
     const auto answer = [&] { return parent_class().query(base, direction, query); };
     if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return self.with_output_held(answer);
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) self.end_run();
@@ -151,6 +160,7 @@ void Transform::override_virtual_functions(gpointer klass) {
   table.start = TransformFunctions::start;
   table.stop = TransformFunctions::stop;
   table.transform_caps = TransformFunctions::transform_caps;
+  table.fixate_caps = TransformFunctions::fixate_caps;
   table.set_caps = TransformFunctions::set_caps;
   table.propose_allocation = TransformFunctions::propose_allocation;
   table.decide_allocation = TransformFunctions::decide_allocation;
@@ -235,7 +245,8 @@ GstFlowReturn Transform::next_output(Ref<GstBuffer>& output) {
 void Transform::transform(GstBuffer* input, GstBuffer* output) {
   const bool follows = std::exchange(follows_, true);
   measure(input, [&] {
-    process(Frame(input, input_info_, GST_MAP_READ), follows, {output_, output, output_format_});
+    process(Frame(input, input_info_, GST_MAP_READ, &sharing()), follows,
+            {output_, output, output_format_, sharing()});
   });
 }
 
@@ -247,7 +258,7 @@ void Transform::end_run() {
     GstFlowReturn flow = next_output(output);
     if (flow == GST_FLOW_OK) {
       flow = guard(GST_FLOW_ERROR, [&] {
-        drain({output_, output.get(), output_format_});
+        drain({output_, output.get(), output_format_, sharing()});
         return gst_pad_push(base()->srcpad, output.release());
       });
     }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gst-plugins/support/files.h"
+#include "support/folders.h"
 
 namespace cellmat::testing {
 namespace {
@@ -18,8 +19,10 @@ class Samples : public ::testing::Test {
 
   /// What the command prints. The samples are on its path.
   static std::string run(const std::string& command, bool succeeds = true) {
-    const int status = std::system(
-        ("export PATH='" SAMPLES_PATH "':\"$PATH\"; " + command + " >log 2>&1").c_str());
+    const int status = std::system(("export PATH='" SOURCE_FOLDER "/samples/gstreamer:" +
+                                    cellular::testing::in_build("samples") + "':\"$PATH\"; " +
+                                    command + " >log 2>&1")
+                                       .c_str());
     gchar* log = nullptr;
     g_file_get_contents("log", &log, nullptr, nullptr);
     EXPECT_EQ(status == 0, succeeds) << log;

@@ -1,0 +1,173 @@
+#include "common/gpu.h"
+
+#include <gst/cuda/gstcudabufferpool.h>
+#include <gst/cuda/gstcudautils.h>
+
+#include "cellular/execution.h"
+
+#define CELLMAT_HAS_STREAMS GST_CHECK_VERSION(1, 24, 0)
+
+namespace cellmat {
+namespace {
+
+static_assert(Gpu::kMapFlag == GST_MAP_CUDA);
+
+bool load_driver() {
+  static const bool is_loaded = [] {
+    if (!gst_cuda_load_library()) return false;
+    gst_cuda_memory_init_once();
+    return true;
+  }();
+  return is_loaded;
+}
+
+// The one that has been set on the element, if it is on this device.
+Ref<GstCudaContext> given_context(GstElement* element, int device) {
+  const Ref<GstContext> given = adopt(gst_element_get_context(element, GST_CUDA_CONTEXT_TYPE));
+  GstCudaContext* context = nullptr;
+  gst_cuda_handle_set_context(element, given.get(), device, &context);
+  return adopt(context);
+}
+
+// In GStreamer's order. gst_cuda_ensure_element_context would need a lock to be held while
+// neighbours are asked, which may be asking too.
+Ref<GstCudaContext> find_context(GstElement* element, int device) {
+  struct Search {
+    int device;
+    Ref<GstCudaContext> found;
+  } search{device, given_context(element, device)};
+  const auto ask_peer = [](GstElement* self, GstPad* pad, gpointer data) {
+    auto& [wanted, found] = *static_cast<Search*>(data);
+    const Ref<GstQuery> query = adopt(gst_query_new_context(GST_CUDA_CONTEXT_TYPE));
+    GstContext* answer = nullptr;
+    if (gst_pad_peer_query(pad, query.get())) gst_query_parse_context(query.get(), &answer);
+    if (answer) gst_element_set_context(self, answer);
+    found = given_context(self, wanted);
+    return gboolean{found == nullptr};
+  };
+  if (!search.found) gst_element_foreach_src_pad(element, ask_peer, &search);
+  if (!search.found) gst_element_foreach_sink_pad(element, ask_peer, &search);
+  if (search.found) return std::move(search.found);
+
+  gst_element_post_message(
+      element, gst_message_new_need_context(GST_OBJECT(element), GST_CUDA_CONTEXT_TYPE));
+  if (Ref<GstCudaContext> given = given_context(element, device)) return given;
+
+  Ref<GstCudaContext> made = adopt(gst_cuda_context_new(device));
+  if (!made) return nullptr;
+  GstContext* announcement = gst_context_new_cuda_context(made.get());
+  gst_element_set_context(element, announcement);
+  gst_element_post_message(element,
+                           gst_message_new_have_context(GST_OBJECT(element), announcement));
+  return made;
+}
+
+GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
+  GstMemory* memory =
+      gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : nullptr;
+  return gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : nullptr;
+}
+
+}  // namespace
+
+struct Gpu::Share {
+  Ref<GstCudaContext> context;
+  int device;
+#if CELLMAT_HAS_STREAMS
+  struct Drop {
+    void operator()(GstCudaStream* owned) const { gst_cuda_stream_unref(owned); }
+  };
+  using Stream = std::unique_ptr<GstCudaStream, Drop>;
+  Stream stream{gst_cuda_stream_new(context.get())};
+
+  // A stream that has failed fails the next frame, which can say so.
+  void wait_for(GstCudaStream* busy) const {
+    if (!gst_cuda_context_push(context.get())) return;
+    CuStreamSynchronize(gst_cuda_stream_get_handle(busy));
+    gst_cuda_context_pop(nullptr);
+  }
+#endif
+};
+
+bool has_cuda_memory() { return true; }
+
+bool is_cuda_memory(GstBuffer* buffer) { return cuda_memory_of(buffer) != nullptr; }
+
+Gpu Gpu::find(GstElement* element, int device) {
+  if (!cellular::why_no_cuda(device).empty() || !load_driver()) return {};
+  Ref<GstCudaContext> context = find_context(element, device);
+  return context ? Gpu(std::make_shared<Share>(Share{std::move(context), device})) : Gpu();
+}
+
+int Gpu::device() const { return share_->device; }
+
+void* Gpu::context_handle() const {
+  return share_ ? gst_cuda_context_get_handle(share_->context.get()) : nullptr;
+}
+
+bool Gpu::answer(GstElement* element, GstQuery* query) const {
+  return share_ && GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
+         gst_cuda_handle_context_query(element, query, share_->context.get());
+}
+
+bool Gpu::owns(GstBuffer* buffer) const {
+  const GstCudaMemory* memory = share_ ? cuda_memory_of(buffer) : nullptr;
+  return memory && memory->context == share_->context.get();
+}
+
+bool Gpu::owns(GstBufferPool* pool) const {
+  return share_ && GST_IS_CUDA_BUFFER_POOL(pool) &&
+         GST_CUDA_BUFFER_POOL_CAST(pool)->context == share_->context.get();
+}
+
+Ref<GstBufferPool> Gpu::new_pool() const {
+  return adopt(gst_cuda_buffer_pool_new(share_->context.get()));
+}
+
+#if CELLMAT_HAS_STREAMS
+
+Gpu Gpu::joining(GstBufferPool* pool) const {
+  if (!owns(pool)) return *this;
+  GstStructure* config = gst_buffer_pool_get_config(pool);
+  Share::Stream theirs(gst_buffer_pool_config_get_cuda_stream(config));
+  gst_structure_free(config);
+  if (!theirs || theirs == share_->stream) return *this;
+  auto* context = static_cast<GstCudaContext*>(gst_object_ref(share_->context.get()));
+  return Gpu(std::make_shared<Share>(Share{adopt(context), share_->device, std::move(theirs)}));
+}
+
+void* Gpu::stream_handle() const {
+  return share_ ? gst_cuda_stream_get_handle(share_->stream.get()) : nullptr;
+}
+
+void Gpu::offer_stream(GstStructure* config) const {
+  if (Share::Stream(gst_buffer_pool_config_get_cuda_stream(config)) || !share_->stream) return;
+  gst_buffer_pool_config_set_cuda_stream(config, share_->stream.get());
+}
+
+// A memory's flags say whether it is still being written, but not whether it is being read.
+void Gpu::take_over(GstBuffer* buffer, GstMapFlags access) const {
+  GstCudaMemory* memory = cuda_memory_of(buffer);
+  GstCudaStream* theirs = gst_cuda_memory_get_stream(memory);
+  if (theirs == share_->stream.get()) return;
+  access == GST_MAP_READ ? gst_cuda_memory_sync(memory) : share_->wait_for(theirs);
+}
+
+void Gpu::hand_back(GstBuffer* buffer) const noexcept {
+  if (gst_cuda_memory_get_stream(cuda_memory_of(buffer)) == share_->stream.get()) return;
+  share_->wait_for(share_->stream.get());
+}
+
+#else  // Each element has finished with a buffer before it lets go, as the core does.
+
+// NOLINTBEGIN(readability-convert-member-functions-to-static)
+Gpu Gpu::joining(GstBufferPool* /*pool*/) const { return *this; }
+void* Gpu::stream_handle() const { return nullptr; }
+void Gpu::offer_stream(GstStructure* /*config*/) const {}
+void Gpu::take_over(GstBuffer* /*buffer*/, GstMapFlags /*access*/) const {}
+void Gpu::hand_back(GstBuffer* /*buffer*/) const noexcept {}
+// NOLINTEND(readability-convert-member-functions-to-static)
+
+#endif
+
+}  // namespace cellmat
