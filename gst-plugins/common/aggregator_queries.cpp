@@ -20,7 +20,10 @@ bool Aggregator::sink_query(GstAggregatorPad* pad, GstQuery* query) {
   if (gst_query_type_get_flags(GST_QUERY_TYPE(query)) & GST_QUERY_TYPE_SERIALIZED && !catch_up(pad))
     return false;
   switch (GST_QUERY_TYPE(query)) {
-    case GST_QUERY_CAPS: return answer_caps_query(query, sink_caps(pad));
+    case GST_QUERY_CAPS:
+      answer_caps_query(query, sink_caps(pad));
+      if (active_backend() == cellular::Backend::cuda) put_cuda_memory_first(query);
+      return true;
     case GST_QUERY_ALLOCATION:
       if (pad == main_pad_ && output() == Output::meta) return ask_downstream(source_pad(), query);
       propose_pool(query, sharing());

@@ -74,6 +74,16 @@ bool is_in_cuda_memory(const GstCapsFeatures* features) {
   return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, kCudaMemory);
 }
 
+Ref<GstCaps> part_of(const GstCaps* caps, bool in_cuda_memory) {
+  Ref<GstCaps> part = adopt(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (is_in_cuda_memory(gst_caps_get_features(caps, i)) == in_cuda_memory) {
+      gst_caps_append(part.get(), gst_caps_copy_nth(caps, i));
+    }
+  }
+  return part;
+}
+
 [[noreturn]] void reject(const GstCaps* caps) {
   throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
                 "incomplete or oversized caps: " + text_of(caps));
@@ -132,13 +142,16 @@ bool is_in_cuda_memory(const GstCaps* caps) {
 }
 
 Ref<GstCaps> preferring_memory_of(const GstCaps* input, Ref<GstCaps> choices) {
-  Ref<GstCaps> alike = adopt(gst_caps_new_empty());
-  for (guint i = 0; i < gst_caps_get_size(choices.get()); ++i) {
-    if (is_in_cuda_memory(gst_caps_get_features(choices.get(), i)) == is_in_cuda_memory(input)) {
-      gst_caps_append(alike.get(), gst_caps_copy_nth(choices.get(), i));
-    }
-  }
+  Ref<GstCaps> alike = part_of(choices.get(), is_in_cuda_memory(input));
   return gst_caps_is_empty(alike.get()) ? std::move(choices) : std::move(alike);
+}
+
+void put_cuda_memory_first(GstQuery* answered) {
+  GstCaps* answer = nullptr;
+  gst_query_parse_caps_result(answered, &answer);
+  const Ref<GstCaps> sorted = part_of(answer, true);
+  gst_caps_append(sorted.get(), part_of(answer, false).release());
+  gst_query_set_caps_result(answered, sorted.get());
 }
 
 BufferFormat BufferFormat::of(const GstCaps* caps) {

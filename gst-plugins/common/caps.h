@@ -38,6 +38,10 @@ bool is_in_cuda_memory(const GstCaps* caps);
 /// The choices that stay on the host, or on the GPU, as `input` is; or all, if there are none.
 Ref<GstCaps> preferring_memory_of(const GstCaps* input, Ref<GstCaps> choices);
 
+/// Moves CUDA memory to the front of a caps query's answer, even against the filter's order.
+/// `cudaupload` lists system memory first, and would otherwise leave the frames there.
+void put_cuda_memory_first(GstQuery* answered);
+
 /// What the buffers on a pad hold.
 struct BufferFormat {
   int width = 0;

@@ -111,6 +111,10 @@ struct TransformFunctions {
     if (!answer()) return FALSE;
     self.qos().observe(query);
     if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) self.latency_.add_to(query);
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK &&
+        self.active_backend() == cellular::Backend::cuda) {
+      put_cuda_memory_first(query);
+    }
     return TRUE;
   }
 

@@ -73,14 +73,14 @@ INSTANTIATE_TEST_SUITE_P(, EveryElementOnTheGpu,
 TEST_P(EveryElementOnTheGpu, GivesWhatTheCpuDoesInEitherMemory) {
   const std::string on_host = " ! video/x-raw" + result() + kSink;
   const std::string on_gpu = kOnTheGpu + result() + " ! cudadownload" + on_host;
+  const std::string uploaded = std::string(" ! cudaupload") + kOnTheGpu;
   for (const char* format : {"NV12", "P010_10LE", "RGBA"}) {
     SCOPED_TRACE(format);
     const auto expected = frames_of(line(element() + " backend=cpu", format, "", on_host));
     EXPECT_TRUE(frames_of(line(element(), format, " ! cudaupload", on_gpu)) == expected);
     if (format != std::string("NV12")) continue;
     EXPECT_TRUE(frames_of(line(element(), format, "", on_host)) == expected);
-    EXPECT_TRUE(frames_of(line(element() + " backend=cpu", format, " ! cudaupload", on_gpu)) ==
-                expected);
+    EXPECT_TRUE(frames_of(line(element() + " backend=cpu", format, uploaded, on_gpu)) == expected);
     if (GetParam() == "stackfilter") continue;
     EXPECT_TRUE(frames_of(line(element(), format, "", on_gpu)) == expected);
     EXPECT_TRUE(frames_of(line(element(), format, " ! cudaupload", on_host)) == expected);
