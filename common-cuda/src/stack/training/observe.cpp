@@ -53,9 +53,15 @@ SortingNetwork sorting_network(int count) {
   return network;
 }
 
-int device_teams(int samples) {
-  if (samples > kMaxDenseSamples) return kDeviceTeams;
-  return min(kDeviceTeams, kMostTableBytes / static_cast<int>(sizeof(int64_t)) >> samples);
+// No more than the largest frame has tiles.
+int device_teams(const Footage& footage, int samples) {
+  int tiles = 1;
+  for (const Footage::Clip& clip : footage.clips()) {
+    tiles = max(tiles, ceil_div(clip[0].width, ObserveWindows::kWidth) * clip[0].height);
+  }
+  const int teams = min(tiles, kDeviceTeams);
+  if (samples > kMaxDenseSamples) return teams;
+  return min(teams, kMostTableBytes / static_cast<int>(sizeof(int64_t)) >> samples);
 }
 
 class Observer {
@@ -63,7 +69,7 @@ class Observer {
   Observer(const Lesson& lesson, const Survey& survey, Progress& progress)
       : lesson_(lesson), survey_(survey), progress_(progress), workspace_(lesson.executor) {
     const auto* const host = dynamic_cast<const HostExecutor*>(&lesson.executor);
-    kernel_.teams = host != nullptr ? host->workers() : device_teams(samples_);
+    kernel_.teams = host != nullptr ? host->workers() : device_teams(lesson.clean, samples_);
     kernel_.folds = survey.folds;
     kernel_.is_squared = survey.loss == StackLoss::mse;
     kernel_.network = sorting_network(samples_);
