@@ -40,8 +40,9 @@ class Check {
     const CudaDevice device = cuda_devices().at(settings_.device);
     std::printf("GPU: %s (sm_%d)\n", device.name.c_str(), device.architecture);
     std::string faults;
-    for (const std::string& fault : nonconforming_lane_operations(*gpu()))
+    for (const std::string& fault : nonconforming_lane_operations(*gpu())) {
       faults += " [" + fault + "]";
+    }
     report("lane operations", faults);
     for (const Scenario& scenario : scenarios()) {
       if (chosen(scenario)) report(scenario.name, differences(scenario));

@@ -14,15 +14,18 @@ cuda_check = executable('cellmat-cuda-check', dependencies: check_program)
 test('CUDA equals the CPU', cuda_check, timeout: 900, suite: 'cuda', is_parallel: false)
 
 # So that a fault of the program itself is not found only where there is a GPU.
-test('CUDA check on the simulated GPU',
-     executable('simulated-cuda-check', dependencies: [check_program, on_simulated_gpu]),
-     args: ['--largest', '80', '--repeats', '1', '--profile'], timeout: 900, suite: 'cuda')
+simulated_check = executable('simulated-cuda-check', dependencies: [check_program, on_simulated_gpu])
+foreach part, arguments : {'compares': ['--repeats', '0'],
+                           'times': ['--repeats', '1', '--profile', '--only', 'superpixels_fast']}
+  test('CUDA check @0@ on the simulated GPU'.format(part), simulated_check,
+       args: ['--largest', '80', arguments], timeout: 900, suite: 'cuda')
+endforeach
 
 test('CUDA executor on the simulated GPU',
      executable('cuda_test', 'executor_test.cpp', 'faults_test.cpp',
                 dependencies: [open_core, on_simulated_gpu, gtest, gmock],
                 override_options: test_options),
-     timeout: 900, suite: 'cuda')
+     timeout: 900, suite: ['cuda', 'address'])
 
 test('no kernel spills', files('resources.sh'), args: meson.project_build_root() / 'common-cuda',
      depends: cuda_kernel_objects, suite: 'cuda')

@@ -15,8 +15,10 @@ Scenario timed(const char* name, Preset preset) {
     const MovingScene scene = moving_scene(size, {1.3F, -0.6F}, {-fast, fast / 2});
     auto estimator = std::make_shared<FlowEstimator>(FlowOptions{.effort = FlowEffort::of(preset)},
                                                      rig.execution());
-    return [estimator, frame = rig.image(scene.first), other = rig.image(scene.second),
-            outputs = FlowOutputs{.flow = rig.output<FlowVector>(size)}]() mutable {
+    const FlowOutputs outputs{.flow = rig.output<FlowVector>(size)};
+    Image other = rig.image(scene.second);
+    estimator->next(other, outputs);
+    return [=, frame = rig.image(scene.first)]() mutable {
       estimator->next(frame, outputs);
       std::swap(frame, other);
     };
