@@ -40,6 +40,7 @@ cellular::DenoisingScore score_of(const cv::Mat& image, const cv::Mat& truth,
 
 void denoise(const DenoiseRequest& request) {
   cellular::StackDenoiser denoiser(find_filter(request.filter), request.execution);
+  require_writable(request.output);
   const cv::Mat image = read_image(request.input);
   const cellular::SampleFormat format = format_for(image, request.input, request.format);
   const cv::Mat truth = request.truth.empty() ? cv::Mat() : read_image(request.truth);
@@ -52,7 +53,7 @@ void denoise(const DenoiseRequest& request) {
   if (!truth.empty()) scores.emplace_back("noisy", score_of(image, truth, format));
   with_views([&](auto view) { denoiser.apply(view, view, format); }, image);
   if (!truth.empty()) scores.emplace_back("denoised", score_of(image, truth, format));
-  write_whole(request.output, encode_image(request.output, image));
+  write_all({{request.output, encode_image(request.output, image)}});
 
   if (denoiser.filter().is_temporal()) {
     std::cerr << "cellmat: warning: this filter is made for video, and may leave most of one "

@@ -1,5 +1,4 @@
 #include <memory>
-#include <opencv2/imgproc.hpp>
 
 #include "cellular/error.h"
 #include "energies.h"
@@ -21,36 +20,15 @@ void check_outputs(const FlowRequest& request) {
   require_flow_name(request.output);
   require_image_format(request.picture, CV_8UC3);
   require_image_format(request.mask, CV_8UC1);
-  require_outputs({request.output, request.picture, request.mask},
-                  {request.first, request.second, request.truth});
-  require_outputs({request.picture, request.mask}, {request.initial});
-}
-
-cv::Mat read_frame(const std::string& path) {
-  cv::Mat frame = read_image(path);
-  if (frame.channels() == 4) cv::cvtColor(frame, frame, cv::COLOR_BGRA2BGR);
-  return frame;
-}
-
-// Grey with alpha, or with a palette, is read as colour.
-cv::Mat grey_if_it_is(const cv::Mat& frame) {
-  std::vector<cv::Mat> channels;
-  cv::split(frame, channels);
-  for (const cv::Mat& channel : channels) {
-    if (cv::norm(channel, channels[0], cv::NORM_INF) > 0) return frame;
-  }
-  return channels[0];
+  require_outputs({request.output, request.picture, request.mask});
 }
 
 // In the order in which the flow runs.
 std::array<cv::Mat, 2> read_frames(const FlowRequest& request) {
-  cv::Mat first = read_frame(request.first);
-  cv::Mat second = read_frame(request.second);
+  cv::Mat first = read_image(request.first);
+  cv::Mat second = read_image(request.second);
   require_same_size(request.first, first, request.second, second);
-  if (first.channels() != second.channels()) {
-    first = grey_if_it_is(first);
-    second = grey_if_it_is(second);
-  }
+  make_plain(first, second);
   if (first.type() != second.type()) {
     const auto kind = [](const std::string& path, const cv::Mat& frame) {
       return cv::format("'%s' is %zu-bit %s", path.c_str(), 8 * frame.elemSize1(),

@@ -7,7 +7,7 @@
 #include "cellular/error.h"
 #include "cellular/files.h"
 #include "image_files.h"
-#include "options.h"
+#include "text.h"
 
 namespace cellmat {
 namespace {
@@ -25,28 +25,6 @@ struct FloHeader {
 constexpr double kZero = 32768;
 constexpr double kSteps = 64;
 constexpr float kUnknown = 1e10;
-
-// OpenCV's reader gives no cause, and believes whatever size the header claims.
-cv::Mat2f read_flo(const std::string& path) {
-  const auto refusal = [&](const std::string& cause) {
-    return cellular::FileError("cannot read '" + path + "': " + cause);
-  };
-  const std::string bytes =
-      cellular::read_file(path, size_t{8} * cellular::kMaxImagePixels + sizeof(FloHeader));
-  FloHeader header;
-  if (bytes.size() < sizeof header || !bytes.starts_with("PIEH"))
-    throw refusal("it is not a .flo file");
-  std::memcpy(static_cast<void*>(&header), bytes.data(), sizeof header);
-  const size_t size = bytes.size() - sizeof header;
-  if (header.width <= 0 || header.height <= 0 || size % sizeof(cv::Vec2f) != 0 ||
-      size / sizeof(cv::Vec2f) != static_cast<size_t>(header.width) * header.height) {
-    throw refusal(cv::format("it claims %dx%d pixels but has %zu bytes of them", header.width,
-                             header.height, size));
-  }
-  cv::Mat2f flow(header.height, header.width);
-  std::memcpy(flow.data, bytes.data() + sizeof header, size);
-  return flow;
-}
 
 cv::Mat2f read_png(const std::string& path) {
   const cv::Mat image = read_any_image(path);
@@ -83,9 +61,32 @@ void require_flow_name(const std::string& path) {
   throw cellular::InvalidArgument("'" + path + "' is to hold flow, so it must end in .flo or .png");
 }
 
+// OpenCV's reader gives no cause, and believes whatever size the header claims.
+cv::Mat2f parse_flo(const std::string& path, std::string_view bytes) {
+  const auto refusal = [&](const std::string& cause) {
+    return cellular::FileError("cannot read '" + path + "': " + cause);
+  };
+  FloHeader header;
+  if (bytes.size() < sizeof header || !bytes.starts_with("PIEH")) {
+    throw refusal("it is not a .flo file");
+  }
+  std::memcpy(static_cast<void*>(&header), bytes.data(), sizeof header);
+  const size_t size = bytes.size() - sizeof header;
+  if (header.width <= 0 || header.height <= 0 || size % sizeof(cv::Vec2f) != 0 ||
+      size / sizeof(cv::Vec2f) != static_cast<size_t>(header.width) * header.height) {
+    throw refusal(cv::format("it claims %dx%d pixels but has %zu bytes of them", header.width,
+                             header.height, size));
+  }
+  cv::Mat2f flow(header.height, header.width);
+  std::memcpy(flow.data, bytes.data() + sizeof header, size);
+  return flow;
+}
+
 cv::Mat2f read_flow(const std::string& path) {
   require_flow_name(path);
-  return extension_of(path) == ".flo" ? read_flo(path) : read_png(path);
+  if (extension_of(path) == ".png") return read_png(path);
+  constexpr size_t kMostBytes = sizeof(FloHeader) + sizeof(cv::Vec2f) * cellular::kMaxImagePixels;
+  return parse_flo(path, cellular::read_file(path, kMostBytes));
 }
 
 std::string encode_flow(const std::string& path, const cv::Mat2f& flow) {

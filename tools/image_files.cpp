@@ -1,17 +1,17 @@
 #include "image_files.h"
 
 #include <algorithm>
-#include <climits>
 #include <cstring>
 #include <filesystem>
 #include <iostream>
 #include <opencv2/imgcodecs.hpp>
 #include <utility>
 
+#include "captured_stderr.h"
 #include "cellular/error.h"
 #include "cellular/files.h"
-#include "options.h"
-#include "silent_stderr.h"
+#include "decoding.h"
+#include "text.h"
 
 namespace cellmat {
 namespace {
@@ -20,17 +20,13 @@ namespace {
   throw cellular::FileError(std::string("cannot ") + verb + " '" + path + "': " + cause);
 }
 
-// Empty on failure.
-cv::Mat decode(cv::InputArray bytes) try {
-  const SilentStderr silence;
-  return cv::imdecode(bytes, cv::IMREAD_UNCHANGED);
-} catch (const cv::Exception&) {
-  return {};
-}
+// OpenCV counts a buffer's bytes in an int.
+constexpr size_t kMaxImageFileBytes = 2'000'000'000;
+constexpr int kTrialSide = 64;  // JPEG 2000 refuses much less.
 
 // Empty on failure.
 std::vector<uchar> encode(const std::string& extension, const cv::Mat& image) try {
-  const SilentStderr silence;
+  const CapturedStderr silence;
   std::vector<uchar> bytes;
   return cv::imencode(extension, image, bytes) ? bytes : std::vector<uchar>();
 } catch (const cv::Exception&) {
@@ -41,11 +37,10 @@ bool has_alpha(const cv::Mat& image) { return image.channels() % 2 == 0; }
 
 }  // namespace
 
-cv::Mat read_any_image(const std::string& path) {
-  std::string bytes = cellular::read_file(path, INT_MAX);
-  cv::Mat image = decode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()));
-  if (image.empty()) fail("read", path, "it is not an image, or is damaged");
-  return image;
+cv::Mat read_any_image(const std::string& path) try {
+  return decode_image(cellular::read_file(path, kMaxImageFileBytes));
+} catch (const cellular::InvalidArgument& error) {
+  fail("read", path, error.what());
 }
 
 cv::Mat read_image(const std::string& path) {
@@ -57,20 +52,27 @@ cv::Mat read_image(const std::string& path) {
 }
 
 std::string encode_image(const std::string& path, const cv::Mat& image) {
-  if (!cv::haveImageWriter(path)) fail("write", path, "its extension names no image format");
-  const std::vector<uchar> bytes = encode(std::filesystem::path(path).extension(), image);
-  // OpenCV clips what a format cannot hold, without a word.
-  const cv::Mat kept = decode(bytes);
-  if (kept.empty() || kept.depth() != image.depth() || kept.channels() < image.channels()) {
+  require_image_format(path, image.type());
+  const std::vector<uchar> bytes = encode(extension_of(path), image);
+  if (bytes.empty()) {
     fail("write", path,
-         cv::format("its format cannot hold %zu bits with %d channel(s); try .png",
-                    8 * image.elemSize1(), image.channels()));
+         cv::format("its format cannot hold %dx%d pixels; try .png", image.cols, image.rows));
   }
   return {bytes.begin(), bytes.end()};
 }
 
 void require_image_format(const std::string& path, int type) {
-  if (!path.empty()) encode_image(path, cv::Mat::zeros(64, 64, type));
+  if (path.empty()) return;
+  if (!cv::haveImageWriter(path)) fail("write", path, "its extension names no image format");
+  // OpenCV clips what a format cannot hold, without a word.
+  const cv::Mat trial = cv::Mat::zeros(kTrialSide, kTrialSide, type);
+  const std::vector<uchar> bytes = encode(extension_of(path), trial);
+  const cv::Mat kept = bytes.empty() ? cv::Mat() : decode_image({bytes.begin(), bytes.end()});
+  if (kept.empty() || kept.depth() != trial.depth() || kept.channels() < trial.channels()) {
+    fail("write", path,
+         cv::format("its format cannot hold %zu bits with %d channel(s); try .png",
+                    8 * trial.elemSize1(), trial.channels()));
+  }
 }
 
 std::vector<std::string> list_images(const std::string& path) {
@@ -83,8 +85,9 @@ std::vector<std::string> list_images(const std::string& path) {
       images.push_back(entry.path());
     }
   }
-  if (images.empty())
+  if (images.empty()) {
     fail("read", path, "the folder has no images; videos must be named one by one");
+  }
   std::sort(images.begin(), images.end(), [](const std::string& a, const std::string& b) {
     return strverscmp(a.c_str(), b.c_str()) < 0;
   });

@@ -1,4 +1,4 @@
-// Two images of one scene, as `stereo` and `flow` take them.
+// Two images of one scene, as the core takes them.
 #pragma once
 
 #include <opencv2/core.hpp>
@@ -9,6 +9,10 @@ namespace cellmat {
 /// Throws an error that names both files.
 void require_same_size(const std::string& path, const cv::Mat& image, const std::string& other_path,
                        const cv::Mat& other);
+
+/// Drops alpha, and makes the two grey if neither has any colour. Grey with alpha, or with a
+/// palette, is read as colour, and should give what the plain file does. They may be one image.
+void make_plain(cv::Mat& image, cv::Mat& partner);
 
 /// The highest 8 bits that the two use.
 cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner);

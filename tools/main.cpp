@@ -1,5 +1,7 @@
+#include <csignal>
 #include <iostream>
 #include <new>
+#include <opencv2/core.hpp>
 
 #include "commands.h"
 #include "options.h"
@@ -15,6 +17,8 @@ int fail(int status, const std::string& message) {
 }
 
 int run(int argc, char** argv) {
+  // A limit on the size of files should be an error that tidies up, as a full disk is.
+  std::signal(SIGXFSZ, SIG_IGN);
   CLI::App program(
       "Trains and applies stack filters; finds disparity, optical flow, superpixels, meshes and "
       "tours.",
@@ -48,6 +52,8 @@ int main(int argc, char** argv) try { return run(argc, argv); } catch (const CLI
   return fail(kBadUsage, error.what());
 } catch (const std::bad_alloc&) {
   return fail(kFailure, "out of memory");
+} catch (const cv::Exception& error) {
+  return fail(kFailure, error.code == cv::Error::StsNoMem ? "out of memory" : error.what());
 } catch (const std::exception& error) {
   return fail(kFailure, error.what());
 }

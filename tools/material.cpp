@@ -7,8 +7,9 @@
 
 #include "cellular/error.h"
 #include "image_files.h"
-#include "options.h"
+#include "image_pair.h"
 #include "reel.h"
+#include "text.h"
 
 namespace cellmat {
 namespace {
@@ -80,7 +81,8 @@ class Feeder {
         std::accumulate(name.begin(), name.end(), mixed(mixed(1, material_.seed), repeats), mixed);
     Reel reel(path);
     for_frames(reel, [&](size_t frame, bool follows) {
-      const cv::Mat clean = reel.read(frame);
+      cv::Mat clean = reel.read(frame);
+      if (!is_temporal_) make_plain(clean, clean);
       const cv::Mat noisy = clean.clone();
       const cellular::SampleFormat format = format_for(clean, reel.path(frame), material_.format);
       // The frames of a still scene must not get the same noise.
@@ -94,8 +96,9 @@ class Feeder {
  private:
   void add_reels(Reel&& clean, Reel&& noisy) {
     for_frames(clean.is_video() ? clean : noisy, [&](size_t frame, bool follows) {
-      const cv::Mat clean_image = clean.read(frame);
-      const cv::Mat noisy_image = noisy.read(frame);
+      cv::Mat clean_image = clean.read(frame);
+      cv::Mat noisy_image = noisy.read(frame);
+      if (!is_temporal_) make_plain(clean_image, noisy_image);
       if (clean_image.type() != noisy_image.type()) {
         throw InvalidArgument("'" + clean.path(frame) + "' and '" + noisy.path(frame) +
                               "' differ in their depth or their number of channels");
@@ -140,7 +143,7 @@ class Feeder {
 
   cellular::StackTrainer& trainer_;
   const Material& material_;
-  bool is_temporal_;
+  bool is_temporal_;  // Then a frame with no colour must keep the channels of the others.
 };
 
 }  // namespace

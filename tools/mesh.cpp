@@ -63,7 +63,7 @@ void check(const MeshRequest& request) {
   if (has_any && (camera.focal == 0 || camera.baseline == 0))
     throw InvalidArgument("a calibration needs --focal and --baseline");
   require_image_format(request.picture, CV_8UC3);
-  require_outputs({request.output, request.picture}, {request.input});
+  require_outputs({request.output, request.picture});
 }
 
 Surface surface_of(const cellular::Mesh& mesh, const MeshRequest& request, cv::Size size) {

@@ -10,23 +10,28 @@ standard_scores = declare_dependency(
   include_directories: '.',
   dependencies: opencv,
 )
-tour_files = declare_dependency(
-  link_with: static_library('tour-files', 'text_lines.cpp', 'tour_files.cpp',
-                            cpp_args: sanitizer_args, dependencies: core),
+file_formats = declare_dependency(
+  link_with: static_library('file-formats',
+    'decoding.cpp', 'flow_files.cpp', 'image_files.cpp', 'image_pair.cpp', 'output_file.cpp',
+    'text.cpp', 'text_lines.cpp', 'tour_files.cpp',
+    cpp_args: sanitizer_args,
+    dependencies: opencv_views,
+    override_options: 'optimization=1',
+  ),
   include_directories: '.',
-  dependencies: core,
+  dependencies: opencv_views,
 )
 
 cellmat_command = executable('cellmat',
-  'main.cpp', 'calibration.cpp', 'denoise.cpp', 'devices.cpp', 'disparity_files.cpp',
-  'flow.cpp', 'flow_files.cpp',
-  'flow_request.cpp', 'image_files.cpp', 'image_pair.cpp', 'inspect.cpp', 'material.cpp', 'mesh.cpp',
-  'mesh_files.cpp', 'observe.cpp', 'options.cpp', 'output_file.cpp', 'reel.cpp',
-  'search_options.cpp', 'som_options.cpp', 'stereo.cpp', 'stereo_request.cpp', 'superpixels.cpp',
-  'superpixels_request.cpp', 'tour.cpp', 'train.cpp', 'training_request.cpp',
-  # The time goes in the core and the codecs, and CLI11 is slow to optimise.
+  'main.cpp', 'calibration.cpp', 'denoise.cpp', 'devices.cpp', 'disparity_files.cpp', 'flow.cpp',
+  'flow_request.cpp', 'inspect.cpp', 'material.cpp', 'mesh.cpp', 'mesh_files.cpp',
+  'observe.cpp', 'options.cpp', 'reel.cpp', 'search_options.cpp', 'som_options.cpp', 'stereo.cpp',
+  'stereo_request.cpp', 'superpixels.cpp', 'superpixels_request.cpp', 'tour.cpp', 'train.cpp',
+  'training_request.cpp',
+  # The time goes in the core and the codecs, and CLI11 is slow to compile: so once, and unoptimised.
   cpp_args: [version_define, sanitizer_args, '-O0'],
-  dependencies: [opencv_views, standard_scores, tour_files,
+  override_options: ['unity=on', 'unity_size=100'],
+  dependencies: [file_formats, standard_scores,
                  dependency('CLI11', include_type: 'system'),
                  dependency('nlohmann_json', include_type: 'system')],
   install: true,

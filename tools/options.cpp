@@ -1,7 +1,6 @@
 #include "options.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <filesystem>
 #include <iostream>
@@ -62,16 +61,6 @@ std::string first_given(const CLI::App& command, const std::string& group) {
     return option->get_group() == group && option->count() > 0;
   });
   return given.empty() ? "" : given[0]->get_name();
-}
-
-std::string extension_of(const std::string& path) {
-  return CLI::detail::to_lower(std::filesystem::path(path).extension());
-}
-
-std::string printable(std::string text) {
-  const auto is_control = [](unsigned char c) { return std::iscntrl(c) != 0; };
-  std::replace_if(text.begin(), text.end(), is_control, ' ');
-  return text;
 }
 
 }  // namespace cellmat

@@ -7,6 +7,7 @@
 #include "cellular/error.h"
 #include "cellular/stack_filter.h"
 #include "commands.h"
+#include "text.h"
 
 namespace cellmat {
 
@@ -48,11 +49,5 @@ auto naming_file(const std::string& path, const F& f) try {
 } catch (const cellular::InvalidArgument& error) {
   throw cellular::InvalidArgument("'" + path + "': " + error.what());
 }
-
-/// In lower case, with its dot.
-std::string extension_of(const std::string& path);
-
-/// With no control characters, so that text from outside stays on its line.
-std::string printable(std::string text);
 
 }  // namespace cellmat

@@ -1,13 +1,15 @@
 #include "reel.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/videoio.hpp>
+#include <regex>
 
+#include "captured_stderr.h"
 #include "cellular/error.h"
-#include "cellular/files.h"
 #include "image_files.h"
-#include "silent_stderr.h"
 
 namespace cellmat {
 
@@ -16,9 +18,10 @@ namespace fs = std::filesystem;
 Reel::Reel(std::vector<std::string> images) : paths_(std::move(images)), frames_(paths_.size()) {}
 
 Reel::Reel(const std::string& path) : Reel(list_images(path)) {
-  if (!fs::is_regular_file(path)) return;
-  cellular::read_file(path, 1);  // OpenCV would not say why it cannot.
-  const SilentStderr silence;
+  is_folder_ = fs::is_directory(path);
+  // Reading it as an image will say what is wrong, which FFmpeg would not.
+  if (!fs::is_regular_file(path) || access(path.c_str(), R_OK) != 0) return;
+  const CapturedStderr silence;
   if (cv::haveImageReader(path)) return;
 
   // FFmpeg could take a relative path for a URL.
@@ -37,9 +40,22 @@ Reel::Reel(const std::string& path) : Reel(list_images(path)) {
 
 Reel::~Reel() = default;
 
+std::string Reel::numbered(const std::string& name, size_t frame) const {
+  if (name.empty() || !(is_folder_ || is_video())) return name;
+  static const std::regex kPattern("(.*)%(0[1-9])?d(.*)");
+  std::smatch parts;
+  if (std::regex_match(name, parts, kPattern)) {
+    const int digits = parts[2].matched ? std::stoi(parts[2]) : 0;
+    return parts[1].str() + cv::format("%0*zu", digits, frame) + parts[3].str();
+  }
+  if (frames_ == 1) return name;
+  throw cellular::InvalidArgument("'" + name + "' names one file, but there are " +
+                                  std::to_string(frames_) + " frames; put %04d in the name");
+}
+
 cv::Mat Reel::read(size_t frame) {
   if (!is_video()) return read_image(paths_[frame]);
-  const SilentStderr silence;
+  const CapturedStderr silence;
   for (; next_ < frame; ++next_) video_->grab();
   cv::Mat image;
   if (!video_->read(image)) {

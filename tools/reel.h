@@ -24,11 +24,17 @@ class Reel {
   /// The file that a frame is in.
   const std::string& path(size_t frame) const { return paths_[is_video() ? 0 : frame]; }
 
+  /// `name`, with the frame's number in place of its last %d or %04d; for an image that was named
+  /// by itself, or an empty name, just `name`. Throws InvalidArgument if several frames would share
+  /// it.
+  std::string numbered(const std::string& name, size_t frame) const;
+
   /// A video's frames must be read in rising order, and are 8-bit BGR.
   cv::Mat read(size_t frame);
 
  private:
   std::vector<std::string> paths_;
+  bool is_folder_ = true;
   size_t frames_ = 0;
   std::unique_ptr<cv::VideoCapture> video_;
   size_t next_ = 0;

@@ -44,8 +44,7 @@ void check_outputs(const StereoRequest& request, const cellular::StereoOptions& 
   }
   require_image_format(request.picture, CV_8UC3);
   require_image_format(request.mask, CV_8UC1);
-  require_outputs({request.output, request.picture, request.mask, request.cloud},
-                  {request.left, request.right, request.truth});
+  require_outputs({request.output, request.picture, request.mask, request.cloud});
 }
 
 Json scores_of(const cv::Mat1f& disparity, float lowest, const cv::Mat1f& truth) {
@@ -70,9 +69,10 @@ void report(const Json& scores, const std::vector<cellular::RoundEnergy>& energi
 void match(const StereoRequest& request) {
   const cellular::StereoOptions options = request.options();
   check_outputs(request, options);
-  const cv::Mat left = read_image(request.left);
-  const cv::Mat right = read_image(request.right);
+  cv::Mat left = read_image(request.left);
+  cv::Mat right = read_image(request.right);
   require_same_size(request.left, left, request.right, right);
+  make_plain(left, right);
   cv::Mat1f truth;
   if (!request.truth.empty()) {
     truth = read_disparity(request.truth, request.truth_scale, "--truth-scale");

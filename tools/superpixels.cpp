@@ -1,5 +1,6 @@
 #include <memory>
 #include <opencv2/imgproc.hpp>
+#include <set>
 
 #include "cellular/error.h"
 #include "image_files.h"
@@ -95,20 +96,34 @@ class Segmenting {
     require_image_format(request_.output, CV_16UC1);
     require_image_format(request_.picture, CV_8UC3);
     require_image_format(request_.mask, CV_8UC1);
-    std::vector<std::string> inputs = request_.truths;
+    check_output_names();
+  }
+
+  // An output may replace an input, but not one that a later frame needs.
+  void check_output_names() const {
     std::vector<std::string> outputs;
-    for (size_t frame = 0; frame < frames; ++frame) {
-      inputs.push_back(reel_.path(frame));
-      if (maps_ && frame < maps_->frames()) inputs.push_back(maps_->path(frame));
+    std::set<std::filesystem::path> written;
+    const auto require_unwritten = [&](const Reel& reel, size_t frame) {
+      if (reel.is_video() || frame >= reel.frames()) return;
+      if (!written.contains(place_of(reel.path(frame)))) return;
+      throw InvalidArgument("'" + reel.path(frame) + "' would be written before it is read");
+    };
+    for (size_t frame = 0; frame < reel_.frames(); ++frame) {
+      require_unwritten(reel_, frame);
+      if (maps_) require_unwritten(*maps_, frame);
       for (const auto* name :
-           {&request_.output, &request_.picture, &request_.mask, &request_.regions})
-        outputs.push_back(numbered(*name, frame, frames));
+           {&request_.output, &request_.picture, &request_.mask, &request_.regions}) {
+        if (name->empty()) continue;
+        outputs.push_back(reel_.numbered(*name, frame));
+        written.insert(place_of(outputs.back()));
+      }
     }
-    require_outputs(outputs, inputs);
+    require_outputs(outputs);
   }
 
   cv::Mat1w segment(size_t frame) {
-    const cv::Mat read = reel_.read(frame);
+    cv::Mat read = reel_.read(frame);
+    if (!options_.temporal) make_plain(read, read);
     const cv::Mat image = to_eight_bits(read, read);
     std::vector<cv::Mat1i> truths;
     for (const std::string& path : request_.truths) {
@@ -133,9 +148,7 @@ class Segmenting {
                    : segmenter_.compute(input, outputs);
     });
 
-    const auto named = [&](const std::string& name) {
-      return numbered(name, frame, reel_.frames());
-    };
+    const auto named = [&](const std::string& name) { return reel_.numbered(name, frame); };
     Files files;
     const auto add = [&](const std::string& name, const cv::Mat& result) {
       files.emplace_back(named(name), encode_image(named(name), result));

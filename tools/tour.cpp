@@ -1,4 +1,3 @@
-#include <climits>
 #include <memory>
 #include <opencv2/imgproc.hpp>
 
@@ -115,8 +114,9 @@ void report(const Instance& instance, double length, std::optional<double> optim
 void solve(const TourRequest& request) {
   cellular::TourOptions options = request.options();
   require_image_format(request.picture, CV_8UC3);
-  require_outputs({request.output, request.picture}, {request.input, request.truth});
-  Instance instance = parse_instance(request.input, cellular::read_file(request.input, INT_MAX));
+  require_outputs({request.output, request.picture});
+  Instance instance =
+      parse_instance(request.input, cellular::read_file(request.input, kMaxTourFileBytes));
   if (request.metric_option->count() > 0) instance.metric = request.metric;
   options.metric = instance.metric;
   const auto length_of = [&](const std::vector<int>& order) {
@@ -124,8 +124,8 @@ void solve(const TourRequest& request) {
   };
   std::optional<double> optimum = request.optimum;
   if (!request.truth.empty()) {
-    optimum =
-        length_of(parse_tour(request.truth, cellular::read_file(request.truth, INT_MAX), instance));
+    optimum = length_of(
+        parse_tour(request.truth, cellular::read_file(request.truth, kMaxTourFileBytes), instance));
   }
 
   cellular::TourSolver solver(options, request.som->execution);

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "text.h"
 #include "text_lines.h"
 
 namespace cellmat {
@@ -179,11 +180,19 @@ class InstanceParser {
 
   void declare_count(const std::string& name, std::string_view word) {
     declared_count_ = whole_number(lines_, word, name);
+    require_room_for(declared_count_);
     count_name_ = name;
     count_line_ = lines_.number();
   }
 
+  void require_room_for(std::int64_t count) const {
+    if (count <= cellular::kMaxCities) return;
+    lines_.fail("that makes " + std::to_string(count) + " cities; the limit is " +
+                std::to_string(cellular::kMaxCities));
+  }
+
   void add_city(const Words& words) {
+    require_room_for(std::ssize(instance_.cities) + 1);
     const auto coordinate = [&](std::string_view word) {
       const std::optional<double> value = number_in(word);
       if (!value) lines_.fail("the coordinate " + in_quotes(word) + " is not a number");
@@ -243,7 +252,7 @@ std::vector<int> parse_tour(const std::string& path, std::string_view text,
 }
 
 std::string encode_tour(const Instance& instance, const std::vector<int>& order) {
-  std::string text = "NAME : " + instance.name + ".tour\nCOMMENT : Length " +
+  std::string text = "NAME : " + printable(instance.name) + ".tour\nCOMMENT : Length " +
                      length_as_text(tour_length(instance.cities, order, instance.metric)) +
                      "\nTYPE : TOUR\nDIMENSION : " + std::to_string(order.size()) +
                      "\nTOUR_SECTION\n";

@@ -9,6 +9,9 @@
 
 namespace cellmat {
 
+/// Room for the most cities, at 128 bytes each.
+inline constexpr size_t kMaxTourFileBytes = size_t{128} * cellular::kMaxCities;
+
 struct Instance {
   std::string name;
   cellular::TourMetric metric = cellular::TourMetric::euclidean;

@@ -128,7 +128,7 @@ TEST(WriteFile, FollowsALinkAndKeepsThePermissions) {
   fs::permissions(folder / "f", fs::perms::owner_all);
   fs::create_symlink("f", folder / "link");
   write_file(folder / "link", "new");
-  EXPECT_EQ(read_file(folder / "f", 2), "ne");
+  EXPECT_EQ(read_file(folder / "f", 3), "new");
   EXPECT_EQ(fs::status(folder / "f").permissions(), fs::perms::owner_all);
 }
 

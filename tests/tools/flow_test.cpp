@@ -133,8 +133,6 @@ TEST_F(FlowCommand, BadInputIsNamedAndChangesNoFile) {
            {"b.png --truth short.flo", "claims 100x80 pixels but has 88 bytes"},
            {"b.png --initial words.flo", "not a .flo"},
            {"b.png --truth grey.png", "three channels of 16 bits"},
-           {"b.png --picture a.png", "is an input"},
-           {"b.png --initial start.png --mask start.png", "is an input"},
            {"b.png --picture link.png", "named for two outputs"},
            {"b.png --style arrows", "--picture"},
            {"b.png --rounds 3", "--rounds has no effect without --preset reference"},

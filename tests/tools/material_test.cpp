@@ -64,7 +64,7 @@ TEST_F(Material, OnlySomeFramesOfALongVideoAreTaken) {
   const Outcome outcome = run("train --noise impulse:0.1 still.mkv --frames 4 -o f.stackfilter");
   EXPECT_THAT(outcome.err, HasSubstr("taking 4 of the 9 frames"));
   EXPECT_THAT(succeed("inspect f.stackfilter"),
-              HasSubstr(cv::format("pixels: %d\n", 4 * 3 * 96 * 120)));
+              HasSubstr(cv::format("pixels: %d\n", 4 * 96 * 120)));
 }
 
 TEST_F(Material, TwoNoisyCopiesTrainAFilterThatBeatsTheMedian) {

@@ -74,8 +74,7 @@ TEST_F(MeshCommand, BadInputIsNamedAndChangesNoFile) {
       {"d.png --focal 3", "needs --focal and --baseline"},
       {"clean/1.png --focal 3 --baseline 1", "say with --disparity-scale"},
       {"zero.png --focal 3 --baseline 1", "infinity"},
-      {"d.png --spacing 0", "spacing is 0"},
-      {"d.png --picture d.png", "is an input"}};
+      {"d.png --spacing 0", "spacing is 0"}};
   for (const auto& [arguments, cause] : cases)
     expect_failure("mesh -o m.ply " + std::string(arguments), cause);
   EXPECT_EQ(text("m.ply"), "kept");

@@ -126,7 +126,6 @@ TEST_F(StereoCommand, FailsInOneLineAndLeavesTheOutputAsItWas) {
            {"l.png r.png --min-disparity -1", "--disparity-offset"},
            {"l.png r.png --picture p.xyz", "'p.xyz'"},
            {"l.png r.png --mask absent/m.png", "'absent/m.png'"},
-           {"l.png r.png --picture r.png", "is an input"},
            {"l.png r.png --mask ./old.png", "two outputs"},
            {"l.png r.png --cloud c.ply --focal nan --baseline 1", "'nan' is not a positive number"},
            {"l.png r.png --cloud c.ply --focal 5", "--baseline"},

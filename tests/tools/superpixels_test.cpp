@@ -129,7 +129,6 @@ TEST_F(SuperpixelsCommand, BadInputIsNamedAndChangesNoFile) {
       {"in.png --batch 1,1,2,1,3", "plain k-means"},
       {"in.png --preset reference --sweeps 2", "no effect"},
       {"in.png --style mesh", "--picture"},
-      {"in.png --picture in.png", "is an input"},
       {"in.png --temporal", "needs several frames"},
       {"clean", "put %04d in the name"},
       {"missing.png", "missing.png"}};
@@ -137,7 +136,9 @@ TEST_F(SuperpixelsCommand, BadInputIsNamedAndChangesNoFile) {
     expect_failure("superpixels -o l.png " + std::string(arguments), cause);
   EXPECT_EQ(text("l.png"), "kept");
   expect_failure("superpixels in.png -o l.jpg", "cannot hold 16 bits");
-  expect_failure("superpixels clean -o clean/%d.png", "'clean/1.png' is an input");
+  std::filesystem::copy(folder_ / "clean/1.png", folder_ / "clean/00.png");
+  std::filesystem::rename(folder_ / "clean/2.png", folder_ / "clean/0.png");
+  expect_failure("superpixels clean -o clean/%d.png", "'clean/0.png' would be written before");
 }
 
 }  // namespace

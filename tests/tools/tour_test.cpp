@@ -122,7 +122,6 @@ TEST_F(TourCommand, BadInputIsNamedAndChangesNoFile) {
       {"missing.tsp", "missing.tsp"},
       {"box.tsp --truth twice.tour", "line 3: city 2 comes twice"},
       {"box.tsp --truth few.tour", "it visits 2 cities"},
-      {"box.tsp --truth t.tour", "is an input"},
       {"box.tsp --preset reference --kicks 2", "neighbours is 0"},
       {"box.tsp --topology round", "--topology"},
       {"box.tsp --picture p.xyz", "no image format"}};

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "cellular/files.h"
+#include "runtime/input_file.h"
 
 namespace cellular {
 namespace {
@@ -29,6 +29,13 @@ void require_record_fits(std::string_view name, const StackFilter::Record& recor
   size_t bytes = 0;
   for (const auto& [key, value] : record) bytes += 2 * sizeof(uint32_t) + key.size() + value.size();
   require_range(text("the size of ", name), bytes, 0, limit);
+}
+
+std::string read_file(const std::string& path, const FileFormat& format) {
+  InputFile file(path);
+  const std::string_view start = file.start(format.magic.size());
+  if (!start.starts_with(format.magic)) refuse_kind(start, format, path);
+  return std::move(file).whole(format.most_bytes);
 }
 
 Writer::Writer(const FileFormat& format) : format_(format), bytes_(format.magic) {
@@ -123,9 +130,10 @@ StackFilter::Record Reader::record() {
 }
 
 StackFileInfo StackFileInfo::of(const std::string& path) {
-  const bool is_filter = read_file(path, kObservationFile.magic.size()) != kObservationFile.magic;
+  const std::string_view magic = kObservationFile.magic;
+  const bool is_filter = !InputFile(path).start(magic.size()).starts_with(magic);
   const FileFormat& format = is_filter ? kFilterFile : kObservationFile;
-  const std::string file = read_file(path, format.most_bytes);
+  const std::string file = read_file(path, format);
   return parse_file(file, format, path, [&](const Reader& reader) {
     return StackFileInfo{is_filter, reader.version(), file.size(), reader.checksum()};
   });

@@ -64,7 +64,7 @@ StackFilter StackFilter::built_in(std::string_view name) {
 }
 
 StackFilter StackFilter::load(const std::string& path) {
-  return decode_filter(read_file(path, kFilterFile.most_bytes), path);
+  return decode_filter(read_file(path, kFilterFile), path);
 }
 
 void StackFilter::save(const std::string& path) const { write_file(path, bytes()); }

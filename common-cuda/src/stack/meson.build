@@ -1,5 +1,5 @@
 core_sources += files(
-  'binary_file.cpp', 'channels.cpp', 'denoiser.cpp', 'drawing.cpp', 'files.cpp', 'filter.cpp',
+  'binary_file.cpp', 'channels.cpp', 'denoiser.cpp', 'drawing.cpp', 'filter.cpp',
   'filter_file.cpp', 'frame_stream.cpp', 'gate.cpp', 'native_code.cpp', 'pattern_set.cpp',
   'program.cpp', 'stage_runner.cpp', 'window.cpp',
 )

@@ -89,7 +89,7 @@ StackObservations::StackObservations(ObservationSet set)
     : set_(std::make_shared<const ObservationSet>(std::move(set))) {}
 
 StackObservations StackObservations::load(const std::string& path) {
-  return StackObservations(decode_observations(read_file(path, kObservationFile.most_bytes), path));
+  return StackObservations(decode_observations(read_file(path, kObservationFile), path));
 }
 
 void StackObservations::save(const std::string& path) const {
