@@ -84,19 +84,41 @@ std::vector<Denoiser> denoisers(const Images& training, const Settings& settings
   return all;
 }
 
-// The name of a row, then its mean PSNR on each noise.
+double mean_psnr(const Denoiser& denoiser, size_t noise, const Images& images) {
+  std::vector<double> scores;
+  for (size_t i = 0; i < images.size(); ++i) {
+    cv::Mat1b result(images[i].size());
+    denoiser.filter_for(noise)(spoiled(images[i], noises()[noise], kTestSeed + i), result);
+    scores.push_back(cv::PSNR(images[i], result));
+  }
+  return mean(scores);
+}
+
+// The name of a row, then its score on each noise.
 Table::Row scored(const Denoiser& denoiser, const Images& images) {
   Table::Row row{denoiser.name};
   for (size_t noise = 0; noise < noises().size(); ++noise) {
-    std::vector<double> scores;
-    for (size_t i = 0; i < images.size(); ++i) {
-      cv::Mat1b result(images[i].size());
-      denoiser.filter_for(noise)(spoiled(images[i], noises()[noise], kTestSeed + i), result);
-      scores.push_back(cv::PSNR(images[i], result));
-    }
-    row.push_back(fixed(mean(scores)));
+    row.push_back(fixed(mean_psnr(denoiser, noise, images)));
   }
   return row;
+}
+
+// The medians and the trained filters. The others are not made for this noise.
+Panel trade_off(const std::vector<Denoiser>& all, const std::vector<Lap>& laps,
+                const Images& images) {
+  constexpr std::string_view kTrained = "cellmat trained";
+  std::vector<Standing> standings;
+  for (size_t i = 0; i < all.size(); ++i) {
+    std::string name = all[i].name;
+    if (name.starts_with(kTrained)) {
+      name.replace(0, kTrained.size(), "cellmat");
+    } else if (!name.starts_with("medianBlur")) {
+      continue;
+    }
+    standings.push_back({name, laps[i].milliseconds, mean_psnr(all[i], kTimedNoise, images)});
+  }
+  return score_against_time("Denoising: " + noises()[kTimedNoise], "PSNR, dB (more is better)",
+                            standings);
 }
 
 std::vector<Lap> timed(const std::vector<Denoiser>& all, const cv::Mat1b& image,
@@ -150,6 +172,7 @@ void run_denoise(const Settings& settings) {
                fixed(laps[i].milliseconds / laps[peer - all.begin()].milliseconds)});
   }
   std::cout << quality << speed;
+  settings.draw(trade_off(all, laps, images));
 }
 
 }  // namespace benchmark

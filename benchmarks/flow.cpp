@@ -76,6 +76,8 @@ void race_on_every_scene(const std::string& title, const Settings& settings, con
             has_large_motion(folder) ? "Sintel, KITTI" : "Middlebury", others);
   }
   standings.print(title, tabulate);
+  standings.draw(title, "endpoint error, px (less is better)",
+                 [](const Tally& tally) { return mean(tally.errors); });
 }
 
 std::vector<Method> presets_on(const FlowScene& scene, const Settings& settings) {

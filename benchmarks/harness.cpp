@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <fstream>
 #include <limits>
 #include <opencv2/imgcodecs.hpp>
 #include <stdexcept>
@@ -49,6 +50,21 @@ double time_once(const std::function<void()>& work, const Settings& settings) {
 double bytes_in_use() {
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+double peak_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
+}
+
+void reset_peak_bytes() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";
 }
 
 std::vector<Path> entries_of(const Path& folder, const std::string& prefix) {

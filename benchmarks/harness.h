@@ -9,6 +9,7 @@
 
 #include "cellular/execution.h"
 #include "cellular/preset.h"
+#include "plot.h"
 
 namespace benchmark {
 
@@ -24,8 +25,11 @@ struct Settings {
   bool per_scene = false;
   bool cpu_time = false;
   bool main_peer_only = false;
-  Path plot;           ///< If not empty, where the comparison of operators is drawn.
   std::string window;  ///< If not empty, the only one to time the training of.
+
+  /// Of `growth`: 1080p, ten times that, 8K, and a large still.
+  std::vector<double> megapixels{2.0736, 20.736, 33.1776, 100};
+  std::function<void(const Panel&)> draw;  ///< Adds to the plot.
 
   /// For the superpixels. Debian's opencv-doc has this one.
   Path video = "/usr/share/doc/opencv-doc/examples/data/vtest.avi";
@@ -61,6 +65,7 @@ void run_mesh(const Settings& settings);
 void run_tour(const Settings& settings);
 void run_denoise(const Settings& settings);
 void run_training(const Settings& settings);
+void run_growth(const Settings& settings);
 void run_faces(const Settings& settings);
 void run_elements(const Settings& settings);  ///< In a build with GStreamer.
 
@@ -87,6 +92,10 @@ double time_once(const std::function<void()>& work, const Settings& settings);
 
 /// On the heap.
 double bytes_in_use();
+
+/// The most that the process has held since the last reset, which also returns its free memory.
+double peak_bytes();
+void reset_peak_bytes();
 
 /// What `folder` holds whose name starts with `prefix`, in order. Throws if that is nothing.
 std::vector<Path> entries_of(const Path& folder, const std::string& prefix = "");

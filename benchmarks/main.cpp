@@ -9,6 +9,7 @@
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
 
+#include "cellular/files.h"
 #include "harness.h"
 
 namespace benchmark {
@@ -20,6 +21,7 @@ const std::map<std::string, void (*)(const Settings&)>& capabilities() {
       {"elements", run_elements},
 #endif
       {"faces", run_faces},
+      {"growth", run_growth},
       {"stereo", run_stereo},
       {"stereo-scaling", run_stereo_scaling},
       {"stereo-video", run_stereo_video},
@@ -97,7 +99,12 @@ int run(int argc, char** argv) {
   app.add_flag("--cpu-time", settings.cpu_time, "Count the thread's CPU time, for a busy machine");
   app.add_flag("--main-peer-only", settings.main_peer_only, "Skip all peers but DIS and SLIC");
   app.add_option("--window", settings.window, "Time the training of this window only");
-  app.add_option("--plot", settings.plot, "An SVG file for the curves of operators");
+  app.add_option("--megapixels", settings.megapixels, "The sizes for growth")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(0.01, 250.0));
+  std::string plot_file;
+  app.add_option("--plot", plot_file, "An SVG file for the scores against time");
   app.add_option("--video", settings.video, "For superpixels-video")->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
@@ -116,7 +123,10 @@ int run(int argc, char** argv) {
             << "; SIMD: " << (simd.empty() ? "best" : simd) << "; "
             << (settings.cpu_time ? "CPU" : "wall-clock") << " time, best of " << settings.repeats
             << ", summed over the scenes.\n\n";
+  std::vector<Panel> panels;
+  settings.draw = [&](const Panel& panel) { panels.push_back(panel); };
   for (const std::string& name : chosen) capabilities().at(name)(settings);
+  if (!plot_file.empty()) cellular::write_file(plot_file, plot(panels));
   return 0;
 }
 

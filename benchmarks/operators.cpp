@@ -1,5 +1,4 @@
 // The thesis's chapter 7: operators alone and together, starts, and sizes, as energy against time.
-#include <fstream>
 #include <iostream>
 #include <opencv2/imgproc.hpp>
 
@@ -138,21 +137,19 @@ void run_operators(const Settings& settings) {
   StereoScene tsukuba = StereoScene::read(settings.data / "stereo" / "tsukuba");
   tsukuba.range = kTsukubaLabels;
   const Comparison on(settings, tsukuba);
-  const std::vector<Panel> panels{single_operators(on), combinations(on), starts(on),
-                                  sizes(settings)};
-  for (const Panel& panel : panels) {
+  std::vector<Panel> panels{single_operators(on), combinations(on), starts(on), sizes(settings)};
+  for (Panel& panel : panels) {
     Table table(panel.title,
                 {"Method", "At first: above, %", "Time, s", "At last: above, %", "Time, s"});
-    for (const auto& [name, points] : panel.curves) {
+    for (const auto& [name, points, labels] : panel.curves) {
       table.add({name, fixed(points.front().y), fixed(points.front().x), fixed(points.back().y),
                  fixed(points.back().x)});
     }
     std::cout << table;
+    panel.x = Axis::logarithmic("seconds", 0.01, 100);
+    panel.y = Axis::logarithmic("energy above alpha-expansion, %", 0.1, 1000);
+    settings.draw(panel);
   }
-  if (settings.plot.empty()) return;
-  std::ofstream file(settings.plot);
-  if (!(file << plot(panels) << std::flush))
-    throw std::runtime_error("cannot write " + settings.plot.string());
 }
 
 }  // namespace benchmark

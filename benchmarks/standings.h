@@ -38,6 +38,18 @@ class Standings {
     std::cout << tabulate(title + ", by scene", scenes_) << tabulate(title, sets_);
   }
 
+  /// Plots `score(tally)` against time, for each set.
+  template <class Score>
+  void draw(const std::string& title, const std::string& score_name, const Score& score) const {
+    for (const auto& [set, tallies] : sets_) {
+      std::vector<Standing> all;
+      for (const Tally& tally : tallies)
+        all.push_back({tally.method, tally.milliseconds, score(tally)});
+      settings_.draw(
+          score_against_time(std::string(title).append(": ").append(set), score_name, all));
+    }
+  }
+
  private:
   const Settings& settings_;
   Groups<Tally> scenes_;

@@ -82,6 +82,8 @@ void run_stereo(const Settings& settings) {
     standings.run(methods, scene, folder, scene.kitti ? "KITTI" : "Middlebury");
   }
   standings.print("Stereo", tabulate);
+  standings.draw("Stereo", "bad-2, % (less is better)",
+                 [](const Tally& tally) { return mean(tally.bad2); });
 }
 
 }  // namespace benchmark

@@ -1,7 +1,5 @@
 // Superpixels against SLIC, with SEEDS, LSC and ScanSegment beside it.
-
 #include <cmath>
-
 #include <opencv2/imgproc.hpp>
 #include <opencv2/ximgproc/lsc.hpp>
 #include <opencv2/ximgproc/scansegment.hpp>
@@ -170,6 +168,8 @@ void run_superpixels(const Settings& settings) {
     standings.run(methods, scene, folder, "BSDS500");
   }
   standings.print("Superpixels", tabulate);
+  standings.draw("Superpixels", "accuracy, % (more is better)",
+                 [](const Tally& tally) { return mean(tally.accuracy); });
 }
 
 }  // namespace benchmark

@@ -1,8 +1,5 @@
 // The time and memory that training a stack filter takes, with each solver.
-#include <malloc.h>
-
 #include <chrono>
-#include <fstream>
 #include <iostream>
 #include <map>
 
@@ -39,25 +36,10 @@ const Case kCases[] = {
     {"5x5", "salt-pepper:0.1", "extremes", StackSymmetry::none},
 };
 
-void reset_peak_memory() {
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << "5";
-}
-
-double peak_megabytes() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "VmHWM:") {
-  }
-  double kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * 1024 / 1e6;
-}
-
 Table::Row measured(const Case& each, const Images& images, const Settings& settings) {
   cellular::StackTrainingOptions options{.symmetry = each.symmetry, .solver = each.solver};
   if (each.gate != nullptr) options.gate = cellular::StackGate::named(each.gate);
-  reset_peak_memory();
+  reset_peak_bytes();
   const auto start = std::chrono::steady_clock::now();
   const cellular::StackFilter filter =
       trained_on(images, each.noise, each.window, options, settings);
@@ -72,7 +54,7 @@ Table::Row measured(const Case& each, const Images& images, const Settings& sett
           record["stage1.iterations"],
           record["stage1.gap"],
           fixed(time.count(), 1),
-          fixed(peak_megabytes(), 0)};
+          fixed(peak_bytes() / 1e6, 0)};
 }
 
 }  // namespace

@@ -21,8 +21,9 @@ TEST(Benchmark, ScoresStereoBesideSgbm) {
   cv::imwrite(data / "stereo/plane/left.png", scene.first);
   cv::imwrite(data / "stereo/plane/right.png", scene.second);
   cv::imwrite(data / "stereo/plane/disp.png", cv::Mat1w(scene.disparity() * 256));
-  const auto [status, output] = benchmark(data, "stereo --per-scene --simd plain");
+  const auto [status, output] = benchmark(data, "stereo --per-scene --simd plain --plot a.svg");
   EXPECT_EQ(status, 0);
+  EXPECT_THAT(data.run("cat a.svg").output, ContainsRegex("Stereo: Middlebury.*>SGBM<.*>fast<"));
   EXPECT_THAT(output, ContainsRegex(R"(plane +\| +SGBM \| +[0-4]\.)"));
   EXPECT_THAT(output, ContainsRegex(R"(Middlebury \| cellmat fast \| +[0-4]\.)"));
 }
@@ -60,6 +61,13 @@ TEST_F(StereoBenchmark, MeasuresScalingAndVideo) {
   EXPECT_EQ(status, 0);
   EXPECT_THAT(output, HasSubstr("Speed on two threads"));
   EXPECT_THAT(output, ContainsRegex(R"(cellmat fast \| +on \| +[0-9.]+ \| +0\.)"));
+}
+
+TEST_F(StereoBenchmark, MeasuresGrowth) {
+  const auto [status, output] = benchmark(data_, "growth --megapixels 0.0144,0.0576");
+  EXPECT_EQ(status, 0) << output;
+  EXPECT_THAT(output,
+              ContainsRegex(R"(160x90: ns \| Bytes \| 320x180: ns.*Tour, fast +\| +[0-9])"));
 }
 
 TEST_F(StereoBenchmark, MeasuresTheFaces) {
