@@ -21,6 +21,9 @@ if get_option('sanitize') != 'none'
   sanitizer_args = ['-fsanitize=' + sanitizers, '-fno-sanitize-recover=all', '-O1', '-g1', '-w']
   add_project_link_arguments('-fsanitize=' + sanitizers, language: ['c', 'cpp'])
 endif
+if get_option('sanitize') == 'fuzzer'
+  sanitizer_args += '-fsanitize=fuzzer-no-link'
+endif
 
 # Installed programs find the libraries beside them, under any prefix.
 program_rpath = '$ORIGIN/..' / get_option('libdir')

@@ -57,7 +57,8 @@ checked_executor = static_library('checked-executor',
   include_directories: [core_include, test_include],
   override_options: test_options,
 )
-core_test = executable('core_test', core_tests, 'support/executors.cpp',
+no_workers = get_option('sanitize') == 'thread' ? files('support/no_workers.cpp') : []
+core_test = executable('core_test', core_tests, 'support/executors.cpp', no_workers,
   link_whole: [checked_executor, checked_kernels],
   dependencies: [open_core, gtest, gmock, rapidcheck, maxflow],
   override_options: test_options,
@@ -70,13 +71,25 @@ foreach library : kernel_libraries
          args: [library, library.name().split('-')[1]], suite: 'core')
   endif
 endforeach
+# Under a sanitizer these would take minutes, to reach code that the others reach too.
+too_slow = get_option('sanitize') == 'none' ? [] : [
+  '*OnThreadsAtALargerSize*', '*33/flow_moves*', '*33/stack_5x5*', '*33/stack_st*', '*33/stack_deep*',
+  '*33/stack_in*', '*33/stack_pa*', '*33/stack_ac*',
+]
 shards = 4
 foreach shard : range(shards)
-  test('core @0@ of @1@'.format(shard + 1, shards), core_test, timeout: 900, suite: 'core',
+  test('core @0@ of @1@'.format(shard + 1, shards), core_test, timeout: 900,
+       args: '--gtest_filter=-' + ':'.join(too_slow), suite: ['core', 'address'],
        env: {'RC_PARAMS': 'seed=1', 'GTEST_TOTAL_SHARDS': shards.to_string(),
              'GTEST_SHARD_INDEX': '@0@'.format(shard)})
 endforeach
+# TBB is not instrumented, so these are the tests that bring their own threads.
+if get_option('sanitize') == 'thread'
+  test('core on threads', core_test, args: '--gtest_filter=*TheCallersThreads*:*RunningAtOnce*', timeout: 900,
+       suite: 'thread')
+endif
 
-foreach folder : ['benchmarks', 'cuda', 'gst-plugins', 'opencv-module', 'packaging', 'python', 'tools']
+foreach folder : ['benchmarks', 'cuda', 'fuzz', 'gst-plugins', 'opencv-module', 'packaging',
+                 'portability', 'python', 'tools', 'docs']
   subdir(folder)
 endforeach

@@ -6,9 +6,17 @@ kernel_stub = files('stub.cpp.in')
 # with which Highway stops that. The scalar layers compile the same kernels with these warnings.
 quiet_intrinsics = cpp.get_id() == 'gcc' ? ['-Wno-uninitialized', '-Wno-maybe-uninitialized'] : []
 
+# UBSan and the checks of the stack would take minutes on Highway's temporaries. They see the same
+# kernels on the plain layer.
+vector_sanitizer_args = sanitizer_args
+if get_option('sanitize') == 'address' and cpp.get_id() == 'gcc'
+  vector_sanitizer_args = ['-fsanitize=address', '-fno-sanitize-address-use-after-scope',
+                           '--param=asan-stack=0', '-O1', '-g1', '-w']
+endif
+
 # From the slowest to the fastest. The host executor chooses among them at run time.
 lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] +
-                                     (get_option('sanitize') == 'address' ? sanitizer_args : [])}}
+                                     (get_option('sanitize') == 'thread' ? [] : sanitizer_args)}}
 foreach layer, flags : {
   'sse4': ['-msse4.2', '-maes', '-mpclmul'],
   'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],
@@ -20,7 +28,7 @@ foreach layer, flags : {
     lane_layers += {layer: {
       # Optimised in every build type: unoptimised vectors take megabytes of stack.
       'cpp_args': flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',
-                           '-DHWY_COMPILE_ONLY_STATIC'] + quiet_intrinsics + sanitizer_args,
+                           '-DHWY_COMPILE_ONLY_STATIC'] + quiet_intrinsics + vector_sanitizer_args,
       # Parsing Highway takes longer than compiling most kernels.
       'cpp_pch': meson.current_source_dir() / 'pch/highway_pch.h',
     }}
@@ -84,8 +92,9 @@ endforeach
 ccache = find_program('ccache', required: false)
 nvcc_rule = {
   # ptxas reports each kernel's registers and local memory into a file beside the object.
-  'command': ['sh', '-c', '"$@" 2>"$0" || { cat "$0" >&2; false; }', '@OUTPUT@.ptxas'] +
-             (ccache.found() ? [ccache] : []) +
+  # ccache takes -gencode for -g, and would then share nothing between build folders.
+  'command': ['sh', '-c', 'CCACHE_NOHASHDIR=1 "$@" 2>"$0" || { cat "$0" >&2; false; }',
+              '@OUTPUT@.ptxas'] + (ccache.found() ? [ccache] : []) +
              [nvcc, nvcc_flags, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   'output': '@BASENAME@.cu.o',
   'depfile': '@BASENAME@.cu.d',

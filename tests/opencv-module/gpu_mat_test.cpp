@@ -76,6 +76,8 @@ TEST_P(GpuMats, KeepTheOrderOfTheCallersStreamOnAnyDevice) {
   subject_.run(uploaded(first_, stream), uploaded(second_, stream), result);
   EXPECT_EQ(simulated_gpu().counts.waits, waits);
   EXPECT_TRUE(same(downloaded(result, stream), expected_));
+  subject_.place(1, nullptr);
+  cudaStreamDestroy(stream);
   cudaSetDevice(0);
 }
 

@@ -10,7 +10,8 @@ opencv_module_test = executable('opencv_module_test',
   # The tests only call libraries, so optimising them would only slow the build.
   override_options: 'optimization=0',
 )
-test('OpenCV module', opencv_module_test, depends: samples, suite: 'opencv-module', timeout: 300)
+test('OpenCV module', opencv_module_test, depends: samples,
+     suite: ['opencv-module', 'address'], timeout: 300)
 
 if with_cuda
   gpu_mat_test = executable('gpu_mat_test', 'gpu_mat_test.cpp',
@@ -18,14 +19,14 @@ if with_cuda
     link_with: opencv_module_objects,
     override_options: 'optimization=0',
   )
-  test('GpuMat', gpu_mat_test, suite: 'opencv-module', timeout: 300)
+  test('GpuMat', gpu_mat_test, suite: ['opencv-module', 'address'], timeout: 300)
 endif
 
 if with_gstreamer
   demo_test = executable('demo_test', 'demo_test.cpp',
-        cpp_args: source_define,
+    cpp_args: source_define,
     include_directories: test_include,
-dependencies: [opencv, gtest, gmock],
+    dependencies: [opencv, gtest, gmock],
     override_options: 'optimization=0',
   )
   test('demo', demo_test, depends: [cellmat_command, gstreamer_plugin, samples],

@@ -1,7 +1,8 @@
 #include "cellular/stack_training.h"
 #include "stack/filters.h"
 #include "stack/training/iteration.h"
-#include "stack/training/observation_file.h"
+#include "stack/training/observe.h"
+#include "stack/training/pairs.h"
 #include "support/scenario.h"
 
 namespace cellular::testing {
@@ -81,16 +82,28 @@ void deliver(Executor& executor, View<uint64_t> output, std::string_view result)
 
 Scenario observing(const char* name, const char* window) {
   const auto prepare = [=](Rig& rig, Size size) -> Scenario::Step {
-    const auto trainer = std::make_shared<StackTrainer>(
-        StackWindow::named(window), StackTrainingOptions{.gate = StackGate::named("9")},
-        rig.execution());
+    const auto pairs = std::make_shared<Pairs>(rig.executor());
     const Clip<uint8_t> images = hard_clip<uint8_t>(2, size, 1, 1);
-    trainer->add(images[0].view(), images[1].view());
-    return [trainer, &executor = rig.executor(), output = rig.output<uint64_t>({1, 1})] {
-      deliver(executor, output, encode_observations(trainer->observe().set()));
+    pairs->add(images[0].view(), images[1].view(), {}, false);
+    return [=, &executor = rig.executor(), output = rig.output<uint64_t>({1, 1})] {
+      Progress silent;
+      const Tally tally =
+          observe({executor, pairs->clean(), pairs->noisy(), pairs->range()},
+                  {StackWindow::named(window), StackGate::named("9"), StackLoss::mse, {}}, silent);
+      deliver(executor, output, text(tally.base_error, tally.gains.bytes()));
     };
   };
   return {.name = name, .prepare = prepare, .timed = true, .is_steady = false};
+}
+
+Scenario::Step training(Rig& rig, Size size) {
+  const auto trainer = std::make_shared<StackTrainer>(
+      StackWindow::named("3x2"), StackTrainingOptions{.gate = StackGate{}}, rig.execution());
+  trainer->add(rig.input(hard_image<uint8_t>(size, 1, 1)),
+               rig.input(hard_image<uint8_t>(size, 1, 2)));
+  return [trainer, &executor = rig.executor(), output = rig.output<uint64_t>({1, 1})] {
+    deliver(executor, output, trainer->train().bytes());
+  };
 }
 
 // There are about as many patterns as pixels, so 21 samples at 1080p.
@@ -121,6 +134,7 @@ const bool kAdded = add_scenarios({
     {"stack_across_frames", across_frames},
     observing("stack_observe_dense", "3x3"),
     observing("stack_observe_sparse", "4x4"),
+    {.name = "stack_train", .prepare = training, .is_steady = false},
     {"stack_iterate", iterating, true},
 });
 

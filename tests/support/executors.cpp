@@ -11,7 +11,6 @@
 namespace cellular::testing {
 namespace {
 
-// Real threads, however few cores there are.
 void thread_per_task(int count, const std::function<void(int)>& task) {
   std::vector<std::jthread> threads;
   threads.reserve(count);
@@ -22,11 +21,17 @@ void thread_per_task(int count, const std::function<void(int)>& task) {
 // so reads what nobody wrote, shows only on the SIMD layers, and only if their memory is poisoned.
 class PoisonedExecutor final : public HostExecutor {
  public:
-  explicit PoisonedExecutor(Simd simd) : HostExecutor({.threads = 1}, simd) {}
+  PoisonedExecutor(Simd simd, unsigned seed) : HostExecutor({.threads = 1}, simd), random_(seed) {}
 
   void* allocate(size_t bytes) override {
     auto* const memory = static_cast<uint8_t*>(HostExecutor::allocate(bytes));
-    std::generate_n(memory, bytes, [this] { return static_cast<uint8_t>(random_()); });
+    // A period that is prime lines up with no row.
+    constexpr size_t kPeriod = 1021;
+    std::generate_n(memory, min(bytes, kPeriod),
+                    [this] { return static_cast<uint8_t>(random_()); });
+    for (size_t at = kPeriod; at < bytes; at += kPeriod) {
+      std::copy_n(memory, min(kPeriod, bytes - at), memory + at);
+    }
     return memory;
   }
 
@@ -40,10 +45,19 @@ std::shared_ptr<Executor> host_executor() {
   return std::make_shared<HostExecutor>(Execution{.threads = 1});
 }
 
+std::shared_ptr<Executor> executor_on_threads(int count) {
+  return std::make_shared<HostExecutor>(
+      Execution{.threads = count, .parallel_for = thread_per_task});
+}
+
+std::shared_ptr<Executor> poisoned_executor(Simd simd, unsigned seed) {
+  return std::make_shared<PoisonedExecutor>(simd, seed);
+}
+
 std::vector<NamedExecutor> every_lane_layer() {
   std::vector<NamedExecutor> all;
   for (const Simd simd : supported_simd()) {
-    all.push_back({std::string(name_of(simd)), std::make_shared<PoisonedExecutor>(simd)});
+    all.push_back({std::string(name_of(simd)), poisoned_executor(simd)});
   }
   all.push_back({"checked", std::make_shared<CheckedExecutor>()});
   return all;
@@ -52,8 +66,7 @@ std::vector<NamedExecutor> every_lane_layer() {
 std::vector<NamedExecutor> every_executor() {
   std::vector<NamedExecutor> all = every_lane_layer();
   all.push_back({"2 threads", std::make_shared<HostExecutor>(Execution{.threads = 2})});
-  all.push_back({"7 threads", std::make_shared<HostExecutor>(
-                                  Execution{.threads = 7, .parallel_for = thread_per_task})});
+  all.push_back({"7 threads", executor_on_threads(7)});
   return all;
 }
 

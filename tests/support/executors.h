@@ -16,6 +16,12 @@ struct NamedExecutor {
 /// The fastest lane layer, on one thread.
 std::shared_ptr<Executor> host_executor();
 
+/// The same on real threads of the caller's, however few cores there are.
+std::shared_ptr<Executor> executor_on_threads(int count);
+
+/// On one thread. Its memory starts as noise.
+std::shared_ptr<Executor> poisoned_executor(Simd simd, unsigned seed = 1);
+
 /// Each lane layer that this processor can run, on one thread, and the checked executor.
 std::vector<NamedExecutor> every_lane_layer();
 

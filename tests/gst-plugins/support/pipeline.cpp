@@ -12,6 +12,9 @@ class GStreamer : public ::testing::Environment {
     g_setenv("GST_TRACERS", "leaks", FALSE);
     gst_init(nullptr, nullptr);
     g_unsetenv("GST_TRACERS");  // Not for the programs that a test starts.
+    if (const char* file = g_getenv("PLUGIN_FILE")) {
+      gst_object_unref(gst_plugin_load_file(file, nullptr));
+    }
     // After the scan, so that another project's plugin cannot fail these tests.
     g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING));
   }
@@ -114,3 +117,6 @@ std::vector<Video> Pipeline::pull_all() {
 }
 
 }  // namespace cellmat::testing
+
+// GLib and GStreamer keep a little for the life of the process. The tracer watches their objects.
+extern "C" const char* __lsan_default_suppressions() { return "leak:g_malloc\n"; }

@@ -3,17 +3,9 @@
 // libraries' and announce each one.
 #include <dlfcn.h>
 #include <gst/gst.h>
-#include <oneapi/tbb/global_control.h>
 #include <sanitizer/tsan_interface.h>
 
 #include <utility>
-
-namespace {
-
-// TBB is not instrumented either, so the kernels stay on the threads that call them.
-const tbb::global_control kNoWorkers(tbb::global_control::max_allowed_parallelism, 1);
-
-}  // namespace
 
 #define REAL(function) reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function))
 

@@ -1,0 +1,1 @@
+executable('digests', 'digests.cpp', dependencies: open_core, override_options: test_options)
