@@ -87,7 +87,8 @@ class StackFilterElement : public Transform {
     properties.add_number({"depth", "Depth",
                            "How many low bits of 16-bit grey are used, which tells a filter where "
                            "white is. Other formats say so themselves"},
-                          8, 16, [](Settings& s) { return &s.frames.gray_depth; });
+                          cellular::kMinDepth, cellular::kMaxDepth,
+                          [](Settings& s) { return &s.frames.gray_depth; });
   }
 
   Locked<Settings> settings;

@@ -7,7 +7,6 @@
 #include <atomic>
 #include <functional>
 #include <optional>
-#include <string>
 
 #include "common/element.h"
 #include "common/input.h"
@@ -39,8 +38,9 @@ class Aggregator : public Element {
   /// How long after a frame of this duration the side frame for it may come.
   virtual GstClockTime side_latency(GstClockTime frame_time) const = 0;
 
-  /// Deals with the next buffers, and consumes at least one of them. `main` is a frame. `side` is
-  /// a frame or a gap, or is empty if that pad has ended, has stalled or was never requested.
+  /// Deals with the next buffers, and is called again with any that it does not consume. `main` is
+  /// a frame. `side` is a frame or a gap, or is empty if that pad has ended, has stalled or was
+  /// never requested.
   virtual GstFlowReturn step(Arrival main, std::optional<Arrival> side) = 0;
 
   /// The next frame does not follow the last: there was a flush, a discontinuity or new caps.

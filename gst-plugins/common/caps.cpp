@@ -1,7 +1,7 @@
 #include "common/caps.h"
 
 #include "cellular/flow.h"
-#include "common/element.h"
+#include "common/failure.h"
 #include "common/gpu.h"
 
 namespace cellmat {
@@ -11,63 +11,74 @@ using cellular::PixelFormat;
 
 constexpr const char* kFlowMediaType = "video/x-optical-flow";
 
-struct FormatPair {
+// GStreamer 1.22 has no grey, xRGB or xBGR there, and copies some formats wrongly at odd sizes.
+enum class InCuda { never, at_even_sizes, always };
+
+struct Format {
   GstVideoFormat gstreamer;
   PixelFormat core;
+  InCuda in_cuda = InCuda::always;
 };
 
 static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "The core reads 16 bits in the machine's order");
 
 // In order of preference. The core draws pictures in the RGB ones.
-constexpr FormatPair kFormats[] = {{GST_VIDEO_FORMAT_I420, PixelFormat::yuv420},
-                                   {GST_VIDEO_FORMAT_YV12, PixelFormat::yuv420},
-                                   {GST_VIDEO_FORMAT_NV12, PixelFormat::nv12},
-                                   {GST_VIDEO_FORMAT_Y42B, PixelFormat::yuv422},
-                                   {GST_VIDEO_FORMAT_Y444, PixelFormat::yuv444},
-                                   {GST_VIDEO_FORMAT_BGRx, PixelFormat::bgrx},
-                                   {GST_VIDEO_FORMAT_RGBx, PixelFormat::rgbx},
-                                   {GST_VIDEO_FORMAT_xRGB, PixelFormat::xrgb},
-                                   {GST_VIDEO_FORMAT_xBGR, PixelFormat::xbgr},
-                                   {GST_VIDEO_FORMAT_BGRA, PixelFormat::bgrx},
-                                   {GST_VIDEO_FORMAT_RGBA, PixelFormat::rgbx},
-                                   {GST_VIDEO_FORMAT_ARGB, PixelFormat::xrgb},
-                                   {GST_VIDEO_FORMAT_ABGR, PixelFormat::xbgr},
-                                   {GST_VIDEO_FORMAT_RGB, PixelFormat::rgb},
-                                   {GST_VIDEO_FORMAT_BGR, PixelFormat::bgr},
-                                   {GST_VIDEO_FORMAT_GRAY8, PixelFormat::gray8},
-                                   {GST_VIDEO_FORMAT_GRAY16_LE, PixelFormat::gray16},
-                                   {GST_VIDEO_FORMAT_GRAY16_BE, PixelFormat::gray16_be},
-                                   {GST_VIDEO_FORMAT_YUY2, PixelFormat::yuyv},
-                                   {GST_VIDEO_FORMAT_UYVY, PixelFormat::uyvy},
-                                   {GST_VIDEO_FORMAT_P010_10LE, PixelFormat::p010},
-                                   {GST_VIDEO_FORMAT_I420_10LE, PixelFormat::yuv420_10}};
+constexpr Format kFormats[] = {
+    {GST_VIDEO_FORMAT_I420, PixelFormat::yuv420, InCuda::at_even_sizes},
+    {GST_VIDEO_FORMAT_YV12, PixelFormat::yuv420, InCuda::at_even_sizes},
+    {GST_VIDEO_FORMAT_NV12, PixelFormat::nv12},
+    {GST_VIDEO_FORMAT_Y42B, PixelFormat::yuv422},
+    {GST_VIDEO_FORMAT_Y444, PixelFormat::yuv444},
+    {GST_VIDEO_FORMAT_BGRx, PixelFormat::bgrx},
+    {GST_VIDEO_FORMAT_RGBx, PixelFormat::rgbx},
+    {GST_VIDEO_FORMAT_xRGB, PixelFormat::xrgb, InCuda::never},
+    {GST_VIDEO_FORMAT_xBGR, PixelFormat::xbgr, InCuda::never},
+    {GST_VIDEO_FORMAT_BGRA, PixelFormat::bgrx},
+    {GST_VIDEO_FORMAT_RGBA, PixelFormat::rgbx},
+    {GST_VIDEO_FORMAT_ARGB, PixelFormat::xrgb},
+    {GST_VIDEO_FORMAT_ABGR, PixelFormat::xbgr},
+    {GST_VIDEO_FORMAT_RGB, PixelFormat::rgb},
+    {GST_VIDEO_FORMAT_BGR, PixelFormat::bgr},
+    {GST_VIDEO_FORMAT_GRAY8, PixelFormat::gray8, InCuda::never},
+    {GST_VIDEO_FORMAT_GRAY16_LE, PixelFormat::gray16, InCuda::never},
+    {GST_VIDEO_FORMAT_GRAY16_BE, PixelFormat::gray16_be, InCuda::never},
+    {GST_VIDEO_FORMAT_YUY2, PixelFormat::yuyv, InCuda::at_even_sizes},
+    {GST_VIDEO_FORMAT_UYVY, PixelFormat::uyvy, InCuda::at_even_sizes},
+    {GST_VIDEO_FORMAT_P010_10LE, PixelFormat::p010},
+    {GST_VIDEO_FORMAT_I420_10LE, PixelFormat::yuv420_10, InCuda::at_even_sizes}};
 
-std::string any_geometry() {
-  const std::string side = "(int)[1, " + std::to_string(cellular::kMaxImageSide) + "]";
+std::string any_geometry(int step = 1) {
+  const std::string side = "(int)[" + std::to_string(step) + ", " +
+                           std::to_string(cellular::kMaxImageSide / step * step) + ", " +
+                           std::to_string(step) + "]";
   return ", width=" + side + ", height=" + side + ", framerate=" GST_VIDEO_FPS_RANGE;
 }
 
-// The names of the formats that have all of `flags` and none of `without`, with commas between.
-std::string format_names(int flags, int without = 0) {
+// The names of the formats that have all of `flags`, with commas between.
+std::string format_names(int flags, std::optional<InCuda> only = {}) {
   std::string names;
-  for (const FormatPair& pair : kFormats) {
-    const GstVideoFormatInfo* info = gst_video_format_get_info(pair.gstreamer);
-    if ((info->flags & (flags | without)) != flags) continue;
+  for (const Format& each : kFormats) {
+    const GstVideoFormatInfo* info = gst_video_format_get_info(each.gstreamer);
+    if ((info->flags & flags) != flags || (only && each.in_cuda != only)) continue;
     names += std::string(names.empty() ? "" : ",") + info->name;
   }
   return names;
 }
 
-std::string with_formats(const std::string& names) {
-  return ", format=(string){" + names + "}" + any_geometry();
+std::string with_formats(const std::string& names, int step = 1) {
+  return ", format=(string){" + names + "}" + any_geometry(step);
 }
 
-// The formats with all of `flags`, in both kinds of memory. GStreamer 1.22 has no grey in CUDA's.
+// The formats with all of `flags`, in both kinds of memory.
 std::string video_caps(int flags, const std::string& more = "") {
-  const std::string on_host = "video/x-raw" + with_formats(format_names(flags)) + more;
-  if (!has_cuda_memory()) return on_host;
-  return on_host + "; video/x-raw(" + kCudaMemory + ")" +
-         with_formats(format_names(flags, GST_VIDEO_FORMAT_FLAG_GRAY)) + more;
+  std::string caps = "video/x-raw" + with_formats(format_names(flags)) + more;
+  for (const InCuda kind : {InCuda::always, InCuda::at_even_sizes}) {
+    const std::string names = format_names(flags, kind);
+    if (!has_cuda_memory() || names.empty()) continue;
+    caps.append("; video/x-raw(").append(kCudaMemory).append(")");
+    caps.append(with_formats(names, kind == InCuda::always ? 1 : 2)).append(more);
+  }
+  return caps;
 }
 
 bool is_in_cuda_memory(const GstCapsFeatures* features) {
@@ -92,8 +103,8 @@ Ref<GstCaps> part_of(const GstCaps* caps, bool in_cuda_memory) {
 }  // namespace
 
 PixelFormat pixel_format_of(GstVideoFormat format) {
-  for (const FormatPair& pair : kFormats) {
-    if (pair.gstreamer == format) return pair.core;
+  for (const Format& each : kFormats) {
+    if (each.gstreamer == format) return each.core;
   }
   throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
                 std::string("unsupported format ") + gst_video_format_to_string(format));

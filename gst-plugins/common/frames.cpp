@@ -43,6 +43,7 @@ Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access, Gp
     : info_(info), gpu_(sharing ? sharing->gpu_for(buffer) : Gpu()) {
   const auto flags = static_cast<GstMapFlags>(int{access} | GST_VIDEO_FRAME_MAP_FLAG_NO_REF |
                                               (gpu_ ? Gpu::kMapFlag : 0));
+  if (gpu_) gpu_.take_over(buffer, access);
   if (!meta_agrees(buffer, info) || !gst_video_frame_map(&frame_, &info, buffer, flags)) {
     reject(buffer, info);
   }
@@ -50,7 +51,6 @@ Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access, Gp
     gst_video_frame_unmap(&frame_);
     reject(buffer, info);
   }
-  if (gpu_) gpu_.take_over(buffer, access);
 }
 
 Frame::~Frame() {

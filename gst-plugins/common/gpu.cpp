@@ -149,6 +149,14 @@ void Gpu::offer_stream(GstStructure* config) const {
 void Gpu::take_over(GstBuffer* buffer, GstMapFlags access) const {
   GstCudaMemory* memory = cuda_memory_of(buffer);
   GstCudaStream* theirs = gst_cuda_memory_get_stream(memory);
+  // An upload reads the memory's host side, which its pool may give out again at any time.
+  if (GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD)) {
+    GstMapInfo map;
+    if (gst_buffer_map(buffer, &map, static_cast<GstMapFlags>(int{GST_MAP_READ} | kMapFlag))) {
+      gst_buffer_unmap(buffer, &map);
+    }
+    return share_->wait_for(theirs);
+  }
   if (theirs == share_->stream.get()) return;
   access == GST_MAP_READ ? gst_cuda_memory_sync(memory) : share_->wait_for(theirs);
 }

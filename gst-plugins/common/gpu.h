@@ -49,7 +49,7 @@ class Gpu {
 
   // For a buffer that it owns. Work in one stream needs no waiting.
   static constexpr int kMapFlag = GST_MAP_FLAG_LAST << 1;
-  /// Once the buffer is mapped: waits for what another stream still has to do with it.
+  /// Before the buffer is mapped: waits for what another stream still has to do with it.
   void take_over(GstBuffer* buffer, GstMapFlags access) const;
   /// Before it is unmapped: waits for this stream, if the buffer's next user would not.
   void hand_back(GstBuffer* buffer) const noexcept;

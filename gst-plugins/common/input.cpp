@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "common/caps.h"
-#include "common/element.h"
+#include "common/failure.h"
 #include "common/latency.h"
 
 namespace cellmat {

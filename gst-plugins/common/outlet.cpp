@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/element.h"
+#include "common/failure.h"
 
 namespace cellmat {
 

@@ -6,7 +6,7 @@
 #include <new>
 
 #include "common/caps.h"
-#include "common/element.h"
+#include "common/failure.h"
 
 namespace cellmat {
 namespace {

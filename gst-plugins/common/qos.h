@@ -33,7 +33,7 @@ class Qos {
   /// have dropped them.
   bool explains_gap(GstClockTime start, GstClockTime end) const;
 
-  /// After a flush, and on stopping.
+  /// After a flush, and on starting.
   void reset();
 
  private:

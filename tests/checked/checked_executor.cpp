@@ -146,7 +146,7 @@ namespace cellular::check_hooks {
 using testing::running;
 using Kind = testing::AccessTracker::Kind;
 
-void begin(Scope scope) { running->begin(scope); }
+void begin(Scope scope) { running->begin_scope(scope); }
 void read(const void* address, size_t bytes, int lane) {
   running->access(address, bytes, Kind::read, lane);
 }

@@ -36,7 +36,7 @@ class CheckedExecutor final : public Executor {
   using Executor::copy;
 
   // For the hooks.
-  void begin(check_hooks::Scope scope) { tracker_.begin(scope); }
+  void begin_scope(check_hooks::Scope scope) { tracker_.begin(scope); }
   void access(const void* address, size_t bytes, AccessTracker::Kind kind, int lane);
   int shuffling_step(int count);
 

@@ -49,10 +49,15 @@ TEST_F(CudaLaunches, AGraphFollowsNewViewsAndNewSizes) {
 }
 
 TEST_F(CudaLaunches, GoSinglyIntoAStreamThatIsBeingCaptured) {
+  const CallersStream stream(0);
+  Rig rig(make_executor(stream.execution()), Memory::device);
+  const Scenario::Step step = scenario("stereo_fast").prepare(rig, {9, 5});
+  step();
   with_simulated_gpu([](SimulatedGpu& state) { state.is_capturing = true; });
-  Rig rig(gpu());
-  EXPECT_TRUE(scenario("stereo_fast").results(rig, {9, 5}, 3) ==
-              on_the_cpu(scenario("stereo_fast"), {9, 5}, 3));
+  step();
+  step();
+  with_simulated_gpu([](SimulatedGpu& state) { state.is_capturing = false; });
+  EXPECT_TRUE(rig.results() == on_the_cpu(scenario("stereo_fast"), {9, 5}, 3));
 }
 
 using CudaCopies = OnSimulatedGpu;

@@ -25,7 +25,7 @@ std::string source(const std::string& format, int speed = 2) {
 // Feeds the element through `before` on each of its pads.
 std::string line(const std::string& element, const std::string& format, const std::string& before,
                  const std::string& after) {
-  const std::string main = source(format) + before + " ! " + element + " name=e" + after;
+  std::string main = source(format) + before + " ! " + element + " name=e" + after;
   if (element.starts_with("stackfilter") || element.starts_with("dlsflow")) return main;
   const char* const pad = element.starts_with("spasm") ? "sink_density" : "sink_right";
   return main + source(format, 3) + before + " ! e." + pad;
@@ -121,6 +121,35 @@ TEST_F(CudaMemory, AChainSharesOneContext) {
   Pipeline pipeline(on_gpu + " ! fakesink");
   ASSERT_EQ(pipeline.run(), "");
   EXPECT_THAT(simulated_gpu().contexts, ElementsAre(0));
+}
+
+// cudaupload leaves on the host whatever the element does not take on the GPU.
+TEST_F(CudaMemory, EveryFormatComesThroughAtOddAndEvenSizes) {
+  for (const char* format :
+       {"I420", "YV12", "NV12", "Y42B", "Y444", "YUY2", "UYVY", "I420_10LE", "P010_10LE", "RGB",
+        "BGR", "RGBx", "BGRx", "RGBA", "BGRA", "ARGB", "ABGR"}) {
+    for (const char* size : {",width=9,height=7", ",width=10,height=6"}) {
+      const auto through = [&](const char* middle) {
+        return frames_of(std::string("videotestsrc num-buffers=4 ! video/x-raw,format=") + format +
+                         size + middle + " ! video/x-raw" + kSink);
+      };
+      EXPECT_TRUE(through(" ! cudaupload ! stackfilter ! cudadownload") ==
+                  through(" ! stackfilter backend=cpu"))
+          << format << size;
+    }
+  }
+  EXPECT_THROW(Pipeline(source("NV12") + " ! dlsflow" + kOnTheGpu + ",format=xRGB ! fakesink"),
+               std::runtime_error);
+}
+
+TEST_F(CudaMemory, FramesThatTheHostWroteArriveBeforeTheirBuffersAreReused) {
+  const std::string first =
+      source("RGBA") + " ! cudaupload" + kOnTheGpu + " ! stackfilter backend=cpu";
+  EXPECT_TRUE(
+      frames_of(first +
+                " ! stackfilter ! queue min-threshold-buffers=4 ! cudadownload ! video/x-raw" +
+                kSink) ==
+      frames_of(source("RGBA") + " ! stackfilter backend=cpu ! stackfilter backend=cpu" + kSink));
 }
 
 TEST_F(CudaMemory, ElementsThatShareAStreamDoNotWaitForEachOther) {

@@ -76,8 +76,7 @@ TEST_P(GpuMats, KeepTheOrderOfTheCallersStreamOnAnyDevice) {
   subject_.run(uploaded(first_, stream), uploaded(second_, stream), result);
   EXPECT_EQ(simulated_gpu().counts.waits, waits);
   EXPECT_TRUE(same(downloaded(result, stream), expected_));
-  subject_.place(1, nullptr);
-  cudaStreamDestroy(stream);
+  cudaStreamDestroy(stream);  // The object may outlive it.
   cudaSetDevice(0);
 }
 

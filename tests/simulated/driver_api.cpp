@@ -101,6 +101,10 @@ CUresult cuPointerGetAttribute(void* answer, CUpointer_attribute question, CUdev
     *static_cast<unsigned*>(answer) = block->is_pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
     return CUDA_SUCCESS;
   }
+  if (question == CU_POINTER_ATTRIBUTE_IS_MANAGED) {
+    *static_cast<unsigned*>(answer) = 0;
+    return CUDA_SUCCESS;
+  }
   *static_cast<CUdeviceptr*>(answer) = pointer;
   return block->owner == machine->context() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }

@@ -87,6 +87,7 @@ class Machine : public SimulatedGpu {
   /// Runs the work before the mark, and only that which it depends on.
   void run_up_to(const Mark& mark);
   void wait_for(CUstream stream);
+  void run_all_in(CUcontext context);
 
   /// What each CUDA function stands for.
   std::map<const void*, Launch> kernels;
@@ -99,7 +100,6 @@ class Machine : public SimulatedGpu {
 
   Machine();
   static Machine& instance();
-  void run_all_in(CUcontext context);
 
   std::recursive_mutex mutex_;
   std::map<int, CUcontext> primaries_;

@@ -87,7 +87,10 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function
   return cudaSuccess;
 }
 
-cudaError_t cudaMalloc(void** memory, size_t bytes) { return allocate(memory, bytes, false); }
+cudaError_t cudaMalloc(void** memory, size_t bytes) {
+  if (Machine::Lock()->is_capturing) return cudaErrorStreamCaptureUnsupported;
+  return allocate(memory, bytes, false);
+}
 cudaError_t cudaMallocHost(void** memory, size_t bytes) { return allocate(memory, bytes, true); }
 
 cudaError_t cudaFree(void* memory) {
@@ -140,7 +143,15 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 // A failure here is one of the work, which is over all the same.
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const Machine::Lock machine;
+  if (machine->is_capturing) return cudaErrorStreamCaptureUnsupported;
   machine->wait_for(stream);
+  return machine->fails() ? cudaErrorLaunchFailure : cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  const Machine::Lock machine;
+  ++machine->counts.waits;
+  machine->run_all_in(machine->context());
   return machine->fails() ? cudaErrorLaunchFailure : cudaSuccess;
 }
 

@@ -11,11 +11,15 @@ namespace cellular {
 
 inline constexpr int kMaxImageSide = 32767;
 inline constexpr std::int64_t kMaxImagePixels = std::int64_t{1} << 28;
+inline constexpr int kMinDepth = 8;  ///< The significant bits of a 16-bit value.
+inline constexpr int kMaxDepth = 16;
 
 /// Where a view's pixels are. Device views need the CUDA backend. Host views work on any backend.
 enum class Memory { host, device };
 
 /// A two-dimensional array of T. A view with no data stands for "not wanted" or "not given".
+/// Any other is within the limits above, its pitch is at least a row, and its address and pitch are
+/// multiples of a value's size; or the call throws InvalidArgument.
 template <class T>
 struct View {
   T* data = nullptr;
@@ -68,7 +72,9 @@ struct Image {
   int height = 0;
   std::array<Rows, 3> planes{};  ///< Packed and grey formats use the first only.
   Memory memory = Memory::host;
-  int depth = 16;                       ///< 16-bit grey: the significant (low) bits, 8 to 16.
+  /// 16-bit grey: at most this many low bits are significant. The highest 8 that are in use are
+  /// taken, passing over the brightest thousandth of the pixels.
+  int depth = kMaxDepth;
   YuvMatrix matrix = YuvMatrix::bt601;  ///< YUV formats.
   bool full_range = false;              ///< YUV formats: 0 to 255 rather than 16 to 235.
 

@@ -91,7 +91,10 @@ Residence residence_of(const void* pointer) {
   if (!driver().look_up(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, pointer)) {
     return Residence::pageable;
   }
-  return type == CU_MEMORYTYPE_HOST ? Residence::pinned : Residence::device;
+  // The host may touch managed memory as soon as a copy returns, as it may pinned memory.
+  unsigned is_managed = 0;
+  driver().look_up(&is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, pointer);
+  return type == CU_MEMORYTYPE_HOST || is_managed != 0 ? Residence::pinned : Residence::device;
 }
 
 bool is_reachable(const void* pointer) {

@@ -121,7 +121,9 @@ class CudaExecutor final : public Executor, private CudaLauncher {
     attempt([&] {
       const InContext scope(context_);
       attempt([&] { queue_->send_singly(); });
-      attempt([&] { wait(); });
+      // The caller may have destroyed its stream by now. Freeing waits for the whole GPU anyway.
+      attempt(
+          [&] { own_stream_ ? wait() : check(cudaDeviceSynchronize(), "run the queued work"); });
       f();
     });
   }

@@ -12,9 +12,14 @@
 
 #include <gst/gst.h>
 
-/* The names of the GstCustomMetas. */
+/* The names of the GstCustomMetas. Each has the fields "type", "channels" and its frame's "pts". */
+
+/* int32 labels, which are below "count". */
 #define CELLMAT_LABELS_META "CellmatLabelsMeta"
+/* float32 pixels, in the range of "min-disparity" and "num-disparities", or "invalid". */
 #define CELLMAT_DISPARITY_META "CellmatDisparityMeta"
+/* float32 pixels, rightwards and then downwards, in a "direction". "reference-pts" is the other
+ * frame's time. */
 #define CELLMAT_FLOW_META "CellmatFlowMeta"
 
 typedef struct CellmatResult {
