@@ -56,6 +56,18 @@ Scenario::Step temporal_arrows_on_deep_grey(Rig& rig, Size size) {
   };
 }
 
+Scenario::Step without_relaxation(Rig& rig, Size size) {
+  FlowOptions options{.effort = FlowEffort::of(Preset::fast)};
+  options.effort.warps = options.effort.finest_warps = 0;
+  options.effort.search_level = 8;
+  return [estimator = std::make_shared<FlowEstimator>(options, rig.execution()),
+          first = rig.image(noise<uint8_t>(size, 1, 1)),
+          second = rig.image(noise<uint8_t>(size, 1, 2)),
+          outputs = FlowOutputs{.flow = rig.output<FlowVector>(size)}] {
+    estimator->compute(first, second, outputs);
+  };
+}
+
 // A light search on a few cells, since the published model is slow.
 Scenario published(const char* name, const LocalSearch& search) {
   const auto prepare = [=](Rig& rig, Size size) {
@@ -85,6 +97,7 @@ const bool kAdded = add_scenarios({
                                                 Move::named("message:sweeps=1")},
                                       .rounds = 1,
                                       .coarse_rounds = 0}),
+    {"flow_without_relaxation", without_relaxation},
     timed("flow_fast", Preset::fast),
     timed("flow_balanced", Preset::balanced),
     {"flow_every_output_on_noise", every_output_on_noise},

@@ -68,5 +68,13 @@ TEST(Noise, RefusesNamesAndAmountsThatMeanNothing) {
   }
 }
 
+TEST(Noise, AndTrainingRefusePackedPairs) {
+  Pixels<uint8_t> image(6, 2, 3);
+  const SampleFormat packed{.channels = 3, .interleaving = Interleaving::yuyv};
+  EXPECT_THAT([&] { add_noise({}, 1, image.view(), packed); }, fails_with("interleaving is"));
+  EXPECT_THAT([&] { StackTrainer().add(image.view(), image.view(), packed); },
+              fails_with("interleaving is"));
+}
+
 }  // namespace
 }  // namespace cellular::testing

@@ -15,7 +15,7 @@ namespace cellular {
 CELLULAR_API std::string read_file(const std::string& path, std::size_t limit);
 
 /// The file appears whole or not at all, and one that was there stays as it was if this fails. A
-/// device or a pipe is simply written to. Throws FileError.
+/// device, a pipe or standard output is simply written to. Throws FileError.
 CELLULAR_API void write_file(const std::string& path, std::string_view bytes);
 
 /// The same for several paths and their bytes. None is replaced until all are on the disk.

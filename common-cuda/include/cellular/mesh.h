@@ -21,10 +21,10 @@ inline constexpr int kMaxMeshVertices = 4'000'000;
 /// What a preset sets, in the order of the stages.
 struct CELLULAR_API MeshEffort {
   /// Whether the mesh starts regular, as published, and not from a layout that follows the map.
-  bool starts_regular;
+  bool starts_regular = false;
   SomSchedule online;
   SomSchedule batch;
-  int sweeps;  ///< Of the local search that evens out the triangles' weights, 0 to 10000.
+  int sweeps = 0;  ///< Of the local search that evens out the triangles' weights, 0 to 10000.
 
   static MeshEffort of(Preset preset);
 };

@@ -28,14 +28,14 @@ inline constexpr int kMaxSomRounds = 100000;
 
 /// The five parameters of a SOM. Both pairs fall geometrically from the first round to the last.
 struct SomSchedule {
-  /// Alpha: the share of the way to a point that its winner moves; above 0, and at most 1.
+  /// Alpha: the share of the way to a point that its winner moves; 1e-6 to 1.
   float first_rate = 1;
   float last_rate = 1;
   /// Sigma: neurons up to this many steps from the winner move too; 0 to kMaxSomRadius. Below 1
   /// only the winner does, so the defaults make a batch SOM plain k-means.
   float first_radius = 0;
   float last_radius = 0;
-  int rounds = 0;
+  int rounds = 0;  ///< Up to kMaxSomRounds.
 
   bool operator==(const SomSchedule&) const = default;
 };

@@ -133,7 +133,8 @@ class CELLULAR_API StackTrainer {
   void set_options(const StackTrainingOptions& options);
 
   /// Copies two views of one size; each selected channel is a pair of its own. `clean` may be
-  /// a second noisy copy. All pairs have one depth.
+  /// a second noisy copy. All pairs have one depth, and up to 2^31 - 1 values between them. Throws
+  /// InvalidArgument, and then adds nothing.
   void add(View<const std::uint8_t> clean, View<const std::uint8_t> noisy,
            const SampleFormat& format = {});
   void add(View<const std::uint16_t> clean, View<const std::uint16_t> noisy,

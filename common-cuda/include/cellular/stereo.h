@@ -39,8 +39,9 @@ struct CELLULAR_API StereoEffort {
   // The robust model's steps after the search.
   bool votes =
       false;  ///< Looks for an occluded pixel's background all around, and not only in its row.
-  int medians = 0;     ///< Passes of the colour-weighted median, 0 to 4.
-  int smoothings = 0;  ///< Passes that smooth surfaces, each twice as wide as the last.
+  int medians = 0;  ///< Passes of the colour-weighted median, 0 to 4.
+  /// Passes that smooth surfaces, each twice as wide as the last; 0 to kMaxStereoSmoothings.
+  int smoothings = 0;
 
   /// The `reference` preset has the published model, whatever `model` is.
   static StereoEffort of(Preset preset, StereoModel model = StereoModel::robust);
@@ -49,12 +50,13 @@ struct CELLULAR_API StereoEffort {
 struct StereoOptions {
   int min_disparity = 0;     ///< May be negative.
   int num_disparities = 64;  ///< Any number from 1 to kMaxDisparities.
-  int window = 5;            ///< The side of the census window that pixels are matched by; odd.
+  /// The side of the robust model's census window; odd, 3 to kMaxStereoWindow.
+  int window = 5;
   /// A pixel passes the cross-check if the right view's disparity at its match is within this many
   /// pixels of its own. A negative value skips the check, and with it half the search.
   int cross_check_tolerance = 0;
-  /// Gives pixels that fail the cross-check their background's disparity. Otherwise they are
-  /// invalid.
+  /// The robust model gives pixels that fail the cross-check their background's disparity. If this
+  /// is off they are invalid, in either model.
   bool fill_occlusions = true;
   StereoEffort effort = StereoEffort::of(kDefaultPreset);
   /// Starts from the last pair's result, which takes fewer rounds and flickers less.

@@ -34,7 +34,7 @@ CELLULAR_API std::string_view name_of(SuperpixelModel model);
 
 /// What a preset sets. The published model has no use for the last three.
 struct CELLULAR_API SuperpixelEffort {
-  SuperpixelModel model;
+  SuperpixelModel model{};
   /// The on-line SOM, which places the seeds. If the robust model has a density map, 0 rounds
   /// count as 4.
   SomSchedule online;
@@ -43,9 +43,9 @@ struct CELLULAR_API SuperpixelEffort {
   SomSchedule batch;
   /// Clustering uses the smallest level of the pyramid whose seeds are this many pixels apart, 2 to
   /// 16.
-  int seed_spacing;
-  int sweeps;         ///< Sweeps over the boundaries at full size, 1 to 16.
-  int coarse_sweeps;  ///< The same at each smaller level of the pyramid, 0 to 16.
+  int seed_spacing = 0;
+  int sweeps = 0;         ///< Sweeps over the boundaries at full size, 1 to 16.
+  int coarse_sweeps = 0;  ///< The same at each smaller level of the pyramid, 0 to 16.
 
   /// The `reference` preset has the published model.
   static SuperpixelEffort of(Preset preset);

@@ -31,7 +31,9 @@ enum class TourMetric {
   euc_2d,   ///< Euclidean, rounded to the nearest.
   ceil_2d,  ///< Euclidean, rounded up.
   att,      ///< Euclidean over the root of 10, rounded up.
-  geo,      ///< Kilometres on the Earth. x is latitude and y longitude, as degrees.minutes.
+  /// Kilometres on the Earth. x is latitude and y longitude, as degrees.minutes. It uses the C
+  /// library's cosine, so it alone may differ between systems.
+  geo,
 };
 
 /// The enumerator's name.
@@ -41,14 +43,14 @@ CELLULAR_API std::string_view name_of(TourMetric metric);
 struct CELLULAR_API TourEffort {
   /// The ring starts small and doubles, up to two neurons for each city. Each size before the last
   /// gets this many rounds of the on-line SOM, 1 to 1000.
-  int growth_rounds;
+  int growth_rounds = 0;
   SomSchedule online;  ///< On the whole ring.
   SomSchedule batch;
   /// How many near cities the moves may join a city to, 0 to 32. With 0 there is no local search.
-  int neighbours;
+  int neighbours = 0;
   /// How many times the search disturbs the tour and mends it, for each city; 0 to 10000. Fewer
   /// than 500 cities count as 500.
-  int kicks;
+  int kicks = 0;
 
   static TourEffort of(Preset preset);
 };

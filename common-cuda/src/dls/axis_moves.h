@@ -35,8 +35,8 @@ class AxisMoves {
                             .round = round,
                             .savings = problem.savings};
     for (int axis = 0; axis < 2; ++axis) {
-      executor_.launch(TakeComponent{problem.labels, axis, from_, caps_, slope * kLongestStep},
-                       pixels_);
+      executor_.launch(
+          TakeComponent{problem.labels, axis, from_, caps_, slope * kLongestProposedStep}, pixels_);
       executor_.launch(
           ImproveCells<AlongAxis<Energy>>{{energy, problem.labels, axis, shift}, search},
           round.cells.cover(pixels_.width, pixels_.height, pixels_.layers));
@@ -45,10 +45,7 @@ class AxisMoves {
   }
 
  private:
-  // Proposals take the prior to be flat beyond this many labels. Three messages of that size and a
-  // data cost share a byte.
-  static constexpr int kLongestStep = 8;
-  static constexpr int kSteepestSlope = 8;
+  static constexpr int kSteepestSlope = kMostProposedCap / kLongestProposedStep;
 
   Executor& executor_;
   Grid pixels_;

@@ -165,10 +165,9 @@ class Cell {
   LANE_FN int64_t unpriced_data(const Energy& energy) const {
     team_.items(kLanes, [&](int i) {
       int64_t total = 0;
-      for (uint32_t left = get(&scratch_.unpriced[i]); left != 0; left &= left - 1) {
-        const int x = left_ + first_bit(left);
-        total += energy.data(x, top_ + i, get(from_.row(top_ + i) + x));
-      }
+      for_set_bits(get(&scratch_.unpriced[i]), [&](int j) {
+        total += energy.data(left_ + j, top_ + i, get(from_.row(top_ + i) + left_ + j));
+      });
       put(&scratch_.row_gain[i], total);
     });
     int64_t total = 0;
@@ -185,11 +184,10 @@ class Cell {
       return is_free ? get(&scratch_.proposal[y - top_][x - left_]) : old;
     };
     team_.items(kLanes, [&](int i) {
-      for (uint32_t left = get(&scratch_.unpriced[i]); left != 0; left &= left - 1) {
-        const int j = first_bit(left);
+      for_set_bits(get(&scratch_.unpriced[i]), [&](int j) {
         put(&scratch_.pixel_gain[i][j],
             static_cast<int32_t>(saving_at(energy, from_, left_ + j, top_ + i, after)));
-      }
+      });
     });
     team_.items(1, [&](int /*only*/) {
       Picks changed({0, 0, kLanes, kLanes});

@@ -8,6 +8,11 @@
 
 namespace cellular {
 
+/// Proposals for a published energy take its prior to be flat beyond this many labels, and scale
+/// the cost of that step to at most kMostProposedCap. Three messages and a data cost share a byte.
+inline constexpr int kLongestProposedStep = 8;
+inline constexpr int kMostProposedCap = 64;
+
 inline constexpr int kMaxLabels = 1024;
 /// A cell considers only this many labels, so its time does not depend on the range.
 inline constexpr int kMaxCandidates = 32;

@@ -25,11 +25,6 @@ void run_round(SearchProblem& problem, const Schedule& schedule, int level, int 
 
 }  // namespace
 
-bool has_dense_move(const LocalSearch& search) {
-  return std::any_of(search.moves.begin(), search.moves.end(),
-                     [](const Move& move) { return is_dense(move.kind); });
-}
-
 Schedule Schedule::of(const LocalSearch& search, int coarsest) {
   int period = 2;
   for (const Move& move : search.moves) {

@@ -38,6 +38,4 @@ class SearchProblem {
 
 void search(SearchProblem& problem, const Schedule& schedule);
 
-bool has_dense_move(const LocalSearch& search);
-
 }  // namespace cellular

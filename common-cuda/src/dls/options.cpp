@@ -4,6 +4,7 @@
 #include <span>
 
 #include "cellular/local_search.h"
+#include "dls/round.h"
 #include "runtime/arguments.h"
 #include "runtime/parse.h"
 
@@ -121,6 +122,11 @@ Move Move::named(std::string_view text) {
   }
   validate(move);
   return move;
+}
+
+bool has_dense_move(const LocalSearch& search) {
+  return std::any_of(search.moves.begin(), search.moves.end(),
+                     [](const Move& move) { return is_dense(move.kind); });
 }
 
 void validate(const LocalSearch& search) {

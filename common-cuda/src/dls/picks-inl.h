@@ -59,8 +59,7 @@ class Picks {
   template <class F>
   LANE_FN void for_each(const F& f) const {
     for (int i = 0; i < cell_.height(); ++i) {
-      for (uint32_t row = rows_[i]; row != 0; row &= row - 1)
-        f(cell_.left + first_bit(row), cell_.top + i);
+      for_set_bits(rows_[i], [&](int j) { f(cell_.left + j, cell_.top + i); });
     }
   }
 

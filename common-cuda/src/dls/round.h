@@ -10,6 +10,7 @@ namespace cellular {
 constexpr bool is_dense(Operator kind) {
   return kind == Operator::message || kind == Operator::line;
 }
+bool has_dense_move(const LocalSearch& search);
 
 /// Operators, in the order in which they are tried.
 struct Moves {

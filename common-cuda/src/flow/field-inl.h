@@ -7,8 +7,11 @@
 namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const StartField& k, Item item) {
-  put(k.field.layer(item.layer).row(item.y) + item.x,
-      k.guess ? guessed(k.guess, k.level, item.x, item.y, item.layer) : 0);
+  float* const place = k.field.layer(item.layer).row(item.y) + item.x;
+  const float value = k.guess ? guessed(k.guess, k.level, item.x, item.y, item.layer) : 0;
+  put(place, value);
+  if (item.x == 0) put(place - 1, value);
+  if (item.x == k.field.width - 1) put(place + 1, value);
 }
 CELLULAR_KERNEL(StartField);
 

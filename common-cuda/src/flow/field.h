@@ -18,7 +18,8 @@ struct Guess {
   CELLULAR_INLINE explicit operator bool() const { return static_cast<bool>(vectors); }
 };
 
-/// A level's field from a guess, or zero without one. An item is a pixel, in a layer of the field.
+/// A level's field from a guess, or zero without one, with a margin of 1. An item is a pixel, in a
+/// layer of the field.
 struct StartField {
   using Shape = Items<10>;
   Guess guess;

@@ -1,5 +1,5 @@
 #include "cellular/flow.h"
-#include "dls/driver.h"
+#include "dls/round.h"
 #include "flow/published_energy.h"
 #include "runtime/arguments.h"
 
@@ -88,7 +88,7 @@ void validate(const FlowOptions& options) {
   if (effort.model == FlowModel::robust) return;
 
   if (options.temporal)
-    reject("temporal needs the fast, balanced or quality preset, not reference");
+    reject("temporal needs the robust model; the reference preset has the published one");
   if (has_dense_move(effort.search)) {
     require_range("with a message or line move, max_motion", options.energy.max_motion, 1,
                   (kMaxLabels - 1) / (2 * PublishedFlow::kLabelsPerPixel));

@@ -109,7 +109,7 @@ Frame stage_frame(Staging& staging, std::string_view name, const Image& image) {
     case PixelFormat::gray8: stage_plane<uint8_t>(staging, name, image, 0, frame); return frame;
     case PixelFormat::gray16:
     case PixelFormat::gray16_be:
-      require_range("depth", image.depth, 8, 16);
+      require_range("depth", image.depth, kMinDepth, kMaxDepth);
       frame.layout = gray16;
       frame.swaps_bytes = image.format == PixelFormat::gray16_be && is_foreign(ByteOrder::big);
       frame.drop_bits = image.depth - 8;

@@ -17,7 +17,7 @@ struct Rgb {
 template <int N>
 LANE_FN Vec<uint16_t, N> load_gray16(const Frame& frame, int x, int y, int count) {
   const auto values = load<N>(reinterpret_cast<const uint16_t*>(frame.planes[0].row(y)) + x, count);
-  return frame.swaps_bytes ? values << 8 | values >> 8 : values;
+  return with_bytes_swapped_if(frame.swaps_bytes, values);
 }
 
 namespace detail {

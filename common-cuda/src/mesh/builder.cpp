@@ -5,6 +5,9 @@
 #include "som/trainer.h"
 
 namespace cellular {
+
+static_assert(kMaxMeshVertices <= 1 << kIndexBits);
+
 namespace {
 
 Lattice lattice_for(Size size, int spacing) {

@@ -13,9 +13,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool put(const OpenFile& file, std::string_view bytes) {
-  return (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1) &&
-         std::fflush(file.get()) == 0;
+bool put(std::FILE* file, std::string_view bytes) {
+  return (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1) &&
+         std::fflush(file) == 0;
+}
+
+// As /dev/stdout is. If that leads to a file, replacing it would lose what is there.
+bool is_standard_output(const struct stat& file) {
+  struct stat output {};
+  return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev &&
+         output.st_ino == file.st_ino;
 }
 
 // A hidden file beside the target. It is removed unless it takes the target's place.
@@ -24,16 +31,20 @@ class Draft {
   explicit Draft(const std::string& path) : path_(path), target_(path) {
     struct stat old {};
     const bool exists = stat(path.c_str(), &old) == 0;
-    if (exists && access(path.c_str(), W_OK) != 0) fail_to("write", path);
+    if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) fail_to("write", path);
     // Renaming onto a symbolic link would replace the link, and not the file that it names.
-    std::error_code error;
-    if (exists) target_ = fs::canonical(path, error);
-    if (error) fail_to("write", path, error.value());
+    for (std::error_code error; fs::is_symlink(target_, error);) {
+      target_ = target_.parent_path() / fs::read_symlink(target_, error);
+      if (error) fail_to("write", path, error.value());
+    }
 
     draft_ = target_.parent_path() / text(".cellmat-", std::hex, std::random_device()());
     file_.reset(std::fopen(draft_.c_str(), "wbxe"));
     if (!file_) fail_to("write", path);
-    if (exists) fchmod(fileno(file_.get()), old.st_mode);
+    if (!exists) return;
+    // Only root may give a file away.
+    [[maybe_unused]] const int refused = fchown(fileno(file_.get()), old.st_uid, old.st_gid);
+    fchmod(fileno(file_.get()), old.st_mode);
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -42,7 +53,7 @@ class Draft {
   }
 
   void write(std::string_view bytes) {
-    if (!put(file_, bytes) || fsync(fileno(file_.get())) != 0) fail_to("write", path_);
+    if (!put(file_.get(), bytes) || fsync(fileno(file_.get())) != 0) fail_to("write", path_);
   }
 
   void publish() {
@@ -64,12 +75,15 @@ void write_files(const std::vector<std::pair<std::string, std::string_view>>& fi
   std::list<Draft> drafts;
   for (const auto& [path, bytes] : files) {
     struct stat old {};
-    if (stat(path.c_str(), &old) != 0 || S_ISREG(old.st_mode)) {
+    const bool exists = stat(path.c_str(), &old) == 0;
+    if (exists && is_standard_output(old)) {
+      if (!put(stdout, bytes)) fail_to("write", path);
+    } else if (exists && !S_ISREG(old.st_mode)) {
+      const OpenFile device(std::fopen(path.c_str(), "wbe"));
+      if (!device || !put(device.get(), bytes)) fail_to("write", path);
+    } else {
       drafts.emplace_back(path).write(bytes);
-      continue;
     }
-    const OpenFile device(std::fopen(path.c_str(), "wbe"));
-    if (!device || !put(device, bytes)) fail_to("write", path);
   }
   for (Draft& draft : drafts) draft.publish();
 }

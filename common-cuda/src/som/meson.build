@@ -1,6 +1,5 @@
 core_sources += files('density.cpp', 'density_map.cpp', 'network.cpp', 'trainer.cpp')
 core_kernels += [
-  'som/batch-inl.h',
   'som/density-inl.h',
   'som/density_map-inl.h',
   'som/network-inl.h',

@@ -23,6 +23,12 @@ uint32_t checksum_of(std::string_view bytes) {
   throw FileError(text("'", path, "' is not a stack ", wanted.name, " file"));
 }
 
+std::string read_rest(InputFile file, const FileFormat& format, const std::string& path) {
+  const std::string_view start = file.start(format.magic.size());
+  if (!start.starts_with(format.magic)) refuse_kind(start, format, path);
+  return std::move(file).whole(format.most_bytes);
+}
+
 }  // namespace
 
 void require_record_fits(std::string_view name, const StackFilter::Record& record, size_t limit) {
@@ -32,10 +38,7 @@ void require_record_fits(std::string_view name, const StackFilter::Record& recor
 }
 
 std::string read_file(const std::string& path, const FileFormat& format) {
-  InputFile file(path);
-  const std::string_view start = file.start(format.magic.size());
-  if (!start.starts_with(format.magic)) refuse_kind(start, format, path);
-  return std::move(file).whole(format.most_bytes);
+  return read_rest(InputFile(path), format, path);
 }
 
 Writer::Writer(const FileFormat& format) : format_(format), bytes_(format.magic) {
@@ -130,10 +133,11 @@ StackFilter::Record Reader::record() {
 }
 
 StackFileInfo StackFileInfo::of(const std::string& path) {
+  InputFile input(path);
   const std::string_view magic = kObservationFile.magic;
-  const bool is_filter = !InputFile(path).start(magic.size()).starts_with(magic);
+  const bool is_filter = !input.start(magic.size()).starts_with(magic);
   const FileFormat& format = is_filter ? kFilterFile : kObservationFile;
-  const std::string file = read_file(path, format);
+  const std::string file = read_rest(std::move(input), format, path);
   return parse_file(file, format, path, [&](const Reader& reader) {
     return StackFileInfo{is_filter, reader.version(), file.size(), reader.checksum()};
   });

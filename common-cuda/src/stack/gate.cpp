@@ -7,9 +7,6 @@
 namespace cellular {
 namespace {
 
-constexpr int kVideoBlack = 16;
-constexpr int kVideoWhite = 235;
-constexpr int kVideoChromaTop = 240;
 constexpr int kLevels = 255;
 
 }  // namespace
@@ -35,22 +32,6 @@ void validate(const StackGate& gate) {
                 static_cast<int>(StackGate::Kind::levels));
   if (gate.kind == StackGate::Kind::levels) return require_range("gate", gate.levels, 0, kLevels);
   if (gate.levels != 0) reject("the gate has ", gate.levels, " levels, but its kind takes none");
-}
-
-void validate(const SampleFormat& format) {
-  require_range("channels", format.channels, 1, kMaxStackChannels);
-  require_range("depth", format.depth, 8, 16);
-}
-
-SampleRange SampleRange::of(const SampleFormat& format, int bits) {
-  validate(format);
-  const int depth = std::min(format.depth, bits);
-  const int step = format.high_bits ? 1 << (bits - depth) : 1;
-  const int highest = ((1 << depth) - 1) * step;
-  if (!format.limited_range) return {0, highest, highest, step};
-  const int scale = step << (depth - 8);
-  return {kVideoBlack * scale, (format.chroma ? kVideoChromaTop : kVideoWhite) * scale, highest,
-          step};
 }
 
 GateLimits GateLimits::of(const StackGate& gate, const SampleRange& range) {

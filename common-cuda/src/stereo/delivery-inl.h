@@ -31,7 +31,7 @@ LANE_FN void run(const DeliverDisparities& k, Strip<int16_t> at) {
   if (k.encoded) {
     const auto scaled = ((convert<int32_t>(value) - 16 * k.offset) * k.scale + 8) >> 4;
     const auto grey = keep(valid, max(convert<uint16_t>(scaled), 1));
-    at.store(k.encoded, k.swap_bytes ? (grey << 8) | (grey >> 8) : grey);
+    at.store(k.encoded, with_bytes_swapped_if(k.swap_bytes, grey));
   }
   if (k.picture) {
     const float places_per_sixteenth =

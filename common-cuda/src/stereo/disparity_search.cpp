@@ -28,11 +28,6 @@ constexpr int kTopLabels = 8;
 constexpr int kUsefulLevels = 4;
 constexpr int kTopRounds = 2;
 
-// Proposals for the published energy take its prior to be flat beyond this many labels, and scale
-// the cost of that step to at most kMostProposedCap. Three messages and a data cost share a byte.
-constexpr int kLongestProposedStep = 8;
-constexpr int kMostProposedCap = 64;
-
 int at_level(int weight, int level) { return level > 0 ? weight * kCoarsePercent / 100 : weight; }
 
 int unscaled_cap(const PublishedStereo& energy) {

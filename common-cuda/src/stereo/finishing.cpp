@@ -87,7 +87,7 @@ void finish(Workspace& workspace, const StereoOptions& options, const StereoFeat
     std::swap(result, spare);
   }
 
-  // So have the right view's labels.
+  // The right view's labels are no longer needed, so their layer is scratch.
   executor.launch(MeasureFractions{features, result, agreement, result.layer(1), spare.layer(1)},
                   pixels);
   executor.launch(PoolFractions{result, result.layer(1), spare.layer(1), spare}, pixels);

@@ -2,7 +2,7 @@
 // position. A pixel's cost is its squared distance from the mean, in sigmas, plus a bias.
 #pragma once
 
-#include "som/batch.h"
+#include "superpixels/tallies.h"
 
 namespace cellular {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "imaging/frame-inl.h"
-#include "som/batch.h"
 #include "superpixels/features.h"
+#include "superpixels/tallies.h"
 
 namespace cellular::LANE_LAYER {
 

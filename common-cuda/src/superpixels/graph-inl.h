@@ -21,10 +21,8 @@ LANE_FN void run(const FindEdges& k, Item at) {
   const int16_t* const own = k.labels.row(at.y) + x;
   const auto insert = [&](const int16_t* others, int count) {
     const auto differs = load<kRun>(own) != load<kRun>(others);
-    uint64_t left = bits(differs & lanes_between<int16_t, kRun>(0, count - x));
-    for (; left != 0; left &= left - 1) {
-      insert_edge(k.edges, get(own + first_bit(left)), get(others + first_bit(left)));
-    }
+    for_set_bits(bits(differs & lanes_between<int16_t, kRun>(0, count - x)),
+                 [&](int i) { insert_edge(k.edges, get(own + i), get(others + i)); });
   };
   insert(own + 1, k.labels.width - 1);
   insert(k.labels.clamped_row(at.y + 1) + x, k.labels.width);

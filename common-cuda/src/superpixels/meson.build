@@ -8,5 +8,6 @@ core_kernels += [
   'superpixels/pieces-inl.h',
   'superpixels/published-inl.h',
   'superpixels/results-inl.h',
+  'superpixels/tallies-inl.h',
   'superpixels/temporal-inl.h',
 ]

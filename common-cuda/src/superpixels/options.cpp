@@ -32,7 +32,7 @@ std::string_view name_of(SuperpixelStyle style) {
     case SuperpixelStyle::mean_color: return "mean-color";
     case SuperpixelStyle::mesh: return "mesh";
   }
-  reject("style is ", static_cast<int>(style), "; it must be contours, mean_color or mesh");
+  reject("style is ", static_cast<int>(style), "; it must be contours, mean-color or mesh");
 }
 
 int superpixels_of_size(int region_size, int width, int height) {
@@ -62,8 +62,11 @@ void validate(const SuperpixelOptions& options) {
   require_range("sweeps", effort.sweeps, 1, 16);
   require_range("coarse_sweeps", effort.coarse_sweeps, 0, 16);
   if (effort.model == SuperpixelModel::published) {
-    if (options.temporal)
-      reject("temporal is set, but the reference preset's published model takes each frame alone");
+    if (options.temporal) {
+      reject(
+          "temporal is set, but the published model, which the reference preset has, takes each "
+          "frame alone");
+    }
   } else {
     require_range("batch_rounds", effort.batch.rounds, 1, kMaxClusteringRounds);
     if (effort.batch != k_means(effort.batch.rounds))

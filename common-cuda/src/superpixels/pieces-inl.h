@@ -4,8 +4,8 @@
 #pragma once
 
 #include "runtime/lanes/teamwork.h"
-#include "som/tally-inl.h"
 #include "superpixels/pieces.h"
+#include "superpixels/spans-inl.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -25,11 +25,6 @@ LANE_FN Mask<4, Span::kWidth> continues(const Plane<const int16_t>& winners, Spa
 
 LANE_FN int offset_of(const Plane<int32_t>& plane, Span span) {
   return static_cast<int>(span.y * plane.pitch) + span.x;
-}
-
-template <class F>
-LANE_FN void for_set_bits(uint64_t word, const F& f) {
-  for (; word != 0; word &= word - 1) f(first_bit(word));
 }
 
 LANE_FN int root_of(const int32_t* parents, int pixel) {

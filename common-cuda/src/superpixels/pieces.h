@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/lanes/scan_scratch.h"
-#include "som/batch.h"
+#include "superpixels/tallies.h"
 
 namespace cellular {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "som/batch.h"
 #include "som/extraction-inl.h"
 #include "superpixels/features.h"
 #include "superpixels/published.h"
+#include "superpixels/tallies.h"
 
 namespace cellular::LANE_LAYER {
 

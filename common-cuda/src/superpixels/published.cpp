@@ -2,11 +2,13 @@
 
 #include <array>
 
+#include "runtime/arguments.h"
 #include "som/density_map.h"
 #include "som/trainer.h"
 #include "superpixels/clustering.h"
 #include "superpixels/features.h"
 #include "superpixels/results.h"
+#include "superpixels/tallies.h"
 
 namespace cellular {
 namespace {
@@ -36,6 +38,12 @@ Plane<int16_t> cluster_as_published(Workspace& workspace, const SpasmJob& job,
   const SuperpixelOptions& options = job.options;
   const int width = job.frame.width;
   const int height = job.frame.height;
+  // A piece may be a few times the mean.
+  const int least = ceil_div(width * height, PixelTally::kMostPixelsToMerge / 4);
+  if (job.count < least) {
+    reject("num_superpixels is ", job.count, "; at ", Size{width, height},
+           " the published model needs ", least, " or more");
+  }
   const auto rgb = workspace.plane<uint8_t>(width, height, kChannels);
   const auto gradient = workspace.plane<uint8_t>(width, height);
   executor.launch(SplitColours{job.frame, rgb}, {width, height});

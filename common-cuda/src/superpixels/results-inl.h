@@ -9,8 +9,7 @@ LANE_FN void run(const WriteLabels& k, Strip<int16_t> at) {
   const auto labels = at.load(k.labels);
   if (k.wide) at.store(k.wide, convert<int32_t>(labels));
   if (!k.encoded) return;
-  const auto words = as<uint16_t>(labels);
-  at.store(k.encoded, k.swap_bytes ? words << 8 | words >> 8 : words);
+  at.store(k.encoded, with_bytes_swapped_if(k.swap_bytes, as<uint16_t>(labels)));
 }
 CELLULAR_KERNEL(WriteLabels);
 

@@ -1,7 +1,7 @@
 // The kernels that tie a frame's superpixels to the last frame's, at the level that is clustered.
 #pragma once
 
-#include "som/batch.h"
+#include "superpixels/tallies.h"
 
 namespace cellular {
 

@@ -12,6 +12,7 @@ namespace {
 
 // With fewer, cities have to share neurons, and the order among those is a guess.
 constexpr int kNeuronsForAPlace = 2;
+static_assert(kNeuronsForAPlace * kMaxCities <= 1 << kIndexBits);
 // For each point that a round draws. With fewer, many pulls meet at a neuron and average out; the
 // noise of single ones is what lets the ring find a better order.
 constexpr int kNeuronsForADraw = 8;

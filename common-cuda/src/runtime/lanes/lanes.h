@@ -22,7 +22,7 @@
 //                             lanes read what a lane wrote, so `from` needs a sync first.
 //   sync_lanes()              Lets lanes read what other lanes have stored.
 //
-// Loads and stores take a last argument `count`. Lanes from there on touch no memory, and load 0.
+// Where a load or a store takes a `count`, lanes from there on touch no memory, and load 0.
 #pragma once
 
 #ifdef LANES_HIGHWAY
@@ -69,6 +69,16 @@ LANE_FN int first_bit(uint64_t value) {
 #else
   return __builtin_ctzll(value);
 #endif
+}
+
+template <class Word, class F>
+LANE_FN void for_set_bits(Word word, const F& f) {
+  for (; word != 0; word &= word - 1) f(first_bit(word));
+}
+
+template <int N>
+LANE_FN Vec<uint16_t, N> with_bytes_swapped_if(bool swaps, Vec<uint16_t, N> values) {
+  return swaps ? values << 8 | values >> 8 : values;
 }
 
 LANE_FN int count_bits(uint64_t value) {

@@ -73,10 +73,11 @@ struct Parts {
   static LANE_FN Part iota(int part) { return static_cast<T>(lane_of<N>(part)); }
   template <class From>
   static LANE_FN Part from_bits(From part) {
-    if constexpr (sizeof(T) < 4)
+    if constexpr (sizeof(T) < 4) {
       return static_cast<T>(part);
-    else
+    } else {
       return same_bits<T>(part);
+    }
   }
   static LANE_FN bool rebind(bool mask) { return mask; }
   static LANE_FN Part from_mask(bool mask) { return mask ? static_cast<T>(-1) : T{0}; }

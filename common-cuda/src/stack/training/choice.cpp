@@ -10,6 +10,7 @@ namespace {
 
 // The error changes slowly with the gate, so steps of about a third are fine enough.
 constexpr std::array<double, 12> kGateLevels{1, 2, 4, 6, 9, 12, 16, 21, 28, 37, 50, 70};
+// Observation files depend on these two: a change needs a new version of theirs.
 constexpr size_t kTrialSamples = 9;
 constexpr size_t kMostTrialSamples = 13;
 // Less symmetry has to lower the error by this share to be believed. Symmetry is worth more to a

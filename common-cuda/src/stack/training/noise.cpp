@@ -6,7 +6,7 @@
 #include "runtime/parse.h"
 #include "runtime/random.h"
 #include "runtime/staging.h"
-#include "stack/gate.h"
+#include "stack/sample_range.h"
 
 namespace cellular {
 namespace {
@@ -47,6 +47,7 @@ int spoiled(int value, const NoiseModel& noise, const SampleRange& range, uint64
 template <class T>
 void spoil(const NoiseModel& noise, uint64_t seed, View<T> image, const SampleFormat& format) {
   validate(noise);
+  require_whole_pixels(format);
   const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
   HostExecutor host({.threads = 1});
   const ptrdiff_t pitch = Staging(host).input<T>("image", image, format.channels).pitch;

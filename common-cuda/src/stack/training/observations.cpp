@@ -70,13 +70,6 @@ void ObservationSet::add(const ObservationSet& other) {
   *this = std::move(total);
 }
 
-void require_same_range(std::string_view name, const SampleRange& range, const SampleRange& first) {
-  if (range == first) return;
-  reject("the values of ", name, " run from ", range.black, " to ", range.white,
-         ", but those before from ", first.black, " to ", first.white,
-         "; all must have one depth and range");
-}
-
 void add_notes(StackFilter::Record& notes, const StackFilter::Record& more) {
   const StackFilter::Record known = notes;
   for (const auto& note : more) {

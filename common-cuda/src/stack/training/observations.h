@@ -62,9 +62,6 @@ struct ObservationSet {
   void require_fit(const StackWindow& wanted, const StackTrainingOptions& options) const;
 };
 
-/// Throws InvalidArgument unless they are equal.
-void require_same_range(std::string_view name, const SampleRange& range, const SampleRange& first);
-
 /// Adds the entries that `notes` lacks, and sorts them, so that the order of shards does not show.
 void add_notes(StackFilter::Record& notes, const StackFilter::Record& more);
 

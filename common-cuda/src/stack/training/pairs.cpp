@@ -1,7 +1,6 @@
 #include "stack/training/pairs.h"
 
 #include "stack/channels.h"
-#include "stack/training/observations.h"
 
 namespace cellular {
 namespace {
@@ -24,6 +23,7 @@ ChannelPlanes<uint16_t> copy_channels(Plane<const T> from, int channels, unsigne
 template <class T>
 void Pairs::add(View<const T> clean_view, View<const T> noisy_view, const SampleFormat& format,
                 bool follows) {
+  require_whole_pixels(format);
   const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
   Staging staging(executor_);
   Staging::Call call = staging.begin();

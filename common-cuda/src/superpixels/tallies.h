@@ -1,6 +1,4 @@
-// The batch self-organizing map. Every pixel goes to its winner, and each neuron then takes the
-// moments of its pixels; with no neighbourhood, as here, that is a step of k-means. Who wins
-// depends on the caller's distance.
+// Sums over the pixels of each cluster or piece: what k-means and merging know of it.
 #pragma once
 
 #include "runtime/kernel.h"
@@ -43,18 +41,22 @@ struct Moments {
   }
 };
 
-/// The same as integers, which can be added in any order. Two share a word, to halve the additions.
+/// The same as integers, which can be added in any order. Most share a word, to save additions.
 struct PixelTally {
   /// Up to this many pixels, no half of a word overflows.
   static constexpr int kMostPixels = 1 << 16;
+  /// Up to this many of the mean weight, only the squares do. Merging does not use those.
+  static constexpr int kMostPixelsToMerge = (1 << 24) - 1;
 
   uint64_t area_and_mass;
-  uint64_t x_and_y;
+  uint64_t x;
+  uint64_t y;
   Array<uint64_t, kChannels> colour_and_squares;
 
   CELLULAR_INLINE Moments moments() const {
     const auto low = [](uint64_t word) { return static_cast<float>(static_cast<uint32_t>(word)); };
-    Moments sums{low(area_and_mass), low(area_and_mass >> 32), low(x_and_y), low(x_and_y >> 32)};
+    const auto whole = [](uint64_t word) { return static_cast<float>(static_cast<int64_t>(word)); };
+    Moments sums{low(area_and_mass), low(area_and_mass >> 32), whole(x), whole(y)};
     for (int c = 0; c < kChannels; ++c) {
       sums.colour[c] = low(colour_and_squares[c]);
       sums.squares[c] = low(colour_and_squares[c] >> 32);

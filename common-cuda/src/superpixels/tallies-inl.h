@@ -1,6 +1,6 @@
 #pragma once
 
-#include "som/tally-inl.h"
+#include "superpixels/spans-inl.h"
 
 namespace cellular::LANE_LAYER {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/lanes/lanes.h"
-#include "som/batch.h"
+#include "superpixels/tallies.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -29,7 +29,8 @@ LANE_FN void for_spans(const Team& team, const Plane<T>& plane, const F& f) {
 LANE_FN void add_pixel(PixelTally* tally, const Samples& samples, int x, int y) {
   const auto pair = [](uint64_t low, uint64_t high) { return low | high << 32; };
   team_add(&tally->area_and_mass, pair(1, get(samples.weights.row(y) + x)));
-  team_add(&tally->x_and_y, pair(x, y));
+  team_add(&tally->x, static_cast<uint64_t>(x));
+  team_add(&tally->y, static_cast<uint64_t>(y));
   LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
     const uint32_t value = get(samples.colour.layer(c).row(y) + x);
     team_add(&tally->colour_and_squares[c], pair(value, value * value));
