@@ -6,6 +6,7 @@
 #include "captured_stderr.h"
 #include "cellular/error.h"
 #include "cellular/image.h"
+#include "tiff_check.h"
 
 namespace cellmat {
 namespace {
@@ -73,6 +74,7 @@ cv::Mat decode_image(std::string bytes) try {
   if (complaints.text().find("premature end") != std::string::npos) {
     throw InvalidArgument("it is a JPEG that is cut short or damaged");
   }
+  check_tiff(bytes, image);
   return image;
 } catch (const cv::Exception& error) {
   if (error.code == cv::Error::StsNoMem) throw std::bad_alloc();

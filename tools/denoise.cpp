@@ -4,10 +4,11 @@
 #include <memory>
 
 #include "cellular/error.h"
+#include "denoising_scores.h"
 #include "image_files.h"
 #include "options.h"
 #include "output_file.h"
-#include "scores.h"
+#include "samples.h"
 
 namespace cellmat {
 namespace {
@@ -42,6 +43,7 @@ void denoise(const DenoiseRequest& request) {
   cellular::StackDenoiser denoiser(find_filter(request.filter), request.execution);
   require_writable(request.output);
   const cv::Mat image = read_image(request.input);
+  require_image_format(request.output, image.type());
   const cellular::SampleFormat format = format_for(image, request.input, request.format);
   const cv::Mat truth = request.truth.empty() ? cv::Mat() : read_image(request.truth);
   if (!truth.empty() && (truth.size() != image.size() || truth.type() != image.type())) {

@@ -8,6 +8,7 @@
 #include "image_files.h"
 #include "image_pair.h"
 #include "output_file.h"
+#include "views.hpp"
 
 namespace cellmat {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "cellular/error.h"
 #include "cellular/files.h"
+#include "cellular/image.h"
 #include "image_files.h"
 #include "text.h"
 

@@ -6,15 +6,13 @@
 namespace cellmat {
 
 FlowRequest::FlowRequest(CLI::App& command) : command_(command), search_(command) {
-  using cellular::FlowDirection, cellular::FlowStyle, cellular::Preset;
+  using cellular::FlowDirection, cellular::FlowStyle;
   command.footer("The search and the published energy are for --preset reference.");
   command.add_option("FIRST", first, "The earlier frame")->required();
   command.add_option("SECOND", second, "The later frame")->required();
   command.add_option("-o,--output", output, "The flow: Middlebury's .flo, or KITTI's .png")
       ->required();
-  add_choice(command, "--preset", preset_,
-             {Preset::fast, Preset::balanced, Preset::quality, Preset::reference},
-             "Trades time for accuracy; reference is the published method");
+  add_preset(command, preset_);
   add_choice(command, "--direction", direction, {FlowDirection::forward, FlowDirection::backward},
              "backward runs from SECOND to FIRST, on SECOND's grid");
   command.add_option("--initial", initial, "A flow to start from, in the same direction")
@@ -38,7 +36,7 @@ FlowRequest::FlowRequest(CLI::App& command) : command_(command), search_(command
   command.add_option("--truth", truth, "The true flow, to print the scores against");
   add_json(command, json);
 
-  command.option_defaults()->group(EnergyOptions::kGroup);
+  command.option_defaults()->group(kEnergyGroup);
   cellular::PublishedFlowEnergy& energy = options_.energy;
   command.add_option("--max-motion", energy.max_motion, "In pixels, along each axis")
       ->capture_default_str();
@@ -53,7 +51,7 @@ FlowRequest::FlowRequest(CLI::App& command) : command_(command), search_(command
 }
 
 cellular::FlowOptions FlowRequest::options() const {
-  for (const char* group : {SearchOptions::kGroup, EnergyOptions::kGroup}) {
+  for (const char* group : {SearchOptions::kGroup, kEnergyGroup}) {
     const std::string flag = first_given(command_, group);
     if (!flag.empty() && preset_ != cellular::Preset::reference)
       throw cellular::InvalidArgument(flag + " has no effect without --preset reference");

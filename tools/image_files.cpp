@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
-#include <iostream>
 #include <opencv2/imgcodecs.hpp>
-#include <utility>
 
 #include "captured_stderr.h"
 #include "cellular/error.h"
@@ -22,6 +20,7 @@ namespace {
 
 // OpenCV counts a buffer's bytes in an int.
 constexpr size_t kMaxImageFileBytes = 2'000'000'000;
+constexpr double kTrialGrey = 100;
 constexpr int kTrialSide = 64;  // JPEG 2000 refuses much less.
 
 // Empty on failure.
@@ -32,8 +31,6 @@ std::vector<uchar> encode(const std::string& extension, const cv::Mat& image) tr
 } catch (const cv::Exception&) {
   return {};
 }
-
-bool has_alpha(const cv::Mat& image) { return image.channels() % 2 == 0; }
 
 }  // namespace
 
@@ -65,10 +62,11 @@ void require_image_format(const std::string& path, int type) {
   if (path.empty()) return;
   if (!cv::haveImageWriter(path)) fail("write", path, "its extension names no image format");
   // OpenCV clips what a format cannot hold, without a word.
-  const cv::Mat trial = cv::Mat::zeros(kTrialSide, kTrialSide, type);
+  const cv::Mat trial(kTrialSide, kTrialSide, type, cv::Scalar::all(kTrialGrey));
   const std::vector<uchar> bytes = encode(extension_of(path), trial);
   const cv::Mat kept = bytes.empty() ? cv::Mat() : decode_image({bytes.begin(), bytes.end()});
-  if (kept.empty() || kept.depth() != trial.depth() || kept.channels() < trial.channels()) {
+  if (kept.empty() || kept.depth() != trial.depth() || kept.channels() < trial.channels() ||
+      std::abs(cv::mean(kept)[0] - kTrialGrey) > kTrialGrey / 4) {
     fail("write", path,
          cv::format("its format cannot hold %zu bits with %d channel(s); try .png",
                     8 * trial.elemSize1(), trial.channels()));
@@ -79,9 +77,10 @@ std::vector<std::string> list_images(const std::string& path) {
   if (!std::filesystem::is_directory(path)) return {path};
   std::vector<std::string> images;
   for (const auto& entry : std::filesystem::directory_iterator(path)) {
-    // By extension, so that a damaged image is an error and not an omission.
+    // By extension too, so that a damaged image is an error and not an omission.
     const bool is_hidden = entry.path().filename().string().starts_with('.');
-    if (entry.is_regular_file() && !is_hidden && cv::haveImageWriter(entry.path().filename())) {
+    if (!entry.is_regular_file() || is_hidden) continue;
+    if (cv::haveImageWriter(entry.path().filename()) || cv::haveImageReader(entry.path())) {
       images.push_back(entry.path());
     }
   }
@@ -92,28 +91,6 @@ std::vector<std::string> list_images(const std::string& path) {
     return strverscmp(a.c_str(), b.c_str()) < 0;
   });
   return images;
-}
-
-cellular::SampleFormat format_for(const cv::Mat& image, const std::string& path,
-                                  cellular::SampleFormat format) {
-  format.channels = image.channels();
-  const int colours = image.channels() - (has_alpha(image) ? 1 : 0);
-  format.filtered = (1U << colours) - 1;
-  const cv::Mat colour_values =
-      image.reshape(1, static_cast<int>(image.total())).colRange(0, colours);
-  const double highest = image.depth() == CV_8U ? 0 : cv::norm(colour_values, cv::NORM_INF);
-  if (highest >= std::ldexp(1, format.depth)) {
-    fail("use", path,
-         cv::format("it has the value %.0f, but --depth is %d", highest, format.depth));
-  }
-  constexpr int kTwelveBitWhite = 4095;
-  static bool has_warned = false;
-  if (format.depth == 16 && highest > 0 && highest <= kTwelveBitWhite &&
-      !std::exchange(has_warned, true)) {
-    std::cerr << "cellmat: warning: '" << printable(path) << "' has 16 bits but no value above "
-              << highest << "; if it holds 10- or 12-bit data, set --depth\n";
-  }
-  return format;
 }
 
 }  // namespace cellmat

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <memory>
 #include <opencv2/core.hpp>
 #include <sstream>
@@ -49,6 +50,10 @@ Json json_of(const cellular::StackObservations& observations) {
 
 Json facts_of(const std::string& file) {
   if (is_built_in_name(file)) return json_of(cellular::StackFilter::built_in(file));
+  if (std::filesystem::is_other(file)) {
+    throw cellular::FileError("cannot inspect '" + file +
+                              "': it is a pipe or a device; name a file");
+  }
   const auto info = cellular::StackFileInfo::of(file);
   Json json{{"kind", info.is_filter ? "filter" : "observations"},
             {"version", info.version},

@@ -9,6 +9,7 @@
 #include "image_files.h"
 #include "image_pair.h"
 #include "reel.h"
+#include "samples.h"
 #include "text.h"
 
 namespace cellmat {
@@ -58,7 +59,7 @@ class Feeder {
     if (fs::is_directory(clean_path) && fs::is_directory(noisy_path)) {
       const std::vector<std::string> clean = list_images(clean_path);
       const std::vector<std::string> noisy = list_images(noisy_path);
-      namesakes(noisy, clean);
+      namesakes(noisy, clean);  // Throws for a noisy image that has no clean one.
       return add_reels(Reel(clean), Reel(namesakes(clean, noisy)));
     }
     Reel clean(clean_path);
@@ -103,7 +104,7 @@ class Feeder {
         throw InvalidArgument("'" + clean.path(frame) + "' and '" + noisy.path(frame) +
                               "' differ in their depth or their number of channels");
       }
-      format_for(clean_image, clean.path(frame), material_.format);
+      format_for(clean_image, clean.path(frame), material_.format);  // Throws beyond --depth.
       add(clean_image, noisy_image, format_for(noisy_image, noisy.path(frame), material_.format),
           follows, noisy.path(frame));
     });

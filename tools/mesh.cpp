@@ -8,6 +8,7 @@
 #include "options.h"
 #include "output_file.h"
 #include "som_options.h"
+#include "views.hpp"
 
 namespace cellmat {
 namespace {
@@ -39,8 +40,6 @@ struct MeshRequest {
     return options;
   }
 
-  bool is_calibrated() const { return calibration.focal != 0; }
-
   std::string input;
   std::string output;
   std::string picture;
@@ -57,11 +56,9 @@ void check(const MeshRequest& request) {
   const std::string extension = extension_of(request.output);
   if (extension != ".ply" && extension != ".obj")
     throw InvalidArgument("-o is '" + request.output + "'; it must end in .ply or .obj");
-  const Calibration& camera = request.calibration;
-  const bool has_any =
-      camera.focal != 0 || camera.baseline != 0 || camera.cx || camera.cy || camera.offset != 0;
-  if (has_any && (camera.focal == 0 || camera.baseline == 0))
+  if (request.calibration.is_given() && !request.calibration.is_complete()) {
     throw InvalidArgument("a calibration needs --focal and --baseline");
+  }
   require_image_format(request.picture, CV_8UC3);
   require_outputs({request.output, request.picture});
 }
@@ -70,8 +67,8 @@ Surface surface_of(const cellular::Mesh& mesh, const MeshRequest& request, cv::S
   Surface surface{{}, mesh.triangles};
   for (const auto& [x, y, disparity] : mesh.vertices) {
     const std::optional<cv::Vec3f> point =
-        request.is_calibrated() ? request.calibration.point_at({x, y}, disparity, size)
-                                : cv::Vec3f(x, y, disparity);
+        request.calibration.is_given() ? request.calibration.point_at({x, y}, disparity, size)
+                                       : cv::Vec3f(x, y, disparity);
     if (!point) {
       throw InvalidArgument(
           cv::format("'%s' has a point at or beyond infinity, at x = %.0f, y = %.0f",
@@ -80,7 +77,7 @@ Surface surface_of(const cellular::Mesh& mesh, const MeshRequest& request, cv::S
     surface.points.push_back(*point);
   }
   // Depth runs against disparity, and the faces should still look at the camera.
-  if (request.is_calibrated()) {
+  if (request.calibration.is_given()) {
     for (auto& corners : surface.triangles) std::swap(corners[1], corners[2]);
   }
   return surface;
@@ -90,8 +87,8 @@ void build(const MeshRequest& request) {
   const cellular::MeshOptions options = request.options();
   check(request);
   // Only depth needs the true scale of an 8-bit map.
-  const cv::Mat1f disparity = read_disparity(request.input, request.scale,
-                                             request.is_calibrated() ? "--disparity-scale" : "");
+  const cv::Mat1f disparity = read_disparity(
+      request.input, request.scale, request.calibration.is_given() ? "--disparity-scale" : "");
   cellular::MeshBuilder builder(options, request.som->execution);
   const cellular::Mesh mesh = naming_file(
       request.input, [&] { return builder.build(cv::cellmat::viewOf<float>(disparity)); });

@@ -1,5 +1,6 @@
 #include "mesh_files.h"
 
+#include <algorithm>
 #include <bit>
 #include <opencv2/imgproc.hpp>
 
@@ -50,13 +51,15 @@ cv::Mat3b draw_mesh(const cellular::Mesh& mesh, const cv::Mat1f& disparity, int 
     const cv::Point2f at(mesh.vertices[index].x, mesh.vertices[index].y);
     return cv::Point(((at + half) * zoom - half) * (1 << kBits));
   };
+  // An edge that was drawn twice would be darker than those at the border.
+  std::vector<std::pair<int, int>> edges;
   for (const auto& corners : mesh.triangles) {
-    for (int i = 0; i < 3; ++i) {
-      // The two triangles at an edge run along it in opposite directions.
-      const int from = corners[i];
-      const int to = corners[(i + 1) % 3];
-      if (from < to) cv::line(picture, place(from), place(to), {0, 0, 0}, 1, cv::LINE_AA, kBits);
-    }
+    for (int i = 0; i < 3; ++i) edges.emplace_back(std::minmax(corners[i], corners[(i + 1) % 3]));
+  }
+  std::sort(edges.begin(), edges.end());
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  for (const auto& [from, to] : edges) {
+    cv::line(picture, place(from), place(to), {0, 0, 0}, 1, cv::LINE_AA, kBits);
   }
   return picture;
 }

@@ -7,6 +7,13 @@
 
 namespace cellmat {
 
+void add_preset(CLI::App& command, cellular::Preset& preset) {
+  using cellular::Preset;
+  add_choice(command, "--preset", preset,
+             {Preset::fast, Preset::balanced, Preset::quality, Preset::reference},
+             "Trades time for accuracy; reference is the published method");
+}
+
 void add_json(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print the results as JSON");
 }

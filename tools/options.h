@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cellular/error.h"
+#include "cellular/preset.h"
 #include "cellular/stack_filter.h"
 #include "commands.h"
 #include "text.h"
@@ -34,6 +35,7 @@ std::string first_given(const CLI::App& command, const std::string& group);
 
 /// --backend, --threads, --cuda-device-id and --verbose.
 void add_execution(CLI::App& command, cellular::Execution& execution);
+void add_preset(CLI::App& command, cellular::Preset& preset);
 void add_json(CLI::App& command, bool& json);
 void add_depth(CLI::App& command, cellular::SampleFormat& format);
 

@@ -3,17 +3,23 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <iostream>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/videoio.hpp>
+#include <optional>
 #include <regex>
 
 #include "captured_stderr.h"
 #include "cellular/error.h"
 #include "image_files.h"
+#include "text.h"
 
 namespace cellmat {
 
 namespace fs = std::filesystem;
+
+// Containers often claim a few frames too many, so only a larger loss is warned of.
+constexpr double kLeastOfClaimed = 0.95;
 
 Reel::Reel(std::vector<std::string> images) : paths_(std::move(images)), frames_(paths_.size()) {}
 
@@ -21,21 +27,25 @@ Reel::Reel(const std::string& path) : Reel(list_images(path)) {
   is_folder_ = fs::is_directory(path);
   // Reading it as an image will say what is wrong, which FFmpeg would not.
   if (!fs::is_regular_file(path) || access(path.c_str(), R_OK) != 0) return;
-  const CapturedStderr silence;
+  std::optional<CapturedStderr> silence(std::in_place);
   if (cv::haveImageReader(path)) return;
 
   // FFmpeg could take a relative path for a URL.
   const std::string file = fs::absolute(path);
-  // Containers often claim a wrong number of frames.
   video_ = std::make_unique<cv::VideoCapture>(file, cv::CAP_FFMPEG);
   // FFmpeg would play a text file as a terminal shows it.
   const bool is_text =
       video_->get(cv::CAP_PROP_FOURCC) == cv::VideoWriter::fourcc('a', 'n', 's', 'i');
+  const double claimed = video_->get(cv::CAP_PROP_FRAME_COUNT);
   for (frames_ = 0; !is_text && video_->grab();) ++frames_;
   if (frames_ == 0 || !video_->open(file, cv::CAP_FFMPEG)) {
     throw cellular::FileError("cannot read '" + path +
                               "': it is not an image or a video, or is damaged");
   }
+  silence.reset();
+  if (static_cast<double>(frames_ + 1) >= kLeastOfClaimed * claimed) return;
+  std::cerr << "cellmat: warning: '" << printable(path) << "' claims " << claimed
+            << " frames, but only " << frames_ << " can be read\n";
 }
 
 Reel::~Reel() = default;

@@ -30,25 +30,6 @@ SearchOptions::SearchOptions(CLI::App& command) : command_(command) {
   command.option_defaults()->group(usual_group);
 }
 
-EnergyOptions::EnergyOptions(CLI::App& command) {
-  using cellular::DataCost, cellular::Prior;
-  const std::string usual_group = command.option_defaults()->get_group();
-  command.option_defaults()->group(kGroup);
-  add_choice(command, "--data-cost", energy_.data,
-             {DataCost::absolute, DataCost::euclidean, DataCost::squared, DataCost::gradient},
-             "Of a pixel's match");
-  command
-      .add_option("--gradient-percent", energy_.gradient_percent,
-                  "The gradients' share of the gradient cost")
-      ->capture_default_str();
-  add_choice(command, "--prior", energy_.prior, {Prior::linear, Prior::constant, Prior::truncated},
-             "Of the difference between neighbours");
-  command.add_option("--prior-weight", energy_.weight, "Lambda")->capture_default_str();
-  command.add_option("--prior-cap", energy_.cap, "Where the truncated prior ends")
-      ->capture_default_str();
-  command.option_defaults()->group(usual_group);
-}
-
 cellular::LocalSearch SearchOptions::applied_to(cellular::LocalSearch preset) const {
   using Search = cellular::LocalSearch;
   const auto take = [&](const char* flag, auto field) {

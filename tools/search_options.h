@@ -1,4 +1,4 @@
-// The options that override a preset's local search, and those of stereo's published energy.
+// The options that override a preset's local search.
 #pragma once
 
 #include <string>
@@ -8,6 +8,9 @@
 #include "commands.h"
 
 namespace cellmat {
+
+/// The heading that stereo and flow put the terms of their energies under.
+inline constexpr const char* kEnergyGroup = "Published energy";
 
 /// Must outlive the parsing of `command`.
 class SearchOptions {
@@ -23,19 +26,6 @@ class SearchOptions {
   const CLI::App& command_;
   std::vector<std::string> moves_;
   cellular::LocalSearch given_;
-};
-
-/// Must outlive the parsing of `command`.
-class EnergyOptions {
- public:
-  static constexpr const char* kGroup = "Published energy";
-
-  explicit EnergyOptions(CLI::App& command);
-
-  const cellular::PublishedEnergy& energy() const { return energy_; }
-
- private:
-  cellular::PublishedEnergy energy_;
 };
 
 }  // namespace cellmat

@@ -5,11 +5,9 @@
 namespace cellmat {
 
 SomOptions::SomOptions(CLI::App& command) {
-  using cellular::Preset, cellular::Topology;
+  using cellular::Topology;
   command.option_defaults()->group("Method");
-  add_choice(command, "--preset", preset_,
-             {Preset::fast, Preset::balanced, Preset::quality, Preset::reference},
-             "Trades time for accuracy; reference is the published method");
+  add_preset(command, preset_);
   add_choice(command, "--topology", matrix_.topology,
              {Topology::quad, Topology::rhombus, Topology::hexagonal}, "Of the cellular matrix");
   command

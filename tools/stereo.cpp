@@ -8,6 +8,7 @@
 #include "options.h"
 #include "output_file.h"
 #include "stereo_request.h"
+#include "views.hpp"
 
 namespace cellmat {
 namespace {
@@ -30,11 +31,11 @@ void check_outputs(const StereoRequest& request, const cellular::StereoOptions& 
   const Form form = form_of(request.output);
   const Calibration& calibration = request.calibration;
   const bool wants_cloud = form == Form::ply || !request.cloud.empty();
-  if (wants_cloud && (calibration.focal == 0 || calibration.baseline == 0)) {
+  if (wants_cloud && !calibration.is_complete()) {
     throw InvalidArgument("a point cloud needs --focal and --baseline");
   }
-  if (!wants_cloud && (calibration.focal != 0 || calibration.baseline != 0)) {
-    throw InvalidArgument("--focal and --baseline are for a point cloud; name one with --cloud");
+  if (!wants_cloud && calibration.is_given()) {
+    throw InvalidArgument("a calibration is for a point cloud; name one with --cloud");
   }
   try {
     if (form == Form::png) validate(request.encoding, options);

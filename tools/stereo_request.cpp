@@ -4,10 +4,29 @@
 #include "options.h"
 
 namespace cellmat {
+namespace {
 
-StereoRequest::StereoRequest(CLI::App& command)
-    : command_(command), search_(command), energy_(command) {
-  using cellular::Preset, cellular::StereoModel;
+void add_energy(CLI::App& command, cellular::PublishedEnergy& energy) {
+  using cellular::DataCost, cellular::Prior;
+  command.option_defaults()->group(kEnergyGroup);
+  add_choice(command, "--data-cost", energy.data,
+             {DataCost::absolute, DataCost::euclidean, DataCost::squared, DataCost::gradient},
+             "Of a pixel's match");
+  command
+      .add_option("--gradient-percent", energy.gradient_percent,
+                  "The gradients' share of the gradient cost")
+      ->capture_default_str();
+  add_choice(command, "--prior", energy.prior, {Prior::linear, Prior::constant, Prior::truncated},
+             "Of the difference between neighbours");
+  command.add_option("--prior-weight", energy.weight, "Lambda")->capture_default_str();
+  command.add_option("--prior-cap", energy.cap, "Where the truncated prior ends")
+      ->capture_default_str();
+}
+
+}  // namespace
+
+StereoRequest::StereoRequest(CLI::App& command) : command_(command), search_(command) {
+  using cellular::StereoModel;
   command.add_option("LEFT", left, "The left view of a rectified pair")->required();
   command.add_option("RIGHT", right, "The right view")->required();
   command
@@ -16,11 +35,11 @@ StereoRequest::StereoRequest(CLI::App& command)
       ->required();
   command.add_option("--min-disparity", options_.min_disparity, "May be negative")
       ->capture_default_str();
-  command.add_option("--num-disparities", options_.num_disparities, "Up to 1024")
+  command
+      .add_option("--num-disparities", options_.num_disparities,
+                  "Up to " + std::to_string(cellular::kMaxDisparities))
       ->capture_default_str();
-  add_choice(command, "--preset", preset_,
-             {Preset::fast, Preset::balanced, Preset::quality, Preset::reference},
-             "Trades time for accuracy; reference is the published method");
+  add_preset(command, preset_);
   add_choice(command, "--model", model_, {StereoModel::robust, StereoModel::published},
              "published gives whole labels for the thesis's energy");
   command.add_option("--window", options_.window, "The side of the census window")
@@ -53,14 +72,14 @@ StereoRequest::StereoRequest(CLI::App& command)
   command.option_defaults()->group("Point cloud");
   command.add_option("--cloud", cloud, "A PLY file, as well as the disparity");
   add_calibration(command, calibration);
+  add_energy(command, options_.energy);
 }
 
 cellular::StereoOptions StereoRequest::options() const {
   cellular::StereoOptions options = options_;
   options.effort = cellular::StereoEffort::of(preset_, model_);
   options.effort.search = search_.applied_to(options.effort.search);
-  options.energy = energy_.energy();
-  const std::string flag = first_given(command_, EnergyOptions::kGroup);
+  const std::string flag = first_given(command_, kEnergyGroup);
   if (!flag.empty() && options.effort.model != cellular::StereoModel::published) {
     throw cellular::InvalidArgument(flag + " has no effect without --model published");
   }

@@ -34,7 +34,6 @@ class StereoRequest {
   cellular::Preset preset_ = cellular::kDefaultPreset;
   cellular::StereoModel model_ = options_.effort.model;
   SearchOptions search_;
-  EnergyOptions energy_;
 };
 
 }  // namespace cellmat

@@ -11,6 +11,7 @@
 #include "reel.h"
 #include "superpixel_scores.h"
 #include "superpixels_request.h"
+#include "views.hpp"
 
 namespace cellmat {
 namespace {
@@ -20,10 +21,13 @@ using cv::cellmat::imageOf, cv::cellmat::viewOf;
 
 // Each grey level, or each colour, is a segment.
 cv::Mat1i read_segmentation(const std::string& path) {
-  const cv::Mat image = read_image(path);
+  cv::Mat image = read_image(path);
+  make_plain(image, image);
+  if (image.type() == CV_16UC3) {
+    throw InvalidArgument("'" + path + "' is 16-bit colour; a segmentation must be grey or 8-bit");
+  }
   cv::Mat1i segments = cv::Mat1i::zeros(image.size());
-  const int channels = image.channels() >= 3 && image.depth() == CV_8U ? 3 : 1;
-  for (int c = 0; c < channels; ++c) {
+  for (int c = 0; c < image.channels(); ++c) {
     cv::Mat channel;
     cv::extractChannel(image, channel, c);
     segments = segments * 256 + cv::Mat1i(channel);
@@ -124,7 +128,11 @@ class Segmenting {
   cv::Mat1w segment(size_t frame) {
     cv::Mat read = reel_.read(frame);
     if (!options_.temporal) make_plain(read, read);
-    const cv::Mat image = to_eight_bits(read, read);
+    // A scale that went up and down would look like a cut.
+    const bool is_brightest = !options_.temporal || frame == 0 ||
+                              cv::norm(read, cv::NORM_INF) > cv::norm(brightest_, cv::NORM_INF);
+    if (is_brightest) brightest_ = read;
+    const cv::Mat image = to_eight_bits(read, brightest_);
     std::vector<cv::Mat1i> truths;
     for (const std::string& path : request_.truths) {
       truths.push_back(read_segmentation(path));
@@ -189,6 +197,7 @@ class Segmenting {
   const cellular::SuperpixelOptions options_ = request_.options();
   Reel reel_{request_.input};
   std::optional<Reel> maps_;
+  cv::Mat brightest_;
   cv::Mat1f map_;
   std::string map_path_;
   cellular::SuperpixelSegmenter segmenter_{options_, request_.execution()};

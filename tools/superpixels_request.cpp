@@ -1,5 +1,7 @@
 #include "superpixels_request.h"
 
+#include <opencv2/core.hpp>
+
 #include "cellular/error.h"
 #include "options.h"
 
@@ -12,16 +14,20 @@ SuperpixelsRequest::SuperpixelsRequest(CLI::App& command) {
       .add_option("-o,--output", output,
                   "The labels, as 16-bit grey. For several frames, name each output as in %04d.png")
       ->required();
-  command.add_option("--num-superpixels", given_.num_superpixels, "Up to 30000")
+  command
+      .add_option("--num-superpixels", given_.num_superpixels,
+                  cv::format("Up to %d", cellular::kMaxSuperpixels))
       ->capture_default_str();
   command
       .add_option("--compactness", given_.compactness,
-                  "From 0.1, for tight boundaries, to 10, for regular cells")
+                  cv::format("From %g, for tight boundaries, to %g, for regular cells",
+                             cellular::kMinCompactness, cellular::kMaxCompactness))
       ->capture_default_str();
   CLI::Option* const adaptivity =
       command
           .add_option("--adaptivity", given_.adaptivity,
-                      "From 0 to 1: how strongly they crowd where there is detail")
+                      cv::format("From %g to %g: how strongly they crowd where there is detail",
+                                 cellular::kMinAdaptivity, cellular::kMaxAdaptivity))
           ->capture_default_str();
   command
       .add_option("--density", density,

@@ -118,6 +118,10 @@ void solve(const TourRequest& request) {
   Instance instance =
       parse_instance(request.input, cellular::read_file(request.input, kMaxTourFileBytes));
   if (request.metric_option->count() > 0) instance.metric = request.metric;
+  if (instance.metric == TourMetric::geo && instance.has_longitude_first) {
+    throw cellular::InvalidArgument("'" + request.input +
+                                    "' has the latitude last; geo needs it first");
+  }
   options.metric = instance.metric;
   const auto length_of = [&](const std::vector<int>& order) {
     return tour_length(instance.cities, order, instance.metric);

@@ -63,6 +63,12 @@ std::string_view separators_of(std::string_view line) {
   return line.find(',') != std::string_view::npos ? "," : " \t";
 }
 
+bool names_numbers(std::string_view heading) {
+  constexpr std::array kEndings{"ID", "NO", "NO.", "NR", "NUMBER", "NODE", "CITY", "INDEX", "NAME"};
+  return std::ranges::any_of(kEndings,
+                             [&](const char* ending) { return heading.ends_with(ending); });
+}
+
 class InstanceParser {
  public:
   InstanceParser(const std::string& path, std::string_view text) : lines_(path, text) {
@@ -138,7 +144,7 @@ class InstanceParser {
   // Before the cities there may be headings, and their count.
   void parse_list() {
     size_t columns = 0;
-    bool has_headings = false;
+    bool has_numbers_named = false;
     while (lines_.next()) {
       const std::string_view line = without_comment(lines_.line());
       const Words words = words_of(line, separators_of(line));
@@ -148,7 +154,9 @@ class InstanceParser {
       });
       if (columns == 0 && !has_numbers) {
         check_headings(words);
-        has_headings = words.size() == 3;
+        has_numbers_named = words.size() == 3 && names_numbers(upper_case(words[0]));
+        instance_.has_longitude_first =
+            words.size() >= 2 && upper_case(words.back()).starts_with("LAT");
       } else if (columns == 0 && words.size() == 1 && count_line_ == 0 &&
                  line.find_first_not_of("0123456789") == std::string_view::npos) {
         declare_count("the count", words[0]);
@@ -159,7 +167,7 @@ class InstanceParser {
                       (columns == 2 ? "a city's x and y" : "a city's number, x and y"));
         }
         add_city(words);
-        if (!has_headings) check_numbering();
+        if (!has_numbers_named) check_numbering();
       }
     }
   }
@@ -195,7 +203,11 @@ class InstanceParser {
     require_room_for(std::ssize(instance_.cities) + 1);
     const auto coordinate = [&](std::string_view word) {
       const std::optional<double> value = number_in(word);
-      if (!value) lines_.fail("the coordinate " + in_quotes(word) + " is not a number");
+      if (!value) {
+        const bool may_have_comma = word.find_first_of(", ") != std::string_view::npos;
+        lines_.fail("the coordinate " + in_quotes(word) + " is not a number" +
+                    (may_have_comma ? "; a decimal comma must become a point" : ""));
+      }
       if (!(std::abs(*value) <= cellular::kMaxCityCoordinate))
         lines_.fail("the coordinate " + in_quotes(word) + " is not from -1e15 to 1e15");
       return *value;

@@ -15,6 +15,7 @@ inline constexpr size_t kMaxTourFileBytes = size_t{128} * cellular::kMaxCities;
 struct Instance {
   std::string name;
   cellular::TourMetric metric = cellular::TourMetric::euclidean;
+  bool has_longitude_first = false;  ///< By its headings.
   std::vector<cellular::City> cities;
   std::vector<std::int64_t> numbers;  ///< What the file calls them; from 1 if it does not.
 };

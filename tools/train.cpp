@@ -2,9 +2,9 @@
 #include <map>
 #include <memory>
 
+#include "denoising_scores.h"
 #include "options.h"
 #include "output_file.h"
-#include "scores.h"
 #include "training_request.h"
 
 namespace cellmat {

@@ -106,6 +106,12 @@ cellular::StackTrainer TrainingRequest::loaded_trainer(
   }
   options.progress = std::move(progress);
   if (!material_.noises.empty()) material_.clean = std::exchange(inputs_, {});
+  std::vector<std::string> footage = material_.clean;
+  for (const auto& [clean, noisy] : material_.pairs) footage.insert(footage.end(), {clean, noisy});
+  for (const std::string& path : footage) {
+    if (place_of(path) != place_of(output)) continue;
+    throw InvalidArgument("-o names '" + output + "', which is footage; it would be lost");
+  }
 
   std::optional<cellular::StackTrainer> trainer;
   for (const std::string& path : inputs_) {

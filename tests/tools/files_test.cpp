@@ -1,5 +1,8 @@
 // Files as people have them, and disks as they fail.
+#include <tiffio.h>
 #include <unistd.h>
+
+#include <opencv2/videoio.hpp>
 
 #include "cellular/stack_training.h"
 #include "tools/command.h"
@@ -103,6 +106,69 @@ TEST_F(UsersFiles, AFileThatIsCutShortIsRefused) {
     put_text(name, text(name).substr(0, text(name).size() * 2 / 3));
     expect_failure("denoise -o out.png " + name, "damaged");
   }
+}
+
+struct TiffKind {
+  int bits;
+  int samples;
+  int photometric;
+  int planes = PLANARCONFIG_CONTIG;
+};
+
+// Every byte of its pixels is `value`. Its directory comes after them.
+void write_tiff(const std::string& path, const TiffKind& kind, char value) {
+  constexpr int kSide = 32;
+  TIFF* const tiff = TIFFOpen(path.c_str(), "w");
+  for (const auto& [tag, number] : {std::pair{TIFFTAG_IMAGEWIDTH, kSide},
+                                    {TIFFTAG_IMAGELENGTH, kSide},
+                                    {TIFFTAG_ROWSPERSTRIP, kSide},
+                                    {TIFFTAG_BITSPERSAMPLE, kind.bits},
+                                    {TIFFTAG_SAMPLESPERPIXEL, kind.samples},
+                                    {TIFFTAG_PHOTOMETRIC, kind.photometric},
+                                    {TIFFTAG_PLANARCONFIG, kind.planes},
+                                    {TIFFTAG_COMPRESSION, COMPRESSION_LZW}}) {
+    TIFFSetField(tiff, tag, number);
+  }
+  const uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
+  if (kind.samples % 2 == 0) TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &alpha);
+  for (uint32_t i = 0; i < TIFFNumberOfStrips(tiff); ++i) {
+    std::string strip(TIFFStripSize(tiff), value);
+    TIFFWriteEncodedStrip(tiff, i, strip.data(), std::ssize(strip));
+  }
+  TIFFClose(tiff);
+}
+
+TEST_F(UsersFiles, ATiffThatOpenCvWouldMisreadIsRefusedByName) {
+  for (const auto& [kind, cause] : std::vector<std::pair<TiffKind, const char*>>{
+           {{8, 4, PHOTOMETRIC_RGB}, "with transparency"},
+           {{16, 2, PHOTOMETRIC_MINISBLACK}, "grey with alpha"},
+           {{16, 1, PHOTOMETRIC_MINISWHITE}, "white at 0"},
+           {{16, 3, PHOTOMETRIC_RGB, PLANARCONFIG_SEPARATE}, "separate planes"}}) {
+    write_tiff(folder_ / "a.tif", kind, 99);
+    expect_failure("denoise a.tif -o out.png", cause);
+  }
+  write_tiff(folder_ / "a.tif", {8, 4, PHOTOMETRIC_RGB}, -1);
+  succeed("denoise a.tif -o out.png");
+  put_text("a.tif", text("a.tif").replace(20, 8, 8, -1));
+  expect_failure("denoise a.tif -o out.png", "damaged");
+}
+
+TEST_F(UsersFiles, NothingIsLostWithoutAWord) {
+  cv::VideoWriter video(folder_ / "a.avi", cv::VideoWriter::fourcc('M', 'J', 'P', 'G'), 25,
+                        scene(1).size(), false);
+  for (int frame = 0; frame < 12; ++frame) video << scene(frame);
+  video.release();
+  expect_failure("train --noise impulse:0.1 a.avi -o ./a.avi", "it would be lost");
+  put_text("a.avi", text("a.avi").substr(0, text("a.avi").size() / 2));
+  EXPECT_THAT(run("superpixels a.avi -o empty/%d.png").err, HasSubstr("claims 12 frames"));
+
+  expect_failure("denoise clean/1.png -o a.pbm", "cannot hold 8 bits");
+  put("truth.png", random_image(CV_16UC3, 1));
+  expect_failure("superpixels clean/1.png -o l.png --truth truth.png", "16-bit colour");
+  put_text("cities", "0 0\n5 1\n");
+  put_text("log", "old\n");
+  shell("cellmat tour cities -o /dev/stdout >>log; ln -s later link; cellmat tour cities -o link");
+  EXPECT_THAT(text("log"), ::testing::StartsWith("old\n" + text("later") + "cities"));
 }
 
 TEST_F(UsersFiles, APercentSignIsANumbersPlaceOnlyForFrames) {

@@ -69,7 +69,8 @@ TEST(TourFiles, AnErrorNamesItsCauseAndLine) {
       {changed("NODE_COORD_SECTION\n", ""), "line 6: a city comes before any NODE_COORD_SECTION"},
       {changed("EDGE.*\n", ""), "'f': it has no EDGE_WEIGHT_TYPE"},
       {"\r\n\r\n1 2\r\n3 4 5\r\n", "line 4: '3 4 5' is not a city's x and y"},
-      {"1,5;2,5\n", "line 1: the coordinate '1,5'"},
+      {"1,5;2,5\n", "line 1: the coordinate '1,5' is not a number; a decimal comma"},
+      {"east,north,height\n3,1,0\n9,4,0\n", "line 2: the first of three columns does not count"},
       {"1,5 2,5\n", "line 1: the coordinate '5 2'"},
       {"1 2\n#REF! 3\n", "line 2: the coordinate '#REF!'"},
       {"1 5 0\n7 2 0\n", "line 2: the first of three columns does not count"},
@@ -115,6 +116,7 @@ TEST_F(TourCommand, BadInputIsNamedAndChangesNoFile) {
   put_text("box.tsp", kBox);
   put_text("short.tsp", changed(": 5", ": 6"));
   put_text("twice.tour", "TOUR_SECTION\n1 2\n2\n");
+  put_text("world.csv", "lon,lat\n1,2\n");
   put_text("few.tour", "1 2 -1");
   put_text("t.tour", "kept");
   const std::pair<const char*, const char*> cases[] = {
@@ -123,6 +125,7 @@ TEST_F(TourCommand, BadInputIsNamedAndChangesNoFile) {
       {"box.tsp --truth twice.tour", "line 3: city 2 comes twice"},
       {"box.tsp --truth few.tour", "it visits 2 cities"},
       {"box.tsp --preset reference --kicks 2", "neighbours is 0"},
+      {"world.csv --metric geo", "has the latitude last"},
       {"box.tsp --topology round", "--topology"},
       {"box.tsp --picture p.xyz", "no image format"}};
   for (const auto& [arguments, cause] : cases)
