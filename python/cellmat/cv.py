@@ -24,6 +24,8 @@ from .superpixels import SuperpixelSegmenter
 
 PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY, PRESET_REFERENCE = range(4)
 BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA = range(3)
+FRONTIERS_SHIFTING, FRONTIERS_SYNCHRONIZED = range(2)
+START_PYRAMID, START_ZERO, START_RANDOM, START_WINNER_TAKES_ALL = range(4)
 
 Inner = TypeVar("Inner", bound=Estimator[Any])
 Scalar = TypeVar("Scalar", bound=np.generic)
@@ -42,6 +44,8 @@ def _reused(
 
 
 class _Algorithm(Generic[Inner]):
+    MODEL_ROBUST, MODEL_PUBLISHED = range(2)
+
     def __init__(self, inner: Inner, preset: int) -> None:
         self._inner = inner
         self.setPreset(preset)
@@ -90,7 +94,8 @@ class _Algorithm(Generic[Inner]):
 class StereoDLS(_Algorithm[StereoMatcher]):
     """As cv2.StereoMatcher. The speckle filter is OpenCV's, so only it needs cv2."""
 
-    MODEL_ROBUST, MODEL_PUBLISHED = range(2)
+    DATA_COST_ABSOLUTE, DATA_COST_EUCLIDEAN, DATA_COST_SQUARED, DATA_COST_GRADIENT = range(4)
+    PRIOR_LINEAR, PRIOR_CONSTANT, PRIOR_TRUNCATED = range(3)
 
     _speckle_window_size = 0
     _speckle_range = 0
@@ -177,6 +182,8 @@ class OpticalFlowDLS(_Algorithm[FlowEstimator]):
 
 class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
     """As cv2.ximgproc.SuperpixelSLIC."""
+
+    TOPOLOGY_QUAD, TOPOLOGY_RHOMBUS, TOPOLOGY_HEXAGONAL = range(3)
 
     def __init__(self, image: ArrayLike, region_size: int = 10, *, preset: int = PRESET_BALANCED):
         self._image = _arrays.image("image", image).copy()

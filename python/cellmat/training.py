@@ -77,7 +77,7 @@ class StackTrainer(OnSamples[_core.Trainer], capability=_core.Capability.trainin
     def clear(self) -> None:
         """Forgets the pairs."""
         with self._lock:
-            self._engine()
+            self._engine()  # Raises during a training.
             self._abandon_core()
 
     def train(self, progress: Progress | None = None) -> StackFilter:

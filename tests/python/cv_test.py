@@ -75,3 +75,14 @@ def test_choices_are_numbers_and_other_methods_are_missing():
     assert right.getModel() == cellmat.cv.StereoDLS.MODEL_ROBUST
     with pytest.raises(AttributeError, match="setP1"):
         matcher.setP1(200)
+
+
+def test_each_constant_selects_the_choice_of_its_name():
+    checked = 0
+    for made in (cellmat.cv.StereoDLS_create(), cellmat.cv.createSuperpixelSPASM(pair()[0])):
+        for option, (_, choices) in made._inner._options.describe().items():
+            for index, choice in enumerate(choices):
+                name = f"{option}_{choice}".upper().replace("-", "_")
+                assert getattr(made, name, getattr(cellmat.cv, name, None)) == index, name
+                checked += 1
+    assert checked > 20

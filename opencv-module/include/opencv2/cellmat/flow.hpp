@@ -60,7 +60,7 @@ class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
   CV_WRAP virtual void setModel(int model) = 0;
   CV_WRAP virtual int getModel() const = 0;
 
-  //! At the last level of the model's search.
+  //! Rounds at the last level of the model's search.
   CV_WRAP virtual void setRounds(int rounds) = 0;
   CV_WRAP virtual int getRounds() const = 0;
 
@@ -125,7 +125,7 @@ class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
   CV_WRAP virtual void setStart(int start) = 0;
   CV_WRAP virtual int getStart() const = 0;
 
-  //! At each smaller level of a pyramid.
+  //! Rounds at each smaller level of a pyramid.
   CV_WRAP virtual void setCoarseRounds(int coarseRounds) = 0;
   CV_WRAP virtual int getCoarseRounds() const = 0;
 
@@ -146,7 +146,7 @@ class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
   CV_WRAP virtual void setGradientPercent(int gradientPercent) = 0;
   CV_WRAP virtual int getGradientPercent() const = 0;
 
-  //! Lambda.
+  //! The weight of the prior against the data cost.
   CV_WRAP virtual void setPriorWeight(float priorWeight) = 0;
   CV_WRAP virtual float getPriorWeight() const = 0;
 

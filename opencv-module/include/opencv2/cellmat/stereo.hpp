@@ -105,7 +105,7 @@ class CV_EXPORTS_W StereoDLS : public StereoMatcher {
   The preset has the defaults. */
   //! @{
 
-  //! Of the search at full size.
+  //! Rounds of the search at full size.
   CV_WRAP virtual void setRounds(int rounds) = 0;
   CV_WRAP virtual int getRounds() const = 0;
 
@@ -125,7 +125,7 @@ class CV_EXPORTS_W StereoDLS : public StereoMatcher {
   CV_WRAP virtual void setStart(int start) = 0;
   CV_WRAP virtual int getStart() const = 0;
 
-  //! At each smaller level of a pyramid.
+  //! Rounds at each smaller level of a pyramid.
   CV_WRAP virtual void setCoarseRounds(int coarseRounds) = 0;
   CV_WRAP virtual int getCoarseRounds() const = 0;
 
@@ -162,7 +162,7 @@ class CV_EXPORTS_W StereoDLS : public StereoMatcher {
   CV_WRAP virtual void setPrior(int prior) = 0;
   CV_WRAP virtual int getPrior() const = 0;
 
-  //! Lambda.
+  //! The weight of the prior against the data cost.
   CV_WRAP virtual void setPriorWeight(int priorWeight) = 0;
   CV_WRAP virtual int getPriorWeight() const = 0;
 

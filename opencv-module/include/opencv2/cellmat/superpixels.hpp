@@ -138,7 +138,7 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   CV_WRAP virtual void setOnlineLastRadius(float onlineLastRadius) = 0;
   CV_WRAP virtual float getOnlineLastRadius() const = 0;
 
-  //! Of the on-line SOM.
+  //! Rounds of the on-line SOM.
   CV_WRAP virtual void setOnlineRounds(int onlineRounds) = 0;
   CV_WRAP virtual int getOnlineRounds() const = 0;
 
@@ -158,7 +158,7 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   CV_WRAP virtual void setBatchLastRadius(float batchLastRadius) = 0;
   CV_WRAP virtual float getBatchLastRadius() const = 0;
 
-  //! Of the batch SOM.
+  //! Rounds of the batch SOM.
   CV_WRAP virtual void setBatchRounds(int batchRounds) = 0;
   CV_WRAP virtual int getBatchRounds() const = 0;
 
