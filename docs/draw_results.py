@@ -52,7 +52,9 @@ def render(camera_x: float, time: int) -> Picture:
     points = eye + rays * distance[..., None]
     is_floor = (distance == to_floor)[..., None]
     tiles = np.floor(points[..., :1] * 0.8) + np.floor(points[..., 2:] * 0.8)
-    colours = np.where(is_floor, np.where(tiles % 2, (150, 175, 195), (205, 220, 230)), (225, 210, 195))
+    colours = np.where(
+        is_floor, np.where(tiles % 2, (150, 175, 195), (205, 220, 230)), (225, 210, 195)
+    )
     normals = np.where(is_floor, (0.0, 1, 0), (0.0, 0, -1))
     texture_points = points.copy()
 
@@ -67,7 +69,9 @@ def render(camera_x: float, time: int) -> Picture:
         colours[hit] = colour
 
     light = 0.5 + 0.55 * np.maximum(normals @ SUN, 0)
-    shaded: Picture = np.clip(colours * (light * grain(texture_points))[..., None], 0, 255).astype(np.uint8)
+    shaded: Picture = np.clip(colours * (light * grain(texture_points))[..., None], 0, 255).astype(
+        np.uint8
+    )
     return shaded
 
 
@@ -95,5 +99,7 @@ rows = [
     [titled(half_denoised, "Noisy | stack filter"), titled(superpixels.picture, "Superpixels")],
     [titled(stereo.picture, "Stereo"), titled(flow.picture, "Optical flow")],
 ]
-if not cv2.imwrite(arguments.output, np.vstack([np.hstack(row) for row in rows]), [cv2.IMWRITE_JPEG_QUALITY, 85]):
+if not cv2.imwrite(
+    arguments.output, np.vstack([np.hstack(row) for row in rows]), [cv2.IMWRITE_JPEG_QUALITY, 85]
+):
     parser.error(f"cannot write {arguments.output}")

@@ -131,7 +131,9 @@ def test_the_cpp_compiles():
 
 def test_the_readmes_picture_can_be_drawn(tmp_path):
     subprocess.run([sys.executable, ROOT / "docs/draw_results.py", tmp_path / "a.jpg"], check=True)
-    drawn, stored = (cv2.imread(str(file)) for file in (tmp_path / "a.jpg", ROOT / "docs/results.jpg"))
+    drawn, stored = (
+        cv2.imread(str(file)) for file in (tmp_path / "a.jpg", ROOT / "docs/results.jpg")
+    )
     assert cv2.PSNR(drawn, stored) > 20
 
 
