@@ -1,6 +1,7 @@
 #include "common/gpu.h"
 
 #include <gst/cuda/gstcudabufferpool.h>
+#include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
 #include "cellular/execution.h"

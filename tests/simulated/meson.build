@@ -23,7 +23,8 @@ simulated_library = shared_library('cellular', dependencies: [whole_core, on_sim
                                    soversion: meson.project_version().split('.')[0])
 simulated_folder = meson.current_build_dir()
 simulated_drivers = []
-foreach name : ['libcuda.so.1', 'libnvcuvid.so.1']
+# The real NVRTC would crash on this driver, so GStreamer is given one with none of its functions.
+foreach name : ['libcuda.so.1', 'libnvcuvid.so.1', 'libnvrtc.so']
   simulated_drivers += custom_target(input: simulated_library, output: name, build_by_default: true,
                                      command: ['ln', '-sfr', '@INPUT@', '@OUTPUT@'])
 endforeach
