@@ -41,6 +41,7 @@ struct VoteOnOcclusions {
   static constexpr int kColourSteps = 48;
 
   using Shape = Items<100>;
+  static constexpr int kRegisters = 64;
   Plane<int16_t> disparity;        ///< Left and right. Only the left changes.
   Plane<const uint8_t> agreement;  ///< Left and right.
   Plane<const uint8_t> colour;
