@@ -78,6 +78,7 @@ struct MeasureEnergy {
 template <class Energy>
 struct MoveInCells {
   using Shape = Items<10'000>;
+  static constexpr int kRegisters = 168;
   Energy energy;
   LabellingOf<Energy> problem;
   Round round;

@@ -69,6 +69,7 @@ struct AllCompete {
 /// (Eq. 2.1), or towards each winner's mean (Eq. 2.6), and clears its next pull.
 struct ApplyPulls {
   using Shape = Items<40>;
+  static constexpr int kRegisters = 64;
   Network network;
   Learning learning;
   bool by_means;
