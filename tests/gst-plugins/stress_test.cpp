@@ -39,6 +39,8 @@ class Stress : public ::testing::TestWithParam<int> {
 
   Stress() { reset_knobs(); }
 
+  // An appsink that waits on EOS for its frames to be pulled can deadlock on a quick pause and
+  // play, whatever is upstream.
   static std::string line() {
     const std::string source =
         " videotestsrc pattern=ball ! video/x-raw,format=I420,width=48,height=32,framerate=25/1 ! ";
@@ -47,7 +49,8 @@ class Stress : public ::testing::TestWithParam<int> {
            "t. ! queue max-size-buffers=3 ! stereo.sink_left" +
            source +
            "stereo.sink_right dlsstereo name=stereo ! spasm.sink_density "
-           "spasm name=spasm ! dlsflow name=flow ! appsink name=out sync=0 max-buffers=8 drop=1";
+           "spasm name=spasm ! dlsflow name=flow ! "
+           "appsink name=out sync=0 max-buffers=8 drop=1 wait-on-eos=0";
   }
 
   void turn(const Knob& knob, const char* value) const {
