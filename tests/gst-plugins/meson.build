@@ -47,9 +47,11 @@ if gstreamer_cuda.found()
     dependencies: [simulated_core, gstreamer_test_libraries],
     override_options: test_options,
   )
-  # Through env, since Meson would put the real core's folder first.
+  # Through env, since Meson would put the real core's folder first. GStreamer's scanner, which has
+  # no sanitizer, loads the simulated driver, which may have one.
   test('GStreamer on the simulated GPU', find_program('env'),
        args: ['LD_LIBRARY_PATH=' + simulated_folder, gstreamer_cuda_test],
        depends: [gstreamer_plugin, simulated_drivers], timeout: 600, suite: ['gstreamer', 'address'],
-       env: gstreamer_environment + {'GST_REGISTRY_1_0': simulated_folder / 'registry.bin'})
+       env: gstreamer_environment + {'GST_REGISTRY_1_0': simulated_folder / 'registry.bin',
+                                     'ASAN_OPTIONS': 'verify_asan_link_order=0'})
 endif
