@@ -46,9 +46,10 @@ void denoise(const DenoiseRequest& request) {
   require_image_format(request.output, image.type());
   const cellular::SampleFormat format = format_for(image, request.input, request.format);
   const cv::Mat truth = request.truth.empty() ? cv::Mat() : read_image(request.truth);
-  if (!truth.empty() && (truth.size() != image.size() || truth.type() != image.type())) {
+  if (!truth.empty() && (truth.size() != image.size() || truth.depth() != image.depth() ||
+                         (truth.channels() == 1) != (image.channels() == 1))) {
     throw cellular::InvalidArgument("'" + request.truth + "' and '" + request.input +
-                                    "' differ in their size, depth or number of channels");
+                                    "' differ in their size or depth, or only one is grey");
   }
 
   Scores scores;

@@ -78,6 +78,22 @@ TEST_F(Command, ScoresWhatItDenoisesAsOpenCvDoes) {
   EXPECT_NEAR(scores["denoised"]["psnr"], cv::PSNR(image("a.png"), scene(1)), 1e-6);
 }
 
+TEST_F(Command, ScoresColourWhicheverImageHasAlpha) {
+  const cv::Mat noisy = random_image(CV_8UC3, 1);
+  const cv::Mat clean = median_of(noisy, 3);
+  for (const auto& [name, colours] : {std::pair{"noisy", noisy}, {"clean", clean}}) {
+    cv::Mat with_alpha;
+    cv::merge(std::vector{colours, scene(1)}, with_alpha);
+    put(cv::format("%s3.png", name), colours);
+    put(cv::format("%s4.png", name), with_alpha);
+  }
+  for (const std::string pair :
+       {"noisy3.png --truth clean4.png", "noisy4.png --truth clean3.png"}) {
+    const Json scores = Json::parse(succeed("denoise " + pair + " --json -o a.png"));
+    EXPECT_NEAR(scores["noisy"]["psnr"], cv::PSNR(noisy, clean), 1e-6) << pair;
+  }
+}
+
 TEST_F(Command, LeavesTheOutputAsItWasWhenInterrupted) {
   put_text("f.stackfilter", "old");
   shell(":");
