@@ -1,7 +1,9 @@
 #include "text_lines.h"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include "cellular/error.h"
 
@@ -30,6 +32,13 @@ void TextLines::fail_at(int number, const std::string& cause) const {
   throw cellular::FileError("cannot read '" + path_ + "'" + place + ": " + cause);
 }
 
+std::int64_t TextLines::whole_number(std::string_view word, const std::string& what) const {
+  const double value = number_in(word).value_or(-1);
+  if (!(value >= 0 && value <= 1e15 && value == std::floor(value)))
+    fail(what + " is " + in_quotes(word) + "; it must be a whole number, 0 or more");
+  return static_cast<std::int64_t>(value);
+}
+
 std::string_view trimmed(std::string_view text) {
   // The last marks the end of a DOS file.
   constexpr std::string_view kBlanks = " \t\f\v\"\x1A";
@@ -37,8 +46,8 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
-std::vector<std::string_view> words_of(std::string_view line, std::string_view separators) {
-  std::vector<std::string_view> words;
+Words words_of(std::string_view line, std::string_view separators) {
+  Words words;
   for (size_t start = 0, end = 0; start < line.size(); start = end + 1) {
     end = std::min(line.find_first_of(separators, start), line.size());
     const std::string_view word = trimmed(line.substr(start, end - start));
@@ -54,6 +63,12 @@ std::optional<double> number_in(std::string_view word) {
   const auto [stop, error] = std::from_chars(word.data(), end, value);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
+}
+
+std::string upper_case(std::string_view word) {
+  std::string upper(word);
+  for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return upper;
 }
 
 std::string in_quotes(std::string_view word) {

@@ -1,6 +1,7 @@
 // A text file as lines and words, with errors that name the line.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,9 @@ class TextLines {
   [[noreturn]] void fail(const std::string& cause) const { fail_at(number_, cause); }
   [[noreturn]] void fail_at(int number, const std::string& cause) const;
 
+  /// `word` as a whole number, 0 or more. Otherwise it fails, and calls the word `what`.
+  std::int64_t whole_number(std::string_view word, const std::string& what) const;
+
  private:
   std::string path_;
   std::string_view rest_;
@@ -34,11 +38,15 @@ class TextLines {
 /// Without blanks and double quotes at its ends.
 std::string_view trimmed(std::string_view text);
 
+using Words = std::vector<std::string_view>;
+
 /// The trimmed parts between any of `separators`, but for empty ones.
-std::vector<std::string_view> words_of(std::string_view line, std::string_view separators = " \t");
+Words words_of(std::string_view line, std::string_view separators = " \t");
 
 /// The number that is the whole of `word`. It may be infinite or NaN.
 std::optional<double> number_in(std::string_view word);
+
+std::string upper_case(std::string_view word);
 
 /// In single quotes, and cut short if it is long.
 std::string in_quotes(std::string_view word);

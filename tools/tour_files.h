@@ -1,24 +1,16 @@
 // Cities and tours as text: TSPLIB's files, and plain lists of coordinates.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "cellular/tour.h"
+#include "city_collector.h"
 
 namespace cellmat {
 
 /// Room for the most cities, at 128 bytes each.
 inline constexpr size_t kMaxTourFileBytes = size_t{128} * cellular::kMaxCities;
-
-struct Instance {
-  std::string name;
-  cellular::TourMetric metric = cellular::TourMetric::euclidean;
-  bool has_longitude_first = false;  ///< By its headings.
-  std::vector<cellular::City> cities;
-  std::vector<std::int64_t> numbers;  ///< What the file calls them; from 1 if it does not.
-};
 
 /// These throw FileError with `path`, the cause, and the line where there is one.
 Instance parse_instance(const std::string& path, std::string_view text);

@@ -54,6 +54,18 @@ TEST(TourFiles, APlainListMayHaveNumbersHeadingsOrACount) {
   }
 }
 
+TEST(TourFiles, APlainListMayHaveNamesOrDecimalCommas) {
+  for (const char* text :
+       {"x;y\r\n1,5;2\r\n-3,0;4\r\n", "Nr;x;y\n1;1,5;2\n2;-3;0,4E+01\n",
+        "id #,x,y\n1,1.5,2\n2,-3,4", "name,x,y\nSt. John's,1.5,2\n\"Washington, D.C.\",-3,4\n",
+        "New York 1.5 2\nRome -3 4\n", "Washington, D.C.\t1.5\t2\nRome\t-3\t4\n",
+        "Store #12,1.5,2\n1st Avenue,-3,4 # shut\n",
+        "Ort;Land;x;y\nKöln;DE;1,5;2\nSt. Gallen;CH;-3;4\n"}) {
+    EXPECT_EQ(coordinates_in(text), std::vector<double>({1.5, 2, -3, 4})) << text;
+    EXPECT_EQ(parse_instance("f", text).numbers, std::vector<std::int64_t>({1, 2})) << text;
+  }
+}
+
 TEST(TourFiles, AnErrorNamesItsCauseAndLine) {
   const std::pair<std::string, const char*> cases[] = {
       {changed("EUC_2D", "EXPLICIT"), "'f', line 5: EDGE_WEIGHT_TYPE 'EXPLICIT' is not supported"},
@@ -69,7 +81,13 @@ TEST(TourFiles, AnErrorNamesItsCauseAndLine) {
       {changed("NODE_COORD_SECTION\n", ""), "line 6: a city comes before any NODE_COORD_SECTION"},
       {changed("EDGE.*\n", ""), "'f': it has no EDGE_WEIGHT_TYPE"},
       {"\r\n\r\n1 2\r\n3 4 5\r\n", "line 4: '3 4 5' is not a city's x and y"},
-      {"1,5;2,5\n", "line 1: the coordinate '1,5' is not a number; a decimal comma"},
+      {"1,5;2\n1.234;7\n", "line 2: the coordinates have both points and commas"},
+      {"1.234,5;2\n", "line 1: the coordinate '1.234,5' is not a number"},
+      {"Rome,41.9,12.5,2800000\n", "is not a city's x and y, alone or after its number or name"},
+      {"Rome,41.9,12.5\nOslo,,10.7\n", "line 2: 'Oslo,,10.7' is not a city's name, x and y"},
+      {"Depot 1 2\n3 4\n", "line 2: '3 4' is not a city's name, x and y"},
+      {"1,0,0\nOslo,5,5\n", "line 2: 'Oslo,5,5' is not a city's number, x and y"},
+      {"1,5\t2,5\n", "decimal commas need semicolons"},
       {"east,north,height\n3,1,0\n9,4,0\n", "line 2: the first of three columns does not count"},
       {"1,5 2,5\n", "line 1: the coordinate '5 2'"},
       {"1 2\n#REF! 3\n", "line 2: the coordinate '#REF!'"},
