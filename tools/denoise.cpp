@@ -23,6 +23,26 @@ struct DenoiseRequest {
   cellular::Execution execution;
 };
 
+// Grey with alpha is decoded as three equal colours and alpha.
+bool is_grey(const cv::Mat& image) {
+  if (image.channels() == 1) return true;
+  const cv::Mat samples = image.reshape(1, static_cast<int>(image.total()));
+  return cv::norm(samples.colRange(0, 2), samples.colRange(1, 3), cv::NORM_INF) == 0;
+}
+
+// With at least as many colours as `image`.
+cv::Mat read_truth(const DenoiseRequest& request, const cv::Mat& image) {
+  cv::Mat truth = read_image(request.truth);
+  const bool must_be_grey = truth.channels() == 1 || image.channels() == 1;
+  if (truth.size() != image.size() || truth.depth() != image.depth() ||
+      (must_be_grey && !(is_grey(truth) && is_grey(image)))) {
+    throw cellular::InvalidArgument("'" + request.truth + "' and '" + request.input +
+                                    "' differ in their size or depth, or only one is grey");
+  }
+  if (truth.channels() == 1 && image.channels() > 1) cv::merge(std::vector(3, truth), truth);
+  return truth;
+}
+
 // Over the channels that are filtered.
 cellular::DenoisingScore score_of(const cv::Mat& image, const cv::Mat& truth,
                                   const cellular::SampleFormat& format) {
@@ -45,12 +65,7 @@ void denoise(const DenoiseRequest& request) {
   const cv::Mat image = read_image(request.input);
   require_image_format(request.output, image.type());
   const cellular::SampleFormat format = format_for(image, request.input, request.format);
-  const cv::Mat truth = request.truth.empty() ? cv::Mat() : read_image(request.truth);
-  if (!truth.empty() && (truth.size() != image.size() || truth.depth() != image.depth() ||
-                         (truth.channels() == 1) != (image.channels() == 1))) {
-    throw cellular::InvalidArgument("'" + request.truth + "' and '" + request.input +
-                                    "' differ in their size or depth, or only one is grey");
-  }
+  const cv::Mat truth = request.truth.empty() ? cv::Mat() : read_truth(request, image);
 
   Scores scores;
   if (!truth.empty()) scores.emplace_back("noisy", score_of(image, truth, format));

@@ -94,6 +94,24 @@ TEST_F(Command, ScoresColourWhicheverImageHasAlpha) {
   }
 }
 
+TEST_F(Command, ScoresGreyWhicheverImageHasAlpha) {
+  const cv::Mat noisy = random_image(CV_8UC1, 1);
+  const cv::Mat clean = median_of(noisy, 3);
+  for (const auto& [name, grey] : {std::pair{"noisy", noisy}, {"clean", clean}}) {
+    cv::Mat with_alpha;
+    cv::merge(std::vector{grey, grey, grey, scene(1)}, with_alpha);
+    put(cv::format("%s1.png", name), grey);
+    put(cv::format("%s4.png", name), with_alpha);
+  }
+  for (const std::string pair :
+       {"noisy1.png --truth clean4.png", "noisy4.png --truth clean1.png"}) {
+    const Json scores = Json::parse(succeed("denoise " + pair + " --json -o a.png"));
+    EXPECT_NEAR(scores["noisy"]["psnr"], cv::PSNR(noisy, clean), 1e-6) << pair;
+  }
+  put("colour.png", random_image(CV_8UC3, 1));
+  expect_failure("denoise noisy1.png --truth colour.png -o a.png", "only one is grey");
+}
+
 TEST_F(Command, LeavesTheOutputAsItWasWhenInterrupted) {
   put_text("f.stackfilter", "old");
   shell(":");
