@@ -40,6 +40,7 @@ void CityCollector::require_room_for(std::int64_t count) const {
 }
 
 double CityCollector::coordinate(std::string_view word) const {
+  if (word.empty()) lines_.fail("a coordinate is missing");
   const std::optional<double> value = number_in(word);
   if (!value) lines_.fail("the coordinate " + in_quotes(word) + " is not a number");
   if (!(std::abs(*value) <= cellular::kMaxCityCoordinate))

@@ -16,7 +16,7 @@ namespace cellmat {
 struct Instance {
   std::string name;
   cellular::TourMetric metric = cellular::TourMetric::euclidean;
-  bool has_longitude_first = false;  ///< By its headings.
+  bool is_x_longitude = false;  ///< By its headings.
   std::vector<cellular::City> cities;
   std::vector<std::int64_t> numbers;  ///< What the file calls them; from 1 if it does not.
 };

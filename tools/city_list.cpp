@@ -1,139 +1,176 @@
 #include "city_list.h"
 
 #include <algorithm>
-#include <array>
+#include <cctype>
+#include <initializer_list>
+
+#include "text_table.h"
 
 namespace cellmat {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
+using Keywords = std::initializer_list<std::string_view>;
 
-bool has_any(std::string_view text, std::string_view characters) {
-  return text.find_first_of(characters) != std::string_view::npos;
+// "start_lon" and "Lon (deg)" have the word LON.
+bool has_word(std::string_view heading, Keywords keywords) {
+  std::string letters = upper_case(heading);
+  std::ranges::replace_if(
+      letters, [](unsigned char c) { return c < 0x80 && c != '#' && std::isalpha(c) == 0; }, ' ');
+  const Words words = words_of(letters);
+  return std::ranges::find_first_of(words, keywords) != words.end();
 }
 
-// After a word, '#' is part of a name or a heading. A spreadsheet's #N/A or #REF! is a lost
-// coordinate.
-bool starts_a_comment(std::string_view line, size_t hash) {
-  const size_t last = line.substr(0, hash).find_last_not_of(" \t,;\".");
-  if (last != line.npos && !has_any(line.substr(last, 1), kDigits)) return false;
-  const std::string_view word = line.substr(hash, line.find_first_of(" \t,;\"#", hash + 1) - hash);
-  return word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
+bool names_longitude(std::string_view heading) {
+  return has_word(heading, {"LON", "LONG", "LNG", "LONGITUDE"});
 }
 
-std::string_view without_comment(std::string_view line) {
-  size_t hash = line.find('#');
-  while (hash != line.npos && !starts_a_comment(line, hash)) hash = line.find('#', hash + 1);
-  return trimmed(line.substr(0, hash));
+bool names_x(std::string_view heading) {
+  return has_word(heading, {"X", "XCOORD", "EASTING"}) || names_longitude(heading);
 }
 
-// One kind only, so that a decimal comma is never taken for one.
-std::string_view separators_of(std::string_view line) {
-  constexpr std::string_view kBlanks = " \t";
-  const Words words = words_of(line, kBlanks);
-  if (words.size() >= 2 && number_in(words.end()[-2]) && number_in(words.back())) return kBlanks;
-  if (has_any(line, ";")) return ";";
-  return has_any(line, ",") ? "," : kBlanks;
-}
-
-bool starts_like_a_number(std::string_view word) {
-  return word.find_first_of("0123456789+-.") == 0;
-}
-
-bool is_numeric(std::string_view word) {
-  return number_in(word) ||
-         (has_any(word, kDigits) && word.find_first_not_of("0123456789+-.,; \t") == word.npos);
+bool names_y(std::string_view heading) {
+  return has_word(heading, {"Y", "YCOORD", "NORTHING", "LAT", "LATITUDE"});
 }
 
 bool names_numbers(std::string_view heading) {
-  constexpr std::array kEndings{"ID",   "NO",   "NO.",   "NR",   "NUMBER",
-                                "NODE", "CITY", "INDEX", "NAME", "#"};
-  return std::ranges::any_of(kEndings,
-                             [&](const char* ending) { return heading.ends_with(ending); });
+  return has_word(heading, {"ID", "NO", "NR", "NUMBER", "NODE", "CITY", "INDEX", "NAME", "#"});
 }
 
-// What stands before a city's coordinates. A name may be of several words.
-enum class Prefix { nothing, number, name };
-
-std::optional<Prefix> prefix_of(const Words& words) {
-  if (words.size() < 2) return std::nullopt;
-  if (words.size() == 2) return Prefix::nothing;
-  if (std::none_of(words.begin(), words.end() - 2, is_numeric)) return Prefix::name;
-  return words.size() == 3 ? std::optional(Prefix::number) : std::nullopt;
+// A title such as "x and y" in one cell names neither.
+bool names_coordinates(const Words& headings) {
+  const auto x = std::ranges::find_if(headings, names_x);
+  const auto y = std::ranges::find_if(headings, names_y);
+  return x != headings.end() && y != headings.end() && x != y;
 }
 
-std::string form_of(std::optional<Prefix> prefix) {
-  if (!prefix) return "x and y, alone or after its number or name";
-  if (prefix == Prefix::nothing) return "x and y";
-  return prefix == Prefix::number ? "number, x and y" : "name, x and y";
-}
+struct Columns {
+  size_t count = 0;
+  size_t x = 0;
+  size_t y = 0;
+  std::optional<size_t> number = std::nullopt;
+  bool must_count_up = false;  // Three columns could also be x, y and something else.
+};
 
 class ListReader {
  public:
   ListReader(TextLines& lines, Instance& instance)
-      : lines_(lines), instance_(instance), cities_(lines, instance) {}
+      : lines_(lines), table_(lines), instance_(instance), cities_(lines, instance) {}
 
-  // Before the cities there may be headings, and their count.
   void read() {
     bool has_count = false;
-    while (lines_.next()) {
-      const std::string_view line = without_comment(lines_.line());
-      const std::string_view separators = separators_of(line);
-      const Words words = words_of(line, separators);
-      if (words.empty() || upper_case(line) == "EOF") continue;
-      if (!prefix_ && std::ranges::none_of(words, starts_like_a_number)) {
-        take_headings(words);
-      } else if (!prefix_ && !has_count && line.find_first_not_of(kDigits) == line.npos) {
-        cities_.declare_count("the count", line);
+    while (table_.next() && upper_case(lines_.line()) != "EOF") {
+      const Words& cells = table_.cells();
+      const bool is_first = instance_.cities.empty();
+      if (is_first && !has_count && filled_width(cells) == 1 && is_numeric(cells.front())) {
+        cities_.declare_count("the count", cells.front());
         has_count = true;
+      } else if (is_first && !is_city(cells)) {
+        take_headings(cells);
       } else {
-        take_city(line, words, separators);
+        take_city(cells);
       }
     }
     cities_.check_count();
   }
 
  private:
-  void take_headings(const Words& words) {
-    const std::string first = upper_case(words.front());
-    if (words.size() == 3 && (first == "X" || first == "Y"))
-      lines_.fail(
-          "of three columns, the first must be the city's number or name, not a coordinate");
-    has_numbers_named_ = words.size() == 3 && names_numbers(first);
-    instance_.has_longitude_first =
-        words.size() >= 2 && upper_case(words.back()).starts_with("LAT");
+  // What stands under headings is a city, even if its coordinates are lost.
+  bool is_city(const Words& cells) const {
+    return std::ranges::any_of(cells, is_numeric) ||
+           (cells.size() == headings_.size() && !names_coordinates(cells));
   }
 
-  // The first city gives the form of all.
-  void take_city(std::string_view line, const Words& words, std::string_view separators) {
-    const std::optional<Prefix> prefix = prefix_of(words);
-    if (!prefix || (prefix_ && prefix != prefix_))
-      lines_.fail(in_quotes(line) + " is not a city's " + form_of(prefix_));
-    prefix_ = prefix;
-    const std::string x = with_point(words.end()[-2], separators);
-    const std::string y = with_point(words.back(), separators);
-    cities_.add(prefix == Prefix::number ? std::optional(words.front()) : std::nullopt, x, y);
-    if (!has_numbers_named_) check_numbering();
+  void take_headings(const Words& cells) {
+    if (filled_width(cells) < 2) return;  // A title.
+    headings_ = cells;
+    headings_line_ = lines_.number();
+  }
+
+  void take_city(Words cells) {
+    const bool is_first = instance_.cities.empty();
+    const bool has_names = is_first && names_coordinates(headings_);
+    if (has_names) columns_.count = filled_width(headings_);
+    if (table_.separator() == TextTable::kBlanks) join_name(cells);
+    if (is_first && !has_names) columns_ = columns_by_place(cells);
+    if (cells.size() < columns_.count || filled_width(cells) > columns_.count) {
+      lines_.fail(in_quotes(lines_.line()) + " has " + std::to_string(filled_width(cells)) +
+                  " columns, where the list has " + std::to_string(columns_.count));
+    }
+    if (has_names) columns_ = columns_by_name(cells);
+
+    const std::string x = with_point(cells[columns_.x]);
+    const std::string y = with_point(cells[columns_.y]);
+    cities_.add(columns_.number ? std::optional(cells[*columns_.number]) : std::nullopt, x, y);
+    if (columns_.must_count_up) check_numbering();
+    if (lines_.untrimmed_line().starts_with('#')) {
+      lines_.fail(in_quotes(cells.front()) +
+                  " may be a comment or a name; put a blank after the '#', or the name in quotes");
+    }
+  }
+
+  // Between blanks, a name of several words stands in one column.
+  void join_name(Words& cells) const {
+    const auto words = std::ranges::find_if(cells, is_numeric) - cells.begin();
+    const auto excess =
+        std::ssize(cells) - (columns_.count > 0 ? std::ptrdiff_t(columns_.count) : 3);
+    if (excess > 0 && excess < words) cells.erase(cells.begin(), cells.begin() + excess);
+  }
+
+  Columns columns_by_place(const Words& cells) const {
+    const size_t count = filled_width(cells);
+    if (count == 3 && is_numeric(cells.front())) {
+      const bool is_named = filled_width(headings_) == 3 && names_numbers(headings_.front());
+      return {.count = 3, .x = 1, .y = 2, .number = 0, .must_count_up = !is_named};
+    }
+    if (count < 2 || std::any_of(cells.data(), &cells[count - 2], is_numeric)) {
+      lines_.fail(in_quotes(lines_.line()) +
+                  " is not a city's x and y, alone or after its number or name; other columns "
+                  "need headings, with 'x' and 'y' among them");
+    }
+    return {.count = count, .x = count - 2, .y = count - 1};
+  }
+
+  Columns columns_by_name(const Words& cells) {
+    if (std::ranges::any_of(headings_, [](auto heading) { return upper_case(heading) == "Z"; }))
+      lines_.fail_at(headings_line_, "it has a z, but tours are in the plane");
+    Columns columns{columns_.count, only_column(names_x), only_column(names_y)};
+    instance_.is_x_longitude = names_longitude(headings_[columns.x]);
+    const auto could_number = [&](size_t column) {
+      return column != columns.x && column != columns.y && is_numeric(cells[column]);
+    };
+    for (size_t column = 0; column < columns.count && !columns.number; ++column)
+      if (could_number(column) && names_numbers(headings_[column])) columns.number = column;
+    if (!columns.number && could_number(0)) columns.number = 0;
+    return columns;
+  }
+
+  size_t only_column(bool (*is_named)(std::string_view)) const {
+    const auto first = std::ranges::find_if(headings_, is_named);
+    const auto second = std::find_if(first + 1, headings_.end(), is_named);
+    if (second != headings_.end()) {
+      lines_.fail_at(headings_line_, "the headings " + in_quotes(*first) + " and " +
+                                         in_quotes(*second) + " name the same coordinate");
+    }
+    return first - headings_.begin();
   }
 
   // Spreadsheets that write decimal commas put semicolons between their columns. If a list has
   // points too, one of the two groups thousands.
-  std::string with_point(std::string_view word, std::string_view separators) {
-    std::string coordinate(word);
-    if (separators != ";" && is_numeric(word) && has_any(word, ", \t")) {
-      lines_.fail("the coordinate " + in_quotes(word) +
+  std::string with_point(std::string_view cell) {
+    std::string coordinate(cell);
+    std::ranges::replace(coordinate, ',', '.');
+    if (!number_in(coordinate)) return std::string(cell);
+    has_commas_ = has_commas_ || coordinate != cell;
+    has_points_ = has_points_ || cell.find('.') != cell.npos;
+    if (has_commas_ && table_.separator() != ';') {
+      lines_.fail("the coordinate " + in_quotes(cell) +
                   " is not a number; decimal commas need semicolons between the columns");
     }
-    std::ranges::replace(coordinate, ',', '.');
-    if (!number_in(coordinate)) return std::string(word);
-    has_commas_ = has_commas_ || has_any(word, ",");
-    has_points_ = has_points_ || has_any(word, ".");
     if (has_commas_ && has_points_)
       lines_.fail("the coordinates have both points and commas; only one may mark the decimals");
     return coordinate;
   }
 
-  // Three columns could also be x, y and something else.
   void check_numbering() const {
     const std::vector<std::int64_t>& numbers = instance_.numbers;
     if (numbers.front() <= 1 && numbers.back() == numbers.front() + std::ssize(numbers) - 1) return;
@@ -142,11 +179,13 @@ class ListReader {
         "with the headings 'number x y'");
   }
 
-  TextLines& lines_;
+  const TextLines& lines_;
+  TextTable table_;
   Instance& instance_;
   CityCollector cities_;
-  std::optional<Prefix> prefix_;
-  bool has_numbers_named_ = false;
+  Words headings_;
+  int headings_line_ = 0;
+  Columns columns_;  // The first city settles them for all.
   bool has_commas_ = false;
   bool has_points_ = false;
 };

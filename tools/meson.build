@@ -13,8 +13,8 @@ standard_scores = declare_dependency(
 file_formats = declare_dependency(
   link_with: static_library('file-formats',
     'city_collector.cpp', 'city_list.cpp', 'decoding.cpp', 'flow_files.cpp', 'image_files.cpp',
-    'image_pair.cpp', 'output_file.cpp', 'text.cpp', 'text_lines.cpp', 'tiff_check.cpp',
-    'tour_files.cpp',
+    'image_pair.cpp', 'output_file.cpp', 'text.cpp', 'text_lines.cpp', 'text_table.cpp',
+    'tiff_check.cpp', 'tour_files.cpp',
     cpp_args: sanitizer_args,
     dependencies: [opencv_views, dependency('libtiff-4'), cpp.find_library('tiffxx')],
     override_options: 'optimization=1',

@@ -18,13 +18,13 @@ TextLines::TextLines(std::string path, std::string_view text)
 }
 
 bool TextLines::next() {
-  for (line_ = {}; line_.empty() && !rest_.empty(); ++number_) {
+  for (line_ = {}; line().empty() && !rest_.empty(); ++number_) {
     const size_t end = std::min(rest_.find_first_of("\r\n"), rest_.size());
-    line_ = trimmed(rest_.substr(0, end));
+    line_ = rest_.substr(0, end);
     rest_.remove_prefix(end);
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(rest_.size(), 1));
   }
-  return !line_.empty();
+  return !line().empty();
 }
 
 void TextLines::fail_at(int number, const std::string& cause) const {
@@ -46,10 +46,10 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
-Words words_of(std::string_view line, std::string_view separators) {
+Words words_of(std::string_view line) {
   Words words;
   for (size_t start = 0, end = 0; start < line.size(); start = end + 1) {
-    end = std::min(line.find_first_of(separators, start), line.size());
+    end = std::min(line.find_first_of(" \t", start), line.size());
     const std::string_view word = trimmed(line.substr(start, end - start));
     if (!word.empty()) words.push_back(word);
   }
@@ -57,7 +57,7 @@ Words words_of(std::string_view line, std::string_view separators) {
 }
 
 std::optional<double> number_in(std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
   double value = 0;
   const char* const end = word.data() + word.size();
   const auto [stop, error] = std::from_chars(word.data(), end, value);
@@ -73,9 +73,9 @@ std::string upper_case(std::string_view word) {
 
 std::string in_quotes(std::string_view word) {
   constexpr size_t kLongest = 40;
-  return std::string("'")
-      .append(word.substr(0, kLongest))
-      .append(word.size() > kLongest ? "...'" : "'");
+  size_t end = std::min(word.size(), kLongest);
+  while (end > 0 && end < word.size() && (word[end] & 0xC0) == 0x80) --end;  // Inside a character.
+  return std::string("'").append(word.substr(0, end)).append(end < word.size() ? "...'" : "'");
 }
 
 }  // namespace cellmat

@@ -9,8 +9,11 @@
 
 namespace cellmat {
 
-/// The lines that are not blank, without the blanks at their ends. Any line end will do, and a
-/// byte-order mark is skipped. The text must outlive this.
+/// Without blanks and double quotes at its ends.
+std::string_view trimmed(std::string_view text);
+
+/// The lines that are not blank. Any line end will do, and a byte-order mark is skipped. The text
+/// must outlive this.
 class TextLines {
  public:
   /// Throws FileError for bytes that are not text.
@@ -18,7 +21,8 @@ class TextLines {
 
   /// Goes to the next line; false if there is none.
   bool next();
-  std::string_view line() const { return line_; }
+  std::string_view line() const { return trimmed(line_); }
+  std::string_view untrimmed_line() const { return line_; }
   int number() const { return number_; }
 
   /// These throw FileError: about this line, another, or with 0 the whole file.
@@ -35,13 +39,10 @@ class TextLines {
   int number_ = 0;
 };
 
-/// Without blanks and double quotes at its ends.
-std::string_view trimmed(std::string_view text);
-
 using Words = std::vector<std::string_view>;
 
-/// The trimmed parts between any of `separators`, but for empty ones.
-Words words_of(std::string_view line, std::string_view separators = " \t");
+/// The trimmed parts between blanks.
+Words words_of(std::string_view line);
 
 /// The number that is the whole of `word`. It may be infinite or NaN.
 std::optional<double> number_in(std::string_view word);

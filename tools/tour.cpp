@@ -1,7 +1,6 @@
 #include <memory>
 #include <opencv2/imgproc.hpp>
 
-#include "cellular/error.h"
 #include "cellular/files.h"
 #include "image_files.h"
 #include "json.h"
@@ -118,9 +117,8 @@ void solve(const TourRequest& request) {
   Instance instance =
       parse_instance(request.input, cellular::read_file(request.input, kMaxTourFileBytes));
   if (request.metric_option->count() > 0) instance.metric = request.metric;
-  if (instance.metric == TourMetric::geo && instance.has_longitude_first) {
-    throw cellular::InvalidArgument("'" + request.input +
-                                    "' has the latitude last; geo needs it first");
+  if (instance.metric == TourMetric::geo && instance.is_x_longitude) {
+    for (cellular::City& city : instance.cities) std::swap(city.x, city.y);
   }
   options.metric = instance.metric;
   const auto length_of = [&](const std::vector<int>& order) {

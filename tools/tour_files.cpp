@@ -58,7 +58,7 @@ class TsplibReader {
         section = entry.key;
         if (section != "NODE_COORD_SECTION" && section != "DISPLAY_DATA_SECTION")
           lines_.fail(section + " is not supported; the cities must be in a NODE_COORD_SECTION");
-      } else if (section.empty() || entry.has_colon) {
+      } else if (section.empty() || (entry.has_colon && !number_in(entry.key))) {
         has_metric = has_metric || entry.key == "EDGE_WEIGHT_TYPE";
         take(entry);
       } else if (section == "NODE_COORD_SECTION") {

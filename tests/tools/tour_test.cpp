@@ -66,6 +66,48 @@ TEST(TourFiles, APlainListMayHaveNamesOrDecimalCommas) {
   }
 }
 
+TEST(TourFiles, ANameMayHoldNumbersSeparatorsAndHashes) {
+  for (const char* text :
+       {"name,x,y\n\"Smith; \"\"Sons\"\", 1\",1.5,2\n\"#2 Depot\",-3,4\n",
+        "Gate B2 #1,1.5,2\nRoute 66 #2,-3,4 #done!\n#why?\n", "Stop 1\t1.5\t2\n7 Eleven\t-3\t4\n",
+        "name x y\n\"Pier 39\" 1.5 2\nSan Luis Obispo -3 4\n", "A;B,1.5,2\nC,-3,4\nEOF\nD,9,9\n"}) {
+    EXPECT_EQ(coordinates_in(text), std::vector<double>({1.5, 2, -3, 4})) << text;
+  }
+}
+
+TEST(TourFiles, HeadingsPickTheColumns) {
+  for (const char* text :
+       {"id,name,x,y\n70,A,1.5,2\n5,B,-3,4\n", "name,Nr.,Y,X,demand\nA,70,2,1.5,\nB,5,4,-3,7\n",
+        "Cities 2024,,\n2,,\n#,x,y,\n70,1.5,2,\n5,-3,4,\n",
+        "\tx (km)\ty (km)\n70\t1.5\t2\n5\t-3\t4\n", "City ID\ta\tb\n70\t1.5\t2\n5\t-3\t4\n",
+        "stop;start_lat;start_lon\n70;2;1,5\n5;4;-3\n"}) {
+    EXPECT_EQ(coordinates_in(text), std::vector<double>({1.5, 2, -3, 4})) << text;
+    EXPECT_EQ(parse_instance("f", text).numbers, std::vector<std::int64_t>({70, 5})) << text;
+  }
+}
+
+TEST(TourFiles, NoRowIsDroppedAndNoColumnShifts) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"name,x,y\nA,,\nB,30,0\n", "line 2: a coordinate is missing"},
+      {"name,a,b\nA,#N/A,#N/A\nB,30,0\n", "line 2: the coordinate '#N/A'"},
+      {"\u22125,\u22125\n30,0\n", "line 1: the coordinate '\u22125'"},
+      {"NaN,NaN\n30,0\n", "line 1: the coordinate 'NaN'"},
+      {"x;y\n0;0\n#NV;#NV\n", "line 3: the coordinate '#NV'"},
+      {"0,0\n########,0\n", "line 2: the coordinate '########'"},
+      {"A,0,0\n#B,30,0\n", "line 2: '#B' may be a comment or a name"},
+      {"B\t30\t0\nPier 39\t5\t\n", "line 2: a coordinate is missing"},
+      {"name,x,y,demand\nA,0,0,\nB,30,,7\n", "line 3: a coordinate is missing"},
+      {"id,x,y\n1,0,\n2,30,\n", "line 2: a coordinate is missing"},
+      {"Rome,41.9,12.5\nOslo,,10.7\n", "line 2: a coordinate is missing"},
+      {"x,y\n\"1,200\",800\n", "decimal commas need semicolons"},
+      {"x,y\n1,5,2\n", "line 2: '1,5,2' has 3 columns, where the list has 2"},
+      {"x,y,lat,lon\n1,2,3,4\n", "line 1: the headings 'x' and 'lon' name the same coordinate"}};
+  for (const auto& bad : cases) {
+    SCOPED_TRACE(bad.first);
+    EXPECT_THAT([&] { parse_instance("f", bad.first); }, fails_with<FileError>(bad.second));
+  }
+}
+
 TEST(TourFiles, AnErrorNamesItsCauseAndLine) {
   const std::pair<std::string, const char*> cases[] = {
       {changed("EUC_2D", "EXPLICIT"), "'f', line 5: EDGE_WEIGHT_TYPE 'EXPLICIT' is not supported"},
@@ -80,20 +122,22 @@ TEST(TourFiles, AnErrorNamesItsCauseAndLine) {
       {changed("EOF", "FIXED_EDGES_SECTION"), "line 12: FIXED_EDGES_SECTION is not supported"},
       {changed("NODE_COORD_SECTION\n", ""), "line 6: a city comes before any NODE_COORD_SECTION"},
       {changed("EDGE.*\n", ""), "'f': it has no EDGE_WEIGHT_TYPE"},
-      {"\r\n\r\n1 2\r\n3 4 5\r\n", "line 4: '3 4 5' is not a city's x and y"},
+      {"\r\n\r\n1 2\r\n3 4 5\r\n", "line 4: '3 4 5' has 3 columns, where the list has 2"},
       {"1,5;2\n1.234;7\n", "line 2: the coordinates have both points and commas"},
       {"1.234,5;2\n", "line 1: the coordinate '1.234,5' is not a number"},
       {"Rome,41.9,12.5,2800000\n", "is not a city's x and y, alone or after its number or name"},
-      {"Rome,41.9,12.5\nOslo,,10.7\n", "line 2: 'Oslo,,10.7' is not a city's name, x and y"},
-      {"Depot 1 2\n3 4\n", "line 2: '3 4' is not a city's name, x and y"},
-      {"1,0,0\nOslo,5,5\n", "line 2: 'Oslo,5,5' is not a city's number, x and y"},
+      {changed("\n4 ", "\n4: "), "line 10: a city's number is '4:'"},
+      {"1 +-2\n", "the coordinate '+-2'"},
+      {"1 2\n3 " + std::string(39, 'a') + "ö\n", "aa...' is not a number"},
+      {std::string(20000, ','), "it has more than 16384 columns"},
+      {"Depot 1 2\n3 4\n", "line 2: '3 4' has 2 columns, where the list has 3"},
+      {"1,0,0\nOslo,5,5\n", "line 2: a city's number is 'Oslo'"},
       {"1,5\t2,5\n", "decimal commas need semicolons"},
-      {"east,north,height\n3,1,0\n9,4,0\n", "line 2: the first of three columns does not count"},
+      {"across,along,height\n3,1,0\n9,4,0\n", "line 2: the first of three columns does not count"},
       {"1,5 2,5\n", "line 1: the coordinate '5 2'"},
-      {"1 2\n#REF! 3\n", "line 2: the coordinate '#REF!'"},
       {"1 5 0\n7 2 0\n", "line 2: the first of three columns does not count"},
       {"0.5 1 2\n", "a city's number is '0.5'"},
-      {"x y z\n1 2 3\n", "the first must be the city's number"},
+      {"x y z\n1 2 3\n", "line 1: it has a z"},
       {"3\n1 2\n", "line 1: the count is 3"},
       {std::string("1\0 \0", 4), "not plain text"},
       {"", "it has no cities"}};
@@ -130,11 +174,20 @@ TEST_F(TourCommand, KeepsAListsOwnNumbersAndDrawsEvenOneCity) {
   EXPECT_FALSE(image("p.png").empty());
 }
 
+TEST_F(TourCommand, GeoFindsTheLatitudeByItsHeading) {
+  // A degree of longitude at 60 degrees north is 55.7 km, and one of latitude is 111.3 km.
+  for (const char* list : {"60,5\n60,6\n", "lat,lon\n60,5\n60,6\n", "lon,lat\n5,60\n6,60\n",
+                           "Longitude (deg)\tLatitude (deg)\n5\t60\n6\t60\n"}) {
+    put_text("world.csv", list);
+    EXPECT_EQ(succeed("tour world.csv -o t.tour --metric geo"), "cities   2\nlength   112\n")
+        << list;
+  }
+}
+
 TEST_F(TourCommand, BadInputIsNamedAndChangesNoFile) {
   put_text("box.tsp", kBox);
   put_text("short.tsp", changed(": 5", ": 6"));
   put_text("twice.tour", "TOUR_SECTION\n1 2\n2\n");
-  put_text("world.csv", "lon,lat\n1,2\n");
   put_text("few.tour", "1 2 -1");
   put_text("t.tour", "kept");
   const std::pair<const char*, const char*> cases[] = {
@@ -143,7 +196,6 @@ TEST_F(TourCommand, BadInputIsNamedAndChangesNoFile) {
       {"box.tsp --truth twice.tour", "line 3: city 2 comes twice"},
       {"box.tsp --truth few.tour", "it visits 2 cities"},
       {"box.tsp --preset reference --kicks 2", "neighbours is 0"},
-      {"world.csv --metric geo", "has the latitude last"},
       {"box.tsp --topology round", "--topology"},
       {"box.tsp --picture p.xyz", "no image format"}};
   for (const auto& [arguments, cause] : cases)
