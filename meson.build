@@ -11,6 +11,7 @@ pkgconfig = import('pkgconfig')
 
 # Results are the same bits everywhere only if no compiler fuses a multiplication with an addition.
 add_project_arguments('-ffp-contract=off', '-Wpedantic', '-Wshadow', language: 'cpp')
+add_project_arguments(cpp.get_supported_arguments('-Wunused-const-variable=1'), language: 'cpp')
 version_define = '-DCELLMAT_VERSION="@0@"'.format(meson.project_version())
 
 # Only the product is instrumented. The tests' own objects take most of the time to compile, and are
@@ -18,7 +19,7 @@ version_define = '-DCELLMAT_VERSION="@0@"'.format(meson.project_version())
 sanitizer_args = []
 if get_option('sanitize') != 'none'
   sanitizers = get_option('sanitize') == 'thread' ? 'thread' : 'address,undefined,float-cast-overflow'
-  sanitizer_args = ['-fsanitize=' + sanitizers, '-fno-sanitize-recover=all', '-O1', '-g1', '-w']
+  sanitizer_args = ['-fsanitize=' + sanitizers, '-fno-sanitize-recover=all', '-Og', '-g1', '-w']
   add_project_link_arguments('-fsanitize=' + sanitizers, language: ['c', 'cpp'])
 endif
 if get_option('sanitize') == 'fuzzer'

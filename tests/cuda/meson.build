@@ -11,7 +11,8 @@ check_program = declare_dependency(
   dependencies: open_core,
 )
 cuda_check = executable('cellmat-cuda-check', dependencies: check_program)
-test('CUDA equals the CPU', cuda_check, timeout: 900, suite: 'cuda', is_parallel: false)
+test('CUDA equals the CPU', cuda_check, timeout: 900, suite: 'cuda', is_parallel: false,
+     priority: -1)
 
 # So that a fault of the program itself is not found only where there is a GPU.
 simulated_check = executable('simulated-cuda-check', dependencies: [check_program, on_simulated_gpu])

@@ -13,13 +13,13 @@ namespace {
 
 constexpr int kSlope = 6;
 
-struct Problem {
+struct RandomCosts {
   Size size;
   int lowest;
   Pixels<uint8_t> costs;
   Pixels<uint8_t> caps;
 
-  Problem(Size extent, int first_label, int labels, uint32_t seed)
+  RandomCosts(Size extent, int first_label, int labels, uint32_t seed)
       : size(extent),
         lowest(first_label),
         costs(noise<uint8_t>(size, labels, seed)),
@@ -111,8 +111,8 @@ TEST_P(EachOperator, NeverRaisesTheEnergyAndItsCellsSaveWhatTheImageDoes) {
     const Size size{*rc::gen::inRange(1, longest), *rc::gen::inRange(1, longest)};
     const int count =
         is_dense(kind) ? *rc::gen::element(1, 2, 9, 32, 33, 300) : *rc::gen::element(1, 2, 9);
-    const Problem problem(size, *rc::gen::inRange(-400, 400), count,
-                          *rc::gen::arbitrary<uint32_t>());
+    const RandomCosts problem(size, *rc::gen::inRange(-400, 400), count,
+                              *rc::gen::arbitrary<uint32_t>());
     Pixels<int16_t> labels(size.width, size.height);
     const int patch = *rc::gen::element(1, 5, 40);
     for (const auto [x, y] : positions(size)) {
@@ -121,7 +121,7 @@ TEST_P(EachOperator, NeverRaisesTheEnergyAndItsCellsSaveWhatTheImageDoes) {
     }
     const int side = is_dense(kind) ? kLanes : *rc::gen::element(is_small ? 0 : 5, 4, 11, 32);
     for (int round = 0; round < 4; ++round) {
-      const Problem::Step step =
+      const RandomCosts::Step step =
           problem.improve(*host_executor(), labels, random_move(kind), round, side);
       RC_ASSERT(step.saved >= 0);
       RC_ASSERT(problem.energy(step.labels) == problem.energy(labels) - step.saved);
@@ -141,8 +141,8 @@ INSTANTIATE_TEST_SUITE_P(Labelling, EachOperator,
                          });
 
 // Label 1 is free and label 0 dear, and no edge costs anything.
-Problem two_labels(Size size) {
-  Problem problem(size, 0, 2, 1);
+RandomCosts two_labels(Size size) {
+  RandomCosts problem(size, 0, 2, 1);
   problem.caps = {size.width, size.height, 2};
   for (const auto [x, y] : positions(size)) {
     problem.costs.at(x, y, 0) = 9;
@@ -157,7 +157,7 @@ int count_of(const Pixels<int16_t>& labels, int label) {
 
 TEST(Labelling, PropagationReachesJustItsWindow) {
   // Only the middle pixel can gain, if it sees the one good label.
-  Problem problem = two_labels({9, 9});
+  RandomCosts problem = two_labels({9, 9});
   for (const auto [x, y] : positions(problem.size))
     problem.costs.at(x, y, 0) = x == 4 && y == 4 ? 9 : 0;
   for (const auto& [shape, drawing] :
@@ -178,7 +178,7 @@ TEST(Labelling, PropagationReachesJustItsWindow) {
 }
 
 TEST(Labelling, ARandomOperatorMovesAsManyPixelsAsItIsTold) {
-  const Problem problem = two_labels({32, 32});
+  const RandomCosts problem = two_labels({32, 32});
   const auto most_moved = [&](const char* name, const Pixels<int16_t>& start) {
     int most = 0;
     for (int round = 0; round < 400; round += ShiftedCells::kShifts) {
@@ -201,7 +201,7 @@ TEST(Labelling, ARandomOperatorMovesAsManyPixelsAsItIsTold) {
       << "three one way, and one the other";
 }
 
-int64_t optimum_by_brute_force(const Problem& problem) {
+int64_t optimum_by_brute_force(const RandomCosts& problem) {
   Pixels<int16_t> labels(problem.size.width, problem.size.height);
   int64_t least = INT64_MAX;
   for (size_t digit = 0; digit < labels.values.size();) {
@@ -222,7 +222,7 @@ TEST(Labelling, FindsTheOptimumOfTinyProblems) {
             kProblems - 1}}) {
     int solved = 0;
     for (uint32_t seed = 0; seed < kProblems; ++seed) {
-      const Problem problem({3, 3}, 0, 3, seed);
+      const RandomCosts problem({3, 3}, 0, 3, seed);
       Pixels<int16_t> labels(3, 3);
       for (int round = 0; round < 80; round += ShiftedCells::kShifts) {
         for (const char* name : names)
@@ -237,7 +237,7 @@ TEST(Labelling, FindsTheOptimumOfTinyProblems) {
 }
 
 // Viterbi's algorithm, for an image of one column or one row.
-int64_t optimum_of_chain(const Problem& problem) {
+int64_t optimum_of_chain(const RandomCosts& problem) {
   const int count = problem.costs.channels;
   const int way = problem.size.width == 1 ? 1 : 0;
   std::vector<int64_t> best(count);
@@ -255,7 +255,7 @@ int64_t optimum_of_chain(const Problem& problem) {
 TEST(MessageMove, SolvesAColumnExactly) {
   for (const auto& [name, executor] : every_lane_layer()) {
     for (const int count : {2, 7, 32}) {
-      const Problem problem({1, 32}, -5, count, count);
+      const RandomCosts problem({1, 32}, -5, count, count);
       const Pixels<int16_t> labels =
           problem.improve(*executor, {1, 32, 1, -5}, message(1), 0).labels;
       EXPECT_EQ(problem.energy(labels), optimum_of_chain(problem))
@@ -267,7 +267,7 @@ TEST(MessageMove, SolvesAColumnExactly) {
 TEST(LineMove, SolvesARowOrAColumnExactly) {
   for (const auto& [name, executor] : every_lane_layer()) {
     for (const Size size : {Size{32, 1}, Size{1, 32}}) {
-      const Problem problem(size, 0, 12, 5);
+      const RandomCosts problem(size, 0, 12, 5);
       const Pixels<int16_t> labels =
           problem.improve(*executor, {size.width, size.height}, {Operator::line}, 0).labels;
       EXPECT_EQ(problem.energy(labels), optimum_of_chain(problem)) << name << ", " << size;
@@ -278,14 +278,14 @@ TEST(LineMove, SolvesARowOrAColumnExactly) {
 // A row's pixels decide separately, from exact min-marginals, so a tie could mix two optima.
 TEST(MessageMove, ComesWithinATieOfTheOptimumOfARow) {
   for (uint32_t seed = 0; seed < 10; ++seed) {
-    const Problem problem({32, 1}, 0, 12, seed);
+    const RandomCosts problem({32, 1}, 0, 12, seed);
     const Pixels<int16_t> labels = problem.improve(*host_executor(), {32, 1}, message(1), 0).labels;
     EXPECT_LE(problem.energy(labels), optimum_of_chain(problem) * 11 / 10);
   }
 }
 
 TEST(MessageMove, SpreadsAGoodLabelAcrossFrontiers) {
-  Problem problem({100, 20}, -700, 1024, 1);
+  RandomCosts problem({100, 20}, -700, 1024, 1);
   Pixels<int16_t> labels(100, 20, 1, -700);
   for (const auto [x, y] : positions(problem.size)) {
     for (int label = 0; label < 1024; ++label)

@@ -11,7 +11,7 @@ command_test = executable('command_test', 'command_test.cpp', 'material_test.cpp
   override_options: ['optimization=0'],
 )
 test('command', command_test, args: '--gtest_filter=-Limits.*', depends: cellmat_command,
-     timeout: 300, suite: ['tools', 'address'])
+     timeout: 300, suite: ['tools', 'address'], priority: 1)  # The longest starts first.
 # AddressSanitizer cannot start under a cap on memory.
 test('limits', command_test, args: '--gtest_filter=Limits.*', depends: cellmat_command,
      timeout: 300, suite: 'tools')
