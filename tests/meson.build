@@ -76,10 +76,12 @@ too_slow = get_option('sanitize') == 'none' ? [] : [
   '*OnThreadsAtALargerSize*', '*33/flow_moves*', '*33/stack_5x5*', '*33/stack_st*', '*33/stack_deep*',
   '*33/stack_in*', '*33/stack_pa*', '*33/stack_ac*',
 ]
+# A sanitizer's allocator may be left locked in a forked child.
+forking = get_option('sanitize') == 'none' ? [] : ['*ForkedChild*']
 shards = 4
 foreach shard : range(shards)
   test('core @0@ of @1@'.format(shard + 1, shards), core_test, timeout: 900,
-       args: '--gtest_filter=-' + ':'.join(too_slow), suite: ['core', 'address'],
+       args: '--gtest_filter=-' + ':'.join(too_slow + forking), suite: ['core', 'address'],
        env: {'RC_PARAMS': 'seed=1', 'GTEST_TOTAL_SHARDS': shards.to_string(),
              'GTEST_SHARD_INDEX': '@0@'.format(shard)})
 endforeach

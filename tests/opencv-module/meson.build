@@ -11,6 +11,7 @@ opencv_module_test = executable('opencv_module_test',
   override_options: 'optimization=0',
 )
 test('OpenCV module', opencv_module_test, depends: samples,
+     args: '--gtest_filter=-' + ':'.join(forking),
      suite: ['opencv-module', 'address'], timeout: 300)
 
 if with_cuda

@@ -1,3 +1,6 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <thread>
 
@@ -49,6 +52,30 @@ class CountingExecutor final : public HostExecutor {
   }
   int allocations = 0;
 };
+
+// A child that used the pool would hang only after one fork in some hundreds.
+TEST(HostExecutor, AForkedChildWorksWithoutThePool) {
+  auto executor = std::make_unique<HostExecutor>(Execution{});
+  const auto does_every_unit = [&] {
+    std::atomic<int64_t> done = 0;
+    executor->share_out(64, 1'000'000,
+                        [&](int, int64_t begin, int64_t end) { done += end - begin; });
+    return done == 64;
+  };
+  ASSERT_TRUE(does_every_unit());
+  const int workers = executor->workers();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    const bool works = does_every_unit();
+    executor.reset();
+    _exit(works && HostExecutor(Execution{}).workers() == 1 ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(HostExecutor(Execution{}).workers(), workers);
+}
 
 TEST(Workspace, ASteadyStreamAllocatesNothing) {
   for (const Scenario& scenario : scenarios()) {

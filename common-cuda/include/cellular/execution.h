@@ -39,7 +39,8 @@ class Executor;
 struct Execution {
   Backend backend = Backend::automatic;
 
-  /// CPU threads at most; 0 means one for each core. All objects share one pool.
+  /// CPU threads at most; 0 means one for each core. All objects share one pool. A child that
+  /// is forked after its first use works on one thread.
   int threads = 0;
   /// Replaces that pool.
   ParallelFor parallel_for = nullptr;

@@ -1,14 +1,13 @@
 #include "runtime/host_executor.h"
 
 #include <hwy/targets.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <new>
+
+#include "runtime/thread_pool.h"
 
 namespace cellular {
 namespace {
@@ -20,21 +19,9 @@ constexpr int64_t kWorthASecondThread = 1'000;
 // More shares balance the load better; fewer keep neighbouring rows in one core's cache.
 constexpr int kSharesPerWorker = 8;
 
-int pool_size() {
-  return static_cast<int>(
-      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-}
-
 int count_workers(const Execution& execution) {
   if (execution.threads == 0) return pool_size();
   return execution.parallel_for ? execution.threads : min(execution.threads, pool_size());
-}
-
-ParallelFor private_arena(int threads) {
-  return [arena = std::make_shared<tbb::task_arena>(threads)](
-             int count, const std::function<void(int)>& task) {
-    arena->execute([&] { tbb::parallel_for(0, count, task, tbb::static_partitioner()); });
-  };
 }
 
 }  // namespace
@@ -67,7 +54,7 @@ void copy_rows(const Transfer& transfer) {
 
 HostExecutor::HostExecutor(const Execution& execution, Simd simd)
     : simd_(simd), workers_(count_workers(execution)), parallel_for_(execution.parallel_for) {
-  if (!parallel_for_ && workers_ > 1) parallel_for_ = private_arena(workers_);
+  if (!parallel_for_ && workers_ > 1) parallel_for_ = share_of_pool(workers_);
 }
 
 void* HostExecutor::allocate(size_t bytes) {
