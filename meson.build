@@ -19,7 +19,7 @@ version_define = '-DCELLMAT_VERSION="@0@"'.format(meson.project_version())
 sanitizer_args = []
 if get_option('sanitize') != 'none'
   sanitizers = get_option('sanitize') == 'thread' ? 'thread' : 'address,undefined,float-cast-overflow'
-  sanitizer_args = ['-fsanitize=' + sanitizers, '-fno-sanitize-recover=all', '-Og', '-g1', '-w']
+  sanitizer_args = ['-fsanitize=' + sanitizers, '-fno-sanitize-recover=all', '-O1', '-g1', '-w']
   add_project_link_arguments('-fsanitize=' + sanitizers, language: ['c', 'cpp'])
 endif
 if get_option('sanitize') == 'fuzzer'

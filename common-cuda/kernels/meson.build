@@ -6,12 +6,9 @@ kernel_stub = files('stub.cpp.in')
 # with which Highway stops that. The scalar layers compile the same kernels with these warnings.
 quiet_intrinsics = cpp.get_id() == 'gcc' ? ['-Wno-uninitialized', '-Wno-maybe-uninitialized'] : []
 
-# Kernels that are not inlined would run for too long.
-kernel_sanitizer_args = get_option('sanitize') == 'none' ? [] : sanitizer_args + '-O1'
-
 # UBSan and the checks of the stack would take minutes on Highway's temporaries. They see the same
 # kernels on the plain layer.
-vector_sanitizer_args = kernel_sanitizer_args
+vector_sanitizer_args = sanitizer_args
 if get_option('sanitize') == 'address' and cpp.get_id() == 'gcc'
   vector_sanitizer_args = ['-fsanitize=address', '-fno-sanitize-address-use-after-scope',
                            '--param=asan-stack=0', '-O1', '-g1', '-w']
@@ -19,7 +16,7 @@ endif
 
 # From the slowest to the fastest. The host executor chooses among them at run time.
 lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] +
-                                     (get_option('sanitize') == 'thread' ? [] : kernel_sanitizer_args)}}
+                                     (get_option('sanitize') == 'thread' ? [] : sanitizer_args)}}
 foreach layer, flags : {
   'sse4': ['-msse4.2', '-maes', '-mpclmul'],
   'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],

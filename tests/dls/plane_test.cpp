@@ -16,7 +16,7 @@ namespace {
 constexpr int kHighest = 20;
 constexpr int kCap = 6;
 
-struct Problem {
+struct PlaneCosts {
   Pixels<Label> targets;
   Pixels<Label> labels;
   int weight;
@@ -86,9 +86,9 @@ TEST_P(EachOperatorInThePlane, NeverRaisesTheEnergyAndItsCellsSaveWhatTheImageDo
     const int longest = is_dense(kind_) ? 50 : 16;
     const Size size{*inRange(1, longest), *inRange(1, longest)};
     const auto seed = *rc::gen::arbitrary<uint32_t>();
-    Problem problem{random_labels(size, seed, 3),
-                    random_labels(size, ~seed, *rc::gen::element(1, 5)),
-                    *rc::gen::element(0, 1, 40)};
+    PlaneCosts problem{random_labels(size, seed, 3),
+                       random_labels(size, ~seed, *rc::gen::element(1, 5)),
+                       *rc::gen::element(0, 1, 40)};
     const int side = is_dense(kind_) ? kLanes : *rc::gen::element(is_small ? 0 : 5, 4, 11);
     for (int round = 0; round < 2; ++round) {
       const Move move{kind_,
@@ -113,7 +113,7 @@ TEST_P(EachOperatorInThePlane, NeverRaisesTheEnergyAndItsCellsSaveWhatTheImageDo
 TEST_P(EachOperatorInThePlane, MovesEachComponentTowardsItsTarget) {
   constexpr Label kTarget{3, -2};
   for (const Label wrong : {Label{5, -2}, Label{3, 0}, Label{1, -4}}) {
-    Problem problem{{12, 12, 1, kTarget}, {12, 12, 1, wrong}, 0};
+    PlaneCosts problem{{12, 12, 1, kTarget}, {12, 12, 1, wrong}, 0};
     for (int i = 0; i < 144; i += 7) problem.labels.values[i] = kTarget;
     const int64_t before = problem.energy();
     for (int round = 0; round < 8; ++round)
@@ -136,7 +136,7 @@ TEST(Labelling, ALocalMoveInThePlaneReachesJustItsWindow) {
                                        {WindowShape::hexagon, ".xx/xxx/xx./"}}) {
     std::string reached;
     for (const auto [i, j] : positions({3, 3})) {
-      Problem problem{{1, 1, 1, Label::saturated(3 * i - 3, 3 * j - 3)}, {1, 1}, 0};
+      PlaneCosts problem{{1, 1, 1, Label::saturated(3 * i - 3, 3 * j - 3)}, {1, 1}, 0};
       problem.improve({.kind = Operator::local_move, .shape = shape, .step = 3}, 0);
       reached += problem.energy() == 0 ? 'x' : '.';
       if (i == 2) reached += '/';

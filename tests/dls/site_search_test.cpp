@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kCap = 40;
 
-struct Problem {
+struct SiteCosts {
   Pixels<Label> targets;
   Pixels<Label> labels;
   int weight;  // A multiple of 16, so that nothing is rounded.
@@ -61,8 +61,8 @@ TEST(SiteSearch, NoOperatorRaisesTheEnergy) {
   EXPECT_TRUE(rc::check([] {
     const Size size{*rc::gen::inRange(1, 20), *rc::gen::inRange(1, 20)};
     const auto seed = *rc::gen::arbitrary<uint32_t>();
-    Problem problem{random_labels(size, seed), random_labels(size, ~seed),
-                    16 * *rc::gen::inRange(0, 4)};
+    SiteCosts problem{random_labels(size, seed), random_labels(size, ~seed),
+                      16 * *rc::gen::inRange(0, 4)};
     for (const Move move :
          {Move{.kind = Operator::pixels_jump, .reach = 50, .tries = 3},
           Move{.kind = Operator::propagation, .step = 3},
@@ -75,13 +75,13 @@ TEST(SiteSearch, NoOperatorRaisesTheEnergy) {
 }
 
 TEST(SiteSearch, LocalMovesReachTheOptimumOfAConvexEnergy) {
-  Problem problem{random_labels({9, 8}, 1), random_labels({9, 8}, 2), 0};
+  SiteCosts problem{random_labels({9, 8}, 1), random_labels({9, 8}, 2), 0};
   problem.improve({Operator::local_move}, 64);
   EXPECT_EQ(problem.energy(), 0);
 }
 
 TEST(SiteSearch, PropagationSpreadsOneGoodLabel) {
-  Problem problem{{9, 8, 1, {500, -300}}, {9, 8}, 16};
+  SiteCosts problem{{9, 8, 1, {500, -300}}, {9, 8}, 16};
   problem.labels.at(2, 6) = {500, -300};
   problem.improve({Operator::propagation}, 8);
   EXPECT_EQ(problem.energy(), 0);
@@ -89,7 +89,7 @@ TEST(SiteSearch, PropagationSpreadsOneGoodLabel) {
 
 TEST(SiteSearch, JumpsCrossLongDistancesInEveryDirection) {
   for (const Label target : {Label{900, -700}, Label{-800, 600}}) {
-    Problem problem{{9, 8, 1, target}, {9, 8}, 0};
+    SiteCosts problem{{9, 8, 1, target}, {9, 8}, 0};
     const int64_t before = problem.energy();
     problem.improve({.kind = Operator::pixels_jump, .reach = 1000, .tries = 4}, 16);
     EXPECT_LT(problem.energy(), before / 10);
