@@ -185,6 +185,10 @@ void Element::count_unpaired() {
   stats_.update([](Stats& stats) { ++stats.unpaired; });
 }
 
+void Element::report(Findings findings) {
+  stats_.update([&](Stats& stats) { stats.findings = std::move(findings); });
+}
+
 void Element::forget_times() {
   qos_.reset();
   last_pts_ = GST_CLOCK_TIME_NONE;

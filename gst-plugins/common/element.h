@@ -94,6 +94,7 @@ class Element {
   void measure(const GstBuffer* frame, const std::function<void()>& work);
 
   void count_unpaired();
+  void report(Findings findings);
 
   Qos& qos() { return qos_; }
 

@@ -32,4 +32,10 @@ class CELLULAR_API BackendError : public Error {
   using Error::Error;
 };
 
+/// `Execution::should_stop` has ended a call. Its outputs hold nothing of use.
+class CELLULAR_API Stopped : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace cellular

@@ -13,7 +13,8 @@
 namespace cellular {
 
 enum class Backend {
-  automatic,  ///< CUDA if the device can be used, else the CPU.
+  /// CUDA if a small job of the capability has given the CPU's bits on the device, else the CPU.
+  automatic,
   cpu,
   cuda,  ///< Throws BackendError, with the reason, if the device cannot be used.
 };
@@ -27,8 +28,8 @@ using ParallelFor = std::function<void(int count, const std::function<void(int)>
 
 enum class LogLevel { info, warning };
 
-/// Is told why `Backend::automatic` chose the CPU, while the object is being constructed. It is a
-/// warning if the machine has NVIDIA's driver.
+/// Is told why `Backend::automatic` chose the CPU. It is a warning if the machine has NVIDIA's
+/// driver.
 using Log = std::function<void(LogLevel level, const std::string& message)>;
 
 inline constexpr int kMaxThreads = 1024;
@@ -55,6 +56,10 @@ struct Execution {
   /// object.
   void* cuda_context = nullptr;
   Log log = nullptr;
+
+  /// Is asked many times a second during a call, perhaps from several threads at once. If it
+  /// returns true, the call throws Stopped.
+  std::function<bool()> should_stop = nullptr;
 
   /// Overrides all of the above. The type is private: this is how tests substitute their own.
   std::shared_ptr<Executor> executor = nullptr;

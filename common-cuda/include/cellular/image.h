@@ -56,6 +56,23 @@ enum class PixelFormat {
   yuv420_10,  ///< As yuv420, in the low 10 bits of 16, in the machine's byte order.
   p010,       ///< As nv12, in the high 10 bits of 16, in the machine's byte order.
   gray16_be,  ///< Big-endian, as in PNG.
+  rgb16,      ///< This and the next three have 16 bits a channel, in the machine's byte order.
+  bgr16,
+  rgbx16,
+  bgrx16,
+  gray_float,  ///< This and the next four have a float for each channel, on any scale.
+  rgb_float,
+  bgr_float,
+  rgbx_float,
+  bgrx_float,
+};
+
+/// The values that stand for black and white in an image of 16 bits or floats.
+struct Levels {
+  double black = 0;
+  double white = 255;
+
+  bool operator==(const Levels&) const = default;
 };
 
 enum class YuvMatrix { bt601, bt709, bt2020 };
@@ -72,8 +89,8 @@ struct Image {
   int height = 0;
   std::array<Rows, 3> planes{};  ///< Packed and grey formats use the first only.
   Memory memory = Memory::host;
-  /// 16-bit grey: at most this many low bits are significant. The highest 8 that are in use are
-  /// taken, passing over the brightest thousandth of the pixels.
+  /// 16-bit grey and colour: at most this many low bits are significant. The levels that are in use
+  /// are found from the pixels, as they are for floats.
   int depth = kMaxDepth;
   YuvMatrix matrix = YuvMatrix::bt601;  ///< YUV formats.
   bool full_range = false;              ///< YUV formats: 0 to 255 rather than 16 to 235.

@@ -88,10 +88,12 @@ Frame stage_yuv(Staging& staging, std::string_view name, const Image& image, Fra
 }  // namespace
 
 std::string_view name_of(PixelFormat format) {
-  constexpr std::array kNames{"gray8", "gray16", "rgb",       "bgr",    "rgbx",     "bgrx",
-                              "xrgb",  "xbgr",   "yuv420",    "yuv422", "yuv444",   "nv12",
-                              "yuyv",  "uyvy",   "yuv420_10", "p010",   "gray16_be"};
-  static_assert(kNames.size() == static_cast<size_t>(PixelFormat::gray16_be) + 1);
+  constexpr std::array kNames{
+      "gray8",      "gray16",    "rgb",       "bgr",        "rgbx",      "bgrx",   "xrgb",
+      "xbgr",       "yuv420",    "yuv422",    "yuv444",     "nv12",      "yuyv",   "uyvy",
+      "yuv420_10",  "p010",      "gray16_be", "rgb16",      "bgr16",     "rgbx16", "bgrx16",
+      "gray_float", "rgb_float", "bgr_float", "rgbx_float", "bgrx_float"};
+  static_assert(kNames.size() == static_cast<size_t>(PixelFormat::bgrx_float) + 1);
   return kNames.at(static_cast<size_t>(format));
 }
 
