@@ -79,6 +79,34 @@ TEST_F(CudaFaults, AnObjectThatRanOutOfMemoryTakesASmallerImage) {
   EXPECT_EQ(disparity(on_gpu, {20, 10}), disparity(on_cpu, {20, 10}));
 }
 
+TEST_F(CudaFaults, AKernelsFaultEndsCudaForTheProcess) {
+  constexpr const char* kEnded = "a kernel's fault has ended CUDA for this process (an illegal";
+  Rig rig(gpu(), Memory::host);
+  Rig bystander(make_executor({.backend = Backend::cuda, .cuda_device = 1}), Memory::host);
+  const Scenario::Step step = scenario("stereo_fast").prepare(rig, {9, 5});
+  const Scenario::Step other = scenario("stereo_fast").prepare(bystander, {9, 5});
+  with_simulated_gpu([](SimulatedGpu& state) { state.next_kernel_faults = true; });
+  EXPECT_THAT(step, fails_with<BackendError>(kEnded));
+  EXPECT_THAT(step, fails_with<BackendError>(kEnded));
+  EXPECT_THAT(other, fails_with<BackendError>(kEnded));
+  EXPECT_THAT(gpu, fails_with<BackendError>(kEnded));
+  EXPECT_THAT(why_no_cuda(1), HasSubstr(kEnded));
+
+  ::testing::MockFunction<void(LogLevel, const std::string&)> log;
+  EXPECT_CALL(log, Call(LogLevel::warning, HasSubstr(kEnded)));
+  EXPECT_EQ(StereoMatcher({}, {.log = log.AsStdFunction()}).backend(), Backend::cpu);
+}
+
+TEST_F(CudaFaults, AStoppedCallLeavesTheObjectUsable) {
+  int questions = 0;
+  Rig rig(
+      make_executor({.backend = Backend::cuda, .should_stop = [&] { return ++questions == 5; }}));
+  const Scenario::Step step = scenario("stereo_fast").prepare(rig, {9, 5});
+  EXPECT_THROW(step(), Stopped);
+  step();
+  EXPECT_TRUE(rig.results() == on_the_cpu(scenario("stereo_fast"), {9, 5}, 1));
+}
+
 // It covers making the object, the first frame, building the graph, and running it.
 TEST_F(CudaFaults, EveryCallThatFailsIsReportedAndLeaksNothing) {
   constexpr Size kSize{5, 3};

@@ -23,7 +23,8 @@ foreach part, arguments : {'compares': ['--repeats', '0'],
 endforeach
 
 test('CUDA executor on the simulated GPU',
-     executable('cuda_test', 'executor_test.cpp', 'faults_test.cpp',
+     executable('cuda_test', 'executor_test.cpp', 'faults_test.cpp', 'fork_test.cpp',
+                'trial_test.cpp',
                 dependencies: [open_core, on_simulated_gpu, gtest, gmock],
                 override_options: test_options),
      timeout: 900, suite: ['cuda', 'address'])

@@ -21,6 +21,7 @@ void require_context() { insist(!Machine::context_stack().empty(), "a call with 
 }  // namespace
 
 CUresult cuInit(unsigned /*flags*/) {
+  Machine::start();
   return Machine::Lock()->driver_version > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
@@ -89,6 +90,11 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
 CUresult cuCtxGetDevice(CUdevice* device) {
   require_context();
   *device = Machine::context_stack().back()->device;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
+  std::swap(*mode, Machine::capture_mode());
   return CUDA_SUCCESS;
 }
 

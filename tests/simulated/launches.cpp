@@ -1,6 +1,7 @@
 // The runtime's functions for kernels and graphs.
 #include <cstring>
 #include <deque>
+#include <utility>
 
 #include "simulated/machine.h"
 
@@ -32,6 +33,11 @@ struct CUgraphNode_st {
     insist(context == machine->context(), "another context's graph");
     insist(team_bytes == 0 || machine->block_of(layout.memory, team_bytes) != nullptr,
            "teams whose memory has been freed");
+    const std::string& broken = machine->broken_kernel;
+    if (!broken.empty() && std::strstr(launch.name, broken.c_str()) != nullptr) return;
+    if (std::exchange(machine->next_kernel_faults, false)) {
+      return machine->enqueue(stream, [] { Machine::Lock()->fault = cudaErrorIllegalAddress; });
+    }
     machine->enqueue(stream, [call = *this] {
       cellular::Launch now = call.launch;
       now.grid = call.layout.grid;
@@ -57,21 +63,23 @@ struct CUgraphExec_st : CUgraph_st {};
 
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute /*which*/, int bytes) {
   const Machine::Lock machine;
+  if (!machine->loads_kernels) return cudaErrorUnsupportedPtxVersion;
   insist(bytes <= Machine::kSharedBytes, "more shared memory than there is");
   machine->context()->shared_bytes[function] = bytes;
-  return machine->fails() ? cudaErrorUnknown : cudaSuccess;
+  return machine->outcome();
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*function*/,
                                                           int /*threads*/, size_t /*shared*/) {
   *blocks = 1;
-  return Machine::Lock()->fails() ? cudaErrorUnknown : cudaSuccess;
+  return Machine::Lock()->outcome();
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 blocks, dim3 threads, void** arguments,
                              size_t shared_bytes, cudaStream_t stream) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorLaunchOutOfResources;
+  if (!machine->loads_kernels) return cudaErrorUnsupportedPtxVersion;
+  if (const cudaError_t error = machine->outcome(cudaErrorLaunchOutOfResources)) return error;
   CUgraphNode_st({const_cast<void*>(function), blocks, threads, static_cast<unsigned>(shared_bytes),
                   arguments, nullptr})
       .enqueue(stream);
@@ -81,7 +89,7 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 blocks, dim3 threads, vo
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorMemoryAllocation;
+  if (const cudaError_t error = machine->outcome(cudaErrorMemoryAllocation)) return error;
   *graph = new CUgraph_st;
   ++machine->objects;
   return cudaSuccess;
@@ -90,7 +98,9 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                    const cudaGraphNode_t* after, size_t count,
                                    const cudaKernelNodeParams* parameters) {
-  if (Machine::Lock()->fails()) return cudaErrorMemoryAllocation;
+  const Machine::Lock machine;
+  if (!machine->loads_kernels) return cudaErrorUnsupportedPtxVersion;
+  if (const cudaError_t error = machine->outcome(cudaErrorMemoryAllocation)) return error;
   insist(graph->nodes.empty() ? count == 0 : count == 1 && *after == &graph->nodes.back(),
          "a graph that is no chain");
   *node = &graph->nodes.emplace_back(*parameters);
@@ -101,7 +111,7 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
                                  unsigned long long /*flags*/) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorMemoryAllocation;
+  if (const cudaError_t error = machine->outcome(cudaErrorMemoryAllocation)) return error;
   *executable = new CUgraphExec_st{*graph};
   ++machine->objects;
   ++machine->counts.graphs_built;
@@ -111,7 +121,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const cudaKernelNodeParams* parameters) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorUnknown;
+  if (const cudaError_t error = machine->outcome()) return error;
   executable->nodes.at(node->place) = CUgraphNode_st(*parameters);
   ++machine->counts.node_updates;
   return cudaSuccess;
@@ -119,8 +129,8 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGra
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   const Machine::Lock machine;
-  if (machine->is_capturing) return cudaErrorStreamCaptureUnsupported;
-  if (machine->fails()) return cudaErrorUnknown;
+  if (machine->captures(stream)) return machine->spoil_capture();
+  if (const cudaError_t error = machine->outcome()) return error;
   for (const CUgraphNode_st& node : executable->nodes) node.enqueue(stream);
   ++machine->counts.graph_launches;
   return cudaSuccess;

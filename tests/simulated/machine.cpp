@@ -1,16 +1,24 @@
 #include "simulated/machine.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/cuda/status.h"
 #include "runtime/host_executor.h"
+#include "runtime/trial.h"
 
 namespace cellular::testing {
 namespace {
 
 using Kind = CUstream_st::Kind;
+
+bool is_forked = false;
+
+void refuse_forked_child() { insist(!is_forked, "a call from a forked child"); }
 
 // Whether work in one waits for earlier work in the other.
 bool are_ordered(const CUstream_st& a, const CUstream_st& b) {
@@ -31,24 +39,55 @@ void insist(bool condition, const char* misuse) {
 
 void with_simulated_gpu(const std::function<void(SimulatedGpu&)>& f) { f(*Machine::Lock()); }
 
-void reset_simulated_gpu() { Machine::Lock()->reset(); }
+void reset_simulated_gpu() {
+  forget_trials();
+  cuda::forget_fault();
+  Machine::Lock()->reset();
+}
 
 Machine::Machine() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe)
   if (const char* version = std::getenv("SIMULATED_DRIVER_VERSION")) {
     driver_version = std::stoi(version);
   }
+  // NOLINTNEXTLINE(concurrency-mt-unsafe)
+  if (const char* name = std::getenv("SIMULATED_BROKEN_KERNEL")) broken_kernel = name;
 }
 
 // Never destroyed, as libraries call CUDA while the program exits.
 Machine& Machine::instance() {
+  refuse_forked_child();
   static auto* const machine = new Machine;
   return *machine;
+}
+
+void Machine::start() {
+  [[maybe_unused]] static const int watching =
+      pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+}
+
+cudaError_t Machine::outcome(cudaError_t failure) {
+  if (fault != cudaSuccess) return fault;
+  return fails() ? failure : cudaSuccess;
+}
+
+bool Machine::captures(CUstream stream) const {
+  return is_capturing && stream != nullptr && stream->kind == Kind::independent;
+}
+
+bool Machine::is_allocation_unsafe() const {
+  return is_capturing && capture_mode() != CU_STREAM_CAPTURE_MODE_RELAXED;
+}
+
+cudaError_t Machine::spoil_capture() {
+  ++counts.spoilt_captures;
+  return cudaErrorStreamCaptureUnsupported;
 }
 
 void Machine::reset() {
   context_stack().clear();
   for (const auto& [device, primary] : std::exchange(primaries_, {})) destroy_context(primary);
+  fault = cudaSuccess;
   SimulatedGpu& state = *this;
   state = {.counts = {}, .objects = objects, .used_bytes = used_bytes, .contexts = contexts};
 }
@@ -75,8 +114,14 @@ CUcontext Machine::primary_context(int device) {
 }
 
 std::vector<CUcontext>& Machine::context_stack() {
+  refuse_forked_child();
   thread_local std::vector<CUcontext> stack;
   return stack;
+}
+
+CUstreamCaptureMode& Machine::capture_mode() {
+  thread_local CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  return mode;
 }
 
 CUcontext Machine::context() {
@@ -137,7 +182,9 @@ Machine::Mark Machine::mark(CUstream stream) {
 }
 
 void Machine::enqueue(CUstream stream, std::function<void()> work) {
-  queued_.push_back({mark(stream), std::move(work)});
+  queued_.push_back({mark(stream), [this, work = std::move(work)] {
+                       if (fault == cudaSuccess) work();
+                     }});
 }
 
 void Machine::enqueue_copy(CUstream stream, const Transfer& transfer) {

@@ -52,6 +52,14 @@ class Machine : public SimulatedGpu {
 
   /// Whether this call is the one to fail.
   bool fails() { return calls_to_a_failure > 0 && --calls_to_a_failure == 0; }
+  /// Of a call in a context: the fault if there has been one, or `failure` if it `fails`.
+  cudaError_t outcome(cudaError_t failure = cudaErrorUnknown);
+  bool captures(CUstream stream) const;
+  /// Whether a capture forbids this thread to allocate and free.
+  bool is_allocation_unsafe() const;
+  cudaError_t spoil_capture();
+  /// From now on, a forked child must keep away.
+  static void start();
   void reset();
 
   CUcontext create_context(int device);
@@ -59,6 +67,8 @@ class Machine : public SimulatedGpu {
   CUcontext primary_context(int device);
   /// The calling thread's. The last is current.
   static std::vector<CUcontext>& context_stack();
+  /// The calling thread's.
+  static CUstreamCaptureMode& capture_mode();
   /// With none current, the runtime takes GPU 0's primary context.
   CUcontext context();
 
@@ -89,6 +99,7 @@ class Machine : public SimulatedGpu {
   void wait_for(CUstream stream);
   void run_all_in(CUcontext context);
 
+  cudaError_t fault = cudaSuccess;
   /// What each CUDA function stands for.
   std::map<const void*, Launch> kernels;
 

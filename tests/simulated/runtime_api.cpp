@@ -16,14 +16,23 @@ namespace {
 
 cudaError_t allocate(void** memory, size_t bytes, bool is_pinned) {
   const Machine::Lock machine;
-  *memory = machine->fails() ? nullptr : machine->allocate(bytes, is_pinned);
+  *memory = nullptr;
+  if (machine->is_allocation_unsafe()) return machine->spoil_capture();
+  if (const cudaError_t error = machine->outcome(cudaErrorMemoryAllocation)) return error;
+  *memory = machine->allocate(bytes, is_pinned);
   return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 }  // namespace
 
 const char* cudaGetErrorString(cudaError_t error) {
-  return error == cudaErrorMemoryAllocation ? "out of memory" : "a simulated failure";
+  switch (error) {
+    case cudaErrorMemoryAllocation: return "out of memory";
+    case cudaErrorIllegalAddress: return "an illegal memory access was encountered";
+    case cudaErrorUnsupportedPtxVersion:
+      return "the PTX was compiled with an unsupported toolchain";
+    default: return "a simulated failure";
+  }
 }
 
 cudaError_t cudaGetLastError() { return cudaSuccess; }
@@ -36,6 +45,7 @@ cudaError_t cudaDriverGetVersion(int* version) {
 cudaError_t cudaGetDeviceCount(int* count) {
   const Machine::Lock machine;
   if (machine->driver_version / 1000 < CUDART_VERSION / 1000) return cudaErrorInsufficientDriver;
+  Machine::start();
   if (machine->architectures.empty() || machine->fails()) return cudaErrorNoDevice;
   *count = static_cast<int>(machine->architectures.size());
   return cudaSuccess;
@@ -74,35 +84,34 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function
   const std::map<std::string_view, void*> functions{
       {"cuCtxCreate", reinterpret_cast<void*>(cuCtxCreate_v2)},
       ENTRY_POINT(cuCtxDestroy),
-      ENTRY_POINT(cuGetErrorString),
       ENTRY_POINT(cuDeviceGet),
       ENTRY_POINT(cuDevicePrimaryCtxRetain),
       ENTRY_POINT(cuCtxGetCurrent),
       ENTRY_POINT(cuCtxGetDevice),
       ENTRY_POINT(cuCtxPushCurrent),
       ENTRY_POINT(cuCtxPopCurrent),
+      ENTRY_POINT(cuThreadExchangeStreamCaptureMode),
       ENTRY_POINT(cuPointerGetAttribute)};
 #undef ENTRY_POINT
   *function = functions.at(symbol);
   return cudaSuccess;
 }
 
-cudaError_t cudaMalloc(void** memory, size_t bytes) {
-  if (Machine::Lock()->is_capturing) return cudaErrorStreamCaptureUnsupported;
-  return allocate(memory, bytes, false);
-}
+cudaError_t cudaMalloc(void** memory, size_t bytes) { return allocate(memory, bytes, false); }
 cudaError_t cudaMallocHost(void** memory, size_t bytes) { return allocate(memory, bytes, true); }
 
 cudaError_t cudaFree(void* memory) {
-  Machine::Lock()->free(memory);
-  return cudaSuccess;
+  const Machine::Lock machine;
+  if (machine->is_allocation_unsafe()) machine->spoil_capture();
+  machine->free(memory);
+  return machine->fault;
 }
 
 cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t stream) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorUnknown;
+  if (const cudaError_t error = machine->outcome()) return error;
   const Machine::Block* const block = machine->block_of(memory, bytes);
   insist(block != nullptr && block->owner == machine->context(), "a fill of foreign memory");
   machine->enqueue(stream, [=, context = block->owner] {
@@ -115,7 +124,7 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
                               size_t width, size_t height, cudaMemcpyKind kind,
                               cudaStream_t stream) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorUnknown;
+  if (const cudaError_t error = machine->outcome()) return error;
   const Machine::Block* const device_side =
       machine->block_of(kind == cudaMemcpyHostToDevice ? to : from);
   insist(kind == cudaMemcpyDefault || (device_side != nullptr && !device_side->is_pinned),
@@ -128,7 +137,7 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorMemoryAllocation;
+  if (const cudaError_t error = machine->outcome(cudaErrorMemoryAllocation)) return error;
   *stream = machine->create_stream(flags != cudaStreamNonBlocking);
   return cudaSuccess;
 }
@@ -140,30 +149,30 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return cudaSuccess;
 }
 
-// A failure here is one of the work, which is over all the same.
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const Machine::Lock machine;
-  if (machine->is_capturing) return cudaErrorStreamCaptureUnsupported;
+  if (machine->captures(stream)) return machine->spoil_capture();
   machine->wait_for(stream);
-  return machine->fails() ? cudaErrorLaunchFailure : cudaSuccess;
+  return machine->outcome();
 }
 
 cudaError_t cudaDeviceSynchronize() {
   const Machine::Lock machine;
+  if (machine->is_capturing) return machine->spoil_capture();
   ++machine->counts.waits;
   machine->run_all_in(machine->context());
-  return machine->fails() ? cudaErrorLaunchFailure : cudaSuccess;
+  return machine->outcome();
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/, cudaStreamCaptureStatus* status) {
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   const Machine::Lock machine;
-  *status = machine->is_capturing ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
-  return machine->fails() ? cudaErrorUnknown : cudaSuccess;
+  *status = machine->captures(stream) ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+  return machine->outcome();
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorMemoryAllocation;
+  if (const cudaError_t error = machine->outcome(cudaErrorMemoryAllocation)) return error;
   *event = new CUevent_st;
   ++machine->objects;
   return cudaSuccess;
@@ -177,7 +186,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const Machine::Lock machine;
-  if (machine->fails()) return cudaErrorUnknown;
+  if (const cudaError_t error = machine->outcome()) return error;
   event->mark = machine->mark(stream);
   return cudaSuccess;
 }
@@ -185,7 +194,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const Machine::Lock machine;
   if (event->mark) machine->run_up_to(*event->mark);
-  return machine->fails() ? cudaErrorLaunchFailure : cudaSuccess;
+  return machine->outcome();
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t /*start*/, cudaEvent_t /*end*/) {

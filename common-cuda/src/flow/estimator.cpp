@@ -7,15 +7,18 @@
 #include "flow/robust_search.h"
 #include "imaging/formats.h"
 #include "imaging/shared_depth.h"
+#include "runtime/fork.h"
+#include "runtime/trial.h"
 
 namespace cellular {
 
 struct [[gnu::visibility("hidden")]] FlowEstimator::State {
-  State(FlowOptions settings, std::shared_ptr<Executor> runner)
-      : options(std::move(settings)), executor(std::move(runner)) {}
+  State(FlowOptions settings, Execution where)
+      : options(std::move(settings)), execution(std::move(where)) {}
 
   FlowOptions options;
-  std::shared_ptr<Executor> executor;
+  Execution execution;
+  std::shared_ptr<Executor> executor = make_executor(execution, kFlowTrial);
   Workspace workspace{*executor};
   Staging staging{*executor};
   Buffer depth_tally{*executor};
@@ -77,7 +80,7 @@ void FlowEstimator::State::deliver(const StagedFlowOutputs& delivery, FlowDirect
 
 FlowEstimator::FlowEstimator(const FlowOptions& options, const Execution& execution) {
   validate(options);
-  state_ = std::make_unique<State>(options, make_executor(execution));
+  state_ = std::make_unique<State>(options, execution);
 }
 
 FlowEstimator::FlowEstimator(FlowEstimator&& other) noexcept = default;
@@ -91,11 +94,11 @@ void FlowEstimator::set_options(const FlowOptions& options) {
   state_->options = options;
 }
 
-Backend FlowEstimator::backend() const { return state_->executor->backend(); }
+Backend FlowEstimator::backend() const { return backend_of(*state_->executor); }
 
 void FlowEstimator::compute(const Image& first, const Image& second, const FlowOutputs& outputs,
                             View<const FlowVector> initial) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   const Size size = size_of(first);
   Staging::Call call = state.staging.begin();
   const Frame first_frame = stage_frame(state.staging, "the first frame", first);
@@ -122,7 +125,7 @@ void FlowEstimator::compute(const Image& first, const Image& second, const FlowO
 }
 
 bool FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDirection direction) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   name_of(direction);
   Staging::Call call = state.staging.begin();
   const Frame staged = stage_frame(state.staging, "the frame", frame);
@@ -134,7 +137,7 @@ bool FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDir
 }
 
 void FlowEstimator::reset() {
-  state_->later->forget();
+  outlive_fork(state_, state_->options).later->forget();
   state_->depth.clear();
 }
 

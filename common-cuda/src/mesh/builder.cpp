@@ -1,6 +1,8 @@
 #include "cellular/mesh.h"
 #include "mesh/surface.h"
+#include "runtime/fork.h"
 #include "runtime/staging.h"
+#include "runtime/trial.h"
 #include "som/density_map.h"
 #include "som/trainer.h"
 
@@ -130,16 +132,18 @@ void validate(const MeshOptions& options) {
 }
 
 struct [[gnu::visibility("hidden")]] MeshBuilder::State {
-  explicit State(const Execution& execution) : executor(make_executor(execution)) {}
+  State(const MeshOptions& settings, Execution where)
+      : options(settings), execution(std::move(where)) {}
 
   MeshOptions options;
-  std::shared_ptr<Executor> executor;
+  Execution execution;
+  std::shared_ptr<Executor> executor = make_executor(execution, kMeshTrial);
   Staging staging{*executor};
   Workspace workspace{*executor};
 };
 
 MeshBuilder::MeshBuilder(const MeshOptions& options, const Execution& execution)
-    : state_(std::make_unique<State>(execution)) {
+    : state_(std::make_unique<State>(options, execution)) {
   set_options(options);
 }
 
@@ -154,10 +158,10 @@ void MeshBuilder::set_options(const MeshOptions& options) {
   state_->options = options;
 }
 
-Backend MeshBuilder::backend() const { return state_->executor->backend(); }
+Backend MeshBuilder::backend() const { return backend_of(*state_->executor); }
 
 Mesh MeshBuilder::build(View<const float> disparity) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   Staging::Call call = state.staging.begin();
   state.workspace.rewind();
   const Plane<const float> map = state.staging.input("the disparity map", disparity);

@@ -35,17 +35,22 @@ void validate(const Execution& execution) {
 std::shared_ptr<Executor> make_executor(const Execution& execution) {
   if (execution.executor) return execution.executor;
   validate(execution);
-  if (execution.backend != Backend::cpu) {
-    // A GPU that exists may still be full, or held by another process.
-    try {
-      return make_cuda_executor(execution);
-    } catch (const BackendError& error) {
-      if (execution.backend == Backend::cuda) refuse_cuda(error.what());
-      if (execution.log) {
-        execution.log(has_cuda_driver() ? LogLevel::warning : LogLevel::info,
-                      text("backend auto uses the CPU: ", error.what()));
-      }
-    }
+  if (execution.backend == Backend::cpu) return std::make_shared<HostExecutor>(execution);
+  const std::string obstacle = why_no_cuda(execution.cuda_device);
+  if (!obstacle.empty()) return fall_back_to_cpu(execution, obstacle);
+  // A GPU that exists may still be full, or held by another process.
+  try {
+    return make_cuda_executor(execution);
+  } catch (const BackendError& error) {
+    return fall_back_to_cpu(execution, error.what());
+  }
+}
+
+std::shared_ptr<Executor> fall_back_to_cpu(const Execution& execution, const std::string& reason) {
+  if (execution.backend == Backend::cuda) refuse_cuda(reason);
+  if (execution.log) {
+    execution.log(has_cuda_driver() ? LogLevel::warning : LogLevel::info,
+                  "backend auto uses the CPU: " + reason);
   }
   return std::make_shared<HostExecutor>(execution);
 }

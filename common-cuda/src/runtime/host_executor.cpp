@@ -7,6 +7,7 @@
 #include <cstring>
 #include <new>
 
+#include "runtime/stop.h"
 #include "runtime/thread_pool.h"
 
 namespace cellular {
@@ -18,6 +19,8 @@ constexpr int64_t kWorthAThread = 8'000;
 constexpr int64_t kWorthASecondThread = 1'000;
 // More shares balance the load better; fewer keep neighbouring rows in one core's cache.
 constexpr int kSharesPerWorker = 8;
+// A worker asks whether to stop after this much work, in nanoseconds.
+constexpr int64_t kBetweenQuestions = 500'000;
 
 int count_workers(const Execution& execution) {
   if (execution.threads == 0) return pool_size();
@@ -53,7 +56,10 @@ void copy_rows(const Transfer& transfer) {
 }
 
 HostExecutor::HostExecutor(const Execution& execution, Simd simd)
-    : simd_(simd), workers_(count_workers(execution)), parallel_for_(execution.parallel_for) {
+    : simd_(simd),
+      workers_(count_workers(execution)),
+      parallel_for_(execution.parallel_for),
+      should_stop_(execution.should_stop) {
   if (!parallel_for_ && workers_ > 1) parallel_for_ = share_of_pool(workers_);
 }
 
@@ -88,16 +94,19 @@ void HostExecutor::share_out_erased(int64_t units, int64_t unit_cost,
   const int64_t cost = units * unit_cost;
   const int64_t worthwhile = max(cost / kWorthAThread, cost >= kWorthASecondThread ? 2 : 1);
   const auto workers = static_cast<int>(min(min(units, worthwhile), workers_));
-  if (workers <= 1) return work(0, 0, units);
+  int64_t share = workers <= 1 ? units : ceil_div(units, int64_t{workers} * kSharesPerWorker);
+  if (should_stop_) share = min(share, ceil_div(kBetweenQuestions, unit_cost));
 
-  const int64_t share = ceil_div(units, int64_t{workers} * kSharesPerWorker);
+  std::atomic<bool> is_stopped{false};
   std::atomic<int64_t> next{0};
   const auto take_shares = [&](int worker) {
     for (int64_t begin = 0; (begin = next.fetch_add(share, std::memory_order_relaxed)) < units;) {
+      if (is_stopped || (should_stop_ && should_stop_())) return is_stopped.store(true);
       work(worker, begin, min(begin + share, units));
     }
   };
-  parallel_for_(workers, std::cref(take_shares));
+  workers <= 1 ? take_shares(0) : parallel_for_(workers, std::cref(take_shares));
+  if (is_stopped) stop();
 }
 
 }  // namespace cellular

@@ -32,7 +32,8 @@ class HostExecutor : public Executor {
   int workers() const { return workers_; }
 
   /// Calls `work(worker, begin, end)` on ranges that together make up 0 to `units`. No two calls
-  /// with the same worker overlap in time. `unit_cost` is roughly in nanoseconds.
+  /// with the same worker overlap in time. `unit_cost` is roughly in nanoseconds. Throws
+  /// Stopped, with some ranges left out, if the Execution asks for that.
   template <class Work>
   void share_out(int64_t units, int64_t unit_cost, const Work& work) {
     share_out_erased(units, unit_cost, std::cref(work));
@@ -46,6 +47,7 @@ class HostExecutor : public Executor {
   Simd simd_;
   int workers_;
   ParallelFor parallel_for_;
+  std::function<bool()> should_stop_;
   Buffer team_memory_{*this};
 };
 

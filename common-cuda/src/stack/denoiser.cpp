@@ -2,7 +2,9 @@
 #include <functional>
 
 #include "cellular/stack_filter.h"
+#include "runtime/fork.h"
 #include "runtime/staging.h"
+#include "runtime/trial.h"
 #include "stack/frame_stream.h"
 
 namespace cellular {
@@ -33,9 +35,8 @@ struct Prepared {
 }  // namespace
 
 struct [[gnu::visibility("hidden")]] StackDenoiser::State {
-  State(const StackFilter& filter, const Execution& execution)
-      : executor(make_executor(execution)),
-        prepared(std::make_unique<Prepared>(*executor, filter)) {}
+  State(const StackFilter& filter, Execution where)
+      : execution(std::move(where)), prepared(std::make_unique<Prepared>(*executor, filter)) {}
 
   template <class T>
   void apply(View<const T> input_view, View<T> output_view, const SampleFormat& format) {
@@ -90,7 +91,12 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
     const bool is_due = stream.waiting() == prepared->filter.latency();
     const Plane<T> output = is_due ? layout.stage_output(staging, output_view) : Plane<T>{};
     stream.push(input, layout);
-    if (is_due) stream.pop(output);
+    try {
+      if (is_due) stream.pop(output);
+    } catch (...) {
+      stream.reset();  // It holds one frame too many, and would never be due again.
+      throw;
+    }
     call.finish();
     return is_due;
   }
@@ -110,7 +116,8 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
     return is_owed;
   }
 
-  std::shared_ptr<Executor> executor;
+  Execution execution;
+  std::shared_ptr<Executor> executor = make_executor(execution, kDenoisingTrial);
   Workspace workspace{*executor};
   Staging staging{*executor};
   std::unique_ptr<Prepared> prepared;
@@ -126,36 +133,37 @@ const StackFilter& StackDenoiser::filter() const { return state_->prepared->filt
 
 void StackDenoiser::set_filter(const StackFilter& filter) {
   if (&filter.definition() == &state_->prepared->filter.definition()) return;
-  state_->prepared = std::make_unique<Prepared>(*state_->executor, filter);
+  State& state = outlive_fork(state_, filter);
+  state.prepared = std::make_unique<Prepared>(*state.executor, filter);
 }
 
-Backend StackDenoiser::backend() const { return state_->executor->backend(); }
+Backend StackDenoiser::backend() const { return backend_of(*state_->executor); }
 
 void StackDenoiser::apply(View<const uint8_t> input, View<uint8_t> output,
                           const SampleFormat& format) {
-  state_->apply(input, output, format);
+  outlive_fork(state_, filter()).apply(input, output, format);
 }
 
 void StackDenoiser::apply(View<const uint16_t> input, View<uint16_t> output,
                           const SampleFormat& format) {
-  state_->apply(input, output, format);
+  outlive_fork(state_, filter()).apply(input, output, format);
 }
 
 bool StackDenoiser::push(View<const uint8_t> input, View<uint8_t> output,
                          const SampleFormat& format, int stream) {
-  return state_->push(input, output, format, stream);
+  return outlive_fork(state_, filter()).push(input, output, format, stream);
 }
 
 bool StackDenoiser::push(View<const uint16_t> input, View<uint16_t> output,
                          const SampleFormat& format, int stream) {
-  return state_->push(input, output, format, stream);
+  return outlive_fork(state_, filter()).push(input, output, format, stream);
 }
 
 bool StackDenoiser::drain(View<uint8_t> output, int stream) {
-  return state_->drain(output, stream);
+  return outlive_fork(state_, filter()).drain(output, stream);
 }
 bool StackDenoiser::drain(View<uint16_t> output, int stream) {
-  return state_->drain(output, stream);
+  return outlive_fork(state_, filter()).drain(output, stream);
 }
 
 void StackDenoiser::reset() {

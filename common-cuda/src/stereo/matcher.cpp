@@ -2,16 +2,19 @@
 
 #include "cellular/stereo.h"
 #include "imaging/formats.h"
+#include "runtime/fork.h"
+#include "runtime/trial.h"
 #include "stereo/finishing.h"
 
 namespace cellular {
 
 struct [[gnu::visibility("hidden")]] StereoMatcher::State {
-  State(const StereoOptions& settings, std::shared_ptr<Executor> runner)
-      : options(settings), executor(std::move(runner)) {}
+  State(const StereoOptions& settings, Execution where)
+      : options(settings), execution(std::move(where)) {}
 
   StereoOptions options;
-  std::shared_ptr<Executor> executor;
+  Execution execution;
+  std::shared_ptr<Executor> executor = make_executor(execution, kStereoTrial);
   Workspace workspace{*executor};
   Staging staging{*executor};
 
@@ -49,7 +52,7 @@ int StereoMatcher::State::views_for(const StereoOutputs& outputs) const {
 
 StereoMatcher::StereoMatcher(const StereoOptions& options, const Execution& execution) {
   validate(options);
-  state_ = std::make_unique<State>(options, make_executor(execution));
+  state_ = std::make_unique<State>(options, execution);
 }
 
 StereoMatcher::StereoMatcher(StereoMatcher&& other) noexcept = default;
@@ -63,10 +66,10 @@ void StereoMatcher::set_options(const StereoOptions& options) {
   state_->options = options;
 }
 
-Backend StereoMatcher::backend() const { return state_->executor->backend(); }
+Backend StereoMatcher::backend() const { return backend_of(*state_->executor); }
 
 void StereoMatcher::compute(const Image& left, const Image& right, const StereoOutputs& outputs) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   const Size size = size_of(left);
   Staging::Call call = state.staging.begin();
   const Frame left_frame = stage_frame(state.staging, "the left view", left);

@@ -1,6 +1,8 @@
 #include "cellular/superpixels.h"
 #include "imaging/formats.h"
 #include "imaging/shared_depth.h"
+#include "runtime/fork.h"
+#include "runtime/trial.h"
 #include "som/density_map.h"
 #include "superpixels/absorption.h"
 #include "superpixels/describer.h"
@@ -14,7 +16,8 @@ constexpr std::string_view kMapName = "the density map";
 }  // namespace
 
 struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
-  explicit State(const Execution& execution) : executor(make_executor(execution)) {}
+  State(const SuperpixelOptions& settings, Execution where)
+      : options(settings), execution(std::move(where)) {}
 
   /// `read_map()` stages the density map, and gives its weights or a null plane.
   template <class F>
@@ -48,7 +51,8 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
   }
 
   SuperpixelOptions options;
-  std::shared_ptr<Executor> executor;
+  Execution execution;
+  std::shared_ptr<Executor> executor = make_executor(execution, kSuperpixelTrial);
   Staging staging{*executor};
   Workspace inputs{*executor};
   Workspace absorbed{*executor};
@@ -59,7 +63,7 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
 
 SuperpixelSegmenter::SuperpixelSegmenter(const SuperpixelOptions& options,
                                          const Execution& execution)
-    : state_(std::make_unique<State>(execution)) {
+    : state_(std::make_unique<State>(options, execution)) {
   set_options(options);
 }
 
@@ -74,13 +78,13 @@ void SuperpixelSegmenter::set_options(const SuperpixelOptions& options) {
   state_->options = options;
 }
 
-Backend SuperpixelSegmenter::backend() const { return state_->executor->backend(); }
+Backend SuperpixelSegmenter::backend() const { return backend_of(*state_->executor); }
 
 void SuperpixelSegmenter::reset() { state_->spasm.forget(); }
 
 int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& outputs,
                                  const Image* density) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   return state.compute(image, outputs, [&]() -> Plane<const uint16_t> {
     if (density == nullptr) return {};
     const Frame map = stage_frame(state.staging, kMapName, *density);
@@ -92,7 +96,7 @@ int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& ou
 
 int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& outputs,
                                  View<const float> density) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   return state.compute(image, outputs, [&] {
     return weights_of(state.inputs, kMapName, state.staging.input(kMapName, density));
   });
@@ -100,7 +104,7 @@ int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& ou
 
 int SuperpixelSegmenter::absorb_small(const Image& image, int least_area) {
   require_range("least_area", least_area, 0, INT32_MAX);
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   const std::vector<Superpixel> regions = superpixels(image);
   const std::vector<int32_t> names = absorb(regions, adjacency(), least_area);
 
@@ -115,7 +119,7 @@ int SuperpixelSegmenter::absorb_small(const Image& image, int least_area) {
 }
 
 void SuperpixelSegmenter::labels(View<std::int32_t> labels) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   const Size size = state.last_size("labels");
   Staging::Call call = state.staging.begin();
   if (!labels) reject("the labels' view has no data");
@@ -125,7 +129,7 @@ void SuperpixelSegmenter::labels(View<std::int32_t> labels) {
 }
 
 std::vector<Superpixel> SuperpixelSegmenter::superpixels(const Image& image) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   require_same_size("the image", size_of(image), "the last one", state.last_size("labels"));
   Staging::Call call = state.staging.begin();
   std::vector<Superpixel> found =
@@ -135,12 +139,12 @@ std::vector<Superpixel> SuperpixelSegmenter::superpixels(const Image& image) {
 }
 
 std::vector<Adjacency> SuperpixelSegmenter::adjacency() {
-  state_->last_size("labels");
+  outlive_fork(state_, state_->options).last_size("labels");
   return state_->describer.adjacency(state_->last);
 }
 
 void SuperpixelSegmenter::contour_mask(View<std::uint8_t> mask, bool thick) {
-  State& state = *state_;
+  State& state = outlive_fork(state_, state_->options);
   const Size size = state.last_size("contours");
   Staging::Call call = state.staging.begin();
   if (!mask) reject("the mask has no data");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/random.h"
+#include "runtime/stop.h"
 #include "tour/neighbours.h"
 
 namespace cellular {
@@ -13,6 +14,8 @@ constexpr int kLongestOrStretch = 3;
 constexpr int kLongestKickedStretch = 100;
 // Most kicks are undone, and with them their moves, which take time in proportion to this.
 constexpr int kFarthestAfterAKick = 5000;
+// The search asks whether to stop after looking at this many cities.
+constexpr unsigned kVisitsBetweenQuestions = 256;
 
 // A gain within the rounding of the lengths could be made for ever.
 double gain_of(double removed, double added) {
@@ -23,13 +26,14 @@ double gain_of(double removed, double added) {
 }  // namespace
 
 Improver::Improver(std::vector<City> cities, TourMetric metric, std::span<const int32_t> neighbours,
-                   std::vector<int> order)
+                   std::vector<int> order, std::function<bool()> should_stop)
     : cities_(std::move(cities)),
       metric_(metric),
       first_neighbour_{0},
       tour_(std::move(order)),
       farthest_(tour_.size()),
-      is_awake_(cities_.size()) {
+      is_awake_(cities_.size()),
+      should_stop_(std::move(should_stop)) {
   const size_t each = neighbours.size() / cities_.size();
   for (int city = 0; city < tour_.size(); ++city) {
     for (const int other : neighbours.subspan(city * each, each)) {
@@ -81,6 +85,7 @@ void Improver::wake(std::initializer_list<int> cities) {
 double Improver::settle() {
   double total = 0;
   for (; !awake_.empty(); awake_.pop_front()) {
+    if (++visits_ % kVisitsBetweenQuestions == 0) stop_if(should_stop_);
     const int city = awake_.front();
     is_awake_[city] = 0;
     double gain = try_two_opt(city, 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "tour/cycle.h"
 #include "tour/distances.h"
@@ -14,7 +15,7 @@ class Improver {
  public:
   /// `neighbours` has equally many for each city, as FindNeighbours lists them.
   Improver(std::vector<City> cities, TourMetric metric, std::span<const int32_t> neighbours,
-           std::vector<int> order);
+           std::vector<int> order, std::function<bool()> should_stop = nullptr);
 
   /// Until no move shortens the tour.
   void descend();
@@ -59,6 +60,8 @@ class Improver {
   int farthest_;  // The cities that a move joins are at most this many steps apart on the tour.
   std::deque<int> awake_;
   std::vector<uint8_t> is_awake_;
+  std::function<bool()> should_stop_;
+  unsigned visits_ = 0;
 };
 
 }  // namespace cellular

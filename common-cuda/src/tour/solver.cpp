@@ -2,6 +2,8 @@
 
 #include "cellular/tour.h"
 #include "runtime/arguments.h"
+#include "runtime/fork.h"
+#include "runtime/trial.h"
 #include "som/trainer.h"
 #include "tour/improver.h"
 #include "tour/neighbours.h"
@@ -11,7 +13,8 @@ namespace cellular {
 namespace {
 
 std::vector<int> improve(Workspace& workspace, const Atlas& atlas, std::span<const City> cities,
-                         const TourOptions& options, std::vector<int> order) {
+                         const TourOptions& options, std::vector<int> order,
+                         const std::function<bool()>& should_stop) {
   const TourEffort& effort = options.effort;
   std::vector<int32_t> neighbours(order.size() * effort.neighbours);
   auto* const found = workspace.array<int32_t>(neighbours.size());
@@ -22,7 +25,7 @@ std::vector<int> improve(Workspace& workspace, const Atlas& atlas, std::span<con
   std::vector<City> places(order.size());
   for (int place = 0; place < atlas.count(); ++place)
     places[place] = cities[atlas.first_city[place]];
-  Improver improver(std::move(places), options.metric, neighbours, std::move(order));
+  Improver improver(std::move(places), options.metric, neighbours, std::move(order), should_stop);
   improver.descend();
   // So few kicks take milliseconds, and often give a small instance its best tour.
   constexpr int kFewestCitiesToKick = 500;
@@ -57,15 +60,17 @@ void validate(const TourOptions& options) {
 }
 
 struct [[gnu::visibility("hidden")]] TourSolver::State {
-  explicit State(const Execution& execution) : executor(make_executor(execution)) {}
+  State(const TourOptions& settings, Execution where)
+      : options(settings), execution(std::move(where)) {}
 
   TourOptions options;
-  std::shared_ptr<Executor> executor;
+  Execution execution;
+  std::shared_ptr<Executor> executor = make_executor(execution, kTourTrial);
   Workspace workspace{*executor};
 };
 
 TourSolver::TourSolver(const TourOptions& options, const Execution& execution)
-    : state_(std::make_unique<State>(execution)) {
+    : state_(std::make_unique<State>(options, execution)) {
   set_options(options);
 }
 
@@ -80,19 +85,21 @@ void TourSolver::set_options(const TourOptions& options) {
   state_->options = options;
 }
 
-Backend TourSolver::backend() const { return state_->executor->backend(); }
+Backend TourSolver::backend() const { return backend_of(*state_->executor); }
 
 std::vector<int> TourSolver::solve(std::span<const City> cities) {
   require_cities(cities);
   if (cities.empty()) return {};
-  const TourOptions& options = state_->options;
-  Workspace& workspace = state_->workspace;
+  State& state = outlive_fork(state_, state_->options);
+  const TourOptions& options = state.options;
+  Workspace& workspace = state.workspace;
   workspace.rewind();
   const Atlas atlas(workspace, cities, options);
   std::vector<int> places = order_by_ring(workspace, atlas, options);
   // Every order of three places is the same tour.
   if (options.effort.neighbours > 0 && places.size() > 3)
-    places = improve(workspace, atlas, cities, options, std::move(places));
+    places =
+        improve(workspace, atlas, cities, options, std::move(places), state.execution.should_stop);
 
   std::vector<int> order;
   order.reserve(cities.size());

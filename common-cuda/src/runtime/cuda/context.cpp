@@ -1,6 +1,7 @@
 #include "runtime/cuda/context.h"
 
 #include "runtime/cuda/status.h"
+#include "runtime/cuda_executor.h"
 
 namespace cellular::cuda {
 namespace {
@@ -21,7 +22,6 @@ struct Driver {
     const char* name;
   };
 
-  CUresult (*describe)(CUresult, const char**) = EntryPoint{"cuGetErrorString"};
   CUresult (*find_device)(CUdevice*, int) = EntryPoint{"cuDeviceGet"};
   CUresult (*retain_primary)(CUcontext*, CUdevice) = EntryPoint{"cuDevicePrimaryCtxRetain"};
   CUresult (*current_context)(CUcontext*) = EntryPoint{"cuCtxGetCurrent"};
@@ -30,13 +30,12 @@ struct Driver {
   CUresult (*pop)(CUcontext*) = EntryPoint{"cuCtxPopCurrent"};
   CUresult (*ask_of_pointer)(void*, CUpointer_attribute,
                              CUdeviceptr) = EntryPoint{"cuPointerGetAttribute"};
+  CUresult (*exchange_capture_mode)(CUstreamCaptureMode*) = EntryPoint{
+      "cuThreadExchangeStreamCaptureMode"};
 
+  // The two APIs number their errors alike.
   void require(CUresult result, std::string_view action) const {
-    if (result == CUDA_SUCCESS) return;
-    const char* cause = nullptr;
-    describe(result, &cause);
-    throw BackendError(
-        text("CUDA failed to ", action, ": ", cause != nullptr ? cause : "unknown error"));
+    check(static_cast<cudaError_t>(result), action);
   }
 
   // Returns false for a pointer of which the driver knows no such thing.
@@ -78,6 +77,7 @@ CUcontext choose_context(const Execution& execution) {
 }
 
 InContext::InContext(CUcontext context) {
+  if (is_cuda_left_in_parent()) throw BackendError(why_ended());
   driver().require(driver().push(context), "enter its context");
 }
 
@@ -85,6 +85,12 @@ InContext::~InContext() {
   CUcontext popped = nullptr;
   driver().pop(&popped);
 }
+
+RelaxedCapture::RelaxedCapture() {
+  driver().require(driver().exchange_capture_mode(&other_), "work beside a capture");
+}
+
+RelaxedCapture::~RelaxedCapture() { driver().exchange_capture_mode(&other_); }
 
 Residence residence_of(const void* pointer) {
   unsigned type = 0;

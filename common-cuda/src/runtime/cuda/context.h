@@ -22,6 +22,18 @@ class InContext {
   ~InContext();
 };
 
+/// For a scope, this thread may allocate although a stream is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture();
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture();
+
+ private:
+  CUstreamCaptureMode other_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
 enum class Residence { pageable, pinned, device };
 Residence residence_of(const void* pointer);
 

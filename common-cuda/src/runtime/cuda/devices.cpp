@@ -17,8 +17,10 @@ struct Census {
 };
 
 Census count_devices() {
+  if (std::string ending = cuda::why_ended(); !ending.empty()) return {0, std::move(ending)};
   const int version = driver_version();
   if (version == 0) return {0, "no NVIDIA driver is installed, so there is no GPU to use"};
+  cuda::watch_for_forks();
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess) return {count};
@@ -37,7 +39,7 @@ int architecture_of(int device) {
 
 }  // namespace
 
-bool has_cuda_driver() { return driver_version() != 0; }
+bool has_cuda_driver() { return is_cuda_left_in_parent() || driver_version() != 0; }
 
 std::string why_no_cuda(int device) try {
   const auto [count, obstacle] = count_devices();

@@ -8,6 +8,7 @@
 #include "runtime/cuda/pinned_ring.h"
 #include "runtime/cuda/status.h"
 #include "runtime/cuda_executor.h"
+#include "runtime/stop.h"
 #include "runtime/workspace.h"
 
 namespace cellular::cuda {
@@ -20,7 +21,8 @@ class CudaExecutor final : public Executor, private CudaLauncher {
         multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, device_)),
         shared_limit_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device_)),
         context_(choose_context(execution)),
-        stream_(static_cast<cudaStream_t>(execution.cuda_stream)) {
+        stream_(static_cast<cudaStream_t>(execution.cuda_stream)),
+        should_stop_(execution.should_stop) {
     if (stream_ == nullptr) {
       const InContext scope(context_);
       // A blocking stream, so that it follows what the caller has queued on the default one.
@@ -33,6 +35,7 @@ class CudaExecutor final : public Executor, private CudaLauncher {
 
   ~CudaExecutor() override {
     team_memory_.reset();
+    if (!has_worked_ && !own_stream_) return;  // The caller's stream may be capturing.
     when_idle([&] {
       queue_.reset();
       ring_.reset();
@@ -101,7 +104,9 @@ class CudaExecutor final : public Executor, private CudaLauncher {
 
  private:
   InContext enter() {
+    has_worked_ = true;
     if (unreported_) std::rethrow_exception(std::exchange(unreported_, nullptr));
+    if (const std::string ending = why_ended(); !ending.empty()) throw BackendError(ending);
     return InContext(context_);
   }
 
@@ -111,6 +116,7 @@ class CudaExecutor final : public Executor, private CudaLauncher {
   // work is reported by the next call that may throw.
   template <class F>
   void when_idle(const F& f) noexcept {
+    if (is_cuda_left_in_parent()) return;
     const auto attempt = [&](const auto& step) {
       try {
         step();
@@ -129,6 +135,7 @@ class CudaExecutor final : public Executor, private CudaLauncher {
   }
 
   void run(const Launch& launch) override {
+    stop_if(should_stop_);
     const InContext scope = enter();
     launch_ = &launch;
     launch.cuda(*this);
@@ -159,9 +166,11 @@ class CudaExecutor final : public Executor, private CudaLauncher {
   size_t shared_limit_;
   CUcontext context_;
   cudaStream_t stream_;
+  std::function<bool()> should_stop_;
   Owned<cudaStream_t> own_stream_;
   std::optional<LaunchQueue> queue_;
   std::optional<PinnedRing> ring_;
+  bool has_worked_ = false;
   bool holds_launches_ = false;
   std::exception_ptr unreported_;
   const Launch* launch_ = nullptr;
@@ -173,7 +182,11 @@ class CudaExecutor final : public Executor, private CudaLauncher {
 }  // namespace cellular::cuda
 
 std::shared_ptr<cellular::Executor> cellular::make_cuda_executor(const Execution& execution) {
-  const std::string obstacle = why_no_cuda(execution.cuda_device);
-  if (!obstacle.empty()) throw BackendError(obstacle);
   return std::make_shared<cuda::CudaExecutor>(execution);
+}
+
+void cellular::beside_captures(const Execution& execution, const std::function<void()>& work) {
+  const cuda::InContext scope(cuda::choose_context(execution));
+  const cuda::RelaxedCapture relaxed;
+  work();
 }

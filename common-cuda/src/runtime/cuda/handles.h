@@ -5,14 +5,21 @@
 
 #include <memory>
 
+#include "runtime/cuda_executor.h"
+
 namespace cellular::cuda {
 
 struct Destroy {
-  void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
-  void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
-  void operator()(cudaGraph_t graph) const { cudaGraphDestroy(graph); }
-  void operator()(cudaGraphExec_t graph) const { cudaGraphExecDestroy(graph); }
-  void operator()(char* pinned) const { cudaFreeHost(pinned); }
+  template <class T>
+  void operator()(T* handle) const {
+    if (!is_cuda_left_in_parent()) destroy(handle);
+  }
+
+  static void destroy(cudaStream_t stream) { cudaStreamDestroy(stream); }
+  static void destroy(cudaEvent_t event) { cudaEventDestroy(event); }
+  static void destroy(cudaGraph_t graph) { cudaGraphDestroy(graph); }
+  static void destroy(cudaGraphExec_t graph) { cudaGraphExecDestroy(graph); }
+  static void destroy(char* pinned) { cudaFreeHost(pinned); }
 };
 
 template <class Handle>

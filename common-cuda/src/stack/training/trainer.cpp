@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include "cellular/stack_training.h"
+#include "runtime/fork.h"
+#include "runtime/trial.h"
 #include "stack/training/choice.h"
 #include "stack/training/iteration.h"
 #include "stack/training/max_flow.h"
@@ -69,7 +71,22 @@ class Draft {
 
 struct [[gnu::visibility("hidden")]] StackTrainer::State {
   State(StackWindow samples, const Execution& execution)
-      : window(std::move(samples)), executor(make_executor(execution)) {}
+      : window(std::move(samples)), executor(make_executor(execution, kTrainingTrial)) {
+    if (executor->backend() != Backend::cuda || execution.executor) return;
+    Execution on_cpu = execution;
+    on_cpu.backend = Backend::cpu;
+    heir = std::make_unique<State>(window, on_cpu);
+  }
+
+  /// `state`, or in a forked child its heir.
+  static State& of(std::unique_ptr<State> & state) {
+    if (!is_left_in_parent(*state->executor)) return *state;
+    if (!state->heir) throw BackendError("the trainer's images are on the parent process's GPU");
+    state->heir->options = state->options;
+    state->heir->observed = std::move(state->observed);
+    state = std::move(state->heir);
+    return *state;
+  }
 
   template <class T>
   void add(View<const T> clean, View<const T> noisy, const SampleFormat& format, bool follows) {
@@ -78,6 +95,10 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
     }
     pairs.add(clean, noisy, format, follows);
     first_evidence.reset();
+    std::unique_ptr<State> kept = std::move(heir);
+    if (!kept || clean.memory != Memory::host || noisy.memory != Memory::host) return;
+    kept->add(clean, noisy, format, follows);
+    heir = std::move(kept);
   }
 
   void require_material() const {
@@ -205,6 +226,8 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
   Pairs pairs{*executor};
   std::optional<ObservationSet> observed;  ///< The sum of those that were added.
   std::optional<Evidence> first_evidence;  ///< `train` and `evaluate` share it.
+  /// On a GPU: the same pairs on the host, for a forked child. Null once it has missed one.
+  std::unique_ptr<State> heir;
 };
 
 StackTrainer::StackTrainer(const StackWindow& window, const StackTrainingOptions& options,
@@ -217,7 +240,7 @@ StackTrainer::StackTrainer(StackTrainer&& other) noexcept = default;
 StackTrainer& StackTrainer::operator=(StackTrainer&& other) noexcept = default;
 StackTrainer::~StackTrainer() = default;
 
-Backend StackTrainer::backend() const { return state_->executor->backend(); }
+Backend StackTrainer::backend() const { return backend_of(*state_->executor); }
 const StackWindow& StackTrainer::window() const { return state_->window; }
 const StackTrainingOptions& StackTrainer::options() const { return state_->options; }
 
@@ -229,26 +252,26 @@ void StackTrainer::set_options(const StackTrainingOptions& options) {
 
 void StackTrainer::add(View<const uint8_t> clean, View<const uint8_t> noisy,
                        const SampleFormat& format) {
-  state_->add(clean, noisy, format, false);
+  State::of(state_).add(clean, noisy, format, false);
 }
 
 void StackTrainer::add(View<const uint16_t> clean, View<const uint16_t> noisy,
                        const SampleFormat& format) {
-  state_->add(clean, noisy, format, false);
+  State::of(state_).add(clean, noisy, format, false);
 }
 
 void StackTrainer::add_next(View<const uint8_t> clean, View<const uint8_t> noisy,
                             const SampleFormat& format) {
-  state_->add(clean, noisy, format, true);
+  State::of(state_).add(clean, noisy, format, true);
 }
 
 void StackTrainer::add_next(View<const uint16_t> clean, View<const uint16_t> noisy,
                             const SampleFormat& format) {
-  state_->add(clean, noisy, format, true);
+  State::of(state_).add(clean, noisy, format, true);
 }
 
 void StackTrainer::add(const StackObservations& observations) {
-  State& state = *state_;
+  State& state = State::of(state_);
   ObservationSet set = observations.set();
   set.require_fit(state.window, state.options);
   keep_only(set.gates, state.options.gate);
@@ -263,7 +286,7 @@ void StackTrainer::add(const StackObservations& observations) {
 }
 
 StackObservations StackTrainer::observe() {
-  State& state = *state_;
+  State& state = State::of(state_);
   state.require_material();
   const StackTrainingOptions& options = state.options;
   ObservationSet set{state.window,   options.loss,   options.after,      state.range(),
@@ -280,14 +303,14 @@ StackObservations StackTrainer::observe() {
 }
 
 StackFilter StackTrainer::train() {
-  state_->require_material();
+  State::of(state_).require_material();
   Draft draft = state_->fit(false);
   Record record = state_->record_of(draft);
   return StackFilter({std::move(draft.stages), std::move(record)});
 }
 
 HeldOutScores StackTrainer::evaluate() {
-  state_->require_material();
+  State::of(state_).require_material();
   const Rivals rivals = state_->rivals();
   if (rivals.pixels == 0) return {};
   const auto score = [&](Errors errors) {

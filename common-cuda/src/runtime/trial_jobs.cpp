@@ -1,0 +1,121 @@
+// Each capability's trial, through its public class as a user would call it.
+#include <vector>
+
+#include "cellular/flow.h"
+#include "cellular/mesh.h"
+#include "cellular/stack_training.h"
+#include "cellular/stereo.h"
+#include "cellular/superpixels.h"
+#include "cellular/tour.h"
+#include "runtime/random.h"
+#include "runtime/trial.h"
+
+namespace cellular {
+namespace {
+
+// A row takes more than one warp, and ends within one.
+constexpr int kWidth = 45;
+constexpr int kHeight = 34;
+
+template <class T>
+struct Sheet {
+  View<T> view() { return {values.data(), kWidth, kHeight, kWidth * sizeof(T)}; }
+  Image image() const {
+    return Image::packed(PixelFormat::gray8, values.data(), kWidth, kHeight, kWidth);
+  }
+
+  std::vector<T> values = std::vector<T>(kWidth * kHeight);
+};
+
+template <class T>
+std::string bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+// Grainy blocks, of which the upper half has moved left by `shift`, and the lower by twice that.
+Sheet<uint8_t> scene(int shift = 0) {
+  constexpr int kBlock = 6;
+  Sheet<uint8_t> sheet;
+  for (int y = 0; y < kHeight; ++y) {
+    for (int x = 0; x < kWidth; ++x) {
+      const int source = x + shift * (1 + 2 * y / kHeight);
+      sheet.values[y * kWidth + x] = static_cast<uint8_t>(
+          random_bits(0, 0, source / kBlock, y / kBlock) % 224 + random_bits(1, 0, source, y) % 32);
+    }
+  }
+  return sheet;
+}
+
+Sheet<uint8_t> noisy_scene() {
+  Sheet<uint8_t> sheet = scene();
+  add_noise({NoiseModel::Kind::impulse, 0.2}, 0, sheet.view());
+  return sheet;
+}
+
+std::string match(const Execution& execution) {
+  Sheet<float> disparity;
+  StereoMatcher({}, execution)
+      .compute(scene().image(), scene(2).image(), {.disparity = disparity.view()});
+  return bytes_of(disparity.values);
+}
+
+std::string estimate(const Execution& execution) {
+  Sheet<FlowVector> flow;
+  FlowEstimator({}, execution).compute(scene().image(), scene(1).image(), {.flow = flow.view()});
+  return bytes_of(flow.values);
+}
+
+std::string segment(const Execution& execution) {
+  Sheet<int32_t> labels;
+  SuperpixelSegmenter({.num_superpixels = 12}, execution)
+      .compute(scene().image(), {.labels = labels.view()});
+  return bytes_of(labels.values);
+}
+
+std::string denoise(const Execution& execution) {
+  Sheet<uint8_t> clean;
+  StackDenoiser(StackFilter::built_in(), execution).apply(noisy_scene().view(), clean.view());
+  return bytes_of(clean.values);
+}
+
+// The exact solver would leave the GPU's untried.
+std::string train(const Execution& execution) {
+  StackTrainer trainer(StackWindow::named(kDefaultStackWindow),
+                       {.gate = StackGate{},
+                        .symmetry = StackSymmetry::geometric,
+                        .solver = StackSolver::iterative,
+                        .iterations = 8},
+                       execution);
+  trainer.add(scene().view(), noisy_scene().view());
+  return trainer.train().bytes();
+}
+
+std::string build_mesh(const Execution& execution) {
+  const std::vector<uint8_t> greys = scene().values;
+  Sheet<float> disparity{{greys.begin(), greys.end()}};
+  return bytes_of(MeshBuilder({}, execution).build(disparity.view()).vertices);
+}
+
+// Kicks run on the host, and could mend what the GPU got wrong.
+std::string solve_tour(const Execution& execution) {
+  std::vector<City> cities;
+  for (uint32_t i = 0; i < 40; ++i) {
+    const auto place = [&](int axis) { return static_cast<uint16_t>(random_bits(0, 0, i, axis)); };
+    cities.push_back({1.0 * place(0), 1.0 * place(1)});
+  }
+  TourOptions options{.effort = TourEffort::of(Preset::fast)};
+  options.effort.kicks = 0;
+  return bytes_of(TourSolver(options, execution).solve(cities));
+}
+
+}  // namespace
+
+constinit const Trial kStereoTrial{"stereo", match};
+constinit const Trial kFlowTrial{"flow", estimate};
+constinit const Trial kSuperpixelTrial{"superpixels", segment};
+constinit const Trial kDenoisingTrial{"stack filters", denoise};
+constinit const Trial kTrainingTrial{"training", train};
+constinit const Trial kMeshTrial{"meshes", build_mesh};
+constinit const Trial kTourTrial{"tours", solve_tour};
+
+}  // namespace cellular
