@@ -4,7 +4,9 @@
 #include <atomic>
 #include <thread>
 
+#include "cellular/stack_training.h"
 #include "cellular/stereo.h"
+#include "cellular/tour.h"
 #include "runtime/host_executor.h"
 #include "support/errors.h"
 #include "support/executors.h"
@@ -90,6 +92,77 @@ TEST(Workspace, ASteadyStreamAllocatesNothing) {
     step();
     EXPECT_EQ(executor->allocations, settled) << scenario.name;
   }
+}
+
+TEST(HostExecutor, StopsWithinALaunchOnAnyNumberOfThreads) {
+  for (const int threads : {1, 2}) {
+    std::atomic<int64_t> done = 0;
+    HostExecutor executor({.threads = threads, .should_stop = [&] { return done >= 10; }});
+    const auto work = [&](int, int64_t begin, int64_t end) { done += end - begin; };
+    EXPECT_THROW(executor.share_out(1000, 1'000'000, work), Stopped);
+    EXPECT_LE(done, 10 + threads);
+  }
+}
+
+// A stopped call may cost an object its last frame, so the step after it is not compared.
+TEST(Objects, AreUsableAfterBeingStoppedAnywhere) {
+  constexpr Size kSize{24, 18};
+  for (const Scenario& scenario : scenarios()) {
+    if (!scenario.timed) continue;
+    int questions = 0;
+    int stop_at = 0;
+    const auto should_stop = [&] { return ++questions == stop_at; };
+    Rig rig(make_executor({.backend = Backend::cpu, .threads = 1, .should_stop = should_stop}));
+    const Scenario::Step step = scenario.prepare(rig, kSize);
+    step();
+    const std::vector<uint8_t> expected = rig.results();
+    questions = 0;
+    step();
+    const int all = questions;
+    ASSERT_GT(all, 0) << scenario.name;
+    if (rig.results() != expected) continue;  // It builds on its last result.
+    for (stop_at = 1; stop_at <= all; stop_at += 1 + all / 8) {
+      questions = 0;
+      EXPECT_THROW(step(), Stopped) << scenario.name;
+      step();
+      step();
+      EXPECT_TRUE(rig.results() == expected) << scenario.name << " at " << stop_at;
+    }
+  }
+}
+
+TEST(Objects, ATemporalFilterStartsAfreshAfterBeingStopped) {
+  const Pixels<uint8_t> frame = noise<uint8_t>({9, 7}, 1, 1);
+  StackTrainer trainer(StackWindow::named("1x1x3"), {.gate = StackGate{}});
+  trainer.add(frame.view(), frame.view());
+  trainer.add_next(frame.view(), frame.view());
+  int questions_left = -1;
+  StackDenoiser denoiser(trainer.train(), {.backend = Backend::cpu,
+                                           .threads = 1,
+                                           .should_stop = [&] { return --questions_left == 0; }});
+  Pixels<uint8_t> result(9, 7, 1);
+  denoiser.push(frame.view(), result.view());
+  questions_left = 2;
+  EXPECT_THROW(denoiser.push(frame.view(), result.view()), Stopped);
+  EXPECT_FALSE(denoiser.push(frame.view(), result.view()));
+  EXPECT_TRUE(denoiser.push(frame.view(), result.view()));
+  EXPECT_EQ(result, frame);
+}
+
+TEST(Objects, ATourStopsAmongItsKicks) {
+  std::vector<City> cities;
+  for (int i = 0; i < 20; ++i) cities.push_back({i * 7.0, i * i % 13 * 9.0});
+  TourOptions options{.effort = TourEffort::of(Preset::fast)};
+  options.effort.kicks = 0;
+  int questions_left = 0;
+  TourSolver solver(options, {.backend = Backend::cpu, .threads = 1, .should_stop = [&] {
+                                return --questions_left == 0;
+                              }});
+  solver.solve(cities);
+  questions_left = 10 - questions_left;  // More than it takes without kicks.
+  options.effort.kicks = 100;
+  solver.set_options(options);
+  EXPECT_THROW(solver.solve(cities), Stopped);
 }
 
 TEST(Objects, RunningAtOnceChangesNoResult) {

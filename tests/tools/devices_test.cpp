@@ -23,8 +23,10 @@ class CommandOnSimulatedGpu : public Command {
       GTEST_SKIP() << "built without CUDA";
   }
 
-  Outcome simulate(const std::string& arguments, int driver_version = 99000) {
-    return shell("SIMULATED_DRIVER_VERSION=" + std::to_string(driver_version) +
+  Outcome simulate(const std::string& arguments, int driver_version = 99000,
+                   const std::string& broken_kernel = "") {
+    return shell("SIMULATED_BROKEN_KERNEL=" + broken_kernel +
+                 " SIMULATED_DRIVER_VERSION=" + std::to_string(driver_version) +
                  " LD_LIBRARY_PATH='" + in_build("tests/simulated") + "' cellmat " + arguments);
   }
 };
@@ -36,6 +38,17 @@ TEST_F(CommandOnSimulatedGpu, DevicesListsEach) {
   const Json found = Json::parse(simulate("devices --json").out);
   EXPECT_EQ(found["cuda"].size(), 2);
   EXPECT_EQ(found["auto"], "cuda");
+}
+
+TEST_F(CommandOnSimulatedGpu, DevicesNamesTheCapabilityThatFailsItsTrial) {
+  const std::string cause = "GPU 0 failed a trial of stereo: its result differs from the CPU's";
+  const std::string text = simulate("devices", 99000, "DeliverDisparities").out;
+  EXPECT_THAT(text, HasSubstr("\nauto for stereo: cpu, because " + cause + "\n"));
+  EXPECT_THAT(text, HasSubstr("\nauto for flow: cuda 0\n"));
+  const Json found = Json::parse(simulate("devices --json", 99000, "DeliverDisparities").out);
+  EXPECT_EQ(found["auto"], "mixed");
+  EXPECT_EQ(found["capabilities"]["stereo"], Json({{"auto", "cpu"}, {"obstacle", cause}}));
+  EXPECT_EQ(found["capabilities"]["tour"], Json({{"auto", "cuda"}, {"obstacle", ""}}));
 }
 
 TEST_F(CommandOnSimulatedGpu, AutoSpeaksUpOnlyIfThereIsADriver) {
