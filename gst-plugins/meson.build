@@ -14,7 +14,8 @@ gstreamer_cuda = dependency('gstreamer-cuda-1.0', include_type: 'system',
 if gstreamer_cuda.found()
   gstreamer_cuda = declare_dependency(
     compile_args: '-DGST_USE_UNSTABLE_API',
-    dependencies: [gstreamer_cuda, cuda_runtime.partial_dependency(compile_args: true)],
+    dependencies: [gstreamer_cuda, dependency('dl'),
+                   cuda_runtime.partial_dependency(compile_args: true)],
   )
 endif
 
@@ -22,10 +23,11 @@ gstreamer_plugin_include = include_directories('.', 'include')
 gstreamer_plugin = shared_library('gstcellmat',
   'common/aggregator.cpp', 'common/aggregator_caps.cpp', 'common/aggregator_endings.cpp',
   'common/aggregator_events.cpp', 'common/aggregator_queries.cpp', 'common/caps.cpp',
-  'common/element.cpp', 'common/frames.cpp', 'common/gpu_sharing.cpp', 'common/input.cpp',
+  'common/element.cpp', 'common/fields.cpp', 'common/frames.cpp', 'common/gpu_sharing.cpp',
+  'common/input.cpp',
   gstreamer_cuda.found() ? 'common/gpu.cpp' : 'common/no_gpu.cpp',
-  'common/latency.cpp', 'common/metas.cpp', 'common/outlet.cpp',
-  'common/pool.cpp', 'common/qos.cpp', 'common/seeker.cpp', 'common/settings.cpp',
+  'common/latency.cpp', 'common/memory_offer.cpp', 'common/metas.cpp', 'common/neighbours.cpp',
+  'common/outlet.cpp', 'common/pool.cpp', 'common/qos.cpp', 'common/seeker.cpp', 'common/settings.cpp',
   'common/transform.cpp',
   'dlsflow.cpp', 'dlsstereo.cpp', 'frame_filter.cpp', 'packed_stereo.cpp', 'plugin.cpp', 'spasm.cpp',
   'stackfilter.cpp',

@@ -97,15 +97,12 @@ std::array<cellular::Image, 2> Unpacker::views(const PackedLayout& layout, const
   const Frame* source = &frame;
   if (second.x % (1 << GST_VIDEO_FORMAT_INFO_W_SUB(info.finfo, 1)) != 0 ||
       second.y % (1 << GST_VIDEO_FORMAT_INFO_H_SUB(info.finfo, 1)) != 0) {
-    if (frame.memory() == cellular::Memory::device) {
-      reject(
-          "the second view starts inside a sample of chroma, which is not supported in CUDA "
-          "memory; convert the frames to RGBA, or put cudadownload first");
-    }
     if (!conversion_ || !gst_video_info_is_equal(&conversion_->from.frame.info(), &info)) {
       conversion_ = std::make_unique<Conversion>(info);
     }
-    source = &conversion_->convert(frame);
+    const bool is_on_host = frame.memory() == cellular::Memory::host;
+    source = is_on_host ? &conversion_->convert(frame)
+                        : &conversion_->convert(Frame(frame.buffer(), info, GST_MAP_READ));
   }
   if (layout.is_right_first) std::swap(first, second);
   return {source->image(first), source->image(second)};

@@ -34,7 +34,8 @@ class Unpacker {
   std::array<cellular::Image, 2> views(const PackedLayout& layout, const Frame& frame);
 
  private:
-  /// A frame whose second view starts inside a sample of chroma is first converted to Y444.
+  /// A frame whose second view starts inside a sample of chroma is first converted to Y444, on the
+  /// host.
   struct Conversion {
     struct OwnFrame {
       explicit OwnFrame(const GstVideoInfo& info);

@@ -217,6 +217,7 @@ GstFlowReturn Aggregator::produce(Arrival main, const Work& work) {
 
   Ref<GstBuffer> output;
   if (stream_.output == Output::meta) {
+    drop_results_when_cropped(source_pad());
     output = writable(std::move(main.buffer));
     input = output.get();
   } else {
@@ -227,12 +228,12 @@ GstFlowReturn Aggregator::produce(Arrival main, const Work& work) {
   if (std::exchange(stream_.owes_discont, false)) {
     GST_BUFFER_FLAG_SET(output.get(), GST_BUFFER_FLAG_DISCONT);
   }
-  measure(input, [&] {
-    work(Frame(input, main.info, GST_MAP_READ, &sharing()),
+  const GstFlowReturn flow = measure(input, [&] {
+    work(Frame(input, main.info, GST_MAP_READ, &sharing(), Fields::first),
          {stream_.output, output.get(), stream_.format.value(), sharing()});
   });
   main.buffer.reset();  // Back to its pool, before the push blocks.
-  return stream_.outlet.push(std::move(output));
+  return flow == GST_FLOW_OK ? stream_.outlet.push(std::move(output)) : flow;
 }
 
 // The gap keeps an aggregator downstream from waiting for this frame.

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "common/aggregator.h"
+#include "common/memory_offer.h"
 
 namespace cellmat {
 namespace {
@@ -22,7 +23,7 @@ bool Aggregator::sink_query(GstAggregatorPad* pad, GstQuery* query) {
   switch (GST_QUERY_TYPE(query)) {
     case GST_QUERY_CAPS:
       answer_caps_query(query, sink_caps(pad));
-      if (active_backend() == cellular::Backend::cuda) put_cuda_memory_first(query);
+      choose_offered_memory(GST_PAD(pad), query, active_backend());
       return true;
     case GST_QUERY_ALLOCATION:
       if (pad == main_pad_ && output() == Output::meta) return ask_downstream(source_pad(), query);

@@ -85,16 +85,6 @@ bool is_in_cuda_memory(const GstCapsFeatures* features) {
   return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, kCudaMemory);
 }
 
-Ref<GstCaps> part_of(const GstCaps* caps, bool in_cuda_memory) {
-  Ref<GstCaps> part = adopt(gst_caps_new_empty());
-  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
-    if (is_in_cuda_memory(gst_caps_get_features(caps, i)) == in_cuda_memory) {
-      gst_caps_append(part.get(), gst_caps_copy_nth(caps, i));
-    }
-  }
-  return part;
-}
-
 [[noreturn]] void reject(const GstCaps* caps) {
   throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
                 "incomplete or oversized caps: " + text_of(caps));
@@ -111,8 +101,7 @@ PixelFormat pixel_format_of(GstVideoFormat format) {
 }
 
 std::string any_video_caps() { return video_caps(0); }
-std::string input_caps() { return video_caps(0, ", interlace-mode=progressive"); }
-std::string filter_caps() {
+std::string input_caps() {
   return video_caps(0, ", interlace-mode={progressive, interleaved, mixed}");
 }
 // A compositor that has seen `interlace-mode` on one pad refuses caps without it on another.
@@ -152,17 +141,19 @@ bool is_in_cuda_memory(const GstCaps* caps) {
   return is_in_cuda_memory(gst_caps_get_features(caps, 0));
 }
 
+Ref<GstCaps> part_of(const GstCaps* caps, bool in_cuda_memory) {
+  Ref<GstCaps> part = adopt(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (is_in_cuda_memory(gst_caps_get_features(caps, i)) == in_cuda_memory) {
+      gst_caps_append(part.get(), gst_caps_copy_nth(caps, i));
+    }
+  }
+  return part;
+}
+
 Ref<GstCaps> preferring_memory_of(const GstCaps* input, Ref<GstCaps> choices) {
   Ref<GstCaps> alike = part_of(choices.get(), is_in_cuda_memory(input));
   return gst_caps_is_empty(alike.get()) ? std::move(choices) : std::move(alike);
-}
-
-void put_cuda_memory_first(GstQuery* answered) {
-  GstCaps* answer = nullptr;
-  gst_query_parse_caps_result(answered, &answer);
-  const Ref<GstCaps> sorted = part_of(answer, true);
-  gst_caps_append(sorted.get(), part_of(answer, false).release());
-  gst_query_set_caps_result(answered, sorted.get());
 }
 
 BufferFormat BufferFormat::of(const GstCaps* caps) {

@@ -16,8 +16,8 @@ cellular::PixelFormat pixel_format_of(GstVideoFormat format);
 
 /// Caps of any size and frame rate, as text. Colour video may also be in CUDA memory.
 std::string any_video_caps();  ///< Every format that the core reads.
-std::string input_caps();      ///< The same, progressive.
-std::string filter_caps();     ///< Also with both fields in each buffer.
+std::string input_caps();      ///< The same, progressive or with both fields in each buffer.
+inline std::string filter_caps() { return input_caps(); }
 std::string picture_caps();
 std::string gray16_caps();  ///< Little-endian, then big-endian.
 std::string flow_caps();
@@ -35,12 +35,11 @@ Ref<GstCaps> filtered(Ref<GstCaps> caps, GstCaps* filter);
 /// For fixed caps.
 bool is_in_cuda_memory(const GstCaps* caps);
 
+/// What `caps` allow in CUDA memory, or elsewhere.
+Ref<GstCaps> part_of(const GstCaps* caps, bool in_cuda_memory);
+
 /// The choices that stay on the host, or on the GPU, as `input` is; or all, if there are none.
 Ref<GstCaps> preferring_memory_of(const GstCaps* input, Ref<GstCaps> choices);
-
-/// Moves CUDA memory to the front of a caps query's answer, even against the filter's order.
-/// `cudaupload` lists system memory first, and would otherwise leave the frames there.
-void put_cuda_memory_first(GstQuery* answered);
 
 /// What the buffers on a pad hold.
 struct BufferFormat {

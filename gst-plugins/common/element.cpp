@@ -58,6 +58,7 @@ void Element::attach(GstElement* element, GstDebugCategory* category) {
   category_ = category;
   g_object_set_qdata_full(G_OBJECT(element), element_quark(), this,
                           [](gpointer self) { delete static_cast<Element*>(self); });
+  source_ = adopt(gst_element_get_static_pad(element, "src")).get();  // The element keeps it.
   set_up_pads();
 }
 
@@ -70,6 +71,15 @@ void Element::set_active_backend(cellular::Backend backend) {
   GST_CAT_INFO_OBJECT(category_, element_, "active backend: %s",
                       std::string(cellular::name_of(backend)).c_str());
   g_object_notify(G_OBJECT(element_), "active-backend");
+}
+
+// Both make the source pad flush before they wait for the streaming thread. It also does while the
+// element starts.
+bool Element::should_stop() const {
+  GST_OBJECT_LOCK(source_);
+  const bool is_flushing = GST_PAD_IS_FLUSHING(source_);
+  GST_OBJECT_UNLOCK(source_);
+  return is_flushing && is_at_work_;
 }
 
 void Element::renegotiate() const {
@@ -171,14 +181,22 @@ bool Element::drop_if_late(const GstSegment& segment, const GstBuffer* frame) {
   return true;
 }
 
-void Element::measure(const GstBuffer* frame, const std::function<void()>& work) {
+GstFlowReturn Element::measure(const GstBuffer* frame, const std::function<void()>& work) {
   const GstClockTime start = gst_util_get_timestamp();
-  work();
+  is_at_work_ = true;
+  try {
+    work();
+  } catch (const cellular::Stopped&) {
+    is_at_work_ = false;
+    return GST_FLOW_FLUSHING;
+  }
+  is_at_work_ = false;
   const GstClockTime time = gst_util_get_timestamp() - start;
   GST_CAT_LOG_OBJECT(category_, element_, "the frame at %" GST_TIME_FORMAT " took %.2f ms",
                      GST_TIME_ARGS(GST_BUFFER_PTS(frame)), static_cast<double>(time) / GST_MSECOND);
   stats_.update([&](Stats& stats) { stats.add_frame(time); });
   qos_.note_work(time);
+  return GST_FLOW_OK;
 }
 
 void Element::count_unpaired() {
@@ -197,6 +215,7 @@ void Element::forget_times() {
 bool Element::start() noexcept {
   const bool started = guard(false, [this] {
     stats_.update([](Stats& stats) { stats = {}; });
+    is_at_work_ = false;
     forget_times();
     try_settings();
     return true;

@@ -47,6 +47,10 @@ class Element {
   /// The `qos` property.
   std::atomic<bool> drops_late_frames = true;
 
+  /// For the core, on any of its threads: whether a flush or a change of state is waiting for the
+  /// frame that is being worked on.
+  bool should_stop() const;
+
   /// Has the caps and the pools on both sides chosen again. Called on any thread.
   void renegotiate() const;
 
@@ -90,8 +94,8 @@ class Element {
   /// Whether a frame must be dropped for being late. If so, counts it and tells the application.
   bool drop_if_late(const GstSegment& segment, const GstBuffer* frame);
 
-  /// Does a frame's work, and counts it.
-  void measure(const GstBuffer* frame, const std::function<void()>& work);
+  /// Does a frame's work, and counts it. Returns FLUSHING if `should_stop` has cut it short.
+  GstFlowReturn measure(const GstBuffer* frame, const std::function<void()>& work);
 
   void count_unpaired();
   void report(Findings findings);
@@ -114,6 +118,8 @@ class Element {
   GstElement* element_ = nullptr;
   GstDebugCategory* category_ = nullptr;
   std::atomic<cellular::Backend> active_backend_ = cellular::Backend::automatic;
+  GstPad* source_ = nullptr;
+  std::atomic<bool> is_at_work_ = false;
   Locked<Stats> stats_;
   Qos qos_;
   GpuSharing sharing_{*this};

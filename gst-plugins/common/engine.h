@@ -26,7 +26,8 @@ class Engine {
                               .cuda_device = placement.cuda_device,
                               .cuda_stream = gpu.stream_handle(),
                               .cuda_context = gpu.context_handle(),
-                              .log = log});
+                              .log = log,
+                              .should_stop = [&owner] { return owner.should_stop(); }});
       placement_ = placement;
       gpu_ = gpu;
       owner.set_active_backend(core_->backend());

@@ -33,14 +33,11 @@ bool meta_agrees(GstBuffer* buffer, const GstVideoInfo& info) {
 
 }  // namespace
 
-bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
-  if (info.interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED)
-    return GST_VIDEO_INFO_IS_INTERLACED(&info);
-  return GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-}
-
-Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access, GpuSharing* sharing)
-    : info_(info), gpu_(sharing ? sharing->gpu_for(buffer) : Gpu()) {
+Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access, GpuSharing* sharing,
+             Fields fields)
+    : info_(info) {
+  const bool drops_field = fields == Fields::first && is_interlaced(buffer, info);
+  if (sharing && !drops_field) gpu_ = sharing->gpu_for(buffer);
   const auto flags = static_cast<GstMapFlags>(int{access} | GST_VIDEO_FRAME_MAP_FLAG_NO_REF |
                                               (gpu_ ? Gpu::kMapFlag : 0));
   if (gpu_) gpu_.take_over(buffer, access);
@@ -51,6 +48,8 @@ Frame::Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access, Gp
     gst_video_frame_unmap(&frame_);
     reject(buffer, info);
   }
+  if (drops_field) first_field_ = keep_first_field(frame_, info);
+  if (fields == Fields::first) info_.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
 }
 
 Frame::~Frame() {

@@ -4,14 +4,17 @@
 #include <gst/video/video.h>
 
 #include <cstdint>
+#include <vector>
 
 #include "cellular/image.h"
 #include "common/caps.h"
 #include "common/element.h"
+#include "common/fields.h"
 
 namespace cellmat {
 
-bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info);
+/// What is read of an interlaced frame: all of it, or the progressive frame of `keep_first_field`.
+enum class Fields { both, first };
 
 /// A buffer of video, mapped for as long as this object lives, with its GstVideoMeta's layout.
 class Frame {
@@ -19,7 +22,7 @@ class Frame {
   /// Takes no reference, so the buffer stays writable. Throws Failure if it does not hold what
   /// `info` describes. It is mapped on the host, unless `sharing` can work on it where it is.
   Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access,
-        GpuSharing* sharing = nullptr);
+        GpuSharing* sharing = nullptr, Fields fields = Fields::both);
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
   ~Frame();
@@ -56,6 +59,7 @@ class Frame {
   GstVideoInfo info_;  ///< As the caps say. The frame's own may be larger.
   GstVideoFrame frame_{};
   Gpu gpu_;  ///< Empty on the host.
+  std::vector<std::uint8_t> first_field_;
 };
 
 /// Where the result for a frame goes.

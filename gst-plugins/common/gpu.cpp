@@ -1,26 +1,53 @@
 #include "common/gpu.h"
 
+#include <dlfcn.h>
 #include <gst/cuda/gstcudabufferpool.h>
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
 #include "cellular/execution.h"
 
-#define CELLMAT_HAS_STREAMS GST_CHECK_VERSION(1, 24, 0)
-
 namespace cellmat {
 namespace {
 
 static_assert(Gpu::kMapFlag == GST_MAP_CUDA);
 
-bool load_driver() {
-  static const bool is_loaded = [] {
-    if (!gst_cuda_load_library()) return false;
-    gst_cuda_memory_init_once();
-    return true;
-  }();
-  return is_loaded;
+// GstCudaStream, which the headers of GStreamer 1.22 lack.
+struct Stream;
+
+// Its functions, which came with 1.24. They are looked up because a plugin that was built against
+// 1.22 is also loaded by later versions, whose elements leave work pending in their streams.
+struct StreamFunctions {
+  // Converts to any function, or to null.
+  struct Symbol {
+    template <class Function>
+    operator Function*() const {
+      return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+    }
+    const char* name;
+  };
+
+  Stream* (*make)(GstCudaContext*) = Symbol{"gst_cuda_stream_new"};
+  void (*unref)(Stream*) = Symbol{"gst_cuda_stream_unref"};
+  CUstream (*handle_of)(Stream*) = Symbol{"gst_cuda_stream_get_handle"};
+  Stream* (*of_config)(GstStructure*) = Symbol{"gst_buffer_pool_config_get_cuda_stream"};
+  void (*configure)(GstStructure*, Stream*) = Symbol{"gst_buffer_pool_config_set_cuda_stream"};
+  Stream* (*of_memory)(GstCudaMemory*) = Symbol{"gst_cuda_memory_get_stream"};
+  void (*wait_for_writer)(GstCudaMemory*) = Symbol{"gst_cuda_memory_sync"};
+};
+
+const StreamFunctions& streams() {
+  static const StreamFunctions functions;
+  return functions;
 }
+
+// Without them each element has finished with a buffer before it lets go, as the core does.
+bool has_streams() { return streams().make != nullptr; }
+
+struct DropStream {
+  void operator()(Stream* owned) const { streams().unref(owned); }
+};
+using OwnedStream = std::unique_ptr<Stream, DropStream>;
 
 // The one that has been set on the element, if it is on this device.
 Ref<GstCudaContext> given_context(GstElement* element, int device) {
@@ -74,28 +101,31 @@ GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
 struct Gpu::Share {
   Ref<GstCudaContext> context;
   int device;
-#if CELLMAT_HAS_STREAMS
-  struct Drop {
-    void operator()(GstCudaStream* owned) const { gst_cuda_stream_unref(owned); }
-  };
-  using Stream = std::unique_ptr<GstCudaStream, Drop>;
-  Stream stream{gst_cuda_stream_new(context.get())};
+  OwnedStream stream{has_streams() ? streams().make(context.get()) : nullptr};
 
   // A stream that has failed fails the next frame, which can say so.
-  void wait_for(GstCudaStream* busy) const {
+  void wait_for(Stream* busy) const {
     if (!gst_cuda_context_push(context.get())) return;
-    CuStreamSynchronize(gst_cuda_stream_get_handle(busy));
+    CuStreamSynchronize(streams().handle_of(busy));
     gst_cuda_context_pop(nullptr);
   }
-#endif
 };
 
 bool has_cuda_memory() { return true; }
 
+bool has_cuda_driver() {
+  static const bool is_loaded = [] {
+    if (!gst_cuda_load_library()) return false;
+    gst_cuda_memory_init_once();
+    return true;
+  }();
+  return is_loaded;
+}
+
 bool is_cuda_memory(GstBuffer* buffer) { return cuda_memory_of(buffer) != nullptr; }
 
 Gpu Gpu::find(GstElement* element, int device) {
-  if (!cellular::why_no_cuda(device).empty() || !load_driver()) return {};
+  if (!cellular::why_no_cuda(device).empty() || !has_cuda_driver()) return {};
   Ref<GstCudaContext> context = find_context(element, device);
   return context ? Gpu(std::make_shared<Share>(Share{std::move(context), device})) : Gpu();
 }
@@ -125,12 +155,10 @@ Ref<GstBufferPool> Gpu::new_pool() const {
   return adopt(gst_cuda_buffer_pool_new(share_->context.get()));
 }
 
-#if CELLMAT_HAS_STREAMS
-
 Gpu Gpu::joining(GstBufferPool* pool) const {
-  if (!owns(pool)) return *this;
+  if (!has_streams() || !owns(pool)) return *this;
   GstStructure* config = gst_buffer_pool_get_config(pool);
-  Share::Stream theirs(gst_buffer_pool_config_get_cuda_stream(config));
+  OwnedStream theirs(streams().of_config(config));
   gst_structure_free(config);
   if (!theirs || theirs == share_->stream) return *this;
   auto* context = static_cast<GstCudaContext*>(gst_object_ref(share_->context.get()));
@@ -138,18 +166,19 @@ Gpu Gpu::joining(GstBufferPool* pool) const {
 }
 
 void* Gpu::stream_handle() const {
-  return share_ ? gst_cuda_stream_get_handle(share_->stream.get()) : nullptr;
+  return share_ && share_->stream ? streams().handle_of(share_->stream.get()) : nullptr;
 }
 
 void Gpu::offer_stream(GstStructure* config) const {
-  if (Share::Stream(gst_buffer_pool_config_get_cuda_stream(config)) || !share_->stream) return;
-  gst_buffer_pool_config_set_cuda_stream(config, share_->stream.get());
+  if (!share_->stream || OwnedStream(streams().of_config(config))) return;
+  streams().configure(config, share_->stream.get());
 }
 
 // A memory's flags say whether it is still being written, but not whether it is being read.
 void Gpu::take_over(GstBuffer* buffer, GstMapFlags access) const {
+  if (!has_streams()) return;
   GstCudaMemory* memory = cuda_memory_of(buffer);
-  GstCudaStream* theirs = gst_cuda_memory_get_stream(memory);
+  Stream* theirs = streams().of_memory(memory);
   // An upload reads the memory's host side, which its pool may give out again at any time.
   if (GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD)) {
     GstMapInfo map;
@@ -159,24 +188,12 @@ void Gpu::take_over(GstBuffer* buffer, GstMapFlags access) const {
     return share_->wait_for(theirs);
   }
   if (theirs == share_->stream.get()) return;
-  access == GST_MAP_READ ? gst_cuda_memory_sync(memory) : share_->wait_for(theirs);
+  access == GST_MAP_READ ? streams().wait_for_writer(memory) : share_->wait_for(theirs);
 }
 
 void Gpu::hand_back(GstBuffer* buffer) const noexcept {
-  if (gst_cuda_memory_get_stream(cuda_memory_of(buffer)) == share_->stream.get()) return;
+  if (!has_streams() || streams().of_memory(cuda_memory_of(buffer)) == share_->stream.get()) return;
   share_->wait_for(share_->stream.get());
 }
-
-#else  // Each element has finished with a buffer before it lets go, as the core does.
-
-// NOLINTBEGIN(readability-convert-member-functions-to-static)
-Gpu Gpu::joining(GstBufferPool* /*pool*/) const { return *this; }
-void* Gpu::stream_handle() const { return nullptr; }
-void Gpu::offer_stream(GstStructure* /*config*/) const {}
-void Gpu::take_over(GstBuffer* /*buffer*/, GstMapFlags /*access*/) const {}
-void Gpu::hand_back(GstBuffer* /*buffer*/) const noexcept {}
-// NOLINTEND(readability-convert-member-functions-to-static)
-
-#endif
 
 }  // namespace cellmat

@@ -14,8 +14,11 @@ inline constexpr const char* kCudaMemory = "memory:CUDAMemory";
 
 /// Whether this build takes and gives that memory.
 bool has_cuda_memory();
+/// Whether GStreamer finds NVIDIA's driver, without which no element can have that memory.
+bool has_cuda_driver();
 
-/// A context, and from GStreamer 1.24 on a stream in it; or neither. Copies share them.
+/// A context, and a stream in it if the GStreamer that runs is 1.24 or later; or neither. Copies
+/// share them.
 class Gpu {
  public:
   Gpu() = default;

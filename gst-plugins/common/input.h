@@ -27,7 +27,9 @@ struct Arrival {
 
   /// GstAggregator turns a GAP event into an empty buffer.
   bool is_gap() const;
-  Frame map(GpuSharing& sharing) const { return {buffer.get(), info, GST_MAP_READ, &sharing}; }
+  Frame map(GpuSharing& sharing) const {
+    return {buffer.get(), info, GST_MAP_READ, &sharing, Fields::first};
+  }
 };
 
 class Input {

@@ -1,14 +1,18 @@
 #include "common/metas.h"
 
+#include <gst/base/gstbasetransform.h>
 #include <gst/cellmat/meta.h>
 #include <gst/video/video.h>
 
 #include <string_view>
 
 #include "common/frames.h"
+#include "common/neighbours.h"
 
 namespace cellmat {
 namespace {
+
+constexpr const char* kResults[] = {CELLMAT_LABELS_META, CELLMAT_DISPARITY_META, CELLMAT_FLOW_META};
 
 // A result describes pixels, so it follows them only as long as they stay where they are.
 bool keeps_pixels_in_place(GQuark transform, gconstpointer how) {
@@ -44,6 +48,19 @@ gboolean transform_result(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*
   return TRUE;
 }
 
+GstPadProbeReturn drop_results(GstPad* cropped, GstPadProbeInfo* info, gpointer /*data*/) {
+  if (gst_base_transform_is_passthrough(GST_BASE_TRANSFORM(GST_PAD_PARENT(cropped)))) {
+    return GST_PAD_PROBE_OK;
+  }
+  for (const char* name : kResults) {
+    if (!gst_buffer_get_custom_meta(GST_PAD_PROBE_INFO_BUFFER(info), name)) continue;
+    GstBuffer* frame = gst_buffer_make_writable(GST_PAD_PROBE_INFO_BUFFER(info));
+    gst_buffer_remove_meta(frame, &gst_buffer_get_custom_meta(frame, name)->meta);
+    GST_PAD_PROBE_INFO_DATA(info) = frame;
+  }
+  return GST_PAD_PROBE_OK;
+}
+
 bool tag_holds(std::string_view tag, Likeness likeness) {
   if (tag == GST_META_TAG_VIDEO_STR) return true;
   if (tag == GST_META_TAG_VIDEO_SIZE_STR || tag == GST_META_TAG_VIDEO_ORIENTATION_STR) {
@@ -57,7 +74,7 @@ bool tag_holds(std::string_view tag, Likeness likeness) {
 void register_metas() {
   const gchar* tags[] = {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
                          GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr};
-  for (const char* name : {CELLMAT_LABELS_META, CELLMAT_DISPARITY_META, CELLMAT_FLOW_META}) {
+  for (const char* name : kResults) {
     gst_meta_register_custom(name, tags, transform_result, nullptr, nullptr);
   }
 }
@@ -72,6 +89,19 @@ void detail::attach_meta(const MetaLayout& layout, BytePool& pool, GstBuffer* fr
                     "height", G_TYPE_INT, height, "stride", G_TYPE_INT, stride, "type",
                     G_TYPE_STRING, layout.type, "channels", G_TYPE_INT, layout.channels, "pts",
                     G_TYPE_UINT64, GST_BUFFER_PTS(frame), nullptr);
+}
+
+void drop_results_when_cropped(GstPad* source) {
+  walk_from(source, [](GstPad* sink) {
+    const Ref<GstElement> element = adopt(gst_pad_get_parent_element(sink));
+    if (!element || !belongs_to(sink, "videocrop")) return true;
+    GstPad* cropped = GST_BASE_TRANSFORM_SRC_PAD(element.get());
+    const bool is_new = g_object_replace_data(G_OBJECT(cropped), "cellmat-watched", nullptr,
+                                              cropped, nullptr, nullptr);
+    if (is_new)
+      gst_pad_add_probe(cropped, GST_PAD_PROBE_TYPE_BUFFER, drop_results, nullptr, nullptr);
+    return true;
+  });
 }
 
 bool carries_over(const GstMeta* meta, Likeness likeness) {

@@ -54,6 +54,10 @@ class MetaWriter {
   BytePool pool_;
 };
 
+/// Sees to it that each videocrop downstream of `source` drops the results. One that crops in place
+/// only notes the rectangle on the buffer, and consults none of its metas.
+void drop_results_when_cropped(GstPad* source);
+
 /// What an output has in common with the frame that it is made from.
 enum class Likeness { time, size, format };
 

@@ -4,6 +4,7 @@
 namespace cellmat {
 
 bool has_cuda_memory() { return false; }
+bool has_cuda_driver() { return false; }
 bool is_cuda_memory(GstBuffer* /*buffer*/) { return false; }
 
 Gpu Gpu::find(GstElement* /*element*/, int /*device*/) { return {}; }

@@ -2,10 +2,14 @@
 
 #include <utility>
 
+#include "common/memory_offer.h"
 #include "common/pool.h"
 
 namespace cellmat {
 namespace {
+
+constexpr int kFieldFlags = GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF |
+                            GST_VIDEO_BUFFER_FLAG_RFF | GST_VIDEO_BUFFER_FLAG_ONEFIELD;
 
 Transform& self_of(GstBaseTransform* base) { return Element::of<Transform>(base); }
 
@@ -111,9 +115,8 @@ struct TransformFunctions {
     if (!answer()) return FALSE;
     self.qos().observe(query);
     if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) self.latency_.add_to(query);
-    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK &&
-        self.active_backend() == cellular::Backend::cuda) {
-      put_cuda_memory_first(query);
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK) {
+      choose_offered_memory(base->sinkpad, query, self.active_backend());
     }
     return TRUE;
   }
@@ -152,10 +155,8 @@ struct TransformFunctions {
 
   // Only `generate` calls this, but a class that lacks it is taken to work in place.
   static GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* output) {
-    return self_of(base).guard(GST_FLOW_ERROR, [&] {
-      self_of(base).transform(input, output);
-      return GST_FLOW_OK;
-    });
+    return self_of(base).guard(GST_FLOW_ERROR,
+                               [&] { return self_of(base).transform(input, output); });
   }
 };
 
@@ -228,6 +229,7 @@ GstFlowReturn Transform::generate(Ref<GstBuffer> input, Ref<GstBuffer>& output) 
 
   const auto fill = GST_BASE_TRANSFORM_GET_CLASS(base())->transform;
   if (output_ == Output::meta) {
+    drop_results_when_cropped(base()->srcpad);
     output = writable(std::move(input));
     return fill(base(), output.get(), output.get());
   }
@@ -246,10 +248,15 @@ GstFlowReturn Transform::next_output(Ref<GstBuffer>& output) {
   return flow;
 }
 
-void Transform::transform(GstBuffer* input, GstBuffer* output) {
+GstFlowReturn Transform::transform(GstBuffer* input, GstBuffer* output) {
   const bool follows = std::exchange(follows_, true);
-  measure(input, [&] {
-    process(Frame(input, input_info_, GST_MAP_READ, &sharing()), follows,
+  // Only an output in the input's own format has a place for both fields.
+  const Fields fields = likeness() == Likeness::format ? Fields::both : Fields::first;
+  if (fields == Fields::first && output_ != Output::meta) {
+    GST_BUFFER_FLAG_UNSET(output, kFieldFlags);
+  }
+  return measure(input, [&] {
+    process(Frame(input, input_info_, GST_MAP_READ, &sharing(), fields), follows,
             {output_, output, output_format_, sharing()});
   });
 }

@@ -59,7 +59,7 @@ class Transform : public Element {
   void set_caps(const GstCaps* input, const GstCaps* output);
   GstFlowReturn generate(Ref<GstBuffer> input, Ref<GstBuffer>& output);
   GstFlowReturn next_output(Ref<GstBuffer>& output);
-  void transform(GstBuffer* input, GstBuffer* output);
+  GstFlowReturn transform(GstBuffer* input, GstBuffer* output);
 
   GstVideoInfo input_info_{};
   BufferFormat output_format_;

@@ -47,6 +47,21 @@ SimulatedGpu::Counts counts_of(const std::string& launch_line) {
   return simulated_gpu().counts;
 }
 
+guint running_minor_version() {
+  std::array<guint, 4> version{};
+  gst_version(&version[0], &version[1], &version[2], &version[3]);
+  return version[1];
+}
+
+// What NVIDIA's decoder would find, before the element `e`.
+bool offers_cuda_memory(const std::string& launch_line) {
+  Pipeline pipeline(launch_line);
+  EXPECT_TRUE(pipeline.go_to(GST_STATE_PAUSED)) << pipeline.error();
+  const Ref<GstElement> element = pipeline.element("e");
+  const Ref<GstCaps> caps = adopt(gst_pad_query_caps(GST_PAD(element->sinkpads->data), nullptr));
+  return text_of(caps.get()).find("memory:CUDAMemory") != std::string::npos;
+}
+
 class CudaMemory : public ::testing::Test {
  protected:
   void TearDown() override {
@@ -90,8 +105,9 @@ TEST_P(EveryElementOnTheGpu, GivesWhatTheCpuDoesInEitherMemory) {
 // Both runs upload each frame once, and both download what superpixels merge on the host.
 TEST_P(EveryElementOnTheGpu, TakesNoFrameThroughTheHost) {
   const std::string sink = " ! fakesink ";
-  const auto on_host = counts_of(line(element(), "RGBA", "", sink));
-  const auto on_gpu = counts_of(line(element(), "RGBA", " ! cudaupload", sink));
+  const std::string untried = element() + " backend=cuda";
+  const auto on_host = counts_of(line(untried, "RGBA", "", sink));
+  const auto on_gpu = counts_of(line(untried, "RGBA", " ! cudaupload", sink));
   EXPECT_EQ(on_gpu.uploaded_bytes, on_host.uploaded_bytes);
   EXPECT_EQ(on_gpu.downloaded_bytes, on_host.downloaded_bytes - kFrames * kRgbaBytes);
   EXPECT_EQ(on_host.pageable_copies, 0);
@@ -107,6 +123,41 @@ TEST_P(EveryElementOnTheGpu, SaysWhyItCannotUseCuda) {
   EXPECT_THAT(error(""), HasSubstr("out of memory"));
   with_simulated_gpu([](SimulatedGpu& gpu) { gpu.driver_version = 11040; });
   EXPECT_THAT(error(""), HasSubstr("the NVIDIA driver is too old"));
+}
+
+TEST_P(EveryElementOnTheGpu, OffersCudaMemoryOnlyIfItWorksThere) {
+  const auto offers = [](const std::string& properties) {
+    return offers_cuda_memory(line(element() + properties, "NV12", "", " ! fakesink "));
+  };
+  EXPECT_FALSE(offers(" backend=cpu"));
+  EXPECT_FALSE(offers(" cuda-device-id=2"));
+  EXPECT_TRUE(offers(""));
+  with_simulated_gpu([](SimulatedGpu& gpu) { gpu.loads_kernels = false; });
+  EXPECT_FALSE(offers(" cuda-device-id=1"));
+}
+
+// The source's caps have the fields that a parser gives a decoder.
+TEST_P(EveryElementOnTheGpu, OffersNoCudaMemoryForAStreamThatMayNeedConverting) {
+  const auto offers = [](const std::string& stream) {
+    return offers_cuda_memory(
+        line(element(), "NV12," + stream, " ! deinterlace ! videoconvert", " ! fakesink "));
+  };
+  EXPECT_TRUE(offers("interlace-mode=progressive,chroma-format=4:2:0,bit-depth-luma=(uint)10"));
+  for (const char* stream :
+       {"interlace-mode=interleaved", "chroma-format=4:4:4", "bit-depth-luma=(uint)12"}) {
+    EXPECT_FALSE(offers(stream)) << stream;
+  }
+}
+
+TEST_F(CudaMemory, WhatOnlyTheHostCanPrepareGoesThroughIt) {
+  for (const auto& [format, element] :
+       {std::pair{"NV12", "dlsstereo packing=side-by-side num-disparities=8 output=raw"},
+        std::pair{"NV12,interlace-mode=interleaved", "spasm output=raw"}}) {
+    const std::string rest = std::string(" ! ") + element + " speed-preset=fast";
+    EXPECT_TRUE(frames_of(source(format) + " ! cudaupload" + kOnTheGpu + rest + kSink) ==
+                frames_of(source(format) + rest + " backend=cpu" + kSink))
+        << element;
+  }
 }
 
 TEST_F(CudaMemory, AChainSharesOneContext) {
@@ -156,11 +207,11 @@ TEST_F(CudaMemory, ElementsThatShareAStreamDoNotWaitForEachOther) {
   const auto waits = [](int filters, int frames) {
     std::string launch_line = "videotestsrc num-buffers=" + std::to_string(frames) +
                               " ! video/x-raw,width=38,height=26,format=RGBA ! cudaupload";
-    for (int i = 0; i < filters; ++i) launch_line += " ! stackfilter filter=median3x3";
+    for (int i = 0; i < filters; ++i) launch_line += " ! stackfilter filter=median3x3 backend=cuda";
     return counts_of(launch_line + " ! cudadownload ! video/x-raw ! fakesink").waits;
   };
   const auto waits_for_a_frame = [&](int filters) { return waits(filters, 5) - waits(filters, 4); };
-  EXPECT_EQ(waits_for_a_frame(3) - waits_for_a_frame(1), GST_CHECK_VERSION(1, 24, 0) ? 0 : 2);
+  EXPECT_EQ(waits_for_a_frame(3) - waits_for_a_frame(1), running_minor_version() >= 24 ? 0 : 2);
 }
 
 TEST_F(CudaMemory, RawOutputAndMetasComeFromFramesOnTheGpu) {
@@ -170,7 +221,8 @@ TEST_F(CudaMemory, RawOutputAndMetasComeFromFramesOnTheGpu) {
         << element;
   }
   const auto counts =
-      counts_of(source("RGBA") + " ! cudaupload ! dlsflow output=meta" + kOnTheGpu + " ! fakesink");
+      counts_of(source("RGBA") + " ! cudaupload ! dlsflow output=meta backend=cuda" + kOnTheGpu +
+                " ! fakesink");
   EXPECT_EQ(counts.downloaded_bytes, kFrames * 38 * 26 * 2 * sizeof(float));
 }
 

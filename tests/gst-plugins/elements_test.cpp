@@ -119,16 +119,6 @@ TEST_P(EveryElement, NamesAnUnsupportedFormat) {
                                      is_kind(GST_STREAM_ERROR_FORMAT)));
 }
 
-TEST(Analysis, RefusesInterlacedVideoAndSaysWhatToDo) {
-  for (const char* element : {"spasm", "dlsstereo", "dlsflow"}) {
-    Harness harness(element);
-    EXPECT_EQ(harness.main.push(noise_in("I420").labelled(",interlace-mode=interleaved"), 0),
-              GST_FLOW_NOT_NEGOTIATED);
-    EXPECT_THAT(harness.error(),
-                AllOf(HasSubstr("put deinterlace before it"), is_kind(GST_STREAM_ERROR_FORMAT)));
-  }
-}
-
 TEST_P(EveryElement, RefusesABufferThatDoesNotMatchItsCaps) {
   const auto error_for = [&](const Video& video) {
     Harness harness(GetParam());

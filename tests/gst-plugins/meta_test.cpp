@@ -134,6 +134,28 @@ TEST_F(Meta, IsDroppedByWhatMovesThePixels) {
   }
 }
 
+// fakevideosink takes a crop meta, as video sinks do.
+TEST_F(Meta, IsDroppedByACropInPlace) {
+  const auto results_after = [](const std::string& element, const std::string& crop) {
+    Pipeline pipeline("videotestsrc num-buffers=1 ! video/x-raw,width=64,height=64 ! " + element +
+                      " output=meta ! queue ! ( " + crop +
+                      " ) ! fakevideosink name=sink enable-last-sample=1");
+    EXPECT_EQ(pipeline.run(), "");
+    GstSample* last = nullptr;
+    g_object_get(pipeline.element("sink").get(), "last-sample", &last, nullptr);
+    const Ref<GstSample> sample = adopt(last);
+    GstBuffer* frame = gst_sample_get_buffer(last);
+    EXPECT_EQ(gst_buffer_get_video_crop_meta(frame) != nullptr, crop != "videocrop") << crop;
+    return results_on(
+        {adopt(gst_caps_ref(gst_sample_get_caps(last))), adopt(gst_buffer_ref(frame))});
+  };
+  for (const char* element : {"spasm", "dlsflow", "dlsstereo packing=top-bottom"}) {
+    EXPECT_EQ(results_after(element, "videocrop left=4"), 0) << element;
+    EXPECT_EQ(results_after(element, "aspectratiocrop aspect-ratio=2/1"), 0) << element;
+    EXPECT_EQ(results_after(element, "videocrop"), 1) << element;
+  }
+}
+
 TEST_F(Meta, IsReplacedByALaterResultOfItsKind) {
   const Video result = chained("spasm output=meta num-superpixels=4");
   EXPECT_EQ(gst_buffer_get_n_meta(result.buffer(), gst_meta_get_info(CELLMAT_LABELS_META)->api), 1);
