@@ -76,10 +76,7 @@ void Element::set_active_backend(cellular::Backend backend) {
 // Both make the source pad flush before they wait for the streaming thread. It also does while the
 // element starts.
 bool Element::should_stop() const {
-  GST_OBJECT_LOCK(source_);
-  const bool is_flushing = GST_PAD_IS_FLUSHING(source_);
-  GST_OBJECT_UNLOCK(source_);
-  return is_flushing && is_at_work_;
+  return is_at_work_ && (g_atomic_int_get(&GST_OBJECT_FLAGS(source_)) & GST_PAD_FLAG_FLUSHING) != 0;
 }
 
 void Element::renegotiate() const {
