@@ -207,7 +207,8 @@ void Aggregator::consume_main(const Arrival& main) {
 GstFlowReturn Aggregator::produce(Arrival main, const Work& work) {
   GstBuffer* input = main.buffer.get();
   if (drop_if_late(stream_.main.segment(), input)) {
-    skip_main(main);
+    // A sink would wait until a gap is due, and make the next live frame late too.
+    qos().is_live() ? consume_main(main) : skip_main(main);
     return GST_FLOW_OK;
   }
   gst_aggregator_selected_samples(base(), GST_BUFFER_PTS(input), GST_BUFFER_DTS(input),

@@ -63,7 +63,7 @@ bool Aggregator::source_event(Ref<GstEvent> event) {
     case GST_EVENT_SEEK:
       return seeker_.seek({GST_PAD(main_pad_), GST_PAD(side.get())}, std::move(event));
     case GST_EVENT_QOS:
-      qos().observe(event.get());
+      event = qos().observe(std::move(event));
       // Two branches that dropped frames on their own would leave few pairs.
       if (side && side_role_ == SideRole::equal) return true;
       break;

@@ -163,7 +163,10 @@ bool Element::is_break(const GstSegment& segment, const GstBuffer* frame) {
 bool Element::drop_if_late(const GstSegment& segment, const GstBuffer* frame) {
   const GstClockTime time = running_time_of(segment, GST_BUFFER_PTS(frame));
   const std::optional<Qos::Lateness> lateness = qos_.lateness(time);
-  if (!drops_late_frames || !lateness) return false;
+  if (!drops_late_frames || !lateness) {
+    qos_.note_taken(time, GST_BUFFER_DURATION(frame));
+    return false;
+  }
   GST_CAT_DEBUG_OBJECT(category_, element_, "dropping the late frame at %" GST_TIME_FORMAT,
                        GST_TIME_ARGS(GST_BUFFER_PTS(frame)));
   stats_.update([](Stats& stats) { ++stats.dropped; });
@@ -192,7 +195,9 @@ GstFlowReturn Element::measure(const GstBuffer* frame, const std::function<void(
   GST_CAT_LOG_OBJECT(category_, element_, "the frame at %" GST_TIME_FORMAT " took %.2f ms",
                      GST_TIME_ARGS(GST_BUFFER_PTS(frame)), static_cast<double>(time) / GST_MSECOND);
   stats_.update([&](Stats& stats) { stats.add_frame(time); });
-  qos_.note_work(time);
+  if (qos_.note_work(time)) {
+    gst_element_post_message(element_, gst_message_new_latency(GST_OBJECT(element_)));
+  }
   return GST_FLOW_OK;
 }
 

@@ -21,12 +21,11 @@ void Latency::update(GstElement* element, int frames, const GstVideoInfo& info,
   }
 }
 
-void Latency::add_to(GstQuery* query) const {
+void add_latency(GstQuery* query, GstClockTime time) {
   gboolean is_live = FALSE;
   GstClockTime least = 0;
   GstClockTime most = 0;
   gst_query_parse_latency(query, &is_live, &least, &most);
-  const GstClockTime time = time_;
   gst_query_set_latency(query, is_live, least + time,
                         GST_CLOCK_TIME_IS_VALID(most) ? most + time : most);
 }

@@ -9,6 +9,9 @@ namespace cellmat {
 /// For a stream that has neither a frame rate nor durations.
 inline constexpr GstClockTime kAssumedFrameTime = GST_SECOND / 25;
 
+/// To a latency query that upstream has answered.
+void add_latency(GstQuery* query, GstClockTime time);
+
 /// The time that an element adds by holding frames back.
 class Latency {
  public:
@@ -17,7 +20,7 @@ class Latency {
               GstClockTime buffer_duration = GST_CLOCK_TIME_NONE);
 
   /// Called on any thread, with a latency query that upstream has answered.
-  void add_to(GstQuery* query) const;
+  void add_to(GstQuery* query) const { add_latency(query, time_); }
 
   void reset();
 

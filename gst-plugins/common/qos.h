@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "common/locked.h"
+#include "common/ref.h"
 
 namespace cellmat {
 
@@ -17,14 +18,21 @@ class Qos {
     double proportion;
   };
 
-  /// On any thread, with each upstream event.
-  void observe(GstEvent* event);
-  /// On any thread, with each query that upstream has answered.
+  /// On any thread, with each upstream event. Returns the one to pass on.
+  Ref<GstEvent> observe(Ref<GstEvent> event);
+  /// On any thread, with each query that upstream has answered. It adds the allowance to a
+  /// latency.
   void observe(GstQuery* query);
+
+  bool is_live() const { return is_live_; }
 
   // The rest is for the streaming thread. Times are running times.
 
-  void note_work(GstClockTime duration);
+  /// Returns whether the allowance has changed, so that the pipeline must work out its latency
+  /// again. That is the time for a frame's work, once a live pipeline has proved too short of it.
+  bool note_work(GstClockTime duration);
+  /// For a frame that is not dropped.
+  void note_taken(GstClockTime time, GstClockTime duration);
 
   /// Empty if a frame can still reach the sink in time.
   std::optional<Lateness> lateness(GstClockTime time) const;
@@ -41,12 +49,21 @@ class Qos {
     GstClockTime earliest = GST_CLOCK_TIME_NONE;
     double proportion = 1;
     bool was_late = false;
+    /// A live frame that comes before this cannot get through the elements from here on in time.
+    GstClockTime earliest_to_start = 0;
   };
+
+  /// What a live frame is taken to need, as far as the latency allows for it.
+  GstClockTime planned_work() const;
 
   Locked<Report> report_;
   std::atomic<bool> is_live_ = false;
+  std::atomic<GstClockTime> allowance_ = 0;
+  std::atomic<GstClockTime> granted_ = 0;  ///< The allowance that the pipeline has heard of.
+  std::atomic<GstClockTime> frame_time_ = 0;
+  GstClockTime busy_until_ = 0;
   GstClockTime last_work_ = 0;
-  GstClockTime expected_work_ = 0;
+  std::atomic<GstClockTime> expected_work_ = 0;
 };
 
 }  // namespace cellmat

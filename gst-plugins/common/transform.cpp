@@ -102,8 +102,7 @@ struct TransformFunctions {
   }
 
   static gboolean src_event(GstBaseTransform* base, GstEvent* event) {
-    self_of(base).qos().observe(event);
-    return parent_class().src_event(base, event);
+    return parent_class().src_event(base, self_of(base).qos().observe(adopt(event)).release());
   }
 
   static gboolean query(GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {

@@ -76,6 +76,35 @@ TEST(Qos, ExplainsNoDiscontinuityWithoutAMissingFrame) {
   EXPECT_NE(field_of(harness.pull().meta(CELLMAT_FLOW_META), "reference-pts"), "0");
 }
 
+// A harness is live. The reference preset takes far longer than a sink tolerates.
+TEST(Qos, ALivePipelineThatIsLateGetsTheLatencyForTheWork) {
+  const Video frame(shifted_scene(3, {96, 64}).first);
+  for (const std::string element : {"spasm", "dlsflow"}) {
+    Harness harness(element + " speed-preset=reference");
+    for (int i = 0; i < 2; ++i) harness.process(frame);
+    EXPECT_EQ(gst_harness_query_latency(harness.main.harness), 0) << element;
+    report_late(harness, 1);
+    const GstClockTime last_time = statistic(harness.element(), "last-time");
+    harness.process(frame);
+    const GstClockTime work = std::min(last_time, statistic(harness.element(), "last-time"));
+    EXPECT_TRUE(harness.message(GST_MESSAGE_LATENCY)) << element;
+    EXPECT_EQ(gst_harness_query_latency(harness.main.harness), work * 3 / 2) << element;
+
+    // The sink has just shown a frame, so one that follows it closely would come too late.
+    gst_harness_push_upstream_event(harness.main.harness,
+                                    gst_event_new_qos(GST_QOS_TYPE_OVERFLOW, 1, -1, GST_SECOND));
+    // So would one that closely follows a frame that the sink has not reported on.
+    for (const int halves : {1, 4, 5, 18}) {
+      harness.main.push(frame, GST_SECOND + halves * work / 2);
+    }
+    EXPECT_EQ(time_of(harness.pull()), GST_SECOND + 2 * work) << element;
+    EXPECT_EQ(time_of(harness.pull()), GST_SECOND + 9 * work) << element;
+    while (const Ref<GstEvent> event = adopt(gst_harness_try_pull_event(harness.main.harness))) {
+      EXPECT_NE(GST_EVENT_TYPE(event.get()), GST_EVENT_GAP) << element;
+    }
+  }
+}
+
 TEST(Qos, GoesUpstreamUnlessThatWouldBreakPairs) {
   const auto goes_upstream = [](const char* description) {
     Harness harness(description);
