@@ -150,8 +150,8 @@ TEST(Objects, ATemporalFilterStartsAfreshAfterBeingStopped) {
 }
 
 TEST(Objects, ATourStopsAmongItsKicks) {
-  std::vector<City> cities;
-  for (int i = 0; i < 20; ++i) cities.push_back({i * 7.0, i * i % 13 * 9.0});
+  std::vector<City> cities(20);
+  for (int i = 0; i < 20; ++i) cities[i] = {i * 7.0, i * i % 13 * 9.0};
   TourOptions options{.effort = TourEffort::of(Preset::fast)};
   options.effort.kicks = 0;
   int questions_left = 0;

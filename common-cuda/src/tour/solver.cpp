@@ -97,9 +97,10 @@ std::vector<int> TourSolver::solve(std::span<const City> cities) {
   const Atlas atlas(workspace, cities, options);
   std::vector<int> places = order_by_ring(workspace, atlas, options);
   // Every order of three places is the same tour.
-  if (options.effort.neighbours > 0 && places.size() > 3)
+  if (options.effort.neighbours > 0 && places.size() > 3) {
     places =
         improve(workspace, atlas, cities, options, std::move(places), state.execution.should_stop);
+  }
 
   std::vector<int> order;
   order.reserve(cities.size());
