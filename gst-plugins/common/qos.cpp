@@ -25,10 +25,11 @@ Ref<GstEvent> Qos::observe(Ref<GstEvent> event) {
   guint64 work = 0;
   gst_structure_get_uint64(gst_event_get_structure(event.get()), kWorkField, &work);
   work += planned_work();
+  // Twice, as other elements' work may make the next frame as late again.
+  const GstClockTimeDiff delay = 2 * std::max<GstClockTimeDiff>(jitter, 0);
   report_.update([&](Report& report) {
     report = {GST_CLOCK_TIME_IS_VALID(time) ? time + jitter : time, proportion,
-              jitter > 0 && type != GST_QOS_TYPE_THROTTLE,
-              work > 0 ? time + std::max<GstClockTimeDiff>(jitter, 0) + work : 0};
+              jitter > 0 && type != GST_QOS_TYPE_THROTTLE, work > 0 ? time + delay + work : 0};
   });
   if (work == 0) return event;
   event.reset(gst_event_make_writable(event.release()));
