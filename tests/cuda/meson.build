@@ -27,7 +27,7 @@ test('CUDA executor on the simulated GPU',
                 'trial_test.cpp',
                 dependencies: [open_core, on_simulated_gpu, gtest, gmock],
                 override_options: test_options),
-     timeout: 900, suite: ['cuda', 'address'])
+     args: '--gtest_filter=-' + ':'.join(forking), timeout: 900, suite: ['cuda', 'address'])
 
 test('no kernel spills', files('resources.sh'), args: meson.project_build_root() / 'common-cuda',
      depends: cuda_kernel_objects, suite: 'cuda')
