@@ -104,7 +104,7 @@ TEST(StackDenoiser, MediansEqualSorting) {
 TEST(StackDenoiser, IsRightAtEverySmallSizeAndOnSlivers) {
   const StackFilter filter({.stages = {random_stage(StackWindow::named("round21"), {}, 200, 1),
                                        random_stage(StackWindow::named("3x5"), {}, 3, 2),
-                                       stages_of(StackFilter::built_in()).front()}});
+                                       stages_of(StackFilter::built_in("impulse")).front()}});
   StackDenoiser denoiser(filter);
   std::vector<Size> sizes{{1, 4000}, {4000, 1}};
   for (int i = 0; i < 67 * 4; ++i) sizes.push_back({1 + i / 4, 1 + i % 4});
@@ -199,7 +199,7 @@ TEST(StackDenoiser, LeavesConstantImagesAloneWithEveryBuiltInFilter) {
 }
 
 TEST(StackDenoiser, NamesWhatIsWrongAndStaysUsable) {
-  StackDenoiser denoiser;
+  StackDenoiser denoiser(StackFilter::built_in("impulse"));
   Pixels<uint16_t> image(4, 3, 1, 7);
   Pixels<uint16_t> other(3, 4);
   const View<uint16_t> view = image.view();

@@ -80,7 +80,8 @@ TEST_F(Shards, WithOtherSettingsAreRefusedAndChangeNothing) {
   expect_refused(observed(pair, {}, "5x1"), "window 5x1, but the training has window 3x3");
   expect_refused(observed(pair, {.loss = StackLoss::mae}), "loss mae");
   expect_refused(observed(pair, {.gate = StackGate{}}), "gate none");
-  expect_refused(observed(pair, {.after = StackFilter::built_in()}), "after the same filter");
+  expect_refused(observed(pair, {.after = StackFilter::built_in("impulse")}),
+                 "after the same filter");
   StackTrainer deep;
   const Pixels<uint16_t> image(4, 4);
   deep.add(image.view(), image.view());

@@ -1,5 +1,6 @@
 #include "cellular/stack_training.h"
 #include "stack/filters.h"
+#include "stack/pictures.h"
 #include "stack/training/iteration.h"
 #include "stack/training/observe.h"
 #include "stack/training/pairs.h"
@@ -16,7 +17,7 @@ const StackFilter& large_filter() {
 }
 
 StackFilter small_filter() {
-  return StackFilter({.stages = {StackFilter::built_in().definition().stages.front()}});
+  return StackFilter({.stages = {StackFilter::built_in("impulse").definition().stages.front()}});
 }
 
 StackFilter salt_pepper() { return StackFilter::built_in("salt-pepper"); }
@@ -40,6 +41,18 @@ Scenario::Step in_place(Rig& rig, Size size) {
     denoiser->apply(input, output);
     denoiser->apply(output, output);
   };
+}
+
+template <class T>
+Scenario choosing(const char* name, bool is_mosaic, double scale, double offset, bool timed) {
+  const auto prepare = [=](Rig& rig, Size size) -> Scenario::Step {
+    const Grey clean = is_mosaic ? through_colour_filters(photograph(size)) : photograph(size);
+    const auto input = rig.input(rescaled<T>(with_noise(clean, "impulse:0.08"), scale, offset));
+    const View<T> output = rig.output<T>(size);
+    const auto denoiser = std::make_shared<StackDenoiser>(StackFilter::built_in(), rig.execution());
+    return [=] { denoiser->push(input, output); };
+  };
+  return {name, prepare, timed};
 }
 
 // An odd width ends on half a pair.
@@ -99,8 +112,8 @@ Scenario observing(const char* name, const char* window) {
 Scenario::Step training(Rig& rig, Size size) {
   const auto trainer = std::make_shared<StackTrainer>(
       StackWindow::named("3x2"), StackTrainingOptions{.gate = StackGate{}}, rig.execution());
-  trainer->add(rig.input(hard_image<uint8_t>(size, 1, 1)),
-               rig.input(hard_image<uint8_t>(size, 1, 2)));
+  trainer->add(rig.input(rescaled<uint16_t>(hard_image<uint8_t>(size, 1, 1), 4, 29300)),
+               rig.input(rescaled<uint16_t>(hard_image<uint8_t>(size, 1, 2), 4, 29300)));
   return [trainer, &executor = rig.executor(), output = rig.output<uint64_t>({1, 1})] {
     deliver(executor, output, trainer->train().bytes());
   };
@@ -129,6 +142,9 @@ const bool kAdded = add_scenarios({
     filtering<uint8_t>("stack_stages_rgbx", salt_pepper, {.channels = 4, .filtered = 0b0111},
                        false),
     filtering<uint16_t>("stack_deep_chroma", small_filter, {.channels = 2}, false),
+    choosing<uint8_t>("stack_auto", false, 1, 0, true),
+    choosing<uint16_t>("stack_deep_auto_mosaic", true, 4, 29300, false),
+    choosing<float>("stack_deep_auto_floats", false, 0.01, -1, false),
     {"stack_in_place", in_place},
     {"stack_packed_pairs", packed_pairs},
     {"stack_across_frames", across_frames},

@@ -22,7 +22,7 @@ inline constexpr int kMaxStackReach = 12;    ///< The largest magnitude of a sam
 inline constexpr int kMaxStackStages = 8;
 inline constexpr int kMaxStackChannels = 4;
 inline constexpr int kMaxStackStreams = 8;
-inline constexpr const char* kDefaultStackFilter = "impulse";
+inline constexpr const char* kDefaultStackFilter = "auto";
 
 /// Where a window takes a sample, from the pixel that is being filtered.
 struct StackSample {
@@ -100,15 +100,19 @@ struct CELLULAR_API StackFileInfo {
 
 struct StackDefinition;
 
-/// One or more stages, each a window, a monotone Boolean function of it, and a gate. It is
-/// immutable, cheap to copy and safe to share between threads.
+/// One or more stages, each a window, a monotone Boolean function of it, and a gate; or "auto",
+/// which has no stages of its own. It is immutable, cheap to copy and safe to share between
+/// threads.
 class CELLULAR_API StackFilter {
  public:
   /// Keys and values that say how a filter was made. They have no effect on what it does.
   using Record = std::vector<std::pair<std::string, std::string>>;
 
-  /// "impulse", "salt-pepper", "median3x3" and "median5x5".
+  /// "impulse", "salt-pepper", "median3x3", "median5x5" and "auto". With the last, a denoiser
+  /// measures each image's impulses, and chooses a trained filter for them, or none.
   static const std::vector<std::string>& built_in_names();
+  /// The filters that "auto" chooses from. `built_in` takes these names too.
+  static std::vector<std::string> automatic_choices();
   static StackFilter built_in(std::string_view name = kDefaultStackFilter);
 
   /// Throws FileError if the file is missing, damaged, or from a newer version.
@@ -124,6 +128,7 @@ class CELLULAR_API StackFilter {
   explicit StackFilter(StackDefinition definition);
   const StackDefinition& definition() const { return *definition_; }
 
+  bool is_automatic() const;
   int stages() const;
   const StackWindow& window(int stage) const;
   StackGate gate(int stage) const;
@@ -147,16 +152,39 @@ enum class Interleaving {
 
 /// What the values of a view mean. A view's width counts pixels, not values.
 struct SampleFormat {
-  int channels = 1;         ///< Interleaved values in a pixel, 1 to kMaxStackChannels.
-  unsigned filtered = ~0U;  ///< Bit c selects channel c. The others are copied unchanged.
-  /// With the two below, this tells a gate where black and white are, and how large a level is.
-  int depth = 16;              ///< 16-bit views: the significant bits, 8 to 16.
+  int channels = 1;  ///< Interleaved values in a pixel, 1 to kMaxStackChannels.
+  /// Bit c selects channel c. The others are copied unchanged, as a fourth, alpha, is by default.
+  unsigned filtered = 0b0111;
+  /// For 16-bit views and floats: the significant bits, 8 to 16. With the fields below, it says
+  /// where black and white are, and how large a level is. With 0, that is found from the image.
+  int depth = 0;
   bool high_bits = false;      ///< 16-bit views: those are the high bits, as in P010.
   bool limited_range = false;  ///< Video levels: up to 16 is black, and from 235 is white.
   bool chroma = false;         ///< With `limited_range`: the values are U or V, whose top is 240.
   Interleaving interleaving = Interleaving::pixels;
 
   bool operator==(const SampleFormat&) const = default;
+};
+
+/// Throws InvalidArgument as a denoiser would, so that a caller can refuse settings early.
+CELLULAR_API void validate(const SampleFormat& format);
+
+/// What some pixels were replaced by: any value, black or white, only white, or only black.
+enum class ImpulseKind { none, random, salt_pepper, salt, pepper };
+
+/// "none", "random", "salt-pepper", "salt" or "pepper". The text is a constant, and ends with a 0.
+CELLULAR_API std::string_view name_of(ImpulseKind kind);
+
+/// What a denoiser found out about an image.
+struct StackFindings {
+  /// As the format tells them, or as they were found. A filter with no gate does not look for them.
+  Levels levels{};
+
+  // Only "auto" finds the rest. It is of the channel with the most impulses.
+  ImpulseKind impulses = ImpulseKind::none;
+  double share = 0;             ///< Of the pixels, from 0 to 1.
+  bool is_mosaic = false;       ///< Whether it is a raw image, whose colours were filtered apart.
+  const char* choice = "none";  ///< Or one of StackFilter::automatic_choices. It is a constant.
 };
 
 /// Applies a filter to each channel on its own. Borders replicate. Keeps its scratch memory between
@@ -182,10 +210,12 @@ class CELLULAR_API StackDenoiser {
              const SampleFormat& format = {});
   void apply(View<const std::uint16_t> input, View<std::uint16_t> output,
              const SampleFormat& format = {});
+  void apply(View<const float> input, View<float> output, const SampleFormat& format = {});
 
   /// Takes the next frame of a video, and writes the result for the frame that came
   /// `filter().latency()` calls ago. Returns false, and writes nothing, until there is one. The
-  /// first and the last frame stand for those beyond them.
+  /// first and the last frame stand for those beyond them. The levels that are found and the choice
+  /// of "auto" hold still until the scene or its noise changes.
   ///
   /// The frames of a stream have one size and format. Video takes a `stream` for each plane and
   /// field, from 0 up to kMaxStackStreams.
@@ -193,11 +223,17 @@ class CELLULAR_API StackDenoiser {
             const SampleFormat& format = {}, int stream = 0);
   bool push(View<const std::uint16_t> input, View<std::uint16_t> output,
             const SampleFormat& format = {}, int stream = 0);
+  bool push(View<const float> input, View<float> output, const SampleFormat& format = {},
+            int stream = 0);
 
   /// At the end of a video, writes the next result that is still owed, or returns false if none
   /// is. Once all are written, the stream starts afresh.
   bool drain(View<std::uint8_t> output, int stream = 0);
   bool drain(View<std::uint16_t> output, int stream = 0);
+  bool drain(View<float> output, int stream = 0);
+
+  /// Of the last `apply` or `push`.
+  const StackFindings& findings() const;
 
   /// Forgets the frames of every stream.
   void reset();

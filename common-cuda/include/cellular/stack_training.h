@@ -65,7 +65,7 @@ struct StackTrainingOptions {
   /// It also stops after this many iterations. 0 means 65536 for up to 21 samples, and else 512.
   int iterations = 0;
 
-  /// A filter to add stages to. Its own stay as they are.
+  /// A filter to add stages to, other than "auto". Its own stay as they are.
   std::optional<StackFilter> after = std::nullopt;
 };
 
@@ -133,12 +133,14 @@ class CELLULAR_API StackTrainer {
   void set_options(const StackTrainingOptions& options);
 
   /// Copies two views of one size; each selected channel is a pair of its own. `clean` may be
-  /// a second noisy copy. All pairs have one depth, and up to 2^31 - 1 values between them. Throws
-  /// InvalidArgument, and then adds nothing.
+  /// a second noisy copy. All pairs have one depth, and up to 2^31 - 1 values between them. Where
+  /// the levels are found, those of `noisy` are stretched to 16 bits. Throws InvalidArgument, and
+  /// then adds nothing.
   void add(View<const std::uint8_t> clean, View<const std::uint8_t> noisy,
            const SampleFormat& format = {});
   void add(View<const std::uint16_t> clean, View<const std::uint16_t> noisy,
            const SampleFormat& format = {});
+  void add(View<const float> clean, View<const float> noisy, const SampleFormat& format = {});
 
   /// As `add`, for the frame of a video that follows the last pair, whose size and channels it has.
   /// A window that reaches into other frames learns only from such runs.
@@ -146,6 +148,7 @@ class CELLULAR_API StackTrainer {
                 const SampleFormat& format = {});
   void add_next(View<const std::uint16_t> clean, View<const std::uint16_t> noisy,
                 const SampleFormat& format = {});
+  void add_next(View<const float> clean, View<const float> noisy, const SampleFormat& format = {});
 
   /// The same as adding the images that were observed, but good for one stage only. They must have
   /// this trainer's window, loss and `after`, and its gate among theirs.
@@ -181,10 +184,13 @@ struct CELLULAR_API NoiseModel {
   static NoiseModel named(std::string_view name);
 };
 
-/// Spoils the selected channels of a host view. The same seed gives the same noise on any machine.
+/// Spoils the selected channels of a host view, within the levels that it uses. The same seed gives
+/// the same noise on any machine.
 CELLULAR_API void add_noise(const NoiseModel& noise, std::uint64_t seed, View<std::uint8_t> image,
                             const SampleFormat& format = {});
 CELLULAR_API void add_noise(const NoiseModel& noise, std::uint64_t seed, View<std::uint16_t> image,
+                            const SampleFormat& format = {});
+CELLULAR_API void add_noise(const NoiseModel& noise, std::uint64_t seed, View<float> image,
                             const SampleFormat& format = {});
 
 }  // namespace cellular

@@ -2,7 +2,6 @@
 
 #include "named/table.h"
 #include "runtime/executor.h"
-#include "stack/definition.h"
 
 namespace cellular {
 namespace {

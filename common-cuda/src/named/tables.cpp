@@ -205,7 +205,8 @@ OptionTable superpixels() {
 OptionTable denoising() {
   static constexpr unsigned kEveryChannel = (1U << kMaxStackChannels) - 1;
   return joined(
-      {{plain_option("depth", "The bits that 16-bit values use, which tells a gate where white is.",
+      {{plain_option("depth",
+                     "The bits that 16-bit values or floats use; 0 finds the levels in use.",
                      AT(v.samples.depth)),
         plain_option("high_bits", "Whether those are the high bits, as in P010.",
                      AT(v.samples.high_bits)),
@@ -213,7 +214,8 @@ OptionTable denoising() {
                      AT(v.samples.limited_range)),
         plain_option("chroma", "With limited_range: the values are U or V, whose top is 240.",
                      AT(v.samples.chroma)),
-        {{"filtered_channels", "Bit c selects channel c. The others pass unchanged."},
+        {{"filtered_channels",
+          "Bit c selects channel c. The others pass unchanged, as alpha does by default."},
          [](OptionValues& v) { return std::int64_t{v.samples.filtered & kEveryChannel}; },
          [](OptionValues& v, const OptionValue& bits) {
            require_range("filtered_channels", std::get<std::int64_t>(bits), 0, kEveryChannel);

@@ -41,8 +41,8 @@ std::string read_file(const std::string& path, const FileFormat& format) {
   return read_rest(InputFile(path), format, path);
 }
 
-Writer::Writer(const FileFormat& format) : format_(format), bytes_(format.magic) {
-  number<uint32_t>(format.version);
+Writer::Writer(const FileFormat& format, uint32_t version) : format_(format), bytes_(format.magic) {
+  number<uint32_t>(version);
   number<uint32_t>(0);  // The length.
 }
 

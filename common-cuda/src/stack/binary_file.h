@@ -20,12 +20,12 @@ void require_record_fits(std::string_view name, const StackFilter::Record& recor
 
 struct FileFormat {
   std::string_view magic;
-  uint32_t version;       ///< The one that is written, and the newest that is read.
+  uint32_t version;       ///< The newest that is read.
   std::string_view name;  ///< As in "a damaged filter file".
   size_t most_bytes;
 };
 
-inline constexpr FileFormat kFilterFile{"\x89STACK\r\n", 1, "filter", size_t{64} << 20};
+inline constexpr FileFormat kFilterFile{"\x89STACK\r\n", 2, "filter", size_t{64} << 20};
 inline constexpr FileFormat kObservationFile{"\x89STOBS\r\n", 1, "observation", UINT32_MAX};
 
 /// Throws FileError. Of a file of any other kind, only the start is read.
@@ -33,7 +33,8 @@ std::string read_file(const std::string& path, const FileFormat& format);
 
 class Writer {
  public:
-  explicit Writer(const FileFormat& format);
+  /// A file has the oldest version that can hold it, so that older releases read it too.
+  explicit Writer(const FileFormat& format, uint32_t version = 1);
 
   template <class T>
   void number(std::type_identity_t<T> value) {

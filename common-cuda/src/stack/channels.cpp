@@ -14,7 +14,8 @@ ChannelLayout::ChannelLayout(Size size, size_t value_bytes, const SampleFormat& 
   }
 }
 
-SampleRange ChannelLayout::range(int channel) const {
+SampleRange ChannelLayout::range(int channel, const std::optional<Levels>& found) const {
+  if (found) return SampleRange::between(*found, 8 * value_bytes_);
   SampleFormat format = format_;
   if (is_paired()) format.chroma = channel > 0;
   return SampleRange::of(format, 8 * value_bytes_);

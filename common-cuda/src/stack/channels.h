@@ -1,6 +1,8 @@
 // Takes the caller's interleaved views apart into a plane for each channel, and puts them together.
 #pragma once
 
+#include <optional>
+
 #include "cellular/stack_filter.h"
 #include "runtime/staging.h"
 #include "stack/gate.h"
@@ -22,7 +24,19 @@ class ChannelLayout {
   Size size() const { return size_; }
   int count() const { return format_.channels; }
   bool is_filtered(int channel) const { return (format_.filtered >> channel & 1) != 0; }
-  SampleRange range(int channel) const;
+  bool leaves_levels_open() const { return cellular::leaves_levels_open(format_, value_bytes_); }
+  /// As the format tells it, unless the levels were `found`.
+  SampleRange range(int channel, const std::optional<Levels>& found) const;
+
+  /// `planes`, with null for the channels that are not filtered.
+  template <class T>
+  ChannelPlanes<const T> filtered_among(const ChannelPlanes<T>& planes) const {
+    ChannelPlanes<const T> chosen{};
+    for (int c = 0; c < count(); ++c) {
+      if (is_filtered(c)) chosen[c] = planes[c];
+    }
+    return chosen;
+  }
 
   template <class T>
   Plane<T> make_plane(Workspace& workspace, int channel, int layers = 1) const {
@@ -49,6 +63,15 @@ class ChannelLayout {
       if (is_paired()) return executor.launch(SplitPairs{input, planes, is_luma_first()}, grid);
     }
     executor.launch(SplitChannels<T>{input, planes, count()}, grid);
+  }
+
+  /// The same, into new planes.
+  template <class T>
+  ChannelPlanes<T> split(Workspace& workspace, Plane<const T> input) const {
+    ChannelPlanes<T> planes{};
+    for (int c = 0; c < count(); ++c) planes[c] = make_plane<T>(workspace, c);
+    split(workspace.executor(), input, planes);
+    return planes;
   }
 
   template <class T>

@@ -21,6 +21,7 @@ struct StackStage {
 struct StackDefinition {
   std::vector<StackStage> stages;
   StackFilter::Record record{};
+  bool is_automatic = false;  ///< Then it has no stages.
 
   bool operator==(const StackDefinition&) const = default;
 };
@@ -51,6 +52,5 @@ inline int frames_after(const StackWindow& window) {
 /// Each throws InvalidArgument.
 void validate(const StackWindow& window);
 void validate(const StackGate& gate);
-void validate(const SampleFormat& format);
 
 }  // namespace cellular

@@ -1,11 +1,15 @@
 #include <deque>
 #include <functional>
+#include <map>
 
 #include "cellular/stack_filter.h"
 #include "runtime/fork.h"
 #include "runtime/staging.h"
 #include "runtime/trial.h"
 #include "stack/frame_stream.h"
+#include "stack/measuring/levels.h"
+#include "stack/measuring/repertoire.h"
+#include "stack/mosaic.h"
 
 namespace cellular {
 namespace {
@@ -18,18 +22,40 @@ bool overlap(Plane<const T> a, Plane<const T> b) {
   return starts_before_end(a, b) && starts_before_end(b, a);
 }
 
+using Runners = std::deque<StageRunner>;
+
+Runners runners_for(Executor& executor, const StackFilter& filter) {
+  Runners runners;
+  for (const StackStage& stage : filter.definition().stages) runners.emplace_back(executor, stage);
+  return runners;
+}
+
+/// What a video's frames so far have settled. A still image starts with none.
+struct Precedent {
+  ChannelLayout layout;
+  std::optional<Levels> levels{};
+  std::array<SteadyChoice, kMaxStackChannels> choices{};
+};
+
 /// A filter, made ready for an executor.
 struct Prepared {
-  Prepared(Executor& executor, const StackFilter& source) : filter(source) {
-    for (const StackStage& stage : filter.definition().stages) stages.emplace_back(executor, stage);
+  Prepared(Executor& executor, const StackFilter& source)
+      : filter(source), stages(runners_for(executor, filter)) {
     for (int i = 0; i < kMaxStackStreams; ++i)
       streams.emplace_back(executor, stages, filter.latency());
     executor.finish();
   }
 
+  bool needs_levels() const {
+    const auto has_gate = [](const StackStage& stage) { return stage.gate != StackGate(); };
+    return filter.is_automatic() || std::ranges::any_of(filter.definition().stages, has_gate);
+  }
+
   StackFilter filter;
-  std::deque<StageRunner> stages;
+  Runners stages;
+  std::map<const Specialist*, Runners> chosen;  ///< Those that "auto" has needed so far.
   std::deque<FrameStream> streams;
+  std::array<Precedent, kMaxStackStreams> precedents;
 };
 
 }  // namespace
@@ -38,39 +64,101 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
   State(const StackFilter& filter, Execution where)
       : execution(std::move(where)), prepared(std::make_unique<Prepared>(*executor, filter)) {}
 
+  // Starts the findings on an image.
   template <class T>
-  void apply(View<const T> input_view, View<T> output_view, const SampleFormat& format) {
+  void settle_levels(const ChannelPlanes<const T>& filtered, Precedent& precedent) {
+    if constexpr (sizeof(T) > 1) {
+      if (precedent.layout.leaves_levels_open() && prepared->needs_levels())
+        precedent.levels = level_finder.find(filtered, precedent.levels);
+    }
+    const SampleRange range = precedent.layout.range(0, precedent.levels);
+    findings = {.levels = {range.black, range.white}};
+  }
+
+  // Null if the channel is best left alone.
+  Runners* note_and_prepare(const SteadyChoice& choice) {
+    const ImpulseEstimate& estimate = choice.estimate();
+    const Specialist* const specialist = choice.specialist();
+    findings.is_mosaic = estimate.is_mosaic;
+    if (specialist == nullptr) return nullptr;
+    if (estimate.share > findings.share) {
+      findings = {findings.levels, estimate.kind, estimate.share, estimate.is_mosaic,
+                  specialist->name.c_str()};
+    }
+    Runners& runners = prepared->chosen[specialist];
+    if (runners.empty()) runners = runners_for(*executor, specialist->filter);
+    return &runners;
+  }
+
+  // Returns the result, which is in `output` if that is given and a copy can be saved. `reusable`
+  // is `from` if that may be overwritten, and else null. `spare` is any plane that may be, or null.
+  template <class T>
+  Plane<T> run_stages(Runners & stages, const SampleRange& range, Plane<const T> from,
+                      Plane<T> reusable, Plane<T>& spare, Plane<T> output = {}) {
+    for (StageRunner& stage : stages) {
+      if (output && &stage == &stages.back() && !overlap<T>(from, output)) spare = output;
+      if (spare.width != from.width || spare.height != from.height)
+        spare = workspace.plane<T>(from.width, from.height);
+      stage.run(Frames<T>(from), spare, range);
+      from = spare;
+      std::swap(spare, reusable);
+    }
+    return reusable;
+  }
+
+  template <class T>
+  Plane<T> run_on_mosaic(Runners & stages, const SampleRange& range, Plane<const T> image) {
+    Mosaic<T> mosaic(workspace, image);
+    Plane<T> spare;
+    for (Plane<T>& colour : mosaic.colours)
+      colour = run_stages<T>(stages, range, colour, colour, spare);
+    return mosaic.joined();
+  }
+
+  template <class T>
+  void apply(View<const T> input_view, View<T> output_view, const SampleFormat& format,
+             Precedent& precedent) {
     const ChannelLayout layout({input_view.width, input_view.height}, sizeof(T), format);
     Staging::Call call = staging.begin();
     const Plane<const T> input = layout.stage_input(staging, input_view);
     const Plane<T> output = layout.stage_output(staging, output_view);
     workspace.rewind();
+    if (layout != precedent.layout) precedent = {layout};
 
-    // One channel needs no copy on either side, unless a stage would overwrite what it reads.
-    const bool writes_output = layout.count() == 1 && layout.is_filtered(0);
-    const bool reads_input =
-        writes_output && (prepared->stages.size() > 1 || !overlap<T>(input, output));
+    // One channel needs no copy on either side, unless the views overlap in part.
+    const bool is_single = layout.count() == 1;
+    const bool is_in_place = input.data == output.data && input.pitch == output.pitch;
     ChannelPlanes<T> copies{};
-    if (!reads_input) {
-      for (int c = 0; c < layout.count(); ++c) copies[c] = layout.make_plane<T>(workspace, c);
-      layout.split(*executor, input, copies);
+    ChannelPlanes<const T> planes{input};
+    if (!is_single || (!is_in_place && overlap<T>(input, output))) {
+      copies = layout.split(workspace, input);
+      std::ranges::copy(copies.at, planes.at);
     }
+    settle_levels<T>(layout.filtered_among(planes), precedent);
 
-    ChannelPlanes<const T> results{};
     Plane<T> spare;
     for (int c = 0; c < layout.count(); ++c) {
-      results[c] = reads_input ? input : copies[c];
       if (!layout.is_filtered(c)) continue;
-      for (StageRunner& stage : prepared->stages) {
-        if (writes_output && &stage == &prepared->stages.back()) spare = output;
-        if (spare.width != results[c].width) spare = layout.make_plane<T>(workspace, c);
-        stage.run(Frames<T>(results[c]), spare, layout.range(c));
-        results[c] = spare;
-        std::swap(spare, copies[c]);
+      const SampleRange range = layout.range(c, precedent.levels);
+      SteadyChoice& choice = precedent.choices[c];
+      Runners* stages = &prepared->stages;
+      if (prepared->filter.is_automatic()) {
+        choice.update(meter.measure(planes[c], range, is_single));
+        stages = note_and_prepare(choice);
       }
+      if (stages == nullptr) continue;
+      planes[c] = choice.estimate().is_mosaic ? run_on_mosaic(*stages, range, planes[c])
+                                              : run_stages(*stages, range, planes[c], copies[c],
+                                                           spare, is_single ? output : Plane<T>());
     }
-    if (!writes_output) layout.merge(*executor, results, output);
+    if (planes[0].data != output.data) layout.merge(*executor, planes, output);
     call.finish();
+  }
+
+  template <class T>
+  void apply(View<const T> input, View<T> output, const SampleFormat& format) {
+    Precedent none;
+    apply(input, output, format, none);
   }
 
   FrameStream& stream_at(int index) const {
@@ -81,8 +169,9 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
   template <class T>
   bool push(View<const T> input_view, View<T> output_view, const SampleFormat& format, int index) {
     FrameStream& stream = stream_at(index);
+    Precedent& precedent = prepared->precedents[index];
     if (!prepared->filter.is_temporal()) {
-      apply(input_view, output_view, format);
+      apply(input_view, output_view, format, precedent);
       return true;
     }
     const ChannelLayout layout({input_view.width, input_view.height}, sizeof(T), format);
@@ -90,11 +179,13 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
     const Plane<const T> input = layout.stage_input(staging, input_view);
     const bool is_due = stream.waiting() == prepared->filter.latency();
     const Plane<T> output = is_due ? layout.stage_output(staging, output_view) : Plane<T>{};
-    stream.push(input, layout);
+    const ChannelPlanes<T> planes = stream.push(input, layout);
     try {
-      if (is_due) stream.pop(output);
+      if (layout != precedent.layout) precedent = {layout};
+      settle_levels<T>(layout.filtered_among(planes), precedent);
+      if (is_due) stream.pop(output, precedent.levels);
     } catch (...) {
-      stream.reset();  // It holds one frame too many, and would never be due again.
+      restart(index);  // It holds one frame too many, and would never be due again.
       throw;
     }
     call.finish();
@@ -109,18 +200,26 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
       Staging::Call call = staging.begin();
       const Plane<T> output = stream.layout().stage_output(staging, output_view);
       stream.end();
-      stream.pop(output);
+      stream.pop(output, prepared->precedents[index].levels);
       call.finish();
     }
-    if (stream.waiting() == 0) stream.reset();
+    if (stream.waiting() == 0) restart(index);
     return is_owed;
+  }
+
+  void restart(int index) const {
+    prepared->streams[index].reset();
+    prepared->precedents[index] = {};
   }
 
   Execution execution;
   std::shared_ptr<Executor> executor = make_executor(execution, kDenoisingTrial);
   Workspace workspace{*executor};
   Staging staging{*executor};
+  LevelFinder level_finder{*executor};
+  ImpulseMeter meter{*executor};
   std::unique_ptr<Prepared> prepared;
+  StackFindings findings;
 };
 
 StackDenoiser::StackDenoiser(const StackFilter& filter, const Execution& execution)
@@ -149,6 +248,10 @@ void StackDenoiser::apply(View<const uint16_t> input, View<uint16_t> output,
   outlive_fork(state_, filter()).apply(input, output, format);
 }
 
+void StackDenoiser::apply(View<const float> input, View<float> output, const SampleFormat& format) {
+  outlive_fork(state_, filter()).apply(input, output, format);
+}
+
 bool StackDenoiser::push(View<const uint8_t> input, View<uint8_t> output,
                          const SampleFormat& format, int stream) {
   return outlive_fork(state_, filter()).push(input, output, format, stream);
@@ -159,15 +262,25 @@ bool StackDenoiser::push(View<const uint16_t> input, View<uint16_t> output,
   return outlive_fork(state_, filter()).push(input, output, format, stream);
 }
 
+bool StackDenoiser::push(View<const float> input, View<float> output, const SampleFormat& format,
+                         int stream) {
+  return outlive_fork(state_, filter()).push(input, output, format, stream);
+}
+
 bool StackDenoiser::drain(View<uint8_t> output, int stream) {
   return outlive_fork(state_, filter()).drain(output, stream);
 }
 bool StackDenoiser::drain(View<uint16_t> output, int stream) {
   return outlive_fork(state_, filter()).drain(output, stream);
 }
+bool StackDenoiser::drain(View<float> output, int stream) {
+  return outlive_fork(state_, filter()).drain(output, stream);
+}
+
+const StackFindings& StackDenoiser::findings() const { return state_->findings; }
 
 void StackDenoiser::reset() {
-  for (FrameStream& stream : state_->prepared->streams) stream.reset();
+  for (int stream = 0; stream < kMaxStackStreams; ++stream) state_->restart(stream);
 }
 
 }  // namespace cellular

@@ -4,6 +4,7 @@
 #include "runtime/arguments.h"
 #include "stack/definition.h"
 #include "stack/filter_file.h"
+#include "stack/measuring/repertoire.h"
 #include "stack/program.h"
 
 namespace cellular {
@@ -32,14 +33,17 @@ struct BuiltIn {
   const char* name;
   StackFilter (*make)();
 };
-constexpr std::array<BuiltIn, 4> kBuiltIns{{
+constexpr std::array<BuiltIn, 5> kBuiltIns{{
     {"impulse", [] { return embedded(kImpulseFile); }},
     {"salt-pepper", [] { return embedded(kSaltPepperFile); }},
     {"median3x3", [] { return median("3x3"); }},
     {"median5x5", [] { return median("5x5"); }},
+    {"auto", [] { return StackFilter({.stages = {}, .is_automatic = true}); }},
 }};
 
 const StackStage& stage_of(const StackFilter& filter, int stage) {
+  if (filter.is_automatic())
+    reject("the filter auto has no stages; it chooses among other filters");
   require_range("stage", stage, 0, filter.stages() - 1);
   return filter.definition().stages[stage];
 }
@@ -56,9 +60,18 @@ const std::vector<std::string>& StackFilter::built_in_names() {
   return names;
 }
 
+std::vector<std::string> StackFilter::automatic_choices() {
+  std::vector<std::string> names;
+  for (const Specialist& each : specialists()) names.push_back(each.name);
+  return names;
+}
+
 StackFilter StackFilter::built_in(std::string_view name) {
   for (const BuiltIn& each : kBuiltIns) {
     if (name == each.name) return each.make();
+  }
+  for (const Specialist& each : specialists()) {
+    if (name == each.name) return each.filter;
   }
   reject("filter is '", name, "'; the built-in filters are ", listed(built_in_names()));
 }
@@ -76,7 +89,11 @@ StackFilter StackFilter::from_bytes(std::string_view bytes, const std::string& n
 std::string StackFilter::bytes() const { return encode_filter(*this); }
 
 StackFilter::StackFilter(StackDefinition definition) {
-  require_range("stages", definition.stages.size(), 1, kMaxStackStages);
+  if (definition.is_automatic) {
+    require_range("stages", definition.stages.size(), 0, 0);
+  } else {
+    require_range("stages", definition.stages.size(), 1, kMaxStackStages);
+  }
   for (StackStage& stage : definition.stages) {
     validate(stage.window);
     validate(stage.gate);
@@ -90,6 +107,7 @@ StackFilter::StackFilter(StackDefinition definition) {
   definition_ = std::make_shared<const StackDefinition>(std::move(definition));
 }
 
+bool StackFilter::is_automatic() const { return definition_->is_automatic; }
 int StackFilter::stages() const { return static_cast<int>(definition_->stages.size()); }
 const StackWindow& StackFilter::window(int stage) const { return stage_of(*this, stage).window; }
 StackGate StackFilter::gate(int stage) const { return stage_of(*this, stage).gate; }

@@ -7,6 +7,8 @@ namespace {
 
 // Higher levels take seconds on the largest tables, to save a tenth.
 constexpr int kCompressionLevel = 15;
+// From this version on, a file with no stages stands for "auto".
+constexpr uint32_t kAutomaticVersion = 2;
 
 size_t bytes_of(const PatternSet& table) { return table.full() / 8 + 1; }
 
@@ -35,7 +37,7 @@ StackStage read_stage(Reader& reader) {
 }  // namespace
 
 std::string encode_filter(const StackFilter& filter) {
-  Writer writer(kFilterFile);
+  Writer writer(kFilterFile, filter.is_automatic() ? kAutomaticVersion : 1);
   writer.number<uint8_t>(filter.stages());
   for (const StackStage& stage : filter.definition().stages) write_stage(writer, stage);
   writer.record(filter.record());
@@ -46,7 +48,8 @@ StackFilter decode_filter(std::string_view bytes, const std::string& path) {
   return parse_file(bytes, kFilterFile, path, [](Reader& reader) {
     StackDefinition definition;
     const int stages = reader.number<uint8_t>();
-    require_range("the number of stages", stages, 1, kMaxStackStages);
+    definition.is_automatic = stages == 0 && reader.version() >= kAutomaticVersion;
+    if (!definition.is_automatic) require_range("the number of stages", stages, 1, kMaxStackStages);
     for (int i = 0; i < stages; ++i) definition.stages.push_back(read_stage(reader));
     definition.record = reader.record();
     return StackFilter(std::move(definition));

@@ -35,7 +35,7 @@ class FrameStream::Rings {
 };
 
 template <class T>
-void FrameStream::push(Plane<const T> input, const ChannelLayout& layout) {
+ChannelPlanes<T> FrameStream::push(Plane<const T> input, const ChannelLayout& layout) {
   if (has_ended_) reject("the stream is partly drained; drain the rest, or reset it");
   if (arrived_[0] > 0) {
     const char* const advice = "; drain or reset the stream first";
@@ -50,29 +50,31 @@ void FrameStream::push(Plane<const T> input, const ChannelLayout& layout) {
   for (int c = 0; c < layout.count(); ++c) planes[c] = rings.at(0, c, arrived_[0]);
   layout.split(workspace_.executor(), input, planes);
   ++arrived_[0];
+  return planes;
 }
 
 // Makes a stage's next output frame, after the inputs that it still lacks.
 template <class T>
-void FrameStream::advance(const Rings<T>& rings, size_t stage) {
+void FrameStream::advance(const Rings<T>& rings, size_t stage,
+                          const std::optional<Levels>& levels) {
   const StackWindow& window = stages_[stage].window();
   const int64_t frame = arrived_[stage + 1];
   const int64_t last = std::min(frame + frames_after(window), arrived_[0] - 1);
-  while (arrived_[stage] <= last) advance(rings, stage - 1);
+  while (arrived_[stage] <= last) advance(rings, stage - 1, levels);
   for (int c = 0; c < layout_.count(); ++c) {
     if (!layout_.is_filtered(c)) continue;
     const auto plane_at = [&](int i) { return rings.at(stage, c, clamp(frame + i, 0, last)); };
     stages_[stage].run(Frames<T>(window, plane_at), rings.at(stage + 1, c, frame),
-                       layout_.range(c));
+                       layout_.range(c, levels));
   }
   ++arrived_[stage + 1];
 }
 
 template <class T>
-void FrameStream::pop(Plane<T> output) {
+void FrameStream::pop(Plane<T> output, const std::optional<Levels>& levels) {
   const Rings<T> rings(*this);
   const int64_t frame = arrived_[stages_.size()];
-  advance(rings, stages_.size() - 1);
+  advance(rings, stages_.size() - 1, levels);
   ChannelPlanes<const T> planes{};
   for (int c = 0; c < layout_.count(); ++c) {
     planes[c] = rings.at(layout_.is_filtered(c) ? stages_.size() : 0, c, frame);
@@ -85,9 +87,11 @@ void FrameStream::reset() {
   has_ended_ = false;
 }
 
-template void FrameStream::push(Plane<const uint8_t>, const ChannelLayout&);
-template void FrameStream::push(Plane<const uint16_t>, const ChannelLayout&);
-template void FrameStream::pop(Plane<uint8_t>);
-template void FrameStream::pop(Plane<uint16_t>);
+template ChannelPlanes<uint8_t> FrameStream::push(Plane<const uint8_t>, const ChannelLayout&);
+template ChannelPlanes<uint16_t> FrameStream::push(Plane<const uint16_t>, const ChannelLayout&);
+template ChannelPlanes<float> FrameStream::push(Plane<const float>, const ChannelLayout&);
+template void FrameStream::pop(Plane<uint8_t>, const std::optional<Levels>&);
+template void FrameStream::pop(Plane<uint16_t>, const std::optional<Levels>&);
+template void FrameStream::pop(Plane<float>, const std::optional<Levels>&);
 
 }  // namespace cellular

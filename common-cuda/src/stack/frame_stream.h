@@ -18,14 +18,16 @@ class FrameStream {
   /// The frames that were pushed and not yet popped: `latency` at most, before a push.
   int waiting() const { return static_cast<int>(arrived_[0] - arrived_[stages_.size()]); }
 
-  /// Throws InvalidArgument if the stream has another layout, or has ended.
+  /// Throws InvalidArgument if the stream has another layout, or has ended. Returns the frame's
+  /// channels.
   template <class T>
-  void push(Plane<const T> input, const ChannelLayout& layout);
+  ChannelPlanes<T> push(Plane<const T> input, const ChannelLayout& layout);
   /// Says that the last frame has been pushed.
   void end() { has_ended_ = true; }
-  /// Needs more than `latency` frames waiting, or one if the stream has ended.
+  /// Needs more than `latency` frames waiting, or one if the stream has ended. `levels` are
+  /// those that were found, if any.
   template <class T>
-  void pop(Plane<T> output);
+  void pop(Plane<T> output, const std::optional<Levels>& levels);
 
   void reset();
 
@@ -34,7 +36,7 @@ class FrameStream {
   class Rings;
 
   template <class T>
-  void advance(const Rings<T>& rings, size_t stage);
+  void advance(const Rings<T>& rings, size_t stage, const std::optional<Levels>& levels);
 
   Workspace workspace_;
   std::deque<StageRunner>& stages_;

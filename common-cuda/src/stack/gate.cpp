@@ -3,6 +3,7 @@
 #include "runtime/arguments.h"
 #include "runtime/parse.h"
 #include "stack/definition.h"
+#include "stack/keys.h"
 
 namespace cellular {
 namespace {
@@ -36,11 +37,13 @@ void validate(const StackGate& gate) {
 
 GateLimits GateLimits::of(const StackGate& gate, const SampleRange& range) {
   if (gate.kind == StackGate::Kind::extremes) {
-    const int first = range.black + range.step;
-    return {.first_kept = first, .kept = range.white - first};
+    const auto key = range.step == 0 ? key_of_level<float> : key_of_level<uint16_t>;
+    const uint32_t first = range.step == 0 ? key(range.black) + 1 : key(range.black + range.step);
+    return {.first_kept = first, .kept = key(range.white) - first};
   }
-  const std::int64_t scaled = std::int64_t{gate_steps(gate)} * range.highest;
-  return {.within = static_cast<int>(scaled / (kLevels * kGateStepsPerLevel))};
+  const double within = gate_steps(gate) * range.span() / (kLevels * kGateStepsPerLevel);
+  return {.within = key_of_level<uint16_t>(within),
+          .float_within = static_cast<float>(min<double>(within, FLT_MAX))};
 }
 
 }  // namespace cellular

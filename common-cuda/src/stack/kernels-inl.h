@@ -1,15 +1,32 @@
 #pragma once
 
 #include "stack/kernels.h"
+#include "stack/keys-inl.h"
 #include "stack/windows-inl.h"
 
 namespace cellular::LANE_LAYER {
 
+/// As `gated`, for the keys of floats.
+template <int N>
+LANE_FN Vec<uint32_t, N> gated_floats(const GateLimits& gate, Vec<uint32_t, N> input,
+                                      Vec<uint32_t, N> filtered) {
+  const auto finite = [](Vec<uint32_t, N> keys) {
+    return values_of<float>(clamp(keys, kLowestFiniteKey, kHighestFiniteKey));
+  };
+  const auto keeps = (abs(finite(input) - finite(filtered)) <= gate.float_within) |
+                     (input - gate.first_kept < gate.kept);
+  return select(keeps, input, filtered);
+}
+
 template <class T, int N>
-LANE_FN void store_gated(const StagePass<T>& pass, int x, int y, Vec<T, N> filtered) {
+LANE_FN void store_gated(const StagePass<T>& pass, int x, int y, Vec<KeyOf<T>, N> filtered) {
   const int count = min(N, pass.to.width - x);
-  const Vec<T, N> input = load<N>(pass.from.row(y) + x, count);
-  store(pass.to.row(y) + x, gated(pass.gate, input, filtered), count);
+  const auto input = keys_of(load<N>(pass.from.row(y) + x, count));
+  if constexpr (std::is_same_v<T, float>) {
+    store(pass.to.row(y) + x, values_of<T>(gated_floats(pass.gate, input, filtered)), count);
+  } else {
+    store(pass.to.row(y) + x, gated(pass.gate, input, filtered), count);
+  }
 }
 
 using Patterns = Strip<uint16_t>::Of<uint32_t>;
@@ -42,7 +59,7 @@ template <class T>
 LANE_FN Array<Patterns, 8> window_planes(const StagePass<T>& pass, Strip<uint16_t> at, int shift) {
   constexpr int kWidth = Strip<uint16_t>::kWidth;
   const auto byte_of = [&](Vec<T, kWidth> v) {
-    const Patterns wide = convert<uint32_t>(v);
+    const Patterns wide = convert<uint32_t>(keys_of(v));
     return sizeof(T) == 1 ? wide : (wide >> shift) & 0xFF;
   };
   const bool is_inside = at.x >= pass.reach_x && at.x + kWidth + pass.reach_x <= pass.from.width &&
@@ -71,13 +88,14 @@ LANE_FN void run(const SearchTable<T>& k, Strip<uint16_t> at) {
       const auto is_set = gather_bits(k.table, pattern);
       reaching = select(is_set, pattern, reaching);
       exceeding = select(is_set, exceeding, pattern);
-      level = select(is_set, level + (1 << (shift + bit)), level);
+      level = select(is_set, level + (1U << (shift + bit)), level);
     }
   }
-  store_gated(k.pass, at.x, at.y, convert<T>(level));
+  store_gated(k.pass, at.x, at.y, convert<KeyOf<T>>(level));
 }
 CELLULAR_KERNEL(SearchTable<uint8_t>);
 CELLULAR_KERNEL(SearchTable<uint16_t>);
+CELLULAR_KERNEL(SearchTable<float>);
 
 template <class T>
 LANE_FN void run(const InterpretProgram<T>& k, Team team,
@@ -88,12 +106,13 @@ LANE_FN void run(const InterpretProgram<T>& k, Team team,
   const int used = min(kWidth, pass.to.width - left);
   team.warps(1, [&](int /*warp*/) {
     for (int x = 0; x < used; x += kLanes) {
-      store(&scratch.slots[ProgramStep::kBlack][x], Vec<T>(0));
-      store(&scratch.slots[ProgramStep::kWhite][x], Vec<T>(kHighest<T>));
+      store(&scratch.slots[ProgramStep::kBlack][x], Vec<KeyOf<T>>(0));
+      store(&scratch.slots[ProgramStep::kWhite][x], Vec<KeyOf<T>>(kHighest<KeyOf<T>>));
     }
     for (int i = 0; i < pass.sample_count; ++i) {
       for (int x = 0; x < used; x += kLanes) {
-        store(&scratch.samples[i][x], load_sample<kLanes>(pass, pass.samples[i], left + x, team.y));
+        store(&scratch.samples[i][x],
+              keys_of(load_sample<kLanes>(pass, pass.samples[i], left + x, team.y)));
       }
     }
     ProgramStep step{};
@@ -112,6 +131,7 @@ LANE_FN void run(const InterpretProgram<T>& k, Team team,
 }
 CELLULAR_KERNEL(InterpretProgram<uint8_t>);
 CELLULAR_KERNEL(InterpretProgram<uint16_t>);
+CELLULAR_KERNEL(InterpretProgram<float>);
 
 template <int Channels = 1, class T, class Wider>
 LANE_FN void run(const SplitChannels<T, Wider>& k, Strip<Wider> at) {
@@ -127,6 +147,7 @@ LANE_FN void run(const SplitChannels<T, Wider>& k, Strip<Wider> at) {
 }
 CELLULAR_KERNEL(SplitChannels<uint8_t>);
 CELLULAR_KERNEL(SplitChannels<uint16_t>);
+CELLULAR_KERNEL(SplitChannels<float>);
 CELLULAR_KERNEL(SplitChannels<uint8_t, uint16_t>);
 
 template <int Channels = 1, class T>
@@ -141,6 +162,7 @@ LANE_FN void run(const MergeChannels<T>& k, Strip<T> at) {
 }
 CELLULAR_KERNEL(MergeChannels<uint8_t>);
 CELLULAR_KERNEL(MergeChannels<uint16_t>);
+CELLULAR_KERNEL(MergeChannels<float>);
 
 using PairBytes = Array<Strip<uint8_t>::Of<uint8_t>, 4>;
 

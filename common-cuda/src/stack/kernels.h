@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/kernel.h"
+#include "stack/keys.h"
 #include "stack/windows.h"
 
 namespace cellular {
@@ -39,8 +40,8 @@ template <class T>
 struct InterpretProgram {
   static constexpr int kWidth = 256 / sizeof(T);
   struct Scratch {
-    Array<Array<T, kWidth>, kProgramSlots> slots;
-    Array<Array<T, kWidth>, StagePass<T>::kMaxSamples> samples;
+    Array<Array<KeyOf<T>, kWidth>, kProgramSlots> slots;
+    Array<Array<KeyOf<T>, kWidth>, StagePass<T>::kMaxSamples> samples;
   };
   using Shape = Teams<Scratch, 1>;
   StagePass<T> pass;

@@ -14,18 +14,33 @@ constexpr int kVideoChromaTop = 240;
 
 void validate(const SampleFormat& format) {
   require_range("channels", format.channels, 1, kMaxStackChannels);
-  require_range("depth", format.depth, kMinDepth, kMaxDepth);
+  if (format.depth != 0 && (format.depth < kMinDepth || format.depth > kMaxDepth)) {
+    reject("depth is ", format.depth, "; it must be from ", kMinDepth, " to ", kMaxDepth,
+           ", or 0 to find the levels in use");
+  }
 }
 
 SampleRange SampleRange::of(const SampleFormat& format, int bits) {
   validate(format);
-  const int depth = std::min(format.depth, bits);
-  const int step = format.high_bits ? 1 << (bits - depth) : 1;
-  const int highest = ((1 << depth) - 1) * step;
+  const bool is_float = bits > kMaxDepth;
+  if (is_float && format.depth == 0) return between({0, 1}, bits);
+  bits = std::min(bits, kMaxDepth);
+  const int depth = format.depth == 0 ? bits : std::min(format.depth, bits);
+  const double unit = format.high_bits ? 1 << (bits - depth) : 1;
+  const double highest = ((1 << depth) - 1) * unit;
+  const double step = is_float ? 0 : unit;
   if (!format.limited_range) return {0, highest, highest, step};
-  const int scale = step << (depth - 8);
+  const double scale = unit * (1 << (depth - 8));
   return {kVideoBlack * scale, (format.chroma ? kVideoChromaTop : kVideoWhite) * scale, highest,
           step};
+}
+
+SampleRange SampleRange::between(Levels levels, int bits) {
+  return {levels.black, levels.white, levels.white, bits > kMaxDepth ? 0.0 : 1.0, levels.black};
+}
+
+bool leaves_levels_open(const SampleFormat& format, size_t value_bytes) {
+  return format.depth == 0 && value_bytes > 1;
 }
 
 void require_same_range(const char* name, const SampleRange& range, const SampleRange& first) {

@@ -1,24 +1,36 @@
 #pragma once
 
+#include <cstddef>
+
+#include "cellular/image.h"
+
 namespace cellular {
 
 struct SampleFormat;
 
 /// What a format's values mean.
 struct SampleRange {
-  int black;
-  int white;
-  int highest;
-  int step;  ///< Between neighbouring values.
+  double black;
+  double white;
+  double highest;
+  double step;  ///< Between neighbouring values; 0 for floats.
+  double lowest = 0;
 
-  /// For a view whose type has `bits` bits. Throws InvalidArgument if any of `format` is wrong.
+  /// As the format tells it, for a view whose type has `bits` bits. With no depth that is all of
+  /// them, or 0 to 1 for floats. Throws InvalidArgument if any of `format` is wrong.
   static SampleRange of(const SampleFormat& format, int bits);
+  /// For levels that were found.
+  static SampleRange between(Levels levels, int bits);
 
+  double span() const { return highest - lowest; }
   /// The size of 1/255 of the range.
-  double level() const { return highest / 255.0; }
+  double level() const { return span() / 255; }
 
   bool operator==(const SampleRange&) const = default;
 };
+
+/// Whether the levels in use are to be found from the image.
+bool leaves_levels_open(const SampleFormat& format, std::size_t value_bytes);
 
 /// Throws InvalidArgument unless they are equal.
 void require_same_range(const char* name, const SampleRange& range, const SampleRange& first);

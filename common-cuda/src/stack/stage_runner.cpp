@@ -93,7 +93,7 @@ class RowRings {
 }  // namespace
 
 StageRunner::StageRunner(Executor& executor, const StackStage& stage, StackMethod limit)
-    : executor_(executor), stage_(stage), memory_(executor) {
+    : executor_(executor), stage_(stage), memory_(executor), rows_(executor) {
   // A GPU searches with the window in registers, and would keep a program's values in memory.
   const bool wants_program = limit != StackMethod::table && executor.backend() == Backend::cpu;
   const auto program = wants_program ? MinMaxProgram::of(stage.table) : std::nullopt;
@@ -110,7 +110,6 @@ StageRunner::StageRunner(Executor& executor, const StackStage& stage, StackMetho
     native_ = {NativeCode::compile(stage, *program, 1, host->simd()),
                NativeCode::compile(stage, *program, 2, host->simd())};
     native_rows_ = NativeCode::rows_of(stage.window);
-    if (native_[0] && native_[1]) return;
   }
   step_count_ = static_cast<int>(program->steps.size());
   auto* const steps = memory_.reserve<ProgramStep>(step_count_);
@@ -120,27 +119,27 @@ StageRunner::StageRunner(Executor& executor, const StackStage& stage, StackMetho
 
 StackMethod StageRunner::method() const {
   if (table_ != nullptr) return StackMethod::table;
-  return steps_ != nullptr ? StackMethod::interpreter : StackMethod::native;
+  return native_[0] && native_[1] ? StackMethod::native : StackMethod::interpreter;
 }
 
 template <class T>
 void StageRunner::run(const Frames<T>& from, Plane<T> to, const SampleRange& range) {
   const StagePass<T> pass{windows_of(from, stage_.window, GateLimits::of(stage_.gate, range)), to};
-  switch (method()) {
-    case StackMethod::table:
-      return executor_.launch(SearchTable<T>{pass, table_}, {to.width, to.height});
-    case StackMethod::interpreter:
-      return executor_.launch(InterpretProgram<T>{pass, steps_, step_count_},
-                              {ceil_div(to.width, InterpretProgram<T>::kWidth), to.height});
-    case StackMethod::native: return run_native(from, pass);
+  if (method() == StackMethod::table) {
+    return executor_.launch(SearchTable<T>{pass, table_}, {to.width, to.height});
   }
+  if constexpr (std::is_integral_v<T>) {
+    if (method() == StackMethod::native) return run_native(from, pass);
+  }
+  executor_.launch(InterpretProgram<T>{pass, steps_, step_count_},
+                   {ceil_div(to.width, InterpretProgram<T>::kWidth), to.height});
 }
 
 template <class T>
 void StageRunner::run_native(const Frames<T>& from, const StagePass<T>& pass) {
   auto& host = static_cast<HostExecutor&>(executor_);
   const RowRings<T> rings(from, pass, native_rows_);
-  T* const memory = memory_.reserve<T>(rings.elements() * host.workers());
+  T* const memory = rows_.reserve<T>(rings.elements() * host.workers());
   const int64_t row_cost = 1 + pass.to.width * sizeof(T) / 2;
   host.share_out(pass.to.height, row_cost, [&](int worker, int64_t begin, int64_t end) {
     rings.filter_rows(*native_[sizeof(T) - 1], memory + worker * rings.elements(),
@@ -150,5 +149,6 @@ void StageRunner::run_native(const Frames<T>& from, const StagePass<T>& pass) {
 
 template void StageRunner::run(const Frames<uint8_t>&, Plane<uint8_t>, const SampleRange&);
 template void StageRunner::run(const Frames<uint16_t>&, Plane<uint16_t>, const SampleRange&);
+template void StageRunner::run(const Frames<float>&, Plane<float>, const SampleRange&);
 
 }  // namespace cellular

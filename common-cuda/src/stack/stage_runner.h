@@ -19,6 +19,7 @@ class StageRunner {
   /// Takes the fastest method, up to `limit`, that suits the stage and the executor.
   StageRunner(Executor& executor, const StackStage& stage, StackMethod limit = StackMethod::native);
 
+  /// Floats are interpreted where this says native.
   StackMethod method() const;
 
   const StackWindow& window() const { return stage_.window; }
@@ -33,8 +34,8 @@ class StageRunner {
 
   Executor& executor_;
   const StackStage& stage_;
-  /// The table, or the program's steps, or native code's copies of rows.
-  Buffer memory_;
+  Buffer memory_;  ///< The table, or the program's steps.
+  Buffer rows_;    ///< Native code's copies of rows.
   const uint32_t* table_ = nullptr;
   const ProgramStep* steps_ = nullptr;
   int step_count_ = 0;

@@ -6,7 +6,7 @@
 #include "runtime/parse.h"
 #include "runtime/random.h"
 #include "runtime/staging.h"
-#include "stack/sample_range.h"
+#include "stack/measuring/levels.h"
 
 namespace cellular {
 namespace {
@@ -33,29 +33,49 @@ double normal_from(uint64_t bits) {
   return (sum - kDraws * 2 * 0xFFFF) / (2.0 * 0x10000);
 }
 
-int spoiled(int value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
-  const int values = range.highest / range.step + 1;
+// Random floats take one of this many values.
+constexpr double kFloatValues = 1 << 24;
+
+double spoiled(double value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
   if (noise.kind == Kind::gaussian) {
     const double sum = value + normal_from(bits) * noise.amount * range.level();
-    return clamp<int>(std::lround(sum / range.step), 0, values - 1) * range.step;
+    if (std::isnan(sum)) return value;
+    return clamp(range.step == 0 ? sum : std::round(sum / range.step) * range.step, range.lowest,
+                 range.highest);
   }
   if (static_cast<double>(bits >> 32) >= noise.amount * 0x1p32) return value;
-  if (noise.kind == Kind::impulse) return static_cast<int>(bits % values) * range.step;
-  return bits % 2 == 0 ? range.black : range.white;
+  if (noise.kind == Kind::salt_pepper) return bits % 2 == 0 ? range.black : range.white;
+  const double step = range.step == 0 ? range.span() / kFloatValues : range.step;
+  const auto values = static_cast<uint64_t>(range.span() / step) + 1;
+  return range.lowest + static_cast<double>(bits % values) * step;
+}
+
+template <class T>
+SampleRange range_in_use(Executor& executor, Plane<const T> image, const ChannelLayout& layout) {
+  if constexpr (sizeof(T) > 1) {
+    if (layout.leaves_levels_open()) {
+      Workspace workspace(executor);
+      const auto planes = layout.filtered_among(layout.split(workspace, image));
+      return layout.range(0, LevelFinder(executor).find(planes));
+    }
+  }
+  return layout.range(0, std::nullopt);
 }
 
 template <class T>
 void spoil(const NoiseModel& noise, uint64_t seed, View<T> image, const SampleFormat& format) {
   validate(noise);
+  cellular::validate(format);
   require_whole_pixels(format);
-  const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
   HostExecutor host({.threads = 1});
-  const ptrdiff_t pitch = Staging(host).input<T>("image", image, format.channels).pitch;
+  const Plane<const T> plane = Staging(host).input<T>("image", image, format.channels);
+  const SampleRange range =
+      range_in_use(host, plane, {{image.width, image.height}, sizeof(T), format});
   for (int y = 0; y < image.height; ++y) {
-    T* const row = image.data + y * pitch;
+    T* const row = image.data + y * plane.pitch;
     for (int i = 0; i < image.width * format.channels; ++i) {
       if ((format.filtered >> i % format.channels & 1) == 0) continue;
-      row[i] = spoiled(row[i], noise, range, random_bits(seed, seed >> 32, y, i));
+      row[i] = static_cast<T>(spoiled(row[i], noise, range, random_bits(seed, seed >> 32, y, i)));
     }
   }
 }
@@ -80,6 +100,11 @@ void add_noise(const NoiseModel& noise, uint64_t seed, View<uint8_t> image,
 }
 
 void add_noise(const NoiseModel& noise, uint64_t seed, View<uint16_t> image,
+               const SampleFormat& format) {
+  spoil(noise, seed, image, format);
+}
+
+void add_noise(const NoiseModel& noise, uint64_t seed, View<float> image,
                const SampleFormat& format) {
   spoil(noise, seed, image, format);
 }

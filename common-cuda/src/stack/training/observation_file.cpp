@@ -21,8 +21,8 @@ std::optional<StackFilter> read_filter(Reader& reader) try {
 }
 
 SampleRange read_range(Reader& reader) {
-  const SampleRange range{reader.number<uint16_t>(), reader.number<uint16_t>(),
-                          reader.number<uint16_t>(), reader.number<uint16_t>()};
+  const auto next = [&]() -> double { return reader.number<uint16_t>(); };
+  const SampleRange range{next(), next(), next(), next()};
   require_range("white", range.white, range.black + 1, range.highest);
   return range;
 }
@@ -56,8 +56,8 @@ std::string encode_observations(const ObservationSet& set) {
   writer.window(set.window);
   writer.number<uint8_t>(static_cast<uint8_t>(set.loss));
   writer.block(set.after ? encode_filter(*set.after) : "");
-  for (const int value : {set.range.black, set.range.white, set.range.highest, set.range.step}) {
-    writer.number<uint16_t>(value);
+  for (const double value : {set.range.black, set.range.white, set.range.highest, set.range.step}) {
+    writer.number<uint16_t>(static_cast<uint16_t>(value));
   }
   writer.number<int64_t>(set.pixels);
   writer.number<int64_t>(set.rivals.pixels);

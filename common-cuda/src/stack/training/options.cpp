@@ -36,6 +36,9 @@ void validate(const StackTrainingOptions& options) {
   if (options.gate) validate(*options.gate);
   require_range("stages", options.stages, 1, kMaxStackStages);
   if (options.after) {
+    if (options.after->is_automatic()) {
+      reject("after is auto, which has no stages to add to; name a filter, such as impulse");
+    }
     require_range("the number of stages in all", options.after->stages() + options.stages, 1,
                   kMaxStackStages);
   }

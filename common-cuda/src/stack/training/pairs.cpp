@@ -1,6 +1,6 @@
 #include "stack/training/pairs.h"
 
-#include "stack/channels.h"
+#include "stack/measuring/levels.h"
 
 namespace cellular {
 namespace {
@@ -8,29 +8,57 @@ namespace {
 // So many squared 16-bit errors still fit a gain.
 constexpr int64_t kMaxTrainingPixels = INT32_MAX;
 
-// Null for the channels that are not `selected`.
+bool is_stretched(const SampleFormat& format, size_t value_bytes) {
+  return value_bytes == sizeof(float) || leaves_levels_open(format, value_bytes);
+}
+
+/// One image of a pair, and its copies, which are null for the channels that are not selected.
 template <class T>
-ChannelPlanes<uint16_t> copy_channels(Plane<const T> from, int channels, unsigned selected,
-                                      Executor& executor, Footage& footage) {
+struct Copying {
+  Plane<const T> image;
   ChannelPlanes<uint16_t> copies{};
-  for_bits(selected, [&](int c) { copies[c] = footage.allocate({from.width, from.height}); });
-  executor.launch(SplitChannels<T, uint16_t>{from, copies, channels}, {from.width, from.height});
-  return copies;
+};
+
+// Returns the levels, if they had to be found. They are the noisy image's, as a denoiser sees them.
+template <class T>
+std::optional<Levels> stretch(const Copying<T>& clean, const Copying<T>& noisy,
+                              const ChannelLayout& layout, const std::optional<Levels>& before,
+                              Workspace& workspace) {
+  std::optional<Levels> levels;
+  for (const Copying<T>* const each : {&noisy, &clean}) {
+    workspace.rewind();
+    const auto planes = layout.filtered_among(layout.split(workspace, each->image));
+    if (!levels && layout.leaves_levels_open())
+      levels = LevelFinder(workspace.executor()).find(planes, before);
+    const LevelMap map = LevelMap::of<T>(layout.range(0, levels), UINT16_MAX);
+    for (int c = 0; c < layout.count(); ++c) {
+      workspace.executor().launch(MapLevels<T>{planes[c], each->copies[c], map},
+                                  grid_of(planes[c]));
+    }
+  }
+  return levels;
 }
 
 }  // namespace
+
+SampleRange Pairs::range_for(const SampleFormat& format, size_t value_bytes) {
+  const SampleRange told = SampleRange::of(format, 8 * value_bytes);
+  return is_stretched(format, value_bytes) ? SampleRange::of({}, kMaxDepth) : told;
+}
 
 template <class T>
 void Pairs::add(View<const T> clean_view, View<const T> noisy_view, const SampleFormat& format,
                 bool follows) {
   require_whole_pixels(format);
-  const SampleRange range = SampleRange::of(format, 8 * sizeof(T));
+  const SampleRange range = range_for(format, sizeof(T));
+  Workspace workspace(executor_);
   Staging staging(executor_);
   Staging::Call call = staging.begin();
-  const Plane<const T> clean = staging.input("the clean image", clean_view, format.channels);
-  const Plane<const T> noisy = staging.input("the noisy image", noisy_view, format.channels);
-  const Size size{clean.width, clean.height};
-  require_same_size("the noisy image", {noisy.width, noisy.height}, "the clean image", size);
+  Copying<T> clean{staging.input("the clean image", clean_view, format.channels)};
+  Copying<T> noisy{staging.input("the noisy image", noisy_view, format.channels)};
+  const Size size{clean_view.width, clean_view.height};
+  require_same_size("the noisy image", {noisy_view.width, noisy_view.height}, "the clean image",
+                    size);
   if (!empty()) require_same_range("this pair", range, range_);
 
   const unsigned selected = format.filtered & ((1U << format.channels) - 1);
@@ -46,13 +74,28 @@ void Pairs::add(View<const T> clean_view, View<const T> noisy_view, const Sample
     }
   }
 
-  const auto clean_copies = copy_channels(clean, format.channels, selected, executor_, clean_);
-  const auto noisy_copies = copy_channels(noisy, format.channels, selected, executor_, noisy_);
+  for_bits(selected, [&](int c) {
+    clean.copies[c] = clean_.allocate(size);
+    noisy.copies[c] = noisy_.allocate(size);
+  });
+  if constexpr (sizeof(T) > 1) {
+    if (is_stretched(format, sizeof(T))) {
+      last_levels_ = stretch(clean, noisy, {size, sizeof(T), format},
+                             follows ? last_levels_ : std::nullopt, workspace);
+    }
+  }
+  if constexpr (std::is_integral_v<T>) {
+    for (const Copying<T>& each : {clean, noisy}) {
+      if (is_stretched(format, sizeof(T))) break;
+      executor_.launch(SplitChannels<T, uint16_t>{each.image, each.copies, format.channels},
+                       grid_of(each.image));
+    }
+  }
   call.finish();
   size_t clip = clean_.clips().size() - (follows ? channels : 0);
   for_bits(selected, [&](int c) {
-    clean_.append(clip, clean_copies[c]);
-    noisy_.append(clip++, noisy_copies[c]);
+    clean_.append(clip, clean.copies[c]);
+    noisy_.append(clip++, noisy.copies[c]);
   });
   pixels_ = total;
   range_ = range;
@@ -61,5 +104,6 @@ void Pairs::add(View<const T> clean_view, View<const T> noisy_view, const Sample
 
 template void Pairs::add(View<const uint8_t>, View<const uint8_t>, const SampleFormat&, bool);
 template void Pairs::add(View<const uint16_t>, View<const uint16_t>, const SampleFormat&, bool);
+template void Pairs::add(View<const float>, View<const float>, const SampleFormat&, bool);
 
 }  // namespace cellular

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "stack/training/footage.h"
 
 namespace cellular {
@@ -8,6 +10,10 @@ namespace cellular {
 class Pairs {
  public:
   explicit Pairs(Executor& executor) : executor_(executor), clean_(executor), noisy_(executor) {}
+
+  /// Of the copies of such a pair. Floats, and 16 bits whose levels are found, are stretched to all
+  /// of 16 bits, so that each pair counts the same whatever the others are.
+  static SampleRange range_for(const SampleFormat& format, size_t value_bytes);
 
   /// `follows` says that they are the next frame after the last pair. If this throws
   /// InvalidArgument, nothing was added.
@@ -25,6 +31,7 @@ class Pairs {
   Footage clean_;
   Footage noisy_;
   SampleRange range_{};
+  std::optional<Levels> last_levels_;  ///< If they were found.
   int64_t pixels_ = 0;
   size_t last_channels_ = 0;  ///< The last pair is at the end of this many clips.
 };

@@ -91,7 +91,7 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
   template <class T>
   void add(View<const T> clean, View<const T> noisy, const SampleFormat& format, bool follows) {
     if (observed) {
-      require_same_range("this pair", SampleRange::of(format, 8 * sizeof(T)), observed->range);
+      require_same_range("this pair", Pairs::range_for(format, sizeof(T)), observed->range);
     }
     pairs.add(clean, noisy, format, follows);
     first_evidence.reset();
@@ -260,12 +260,22 @@ void StackTrainer::add(View<const uint16_t> clean, View<const uint16_t> noisy,
   State::of(state_).add(clean, noisy, format, false);
 }
 
+void StackTrainer::add(View<const float> clean, View<const float> noisy,
+                       const SampleFormat& format) {
+  State::of(state_).add(clean, noisy, format, false);
+}
+
 void StackTrainer::add_next(View<const uint8_t> clean, View<const uint8_t> noisy,
                             const SampleFormat& format) {
   State::of(state_).add(clean, noisy, format, true);
 }
 
 void StackTrainer::add_next(View<const uint16_t> clean, View<const uint16_t> noisy,
+                            const SampleFormat& format) {
+  State::of(state_).add(clean, noisy, format, true);
+}
+
+void StackTrainer::add_next(View<const float> clean, View<const float> noisy,
                             const SampleFormat& format) {
   State::of(state_).add(clean, noisy, format, true);
 }

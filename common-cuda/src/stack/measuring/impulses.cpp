@@ -1,0 +1,368 @@
+#include "stack/measuring/impulses.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "runtime/arguments.h"
+#include "stack/mosaic.h"
+
+namespace cellular {
+namespace {
+
+using Census = PatchCensus;
+using Patches = std::span<const Census>;
+
+// Fewer pixels than this that stand out may be the picture's. It sets the rarest noise that is
+// found.
+constexpr double kLeastHits = 8;
+// Pixels that stand out more often than this are a pattern.
+constexpr double kMostShare = 0.75;
+// Ground that has less than this share of the calm pixels is the inside of strokes, and no witness.
+constexpr double kLeastGroundShare = 0.02;
+// If calm pixels stand out this many times as often as the least rate, a filter would remove more
+// of the picture's dots than it is worth.
+constexpr double kMostOwnDots = 1.5;
+// The ends of thin strokes come with stray dots, up to one for this many.
+constexpr double kEndsForADot = 100;
+// Dots shun each other if they are this many deviations rarer beside a stray. More is asked of a
+// picture with fine shades, which is seldom dithered, so that chance never spares its impulses.
+constexpr double kShunningDeviations = 3.5;
+constexpr double kShadedDeviations = 6;
+// Gaussian noise is clipped at most this many times for each time that it strays as far the other
+// way.
+constexpr double kClippedForAStray = 2;
+// The picture is also measured without the patches that touch a black bar, if those are this share
+// at most. That is believed where the noise is so dense that it would have left no such patch.
+constexpr double kMostBarred = 0.6;
+constexpr double kLeastShareBetweenBars = 0.05;
+// Filters for black and white leave every other value, so a few random ones outweigh many of those.
+constexpr double kExtremesForARandom = 16;
+// Noise is of one colour only if the other is sure to be this many times rarer.
+constexpr double kOneSidedRatio = 3;
+// The share of random values that are far from each ground.
+constexpr std::array<double, Census::ground_count> kFarShare{0.75, 0.69, 0.56, 0.5,
+                                                             0.56, 0.69, 0.75};
+
+// A limit that rises with the share of impulses, some of which look like what it limits.
+struct RisingLimit {
+  double at_none;
+  double slope;
+
+  double at(double share) const { return at_none + slope * share; }
+};
+// A picture with less than this share of calm pixels under its impulses is itself noise.
+constexpr RisingLimit kLeastCalmShare{0.005, 0.16};
+// Plain pictures have less than this share of their unharmed pixels off their ground. Up to there,
+// the filters for smooth pictures gain on those for photographs.
+constexpr RisingLimit kPlainDetail{0.2, 0.5};
+// Pages have less still.
+constexpr RisingLimit kPageDetail{0.14, 0.5};
+// The shares of pixels on strokes, before the noise, from which a page is bold and is thin.
+constexpr RisingLimit kBoldStrokes{0.002, 0.03};
+constexpr double kThinStrokes = 0.03;
+// Impulses alone put this share of pixels on strokes, times the square of their own share.
+constexpr double kStrokesOfRandom = 0.022;
+constexpr double kStrokesOfExtremes = 0.65;
+// A page is bold too if this share of it is dark beside light, or light beside dark.
+constexpr double kBoldInk = 0.01;
+// A black and white page has less than this share of its unharmed pixels in other shades.
+constexpr double kPageShades = 0.2;
+// Above this share of salt and pepper, strokes cannot be counted. The paper has one colour if that
+// leads the other by so much of all pixels.
+constexpr double kDenseOnPages = 0.38;
+constexpr double kPaperLead = 0.12;
+// In a mosaic, at least this share of the pixels alternate in step. Photographs reach 0.05, error
+// diffusion 0.11, and mosaics of dull scenes 0.2.
+constexpr double kMosaicAlternation = 0.13;
+constexpr int kShortestMosaicSide = 8;
+
+double power(double base, int exponent) {
+  return exponent == 0 ? 1 : base * power(base, exponent - 1);
+}
+
+// Some consecutive values of one of a census's enumerations.
+struct Among {
+  int first;
+  int last;
+};
+constexpr Among kAnySurroundings{0, Census::surroundings_count - 1};
+constexpr Among kAnyGround{0, Census::ground_count - 1};
+constexpr Among kAnyStanding{0, Census::standing_count - 1};
+constexpr Among kCalm{Census::open, Census::calm};
+constexpr Among kWitnesses{Census::open, Census::one_stray};
+constexpr Among kShowsSalt{Census::black, Census::grey};
+constexpr Among kShowsPepper{Census::grey, Census::white};
+constexpr Among kClose{Census::same, Census::near};
+constexpr Among only(int value) { return {value, value}; }
+
+template <class Counts>
+auto count_of(const Counts& of_sort, Among surroundings, Among grounds = kAnyGround,
+              Among standings = kAnyStanding) {
+  decltype(+of_sort[0]) total = 0;
+  for (int s = surroundings.first; s <= surroundings.last; ++s) {
+    for (int g = grounds.first; g <= grounds.last; ++g) {
+      for (int i = standings.first; i <= standings.last; ++i)
+        total += of_sort[Census::sort_of(s, g, i)];
+    }
+  }
+  return total;
+}
+
+// Black bars and blank margins may have been added after the noise.
+bool is_blank(const Census& patch) {
+  const int pixels = count_of(patch.of_sort, kAnySurroundings);
+  return count_of(patch.of_sort, only(Census::open), kAnyGround, only(Census::same)) == pixels;
+}
+
+bool touches_bar(const Census& patch) {
+  return count_of(patch.of_sort, only(Census::open), {Census::black, Census::dark},
+                  only(Census::same)) >= kPatchSide;
+}
+
+using Pooled = std::array<double, Census::kSorts>;
+
+// Among the witnesses no patch counts for more than a typical one, or a few that the noise has
+// spared would have all the calm pixels.
+Pooled pooled(Patches patches, bool leaves_out_bars) {
+  std::array<const Census*, CensusTaker::kMostPatches> kept{};
+  int count = 0;
+  for (const Census& patch : patches) {
+    if (!is_blank(patch) && !(leaves_out_bars && touches_bar(patch))) kept[count++] = &patch;
+  }
+  Pooled sum{};
+  for (int s = 0; s < Census::surroundings_count && count > 0; ++s) {
+    std::array<int, CensusTaker::kMostPatches> sizes{};
+    for (int i = 0; i < count; ++i) sizes[i] = count_of(kept[i]->of_sort, only(s));
+    auto sorted = sizes;
+    std::nth_element(sorted.begin(), sorted.begin() + count * 2 / 3, sorted.begin() + count);
+    const int most = s <= kWitnesses.last ? sorted[count * 2 / 3] : kPatchSide * kPatchSide;
+    for (int i = 0; i < count; ++i) {
+      const double weight = sizes[i] <= most ? 1 : static_cast<double>(most) / sizes[i];
+      for (int sort = Census::sort_of(s, 0, 0); sort < Census::sort_of(s + 1, 0, 0); ++sort)
+        sum[sort] += weight * kept[i]->of_sort[sort];
+    }
+  }
+  return sum;
+}
+
+// Dithering avoids putting two dots side by side. Each patch is compared with itself, since the
+// density of the dots follows the picture.
+bool do_dots_shun_each_other(Patches patches) {
+  double alone = 0;
+  double in_pairs = 0;
+  bool has_shades = false;
+  for (const Census& patch : patches) {
+    has_shades |= count_of(patch.of_sort, kCalm, kAnyGround, only(Census::near)) > 0;
+    const int calm = count_of(patch.of_sort, kCalm);
+    const int beside = count_of(patch.of_sort, only(Census::one_stray));
+    if (calm == 0 || beside == 0) continue;
+    const auto dots = [&](Among around) {
+      return count_of(patch.of_sort, around, kAnyGround, only(Census::far)) +
+             count_of(patch.of_sort, around, kShowsSalt, only(Census::salt)) +
+             count_of(patch.of_sort, around, kShowsPepper, only(Census::pepper));
+    };
+    const double matched = min(calm, beside);
+    alone += matched * dots(kCalm) / calm;
+    in_pairs += matched * dots(only(Census::one_stray)) / beside;
+  }
+  return alone - in_pairs >
+         (has_shades ? kShadedDeviations : kShunningDeviations) * std::sqrt(alone + in_pairs);
+}
+
+// How often something happened, with bounds at about two and three deviations.
+struct HitRate {
+  double hits = 0;
+  double chances = 0;
+  double at_once = 1;  ///< How many hits come together.
+
+  double deviation() const { return std::sqrt(at_once * hits); }
+  double at_least() const { return chances > 0 ? (hits - 2 * deviation()) / chances : 0; }
+  double at_most() const { return (hits + 3 * deviation() + 6 * at_once) / max(chances, 1e-9); }
+};
+
+struct ImpulseShare {
+  double likely = 0;  ///< 0 unless there is no doubt that they are impulses.
+  double at_most = 1;
+};
+
+// Of the impulses that give a pixel this standing. Nothing, if there is too little of such ground.
+std::optional<ImpulseShare> share_of(const Pooled& all, Among grounds, Census::Standing standing) {
+  if (count_of(all, kWitnesses, grounds) <= kLeastGroundShare * count_of(all, kWitnesses))
+    return std::nullopt;
+  std::array<HitRate, kWitnesses.last + 1> rates{};
+  ImpulseShare share;
+  int best = 0;
+  for (int s = 0; s <= kWitnesses.last; ++s) {
+    // Two impulses near each other are both hits.
+    rates[s].at_once = s == Census::open ? 1 : 2;
+    rates[s].hits = count_of(all, only(s), grounds, only(standing));
+    for (int g = grounds.first; g <= grounds.last; ++g) {
+      rates[s].chances +=
+          count_of(all, only(s), only(g)) * (standing == Census::far ? kFarShare[g] : 1);
+    }
+    share.at_most = min(share.at_most, rates[s].at_most());
+    // Pairs of sparse impulses are too few to go by.
+    const bool is_fit = s != Census::one_stray || rates[s].hits >= kLeastHits;
+    if (is_fit && rates[s].at_most() < rates[best].at_most()) best = s;
+  }
+  const HitRate& least = rates[best];
+  if (least.hits < kLeastHits) return share;
+
+  const double likely = least.hits / least.chances;
+  const auto pixels = [&](Among standings) {
+    return count_of(all, only(best), grounds, standings);
+  };
+  const double far = pixels(only(Census::far));
+  const double extreme = standing == Census::far ? 0 : least.hits;
+  const double between = pixels(only(Census::between));
+  const double tail = far + extreme;
+  // From near to between to far, Gaussian noise falls, and by a growing factor.
+  const bool has_heavy_tail = tail * max(pixels(only(Census::near)), between) > between * between ||
+                              extreme > kClippedForAStray * far;
+  if (has_heavy_tail && likely <= kMostShare &&
+      rates[Census::calm].at_least() <= kMostOwnDots * share.at_most &&
+      rates[Census::one_stray].at_least() <= kEndsForADot * likely) {
+    share.likely = likely;
+  }
+  return share;
+}
+
+// Of salt or of pepper. It is faint on `faint` ground, where clipped Gaussian noise looks like it
+// but also strays as often the other way.
+double share_of_extreme(const Pooled& all, Census::Standing colour, Among plain, Among faint) {
+  if (const auto share = share_of(all, plain, colour)) return share->likely;
+  const auto pixels = [&](int standing) { return count_of(all, kCalm, faint, only(standing)); };
+  if (pixels(colour) <= kClippedForAStray * pixels(Census::between)) return 0;
+  return share_of(all, faint, colour).value_or(ImpulseShare()).likely;
+}
+
+ImpulseEstimate impulses_in(const Pooled& all) {
+  const auto share = [&](Among grounds, Census::Standing standing) {
+    return share_of(all, grounds, standing).value_or(ImpulseShare());
+  };
+  double salt = share_of_extreme(all, Census::salt, kShowsSalt, only(Census::light));
+  double pepper = share_of_extreme(all, Census::pepper, kShowsPepper, only(Census::dim));
+  // A colour that the picture hides is taken to be as common as the other.
+  const double most_salt = share({Census::black, Census::pale}, Census::salt).at_most;
+  const double most_pepper = share({Census::dark, Census::white}, Census::pepper).at_most;
+  if (salt == 0 && kOneSidedRatio * most_salt > pepper) salt = min(pepper, most_salt);
+  if (pepper == 0 && kOneSidedRatio * most_pepper > salt) pepper = min(salt, most_pepper);
+
+  double random = share(kAnyGround, Census::far).likely;
+  // Dense salt or pepper makes false ground, against which the picture itself stands out.
+  const auto on_true_ground = share_of(all, {Census::dark, Census::pale}, Census::far);
+  if (on_true_ground && 2 * (salt + pepper) > random) random = min(random, on_true_ground->likely);
+
+  const double total = min(salt + pepper + random, 1);
+  // The share of rings that so many impulses would leave calm, or with one stray at a side.
+  const double spared = power(1 - total, 7) * (1 + 3 * total);
+  if (total == 0 || count_of(all, kWitnesses) <
+                        kLeastCalmShare.at(total) * spared * count_of(all, kAnySurroundings)) {
+    return {};
+  }
+  if (kExtremesForARandom * random > salt + pepper) return {ImpulseKind::random, total};
+  if (pepper == 0) return {ImpulseKind::salt, total};
+  return {salt == 0 ? ImpulseKind::pepper : ImpulseKind::salt_pepper, total};
+}
+
+double share_of_ink(Patches patches) {
+  int ink = 0;
+  int pixels = 0;
+  for (const Census& patch : patches) {
+    ink += min(count_of(patch.of_sort, kAnySurroundings, {Census::black, Census::dim}),
+               count_of(patch.of_sort, kAnySurroundings, {Census::light, Census::white}));
+    pixels += count_of(patch.of_sort, kAnySurroundings);
+  }
+  return static_cast<double>(ink) / pixels;
+}
+
+Subject subject_of(Patches patches, const Pooled& all, const ImpulseEstimate& impulses) {
+  const auto pixels = [&](Among grounds, Among standings) {
+    return count_of(all, kAnySurroundings, grounds, standings);
+  };
+  const double share = impulses.share;
+  const double total = pixels(kAnyGround, kAnyStanding);
+  const double on_strokes = count_of(all, only(Census::stroke)) / total;
+  if (impulses.kind != ImpulseKind::random) {
+    const double shaded = pixels(kAnyGround, {Census::near, Census::far}) +
+                          pixels({Census::dark, Census::pale}, only(Census::same));
+    if (shaded > kPageShades * (1 - share) * total) return Subject::photo;
+    if (impulses.kind == ImpulseKind::salt_pepper && share > kDenseOnPages) {
+      const auto of_colour = [&](int ground, int standing) {
+        return pixels(only(ground), only(Census::same)) + pixels(kAnyGround, only(standing));
+      };
+      const double lead =
+          of_colour(Census::white, Census::salt) - of_colour(Census::black, Census::pepper);
+      if (abs(lead) < kPaperLead * total) return Subject::bold;
+      return lead > 0 ? Subject::paper : Subject::slate;
+    }
+    const bool is_thin = on_strokes - kStrokesOfExtremes * share * share > kThinStrokes;
+    return is_thin ? Subject::thin : Subject::bold;
+  }
+  const double detail = pixels(kAnyGround, only(Census::near));
+  const auto is_below = [&](RisingLimit limit) {
+    return detail <= limit.at(share) * pixels(kAnyGround, kClose);
+  };
+  // A stroke shows only where three of its pixels were spared.
+  const double strokes = on_strokes - kStrokesOfRandom * share * share;
+  const double spared = power(1 - share, 3);
+  if (strokes <= kBoldStrokes.at(share) * spared && share_of_ink(patches) <= kBoldInk)
+    return is_below(kPlainDetail) ? Subject::smooth : Subject::photo;
+  if (!is_below(kPageDetail)) return Subject::photo;
+  return strokes > kThinStrokes * spared ? Subject::thin : Subject::bold;
+}
+
+bool looks_like_mosaic(Patches patches) {
+  int in_step = 0;
+  int pixels = 0;
+  for (const Census& patch : patches) {
+    in_step += abs<int>(patch.alternation[0]) + abs<int>(patch.alternation[1]);
+    pixels += count_of(patch.of_sort, kAnySurroundings);
+  }
+  return in_step > kMosaicAlternation * pixels;
+}
+
+}  // namespace
+
+std::string_view name_of(ImpulseKind kind) {
+  switch (kind) {
+    case ImpulseKind::none: return "none";
+    case ImpulseKind::random: return "random";
+    case ImpulseKind::salt_pepper: return "salt-pepper";
+    case ImpulseKind::salt: return "salt";
+    case ImpulseKind::pepper: return "pepper";
+  }
+  reject("the kind of impulses is ", static_cast<int>(kind), "; there is no such kind");
+}
+
+template <class T>
+ImpulseEstimate ImpulseMeter::measure(Plane<const T> plane, const SampleRange& range,
+                                      bool may_be_mosaic) {
+  Patches patches = census_.take<T>({&plane, 1}, range);
+  const bool is_mosaic = may_be_mosaic && min(plane.width, plane.height) >= kShortestMosaicSide &&
+                         looks_like_mosaic(patches);
+  if (is_mosaic) {
+    mosaic_memory_.rewind();
+    std::array<Plane<const T>, Mosaic<T>::kColours> colours;
+    std::ranges::copy(Mosaic<T>(mosaic_memory_, plane).colours, colours.begin());
+    patches = census_.take<T>(colours, range);
+  }
+  const Pooled all = pooled(patches, false);
+  ImpulseEstimate estimate = impulses_in(all);
+  const auto barred = static_cast<double>(std::ranges::count_if(patches, touches_bar));
+  if (barred > 0 && barred <= kMostBarred * static_cast<double>(patches.size())) {
+    const ImpulseEstimate between_bars = impulses_in(pooled(patches, true));
+    if (between_bars.share >= kLeastShareBetweenBars) estimate = between_bars;
+  }
+  if (estimate.kind != ImpulseKind::none && do_dots_shun_each_other(patches)) estimate = {};
+  if (estimate.kind != ImpulseKind::none) estimate.subject = subject_of(patches, all, estimate);
+  estimate.is_mosaic = is_mosaic;
+  return estimate;
+}
+
+template ImpulseEstimate ImpulseMeter::measure(Plane<const uint8_t>, const SampleRange&, bool);
+template ImpulseEstimate ImpulseMeter::measure(Plane<const uint16_t>, const SampleRange&, bool);
+template ImpulseEstimate ImpulseMeter::measure(Plane<const float>, const SampleRange&, bool);
+
+}  // namespace cellular
