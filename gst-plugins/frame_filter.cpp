@@ -95,18 +95,25 @@ View<const T> FrameFilter::native_plane(const Frame& frame, int index) {
   return plane;
 }
 
-void FrameFilter::push(cellular::StackDenoiser& denoiser, const Options& options,
-                       const Frame& input, const Frame* result) {
+cellular::StackFindings FrameFilter::push(cellular::StackDenoiser& denoiser, const Options& options,
+                                          const Frame& input, const Frame* result) {
   fields_ = is_interlaced(input.buffer(), input.info()) ? kMostFields : 1;
+  cellular::StackFindings findings;
   for_each_plane(input.info(), [&]<class T>(int plane, T /*value*/) {
     const View<const T> from = native_plane<T>(input, plane);
     const View<T> to = result ? result->plane<T>(plane) : View<T>();
     for (int field = 0; field < std::min(fields_, from.height); ++field) {
       denoiser.push(field_of(from, field, fields_), field_of(to, field, fields_),
                     sample_format(input.info(), plane, options), plane * kMostFields + field);
+      const bool is_first = plane == 0 && field == 0;
+      if (!is_first && denoiser.findings().share <= findings.share) continue;
+      const cellular::Levels levels = is_first ? denoiser.findings().levels : findings.levels;
+      findings = denoiser.findings();
+      findings.levels = levels;
     }
   });
   if (result) restore_byte_order(*result);
+  return findings;
 }
 
 void FrameFilter::drain(cellular::StackDenoiser& denoiser, const Frame& result) const {

@@ -20,9 +20,10 @@ class FrameFilter {
     bool operator==(const Options&) const = default;
   };
 
-  /// As StackDenoiser::push. `result` is null while none is due.
-  void push(cellular::StackDenoiser& denoiser, const Options& options, const Frame& input,
-            const Frame* result);
+  /// As StackDenoiser::push. `result` is null while none is due. The findings have the levels of
+  /// the first plane, and the rest of the plane and field with the most impulses.
+  cellular::StackFindings push(cellular::StackDenoiser& denoiser, const Options& options,
+                               const Frame& input, const Frame* result);
   void drain(cellular::StackDenoiser& denoiser, const Frame& result) const;
 
  private:

@@ -45,6 +45,7 @@ struct Settings {
 };
 
 std::string_view purpose_of(std::string_view built_in) {
+  if (built_in == "auto") return "Measures the impulses, and chooses a trained filter, or none";
   if (built_in == "impulse") return "Trained for pixels that were replaced by random values";
   if (built_in == "salt-pepper") return "Trained for pixels that were replaced by black or white";
   return "The median of a square";
@@ -85,10 +86,9 @@ class StackFilterElement : public Transform {
                           0U, FrameFilter::kColorComponents,
                           [](Settings& s) { return &s.frames.components; });
     properties.add_number({"depth", "Depth",
-                           "How many low bits of 16-bit grey are used, which tells a filter where "
-                           "white is. Other formats say so themselves"},
-                          cellular::kMinDepth, cellular::kMaxDepth,
-                          [](Settings& s) { return &s.frames.gray_depth; });
+                           "How many low bits of 16-bit grey are used, from 8 to 16; 0 finds the "
+                           "levels in use. Other formats say so themselves"},
+                          0, cellular::kMaxDepth, [](Settings& s) { return &s.frames.gray_depth; });
   }
 
   Locked<Settings> settings;
@@ -104,6 +104,7 @@ class StackFilterElement : public Transform {
 
   void configure() override {
     const Settings now = settings.snapshot();
+    validate(cellular::SampleFormat{.depth = now.frames.gray_depth});
     if (now != applied_) end_run();
     if (!filter_) {
       filter_ = now.source.open();
@@ -136,7 +137,14 @@ class StackFilterElement : public Transform {
     if (!follows) denoiser_->reset();
     std::optional<Frame> result;
     if (target.buffer) result.emplace(target.buffer, input.info(), GST_MAP_WRITE, &sharing());
-    frames_.push(*denoiser_, applied_.frames, input, result ? &*result : nullptr);
+    const cellular::StackFindings found =
+        frames_.push(*denoiser_, applied_.frames, input, result ? &*result : nullptr);
+    report({{"black", found.levels.black},
+            {"white", found.levels.white},
+            {"impulses", name_of(found.impulses).data()},
+            {"share", found.share},
+            {"mosaic", found.is_mosaic ? 1 : 0},
+            {"choice", found.choice}});
   }
 
   void drain(const Target& target) override { frames_.drain(*denoiser_, target.map()); }

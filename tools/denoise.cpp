@@ -43,20 +43,25 @@ cv::Mat read_truth(const DenoiseRequest& request, const cv::Mat& image) {
   return truth;
 }
 
-// Over the channels that are filtered.
+// Over the channels that are filtered. `highest` is the distance from black to white.
 cellular::DenoisingScore score_of(const cv::Mat& image, const cv::Mat& truth,
-                                  const cellular::SampleFormat& format) {
+                                  const cellular::SampleFormat& format, double highest) {
   const auto colours = [&](const cv::Mat& pixels) {
     return pixels.reshape(1, static_cast<int>(pixels.total()))
         .colRange(0, std::popcount(format.filtered));
   };
-  const double highest = image.depth() == CV_8U ? 255 : std::ldexp(1, format.depth) - 1;
   const auto mean = [&](int norm) {
     return cv::norm(colours(image), colours(truth), norm) /
            static_cast<double>(colours(image).total());
   };
   return {mean(cv::NORM_L1) * 255 / highest,
           10 * std::log10(highest * highest / mean(cv::NORM_L2SQR))};
+}
+
+Json json_of(const cellular::StackFindings& found) {
+  return {{"black", found.levels.black},         {"white", found.levels.white},
+          {"impulses", name_of(found.impulses)}, {"share", found.share},
+          {"mosaic", found.is_mosaic},           {"choice", found.choice}};
 }
 
 void denoise(const DenoiseRequest& request) {
@@ -67,17 +72,25 @@ void denoise(const DenoiseRequest& request) {
   const cellular::SampleFormat format = format_for(image, request.input, request.format);
   const cv::Mat truth = request.truth.empty() ? cv::Mat() : read_truth(request, image);
 
-  Scores scores;
-  if (!truth.empty()) scores.emplace_back("noisy", score_of(image, truth, format));
+  const cv::Mat noisy = truth.empty() ? cv::Mat() : image.clone();
   with_views([&](auto view) { denoiser.apply(view, view, format); }, image);
-  if (!truth.empty()) scores.emplace_back("denoised", score_of(image, truth, format));
+  const cellular::StackFindings& found = denoiser.findings();
+  Scores scores;
+  if (!truth.empty()) {
+    const double span = found.levels.white - found.levels.black;
+    scores = {{"noisy", score_of(noisy, truth, format, span)},
+              {"denoised", score_of(image, truth, format, span)}};
+  }
   write_all({{request.output, encode_image(request.output, image)}});
 
   if (denoiser.filter().is_temporal()) {
     std::cerr << "cellmat: warning: this filter is made for video, and may leave most of one "
                  "image's noise\n";
   }
-  request.json ? print(json_by_method(scores)) : print(scores);
+  if (!request.json) return print(scores);
+  Json json = json_by_method(scores);
+  json["findings"] = json_of(found);
+  print(json);
 }
 
 }  // namespace

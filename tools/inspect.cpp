@@ -24,6 +24,11 @@ Json json_of(const cellular::StackWindow& window) {
 }
 
 Json json_of(const cellular::StackFilter& filter) {
+  if (filter.is_automatic()) {
+    return {{"filter", "auto"},
+            {"latency", filter.latency()},
+            {"choices", cellular::StackFilter::automatic_choices()}};
+  }
   Json stages = Json::array();
   for (int i = 0; i < filter.stages(); ++i) {
     const cellular::StackTableInfo table = filter.table(i);

@@ -11,10 +11,10 @@ Input samplesOf(const char* name, InputArray array) {
   Input samples(array);
   const Mat& mat = samples.mat();
   requirePlane(name, mat);
-  if ((mat.depth() != CV_8U && mat.depth() != CV_16U) ||
+  if ((mat.depth() != CV_8U && mat.depth() != CV_16U && mat.depth() != CV_32F) ||
       mat.channels() > cellular::kMaxStackChannels) {
     CV_Error_(Error::StsUnsupportedFormat,
-              ("%s is %s; it must be CV_8U or CV_16U, with 1 to %d channels", name,
+              ("%s is %s; it must be CV_8U, CV_16U or CV_32F, with 1 to %d channels", name,
                typeToString(mat.type()).c_str(), cellular::kMaxStackChannels));
   }
   return samples;
@@ -39,14 +39,22 @@ void StackFilterImpl::toFile(const String& path) const {
   guarded([&] { filter_.save(path); });
 }
 
-void StackFilterImpl::apply(InputArray src, OutputArray dst) {
+void StackFilterImpl::run(InputArray src, OutputArray dst, bool isVideo) {
+  if (isVideo && filter_.latency() > 0) {
+    CV_Error(Error::StsBadArg,
+             "this filter needs later frames, which applyNext lacks; use the stackfilter element");
+  }
   const Input input = samplesOf("src", src);
   Result result("dst", dst, input.mat().size(), input.mat().type());
-  const auto run = [&]<class T>(T /*sample*/) {
-    engine_.core(filter_, settings_)
-        ->apply(input.view<const T>(), result.view<T>(), formatOf(input.mat()));
-  };
-  guarded([&] { input.mat().depth() == CV_8U ? run(uint8_t{}) : run(uint16_t{}); });
+  withSampleType(input.mat(), [&]<class T>(T /*sample*/) {
+    cellular::StackDenoiser& denoiser = *engine_.core(filter_, settings_);
+    if (isVideo) {
+      denoiser.push(input.view<const T>(), result.view<T>(), formatOf(input.mat()));
+    } else {
+      denoiser.apply(input.view<const T>(), result.view<T>(), formatOf(input.mat()));
+    }
+    findings_ = denoiser.findings();
+  });
   result.deliver();
 }
 

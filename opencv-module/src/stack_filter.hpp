@@ -11,6 +11,15 @@ namespace cv::cellmat {
 /// Raises, with `name`, unless `array` holds values that a stack filter takes.
 Input samplesOf(const char* name, InputArray array);
 
+/// Calls `run` with a value of the type of `samples`.
+template <class Run>
+void withSampleType(const Mat& samples, const Run& run) {
+  guarded([&] {
+    if (samples.depth() == CV_32F) return run(float{});
+    samples.depth() == CV_8U ? run(uint8_t{}) : run(uint16_t{});
+  });
+}
+
 void writeFilter(FileStorage& storage, const char* key, const cellular::StackFilter& filter);
 /// Nothing if there is no such key.
 std::optional<cellular::StackFilter> readFilter(const FileNode& parent, const char* key);
@@ -44,12 +53,24 @@ class StackFilterImpl final : public WithSamples<StackFilter> {
   void adopt(const Settings& trainers) { settings_.adopt(trainers); }
 
   void toFile(const String& path) const override;
-  void apply(InputArray src, OutputArray dst) override;
+  void apply(InputArray src, OutputArray dst) override { run(src, dst, false); }
+  void applyNext(InputArray src, OutputArray dst) override { run(src, dst, true); }
+  void clear() override { engine_.forgetLastFrame(); }
+
+  Vec2d getLevels() const override { return {findings_.levels.black, findings_.levels.white}; }
+  String getImpulses() const override { return String(name_of(findings_.impulses)); }
+  double getShare() const override { return findings_.share; }
+  bool isMosaic() const override { return findings_.is_mosaic; }
+  String getChoice() const override { return findings_.choice; }
+
   void write(FileStorage& storage) const override;
   void read(const FileNode& node) override;
 
  private:
+  void run(InputArray src, OutputArray dst, bool isVideo);
+
   cellular::StackFilter filter_;
+  cellular::StackFindings findings_;
   Engine<cellular::StackDenoiser> engine_;
 };
 

@@ -32,10 +32,9 @@ class StackFilterTrainerImpl final : public WithSamples<StackFilterTrainer> {
                 ("noisy is %s but clean is %s; they must have the same type",
                  typeToString(noisyMat.type()).c_str(), typeToString(cleanMat.type()).c_str()));
     }
-    const auto run = [&]<class T>(T /*sample*/) {
+    withSampleType(cleanMat, [&]<class T>(T /*sample*/) {
       trainer().add(cleanInput.view<const T>(), noisyInput.view<const T>(), formatOf(cleanMat));
-    };
-    guarded([&] { cleanMat.depth() == CV_8U ? run(uint8_t{}) : run(uint16_t{}); });
+    });
     hasPairs_ = true;
   }
 

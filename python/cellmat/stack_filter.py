@@ -1,8 +1,9 @@
 """Denoising with stack filters."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +23,38 @@ def _encoded(path: Path) -> bytes:
     return encoded
 
 
+def for_core(samples: NDArray[Any]) -> NDArray[Any]:
+    """The core's floats have 32 bits."""
+    if samples.dtype.kind != "f" or samples.dtype == np.float32:
+        return samples
+    with np.errstate(over="ignore"):
+        return samples.astype(np.float32, order="C")
+
+
+def from_core(result: NDArray[Any], samples: NDArray[Any]) -> NDArray[Any]:
+    """`result` in the type of `samples`, which keep all their bits where it left them alone."""
+    if result.dtype == samples.dtype:
+        return result
+    is_untouched = result.view(np.uint32) == for_core(samples).view(np.uint32)
+    return np.where(is_untouched, samples, result.astype(samples.dtype))
+
+
+class StackFindings(NamedTuple):
+    """What a StackFilter found out about an image.
+
+    `black` and `white` are the levels in use. Only "auto" finds the rest, which is of the channel
+    with the most impulses. `impulses` is "none", "random", "salt-pepper", "salt" or "pepper", and
+    `share` is from 0 to 1. `choice` is "none", or the name of the built-in filter that was applied.
+    """
+
+    black: float
+    white: float
+    impulses: str
+    share: float
+    mosaic: bool
+    choice: str
+
+
 class OnSamples(Configured[Core]):
     """The options that say what an array's values mean."""
 
@@ -35,9 +68,13 @@ class OnSamples(Configured[Core]):
 class StackFilter(OnSamples[_core.Denoiser], capability=_core.Capability.denoising):
     """A denoising filter of the median's family: built in, from a file, or from a StackTrainer.
 
-    `built_in` is "impulse", "salt-pepper", "median3x3" or "median5x5". It filters each channel on
-    its own, of uint8 or uint16 with up to 4 channels. Borders replicate.
+    `built_in` is "auto", "impulse", "salt-pepper", "median3x3" or "median5x5". The first measures
+    each image's impulses, and chooses a trained filter for them, or none. It filters each channel
+    on its own, of uint8, uint16 or floats with up to 4 channels; a fourth is alpha, and is left
+    alone. Borders replicate.
     """
+
+    _findings: StackFindings | None
 
     def __init__(self, built_in: str = _core.default_filter, **options: Value) -> None:
         self._start(_core.Filter.built_in(checked("built_in", built_in, "")), options)
@@ -57,27 +94,48 @@ class StackFilter(OnSamples[_core.Denoiser], capability=_core.Capability.denoisi
         """The filtered image, in `out` if it is given, which may be `image`."""
         image = _arrays.samples("image", image)
         out = _arrays.output(out, image.shape, image.dtype.type)
+        given = for_core(image)
+        result = out if given is image else given
         with self._lock:
-            self._engine().apply(self._options, image, out)
+            core = self._engine()
+            core.apply(self._options, given, result)
+            self._findings = StackFindings(*core.findings())
+        if result is not out:
+            out[...] = from_core(result, image)
         return out
 
     def apply_video(self, frames: Iterable[ArrayLike]) -> Iterator[NDArray[Any]]:
-        """Yields each frame filtered. Only here does a window see the frames before and after."""
+        """Yields each frame filtered.
+
+        Only here does a window see the frames before and after, and do the findings hold still.
+        """
         options = self._options
         core = self._make(options)
         first = None
-        for given in frames:
-            frame = _arrays.samples("a frame", given)
+        waiting: deque[NDArray[Any]] = deque()
+        for each in frames:
+            frame = _arrays.samples("a frame", each)
             first = frame if first is None else first
             _arrays.require_alike("a frame", frame, "the first", first)
-            if core.push(options, frame, out := np.empty(first.shape, first.dtype)):
-                yield out
-        while first is not None and core.drain(options, out := np.empty(first.shape, first.dtype)):
-            yield out
+            given = for_core(frame)
+            # The caller may reuse its array. Only those that were converted are read again.
+            waiting.append(frame if given is frame else frame.copy())
+            is_due = core.push(options, given, out := np.empty(given.shape, given.dtype))
+            self._findings = StackFindings(*core.findings())
+            if is_due:
+                yield from_core(out, waiting.popleft())
+        for frame in waiting:
+            core.drain(options, out := np.empty(given.shape, given.dtype))
+            yield from_core(out, frame)
+
+    @property
+    def findings(self) -> StackFindings | None:
+        """What was found out about the last image or frame. None before the first."""
+        return self._findings
 
     @property
     def windows(self) -> list[str]:
-        """Each stage's window, as StackTrainer takes it."""
+        """Each stage's window, as StackTrainer takes it. "auto" has none."""
         return self._filter.windows()
 
     @property
@@ -89,7 +147,8 @@ class StackFilter(OnSamples[_core.Denoiser], capability=_core.Capability.denoisi
         ]
 
     def __repr__(self) -> str:
-        return f"<StackFilter {', '.join([' then '.join(self.windows), *self._arguments()])}>"
+        stages = " then ".join(self.windows) or "auto"
+        return f"<StackFilter {', '.join([stages, *self._arguments()])}>"
 
     def __getstate__(self) -> dict[str, Any]:
         return {"filter": self._filter.to_bytes(), "options": self.options}
@@ -105,6 +164,7 @@ class StackFilter(OnSamples[_core.Denoiser], capability=_core.Capability.denoisi
 
     def _start(self, definition: _core.Filter, options: dict[str, Value]) -> None:
         self._filter = definition
+        self._findings = None
         Configured.__init__(self, **options)
 
     def _make(self, options: _core.Options) -> _core.Denoiser:

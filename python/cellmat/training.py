@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core
 from ._options import Configured, Option, Value, checked, within
-from .stack_filter import OnSamples, StackFilter
+from .stack_filter import OnSamples, StackFilter, for_core, from_core
 
 Progress = Callable[[str], object]
 Result = TypeVar("Result")
@@ -69,6 +69,7 @@ class StackTrainer(OnSamples[_core.Trainer], capability=_core.Capability.trainin
         """
         clean, noisy = _arrays.samples("clean", clean), _arrays.samples("noisy", noisy)
         _arrays.require_alike("clean", clean, "noisy", noisy)
+        clean, noisy = for_core(clean), for_core(noisy)
         with self._lock:
             core = self._engine()
             core.add(self._options, clean, noisy, checked("follows", follows, True))
@@ -139,7 +140,8 @@ def add_noise(image: ArrayLike, noise: str, *, seed: int = 0, **options: Value) 
     `noise` is "impulse:P", "salt-pepper:P" or "gaussian:SIGMA". The options are StackFilter's, such
     as `depth`. The same seed gives the same noise on any machine.
     """
-    noisy = _arrays.samples("image", image).copy()
+    image = _arrays.samples("image", image)
+    noisy = for_core(image).copy()
     named = StackFilter("median3x3", **options)._options
     _core.add_noise(named, noisy, checked("noise", noise, ""), within("seed", seed, 0, 2**63 - 1))
-    return noisy
+    return from_core(noisy, image)

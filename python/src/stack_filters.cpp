@@ -7,7 +7,7 @@ namespace {
 using cellular::NamedOptions, cellular::SampleFormat;
 using cellular::StackDenoiser, cellular::StackFilter, cellular::StackTrainer;
 
-// Calls work(first, second, format) with the GIL released, on views of one type of 8 or 16 bits.
+// Calls work(first, second, format) with the GIL released, on views of one type.
 template <bool WritesSecond, class Work>
 auto with_samples(const NamedOptions& named, const py::buffer& first, const py::buffer& second,
                   const Work& work) {
@@ -20,7 +20,11 @@ auto with_samples(const NamedOptions& named, const py::buffer& first, const py::
     const auto other = arrays.view<std::conditional_t<WritesSecond, T, const T>>(second);
     return unlocked([&] { return work(input, other, format); });
   };
-  return arrays.is_deep() ? run(reinterpret_cast<const uint16_t*>(bytes.data)) : run(bytes.data);
+  switch (first.request().itemsize) {
+    case sizeof(float): return run(reinterpret_cast<const float*>(bytes.data));
+    case sizeof(uint16_t): return run(reinterpret_cast<const uint16_t*>(bytes.data));
+    default: return run(bytes.data);
+  }
 }
 
 // Text from a file need not be UTF-8.
@@ -59,6 +63,12 @@ void bind_denoiser(py::module_& module) {
       .def(py::init([](const StackFilter& filter, const NamedOptions& named) {
         return unlocked([&] { return StackDenoiser(filter, execution_of(named)); });
       }))
+      .def("findings",
+           [](const StackDenoiser& denoiser) {
+             const cellular::StackFindings& found = denoiser.findings();
+             return py::make_tuple(found.levels.black, found.levels.white, name_of(found.impulses),
+                                   found.share, found.is_mosaic, found.choice);
+           })
       .def("apply",
            [](StackDenoiser& denoiser, const NamedOptions& named, const py::buffer& image,
               const py::buffer& out) {

@@ -6,6 +6,7 @@
 
 #include "cellular/stack_filter.h"
 #include "gst-plugins/support/harness.h"
+#include "stack/pictures.h"
 
 namespace cellmat::testing {
 namespace {
@@ -123,6 +124,35 @@ TEST_F(StackFilterElement, KnowsWhiteAtEveryDepth) {
   EXPECT_FALSE(removes("I420_10LE", "8", 939));
   EXPECT_TRUE(removes("P010_10LE", "16", 940 << 6));
   EXPECT_FALSE(removes("P010_10LE", "16", 939 << 6));
+}
+
+TEST_F(StackFilterElement, ChoosesItsFilterByDefaultAndReportsWhatItFound) {
+  using namespace cellular::testing;
+  const Grey clean = photograph({128, 96});
+  const auto thermal = [](const Grey& image) {
+    Video video = Video(image).as("GRAY16_LE");
+    gst_buffer_fill(video.buffer(), 0, rescaled<std::uint16_t>(image, 4, 29300).values.data(),
+                    2 * image.values.size());
+    return video;
+  };
+  Harness harness("stackfilter");
+  const auto stats = [&] {
+    GstStructure* fields = nullptr;
+    g_object_get(harness.element(), "stats", &fields, nullptr);
+    return std::unique_ptr<GstStructure, void (*)(GstStructure*)>(fields, gst_structure_free);
+  };
+  const auto number = [&](const char* field) {
+    return g_value_get_double(gst_structure_get_value(stats().get(), field));
+  };
+  EXPECT_TRUE(harness.process(thermal(clean)).component() == thermal(clean).component());
+  EXPECT_STREQ(gst_structure_get_string(stats().get(), "choice"), "none");
+
+  const Video output = harness.process(thermal(with_noise(clean, "salt-pepper:0.1")));
+  EXPECT_LT(std::ranges::count(output.component().values, 29300), 5);
+  EXPECT_STREQ(gst_structure_get_string(stats().get(), "impulses"), "salt-pepper");
+  EXPECT_NEAR(number("share"), 0.1, 0.02);
+  EXPECT_EQ(number("black"), 29300);
+  EXPECT_EQ(number("white"), 30320);
 }
 
 TEST_F(StackFilterElement, PrefersAFileToTheBuiltInFilterWhileLocationIsSet) {

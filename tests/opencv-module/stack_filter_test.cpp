@@ -18,11 +18,13 @@ Mat applied(const Ptr<StackFilter>& filter, const Mat& image) {
 Mat median(const Mat& image, int side) {
   Mat result;
   medianBlur(image, result, side);
+  if (image.channels() == 4) mixChannels(image, result, {3, 3});
   return result;
 }
 
-TEST(StackFilter, TheBuiltInMediansEqualMedianBlurOnEveryType) {
-  for (const int type : {CV_8UC1, CV_8UC2, CV_8UC3, CV_8UC4, CV_16UC1, CV_16UC3, CV_16UC4}) {
+TEST(StackFilter, TheBuiltInMediansEqualMedianBlurOnEveryTypeButLeaveAlpha) {
+  for (const int type :
+       {CV_8UC1, CV_8UC2, CV_8UC3, CV_8UC4, CV_16UC1, CV_16UC3, CV_16UC4, CV_32FC3}) {
     Mat image(23, 71, type);
     randu(image, 0, image.depth() == CV_8U ? 256 : 65536);
     EXPECT_TRUE(same(applied(StackFilter::create("median3x3"), image), median(image, 3))) << type;
@@ -41,10 +43,38 @@ TEST(StackFilter, EveryConstantImageIsAFixedPoint) {
   }
 }
 
-TEST(StackFilter, TheDefaultIsTheCores) {
-  const Mat image = fixtures::with_impulses(fixtures::texture({40, 30}));
-  EXPECT_TRUE(same(applied(StackFilter::create(), image),
-                   applied(StackFilter::create(cellular::kDefaultStackFilter), image)));
+TEST(StackFilter, TheDefaultChoosesAndTellsWhatItFoundAlsoAfterSavingAndLoading) {
+  Mat1f clean(96, 128);
+  for (int y = 0; y < clean.rows; ++y) clean.row(y) = y / 3.0;
+  const auto spoiled = [&](int seed) {
+    Mat1b draws(clean.size());
+    RNG(seed).fill(draws, RNG::UNIFORM, 0, 20);
+    return Mat(clean.clone().setTo(-20, draws == 0).setTo(50, draws == 1));
+  };
+  const Mat noisy = spoiled(1);
+  const fixtures::Folder folder;
+  StackFilter::create()->save(folder / "auto.yml");
+  const Ptr<StackFilter> filter = StackFilter::create("median3x3");
+  filter->read(FileStorage(folder / "auto.yml", FileStorage::READ).getFirstTopLevelNode());
+  EXPECT_TRUE(same(applied(filter, clean), clean));
+  EXPECT_EQ(filter->getChoice(), "none");
+
+  const Mat result = applied(filter, noisy);
+  EXPECT_TRUE(same(result, applied(StackFilter::create(filter->getChoice()), noisy)));
+  EXPECT_EQ(filter->getImpulses(), "salt-pepper");
+  EXPECT_EQ(filter->getLevels(), Vec2d(-20, 50));
+  EXPECT_FALSE(filter->isMosaic());
+
+  Mat frame;
+  const double share = filter->getShare();
+  EXPECT_NEAR(share, 0.1, 0.02);
+  for (const int seed : {1, 2}) {
+    filter->applyNext(spoiled(seed), frame);
+    EXPECT_EQ(filter->getShare(), share);
+  }
+  filter->clear();
+  filter->applyNext(spoiled(2), frame);
+  EXPECT_NE(filter->getShare(), share);
 }
 
 TEST(StackFilter, BadNamesFilesAndChannelsRaise) {
@@ -101,8 +131,10 @@ TEST_F(Trainer, WorksOnTenBitValuesAsOnTheirEightBitOriginals) {
   trainer->add(deep(clean_), deep(noisy_));
   EXPECT_EQ(trainer->train()->getDepth(), 10);
 
-  const Ptr<StackFilter> filter = StackFilter::create();
+  const Ptr<StackFilter> filter = StackFilter::create("impulse");
   const Mat expected = deep(applied(filter, noisy_));
+  EXPECT_GT(PSNR(applied(filter, deep(noisy_)), expected, 1023), 45);
+  filter->setDepth(16);
   EXPECT_LT(PSNR(applied(filter, deep(noisy_)), expected, 1023), 30);
   filter->setDepth(10);
   EXPECT_GT(PSNR(applied(filter, deep(noisy_)), expected, 1023), 45);

@@ -20,12 +20,45 @@ def trainer():
     return made
 
 
-@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
 @pytest.mark.parametrize("channels", [2, 3, 4])
-def test_the_built_in_median_is_opencvs_even_in_place(dtype, channels):
-    image = np.random.default_rng(1).integers(0, np.iinfo(dtype).max, (23, 71, channels), dtype)
+def test_the_built_in_median_is_opencvs_even_in_place_but_leaves_alpha(dtype, channels):
+    image = np.random.default_rng(1).integers(0, 65536, (23, 71, channels)).astype(dtype)
     expected = cv2.medianBlur(image, 5)
+    expected[..., 3:] = image[..., 3:]
     assert np.array_equal(cellmat.StackFilter("median5x5").apply(image, out=image), expected)
+
+
+def shaded():
+    return np.uint8(np.add.outer(np.arange(96), np.arange(128)) + 10)
+
+
+def test_the_default_chooses_and_tells_what_it_found_also_from_a_file_or_a_pickle(tmp_path):
+    noisy = cellmat.add_noise(shaded(), "salt-pepper:0.1")
+    cellmat.StackFilter().save(tmp_path / "auto")
+    pickled = pickle.loads(pickle.dumps(cellmat.StackFilter()))
+    for auto in (cellmat.StackFilter.load(tmp_path / "auto"), pickled):
+        assert (repr(auto), auto.windows, auto.findings) == ("<StackFilter auto>", [], None)
+        assert np.array_equal(auto.apply(shaded()), shaded())
+        assert auto.findings == (0, 255, "none", 0, False, "none")
+        result = auto.apply(noisy)
+        assert auto.findings.impulses == "salt-pepper"
+        assert auto.findings.share == pytest.approx(0.1, abs=0.02)
+        assert np.array_equal(result, cellmat.StackFilter(auto.findings.choice).apply(noisy))
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_floats_train_and_keep_every_bit_of_the_pixels_that_stay(dtype):
+    clean = (shaded() / 7 - 3).astype(dtype)
+    clean[0, :2] = -4, 40
+    noisy = cellmat.add_noise(clean, "salt-pepper:0.05")
+    is_spared = (noisy > -4) & (noisy < 40)
+    trainer = cellmat.StackTrainer(gate="extremes")
+    trainer.add(clean, noisy)
+    for result in (trainer.train().apply(noisy), *cellmat.StackFilter().apply_video([noisy] * 2)):
+        assert result.dtype == dtype
+        assert np.array_equal(result[is_spared], clean[is_spared])
+        assert np.mean(abs(result - clean) > 1) < 0.002
 
 
 def test_noise_follows_its_seed_and_spoils_its_share():

@@ -155,8 +155,27 @@ TEST_F(Command, DepthTellsTheGateWhereWhiteIs) {
   put("deep.png", deep);
   succeed("denoise --filter salt-pepper --depth 10 deep.png -o result.png");
   EXPECT_EQ(image("result.png").at<uint16_t>(4, 4), 500);
-  EXPECT_THAT(run("denoise deep.png -o result.png").err, HasSubstr("set --depth"));
+  succeed("denoise --filter salt-pepper --depth 16 deep.png -o result.png");
+  EXPECT_EQ(image("result.png").at<uint16_t>(4, 4), 1023);
   expect_failure("denoise --depth 9 deep.png -o result.png", "value 1023, but --depth is 9");
+}
+
+TEST_F(Command, DenoiseFindsTheLevelsAndTheImpulsesAndNamesItsChoice) {
+  for (const std::string kind : {"clean", "noisy"}) {
+    cv::Mat thermal;
+    image(kind + "/1.png").convertTo(thermal, CV_16U, 4, 29300);
+    put(kind + ".png", thermal);
+  }
+  const Json deep = Json::parse(succeed("denoise noisy.png -o a.png --truth clean.png --json"));
+  const Json bytes =
+      Json::parse(succeed("denoise noisy/1.png -o b.png --truth clean/1.png --json"));
+  const Json& found = deep["findings"];
+  EXPECT_EQ(found["black"], 29300);
+  EXPECT_EQ(found["impulses"], "random");
+  EXPECT_NEAR(found["share"].get<double>(), 0.1, 0.03);
+  EXPECT_NEAR(deep["denoised"]["psnr"].get<double>(), bytes["denoised"]["psnr"].get<double>(),
+              0.01);
+  EXPECT_THAT(succeed("inspect auto"), HasSubstr(found["choice"].get<std::string>()));
 }
 
 TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {

@@ -13,8 +13,10 @@ namespace cellmat {
 //! A denoising filter of the median's family, built in or made by a StackFilterTrainer.
 class CV_EXPORTS_W StackFilter : public Algorithm {
  public:
-  //! @param builtIn "impulse", "salt-pepper", "median3x3" or "median5x5".
-  CV_WRAP static Ptr<StackFilter> create(const String& builtIn = "impulse");
+  /** @param builtIn "auto", "impulse", "salt-pepper", "median3x3" or "median5x5". The first
+  measures each image's impulses, and chooses a trained filter for them, or none.
+  */
+  CV_WRAP static Ptr<StackFilter> create(const String& builtIn = "auto");
 
   //! Reads a file from toFile() or `cellmat train`.
   CV_WRAP static Ptr<StackFilter> fromFile(const String& path);
@@ -24,15 +26,42 @@ class CV_EXPORTS_W StackFilter : public Algorithm {
 
   /** @brief Filters each channel on its own. Borders replicate, those of a region of interest too.
   If a window reaches into other frames, the image stands for those as well.
-  @param src CV_8U or CV_16U, with 1 to 4 channels.
+  @param src CV_8U, CV_16U or CV_32F, with 1 to 4 channels.
   @param dst Of the same size and type.
   */
   CV_WRAP virtual void apply(InputArray src, OutputArray dst) = 0;
 
+  /** @brief As apply(), for the next frame of a video. What is found holds still until the scene or
+  its noise changes, or until clear(). It refuses a filter that needs later frames.
+  */
+  CV_WRAP virtual void applyNext(InputArray src, OutputArray dst) = 0;
+
+  /** @name What was found out about the last image
+  Only "auto" finds more than the levels. That is of the channel with the most impulses. */
+  //! @{
+
+  //! The values of black and of white.
+  CV_WRAP virtual Vec2d getLevels() const = 0;
+
+  //! "none", "random", "salt-pepper", "salt" or "pepper".
+  CV_WRAP virtual String getImpulses() const = 0;
+
+  //! Their share of the pixels, from 0 to 1.
+  CV_WRAP virtual double getShare() const = 0;
+
+  //! Whether it is a raw mosaic, whose colours were filtered apart.
+  CV_WRAP virtual bool isMosaic() const = 0;
+
+  //! "none", or the name of the filter that was applied, which create() takes too.
+  CV_WRAP virtual String getChoice() const = 0;
+
+  //! @}
+
   /** @name What the values mean */
   //! @{
 
-  //! How many bits of CV_16U values are used, 8 to 16. It tells a gate where white is.
+  //! How many bits CV_16U or CV_32F values use, 8 to 16. With 0, the default, the levels in use are
+  //! found from the image.
   CV_WRAP virtual void setDepth(int depth) = 0;
   CV_WRAP virtual int getDepth() const = 0;
 
@@ -48,7 +77,7 @@ class CV_EXPORTS_W StackFilter : public Algorithm {
   CV_WRAP virtual void setChroma(bool chroma) = 0;
   CV_WRAP virtual bool getChroma() const = 0;
 
-  //! Bit c selects channel c, and the others pass unchanged. All are selected by default.
+  //! Bit c selects channel c, and the others pass unchanged. The default, 7, leaves alpha.
   CV_WRAP virtual void setFilteredChannels(int filteredChannels) = 0;
   CV_WRAP virtual int getFilteredChannels() const = 0;
 
@@ -66,7 +95,8 @@ class CV_EXPORTS_W StackFilter : public Algorithm {
   CV_WRAP virtual int getCudaDeviceId() const = 0;
 
   //! The cudaStream_t that the work is queued on, such as cuda::Stream::cudaPtr(). A call with only
-  //! cuda::GpuMat may then return before it is done. With null, the default, every call waits.
+  //! cuda::GpuMat may then return before it is done, though it waits for what it measures. With
+  //! null, the default, every call waits.
   virtual void setCudaStream(void* stream) = 0;
   virtual void* getCudaStream() const = 0;
 
@@ -102,7 +132,7 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
   CV_WRAP static Ptr<StackFilterTrainer> create(const String& window = "3x3");
 
   /** @brief Copies a pair. All pairs have one depth, and each channel is a pair of its own.
-  @param clean CV_8U or CV_16U, with 1 to 4 channels. It may be a second noisy copy.
+  @param clean CV_8U, CV_16U or CV_32F, with 1 to 4 channels. It may be a second noisy copy.
   @param noisy Of the same size and type.
   */
   CV_WRAP virtual void add(InputArray clean, InputArray noisy) = 0;
@@ -149,7 +179,7 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
   CV_WRAP virtual void setNotes(const String& notes) = 0;
   CV_WRAP virtual String getNotes() const = 0;
 
-  //! A filter to add stages to, or null. Its own stay as they are.
+  //! A filter to add stages to, other than "auto", or null. Its own stay as they are.
   CV_WRAP virtual void setAfter(const Ptr<StackFilter>& after) = 0;
   CV_WRAP virtual Ptr<StackFilter> getAfter() const = 0;
 
@@ -163,7 +193,8 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
   For the pairs that are added from now on, and for the trained filter. */
   //! @{
 
-  //! How many bits of CV_16U values are used, 8 to 16. It tells a gate where white is.
+  //! How many bits CV_16U or CV_32F values use, 8 to 16. With 0, the default, the levels in use are
+  //! found from the image.
   CV_WRAP virtual void setDepth(int depth) = 0;
   CV_WRAP virtual int getDepth() const = 0;
 
@@ -179,7 +210,7 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
   CV_WRAP virtual void setChroma(bool chroma) = 0;
   CV_WRAP virtual bool getChroma() const = 0;
 
-  //! Bit c selects channel c, and the others pass unchanged. All are selected by default.
+  //! Bit c selects channel c, and the others pass unchanged. The default, 7, leaves alpha.
   CV_WRAP virtual void setFilteredChannels(int filteredChannels) = 0;
   CV_WRAP virtual int getFilteredChannels() const = 0;
 
