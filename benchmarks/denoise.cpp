@@ -23,6 +23,9 @@ constexpr int kTimedWidth = 1920;
 constexpr int kTimedHeight = 1080;
 constexpr const char* kTimePeer = "medianBlur 5x5";
 
+// In dB, for each image. One that comes back unchanged would otherwise outweigh the rest.
+constexpr double kMostPsnr = 60;
+
 // Far from the seeds of training, so that the two never see the same noise.
 constexpr uint64_t kTestSeed = uint64_t{1} << 32;
 
@@ -84,14 +87,18 @@ std::vector<Denoiser> denoisers(const Images& training, const Settings& settings
   return all;
 }
 
-double mean_psnr(const Denoiser& denoiser, size_t noise, const Images& images) {
+double mean_psnr(const Filter& filter, const std::string& noise, const Images& images) {
   std::vector<double> scores;
   for (size_t i = 0; i < images.size(); ++i) {
     cv::Mat1b result(images[i].size());
-    denoiser.filter_for(noise)(spoiled(images[i], noises()[noise], kTestSeed + i), result);
-    scores.push_back(cv::PSNR(images[i], result));
+    filter(spoiled(images[i], noise, kTestSeed + i), result);
+    scores.push_back(std::min(cv::PSNR(images[i], result), kMostPsnr));
   }
   return mean(scores);
+}
+
+double mean_psnr(const Denoiser& denoiser, size_t noise, const Images& images) {
+  return mean_psnr(denoiser.filter_for(noise), noises()[noise], images);
 }
 
 // The name of a row, then its score on each noise.
@@ -138,6 +145,39 @@ std::vector<Lap> timed(const std::vector<Denoiser>& all, const cv::Mat1b& image,
   return race(methods, settings);
 }
 
+// Pages of bilevel and antialiased text, thin and bold.
+Images pages_of_text() {
+  Images pages;
+  for (const int line_type : {cv::LINE_8, cv::LINE_AA}) {
+    for (const auto& [scale, width] : {std::pair{0.5, 1}, {0.8, 2}}) {
+      cv::Mat1b& page = pages.emplace_back(300, 600, 255);
+      for (int y = 25; y < page.rows; y += cvRound(35 * scale)) {
+        cv::putText(page, "Invoice no. 4,711: jam; six quiet figs (boxed), with 20% off by July",
+                    {5 - y % 11, y}, cv::FONT_HERSHEY_SIMPLEX, scale, 0, width, line_type);
+      }
+    }
+  }
+  return pages;
+}
+
+// The default filter against the medians, from clean input to the densest noise.
+Table default_against_medians(const Images& photographs, const Settings& settings) {
+  const std::vector<Filter> filters{median(3), median(5), median(7),
+                                    stack_filter(cellular::StackFilter::built_in(), settings)};
+  Table table("Denoising with no option set, mean PSNR in dB",
+              {"Images", "Noise", "medianBlur 3x3", "5x5", "7x7", "cellmat auto"});
+  for (const auto& [name, images] : {std::pair{"bsd68", photographs}, {"Text", pages_of_text()}}) {
+    for (const std::string noise :
+         {"impulse:0", "impulse:0.01", "impulse:0.1", "impulse:0.3", "impulse:0.5",
+          "salt-pepper:0.01", "salt-pepper:0.1", "salt-pepper:0.5", "salt-pepper:0.7"}) {
+      Table::Row row{name, noise == "impulse:0" ? "None" : noise};
+      for (const Filter& filter : filters) row.push_back(fixed(mean_psnr(filter, noise, images)));
+      table.add(row);
+    }
+  }
+  return table;
+}
+
 Table::Row headings() {
   Table::Row row{"Method"};
   row.insert(row.end(), noises().begin(), noises().end());
@@ -171,7 +211,7 @@ void run_denoise(const Settings& settings) {
     speed.add({all[i].name, fixed(laps[i].milliseconds),
                fixed(laps[i].milliseconds / laps[peer - all.begin()].milliseconds)});
   }
-  std::cout << quality << speed;
+  std::cout << quality << default_against_medians(images, settings) << speed;
   settings.draw(trade_off(all, laps, images));
 }
 
