@@ -1,5 +1,5 @@
 project('cellmat', 'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
@@ -12,6 +12,8 @@ pkgconfig = import('pkgconfig')
 # Results are the same bits everywhere only if no compiler fuses a multiplication with an addition.
 add_project_arguments('-ffp-contract=off', '-Wpedantic', '-Wshadow', language: 'cpp')
 add_project_arguments(cpp.get_supported_arguments('-Wunused-const-variable=1'), language: 'cpp')
+# Its first number is the sonames', and rises whenever a binary would not keep working.
+library_version = '1.0.0'
 version_define = '-DCELLMAT_VERSION="@0@"'.format(meson.project_version())
 
 # Only the product is instrumented. The tests' own objects take most of the time to compile, and are

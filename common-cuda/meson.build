@@ -39,14 +39,20 @@ core_static = static_library('cellular-static', core_sources, cuda_kernel_object
   gnu_symbol_visibility: 'inlineshidden',
 )
 
+# For every shared library. The file says why.
+one_unwinder = declare_dependency(
+  link_whole: static_library('unwinding', 'src/runtime/unwinding.cpp', gnu_symbol_visibility: 'hidden'),
+  link_args: '-Wl,--wrap=_Unwind_Resume',
+)
+
 whole_core = declare_dependency(link_whole: [core_static] + kernel_libraries,
                                 include_directories: core_public_include,
                                 dependencies: core_dependencies)
 core_library = shared_library('cellular',
-  dependencies: whole_core,
+  dependencies: [whole_core, one_unwinder],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
-  version: meson.project_version(),
+  version: library_version,
   install: true,
 )
 core = declare_dependency(link_with: core_library, include_directories: core_public_include)

@@ -18,10 +18,10 @@ opencv_module_objects = static_library('opencv-module',
 )
 opencv_module_library = shared_library('opencv_cellmat',
   link_whole: opencv_module_objects,
-  dependencies: [core, opencv],
+  dependencies: [core, one_unwinder, opencv],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
-  version: meson.project_version(),
+  version: library_version,
   install: true,
   install_rpath: '$ORIGIN',
 )

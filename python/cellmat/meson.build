@@ -1,7 +1,7 @@
 # The build folder gets the whole package, so that it can be imported from there.
 python_package = [python.extension_module('_core', python_sources,
   cpp_args: version_define,
-  dependencies: [get_option('wheel') ? whole_core : core, pybind11,
+  dependencies: [get_option('wheel') ? whole_core : core, one_unwinder, pybind11,
                  python.dependency(include_type: 'system')],
   link_args: '-Wl,--version-script=' + python_exports,
   # It only converts arguments, and pybind11 is slow to optimise.

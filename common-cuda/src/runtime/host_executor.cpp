@@ -60,7 +60,7 @@ HostExecutor::HostExecutor(const Execution& execution, Simd simd)
       workers_(count_workers(execution)),
       parallel_for_(execution.parallel_for),
       should_stop_(execution.should_stop) {
-  if (!parallel_for_ && workers_ > 1) parallel_for_ = share_of_pool(workers_);
+  if (!parallel_for_ && workers_ > 1) parallel_for_ = run_on_pool;
 }
 
 void* HostExecutor::allocate(size_t bytes) {

@@ -5,13 +5,11 @@
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 
-#include <memory>
-
 namespace cellular {
 namespace {
 
 // A worker may hold one of TBB's locks at the moment of a fork. The child would wait for that lock
-// for ever, so it leaves TBB alone, and does not even free what it has of it.
+// for ever, so it leaves TBB alone.
 bool is_pool_lost() {
   static bool is_lost = false;
   [[maybe_unused]] static const int watching =
@@ -27,17 +25,16 @@ int pool_size() {
       tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
-ParallelFor share_of_pool(int threads) {
-  const std::shared_ptr<tbb::task_arena> arena(new tbb::task_arena(threads), [](auto* unused) {
-    if (!is_pool_lost()) delete unused;
-  });
-  return [arena](int count, const std::function<void(int)>& task) {
-    if (is_pool_lost()) {
-      for (int i = 0; i < count; ++i) task(i);
-    } else {
-      arena->execute([&] { tbb::parallel_for(0, count, task, tbb::static_partitioner()); });
-    }
-  };
+// No task is addressed to a worker, as static_partitioner would do it: TBB frees such a letter only
+// when that worker comes to read it, and on a busy machine they pile up. Isolation keeps a thread
+// that waits here from starting the application's own tasks.
+void run_on_pool(int count, const std::function<void(int)>& task) {
+  if (is_pool_lost()) {
+    for (int i = 0; i < count; ++i) task(i);
+  } else {
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_for(0, count, task, tbb::simple_partitioner()); });
+  }
 }
 
 }  // namespace cellular

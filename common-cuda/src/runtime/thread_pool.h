@@ -8,7 +8,7 @@ namespace cellular {
 /// How many threads can work at once, with the caller's.
 int pool_size();
 
-/// Runs tasks on at most `threads` of them.
-ParallelFor share_of_pool(int threads);
+/// A ParallelFor. Each task takes one thread at most, so their count limits the threads.
+void run_on_pool(int count, const std::function<void(int)>& task);
 
 }  // namespace cellular
