@@ -96,14 +96,74 @@ TEST(Flow, TheMaskMarksWhatTheSecondFrameHides) {
   EXPECT_GT(confusion.at(1, 1), 4 * confusion.at(1, 0));
 }
 
-TEST(Flow, AnInitialFlowFindsMotionThatTheSearchCannot) {
+TEST(Flow, FindsAShiftInThinAndTinyFrames) {
+  for (const auto& [size, shift] : {std::pair<Size, FlowVector>{{300, 16}, {5, 0}},
+                                    {{300, 23}, {1, -1}},
+                                    {{300, 8}, {-14, 0}},
+                                    {{12, 200}, {1, 5}},
+                                    {{20, 20}, {-3, 1}},
+                                    {{300, 30}, {25, 2}}}) {
+    const MovingScene scene = moving_scene(size, shift, shift);
+    for (const Preset preset : kPresets) {
+      const Flow flow = flow_between(scene.first, scene.second, {.effort = FlowEffort::of(preset)});
+      EXPECT_LT(endpoint_error(scene, flow), 0.3) << size << ' ' << name_of(preset);
+    }
+  }
+}
+
+Frame grainy(uint32_t seed) {
+  Frame frame = noise<uint8_t>(kSize, 3, seed);
+  for (uint8_t& value : frame.values) value = 20 + value / 32;
+  return frame;
+}
+
+TEST(Flow, RestsAndFailsTheMaskWhereThereIsNothingToMatch) {
+  const Frame picture = moving_scene(kSize, {}, {}).first;
+  const Frame black(kSize.width, kSize.height, 3);
+  const std::vector<std::array<Frame, 2>> pairs{{black, picture},
+                                                {picture, black},
+                                                {black, black},
+                                                {grainy(1), picture},
+                                                {grainy(1), grainy(2)}};
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    for (const Preset preset : kPresets) {
+      Flow flow(kSize.width, kSize.height, 2);
+      Frame mask(kSize.width, kSize.height);
+      FlowOutputs outputs = into(flow);
+      outputs.consistent = mask.view();
+      FlowEstimator({.effort = FlowEffort::of(preset)}, kCpu)
+          .compute(pairs[i][0].image(), pairs[i][1].image(), outputs);
+      EXPECT_EQ(std::ranges::count(flow.values, 0), flow.values.size()) << i << name_of(preset);
+      EXPECT_EQ(std::ranges::max(mask.values), 0) << i << name_of(preset);
+    }
+  }
+}
+
+TEST(Flow, TheMaskFailsWhereOneFrameIsCovered) {
+  MovingScene scene = moving_scene(kSize, {2, 1}, {2, 1});
+  std::fill_n(scene.second.values.begin(), 80 * kSize.width * 3, 0);
+  Frame mask(kSize.width, kSize.height);
+  FlowEstimator({}, kCpu).compute(scene.first.image(), scene.second.image(),
+                                  {.consistent = mask.view()});
+  EXPECT_EQ(*std::max_element(&mask.at(0, 0), &mask.at(0, 50)), 0);
+  EXPECT_GT(std::count(&mask.at(0, 110), &mask.at(0, 190), 255), 0.95 * 80 * kSize.width);
+}
+
+TEST(Flow, ASmallThingKeepsItsMotionOnABackgroundOfMereNoise) {
+  std::array frames{grainy(1), grainy(2)};
+  for (const auto [x, y] : positions({3 * 12, 12})) {
+    for (const int i : {0, 1}) frames[i].at(100 + 4 * i + x / 3, 90 + y, x % 3) = 200;
+  }
+  EXPECT_NEAR(flow_between(frames[0], frames[1]).at(106, 96, 0), 4, 0.5);
+}
+
+TEST(Flow, AnInitialFlowLeadsToAVeryLongMotion) {
   const MovingScene scene = moving_scene({900, 40}, {300, 0}, {300, 0});
   const Pixels<FlowVector> guess(900, 40, 1, {298, 1});
   Flow flow(900, 40, 2);
   FlowEstimator({}, kCpu).compute(scene.first.image(), scene.second.image(), into(flow),
                                   guess.view());
   EXPECT_LT(endpoint_error(scene, flow), 1);
-  EXPECT_GT(endpoint_error(scene, flow_between(scene.first, scene.second)), 10);
 }
 
 TEST(Flow, AWrongInitialFlowDoesNoHarm) {

@@ -8,6 +8,15 @@
 namespace cellular::testing {
 namespace {
 
+// Unrelated frames would have no flow. This one shares enough with `noise` of seed 1 to keep it.
+template <class T>
+Pixels<T> partly_alike(Size size, int channels) {
+  Pixels<T> frame = noise<T>(size, channels, 2);
+  std::copy_n(noise<T>(size, channels, 1).values.begin(), frame.values.size() / 2,
+              frame.values.begin());
+  return frame;
+}
+
 // As on video: each step takes one new frame.
 Scenario timed(const char* name, Preset preset) {
   const auto prepare = [=](Rig& rig, Size size) {
@@ -39,7 +48,7 @@ Scenario::Step every_output_on_noise(Rig& rig, Size size) {
                             .picture = {PixelFormat::bgr, rig.output<uint8_t>(size, 3)},
                             .picture_range = FlowOutputs::kFitRange};
   return [=, first = rig.image(noise<uint8_t>(size, 3, 1)),
-          second = rig.image(noise<uint8_t>(size, 3, 2)),
+          second = rig.image(partly_alike<uint8_t>(size, 3)),
           start = rig.input(initial)] { estimator->compute(first, second, outputs, start); };
 }
 
@@ -51,7 +60,7 @@ Scenario::Step temporal_arrows_on_deep_grey(Rig& rig, Size size) {
                             .picture_range = FlowOutputs::kFitRange,
                             .style = FlowStyle::arrows};
   return [=, frames = std::array{rig.image(noise<uint16_t>(size, 1, 1)),
-                                 rig.image(noise<uint16_t>(size, 1, 2))}] {
+                                 rig.image(partly_alike<uint16_t>(size, 1))}] {
     for (int i = 0; i < 3; ++i) estimator->next(frames[i % 2], outputs);
   };
 }

@@ -1,4 +1,3 @@
-#include <endian.h>
 #include <gtest/gtest.h>
 
 #include <array>
@@ -51,24 +50,6 @@ TEST(Frames, EveryPackedOrderGivesItsChannels) {
         ASSERT_NEAR(read.at(x, y, 3), luma, 1) << name << ' ' << order;
       }
     }
-  }
-}
-
-TEST(Frames, DeepGreyKeepsItsTopEightSignificantBitsInEitherByteOrder) {
-  for (const int depth : {8, 10, 16}) {
-    Rig rig(host_executor());
-    Pixels<uint16_t> pixels = noise<uint16_t>(kSize, 1, 2);
-    for (uint16_t& value : pixels.values) value >>= 16 - depth;
-    Image image = rig.image(pixels);
-    image.depth = depth;
-    const Pixels<uint8_t> read = read_frame(rig, image);
-    for (const auto [x, y] : positions(kSize)) {
-      for (int c = 0; c < 4; ++c) ASSERT_EQ(read.at(x, y, c), pixels.at(x, y) >> (depth - 8));
-    }
-    for (uint16_t& value : pixels.values) value = htobe16(value);
-    image.planes = rig.image(pixels).planes;
-    image.format = PixelFormat::gray16_be;
-    EXPECT_TRUE(read_frame(rig, image) == read);
   }
 }
 

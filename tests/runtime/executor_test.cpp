@@ -149,6 +149,17 @@ TEST(Objects, ATemporalFilterStartsAfreshAfterBeingStopped) {
   EXPECT_EQ(result, frame);
 }
 
+// Observations leave nothing to launch.
+TEST(Objects, ATrainerStopsInItsExactSolver) {
+  const StackWindow window = StackWindow::named("3x3");
+  const StackTrainingOptions options{.gate = StackGate{}, .symmetry = StackSymmetry::none};
+  StackTrainer observer(window, options);
+  observer.add(noise<uint8_t>({30, 30}, 1, 1).view(), noise<uint8_t>({30, 30}, 1, 2).view());
+  StackTrainer trainer(window, options, {.should_stop = [] { return true; }});
+  trainer.add(observer.observe());
+  EXPECT_THROW(trainer.train(), Stopped);
+}
+
 TEST(Objects, ATourStopsAmongItsKicks) {
   std::vector<City> cities(20);
   for (int i = 0; i < 20; ++i) cities[i] = {i * 7.0, i * i % 13 * 9.0};

@@ -82,13 +82,14 @@ TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
                           true,
                           true,
                           {0, 0, 0, Moves::of(Move{Operator::message}), {}, {}}};
-  executor->launch(ImproveCells<RobustStereo>{{features, 1}, search},
+  executor->launch(ImproveCells<RobustStereo>{{features, 1, {-6, 11}}, search},
                    search.round.cells.cover(width, height, 1));
 
   const Pixels<int16_t> labels = download(*executor, search.to);
   const Labelling<int16_t> winners{search.to, -6, 11, 0, nullptr};
-  executor->launch(StartLabels<RobustStereo>{{features, 1}, winners, Start::winner_takes_all},
-                   {width, height});
+  executor->launch(
+      StartLabels<RobustStereo>{{features, 1, {-6, 11}}, winners, Start::winner_takes_all},
+      {width, height});
   const Pixels<int16_t> start = download(*executor, search.to);
   for (const auto [x, y] : positions(kSize)) {
     int best = -6;
@@ -243,22 +244,46 @@ TEST(StereoKernels, SmoothingLeavesPlanesAndStepsAloneAndFlattensASpike) {
   EXPECT_EQ(smoothed().at(20, 7), surface.at(20, 7) - 8);
 }
 
+TEST(StereoKernels, AProbeFindsItsPatchAtAnyExposureOrNothing) {
+  constexpr Size kViews{150, 40};
+  constexpr int kShift = 13;
+  Pixels<uint8_t> colour = noise<uint8_t>(kViews, 8, 1);
+  for (const auto [x, y] : positions({kViews.width - kShift, kViews.height}))
+    colour.at(x, y, 7) = y < 20 ? 0 : colour.at(x + kShift, y, 3) / 3;
+  for (const auto& [name, executor] : every_lane_layer()) {
+    Workspace workspace(*executor);
+    auto* const probes = workspace.array<Probe>(Probe::kAcross * Probe::kDown);
+    executor->launch(MatchProbes{{upload(workspace, colour), {}, {}}, probes},
+                     {Probe::kAcross, Probe::kDown});
+    for (const Probe& probe : download(*executor, probes, Probe::kAcross * Probe::kDown)) {
+      if (probe.y > 20 && probe.x > kShift) {
+        EXPECT_EQ(probe.match, probe.x - kShift) << name;
+      } else if (probe.y + Probe::kSide < 20 || probe.x == 0) {
+        EXPECT_EQ(probe.match, Probe::kNoMatch) << name;
+      }
+    }
+  }
+}
+
 TEST(StereoKernels, TheDarkerViewsTonesAreRaisedToTheOthers) {
-  Pixels<uint8_t> colour = noise<uint8_t>({200, 60}, 8, 1);
-  for (const auto [x, y] : positions({200, 60})) {
+  Pixels<uint8_t> colour = noise<uint8_t>({190, 60}, 8, 1);
+  for (const auto [x, y] : positions({190, 60})) {
     // Red is darker on the left, green on the right, and blue hardly differs.
     colour.at(x, y, 0) = colour.at(x, y, 4) / 2;
     colour.at(x, y, 5) = static_cast<uint8_t>(255 * std::pow(colour.at(x, y, 1) / 255.0, 1.3));
     colour.at(x, y, 6) = std::max(colour.at(x, y, 2) - 3, 0);
+    colour.at(x, y, 7) = colour.at(x, y, 3);
   }
   const auto executor = host_executor();
   Workspace workspace(*executor);
   const StereoFeatures features{upload(workspace, colour), {}, {}};
   auto* const curves = workspace.array<ToneCurve>(6);
-  executor->launch(FitToneCurves{features, 1, curves}, {3});
-  executor->launch(ApplyToneCurves{features, curves}, {200, 60, 2});
+  auto* const probes = workspace.array<Probe>(Probe::kAcross * Probe::kDown);
+  executor->launch(MatchProbes{features, probes}, {Probe::kAcross, Probe::kDown});
+  executor->launch(FitToneCurves{features, probes, curves}, {3});
+  executor->launch(ApplyToneCurves{features, curves}, {190, 60, 2});
   const Pixels<uint8_t> after = download(*executor, features.colour, 8);
-  for (const auto [x, y] : positions({200, 60})) {
+  for (const auto [x, y] : positions({190, 60})) {
     ASSERT_NEAR(after.at(x, y, 0), colour.at(x, y, 4), 3);
     ASSERT_NEAR(after.at(x, y, 5), colour.at(x, y, 1), 5);
     for (const int c : {1, 2, 4, 6}) ASSERT_EQ(after.at(x, y, c), colour.at(x, y, c));

@@ -94,6 +94,22 @@ TEST(Stereo, ToleratesADifferenceInExposure) {
   }
 }
 
+TEST(Stereo, WhatOnlyOneViewShowsDoesNotSpoilTheRest) {
+  constexpr int kCovered = 40;
+  for (const auto& [cover, gain] : {std::pair{0, 1.0}, {250, 1.0}, {0, 0.6}}) {
+    MovingScene scene = pair_with(9, 27);
+    for (uint8_t& value : scene.second.values) value = static_cast<uint8_t>(value * gain);
+    const Pixels<float> open = disparities(scene, {});
+    std::fill_n(scene.second.values.begin(), kCovered * kSize.width * 3, cover);
+    const Pixels<float> covered = disparities(scene, {});
+    int changed = 0;
+    for (const auto [x, y] : positions({kSize.width, kSize.height - kCovered - 15}))
+      changed +=
+          std::abs(covered.at(x, kCovered + 15 + y) - open.at(x, kCovered + 15 + y)) > 0.25 ? 1 : 0;
+    EXPECT_LT(changed, 300) << cover << ", " << gain;
+  }
+}
+
 TEST(Stereo, SixteenBitsGiveTheResultOfEightHoweverManyAreUsed) {
   MovingScene scene = pair_with(9, 27);
   scene.first = gray_of(scene.first);
@@ -197,7 +213,7 @@ TEST(Stereo, AnySizeAndRangeStaysInRangeAndForgetsTheLastCall) {
     reused.compute(scene.first.image(), scene.second.image(), {.disparity = disparity.view()});
     ASSERT_TRUE(disparity == disparities(scene, options)) << sizes[i];
     const auto [low, high] = std::minmax_element(disparity.values.begin(), disparity.values.end());
-    ASSERT_GE(*low, options.min_disparity);
+    ASSERT_GE(*low, options.min_disparity - 1);
     ASSERT_LE(*high, options.min_disparity + options.num_disparities - 1);
   }
 }
@@ -215,8 +231,8 @@ TEST(Stereo, BadArgumentsAreNamedAndChangeNothing) {
               fails_with("set the scale to 219 or less"));
   EXPECT_THAT([&] { validate(DisparityEncoding{}, {.min_disparity = -5}); },
               fails_with("set the offset to -5"));
-  EXPECT_THAT([&] { matcher.set_options({.num_disparities = 0}); }, fails_with("from 1 to 1024"));
-  EXPECT_THAT([&] { matcher.set_options({.min_disparity = 2000}); },
+  EXPECT_THAT([&] { matcher.set_options({.num_disparities = -1}); }, fails_with("from 0 to 1024"));
+  EXPECT_THAT([&] { matcher.set_options({.min_disparity = 2000, .num_disparities = 64}); },
               fails_with("min_disparity is 2000"));
   EXPECT_THAT([&] { matcher.set_options({.window = 4}); }, fails_with("must be odd"));
   EXPECT_EQ(matcher.options().num_disparities, 300);

@@ -10,7 +10,7 @@ Scenario timed(const char* name, Preset preset) {
     const float near = -static_cast<float>(size.width) / 24;
     const MovingScene scene = moving_scene(size, {near / 3, 0}, {near, 0});
     auto matcher = std::make_shared<StereoMatcher>(
-        StereoOptions{.num_disparities = 128, .effort = StereoEffort::of(preset)}, rig.execution());
+        StereoOptions{.effort = StereoEffort::of(preset)}, rig.execution());
     return [matcher, left = rig.image(scene.first), right = rig.image(scene.second),
             outputs = StereoOutputs{.sixteenths = rig.output<int16_t>(size)}] {
       matcher->compute(left, right, outputs);
@@ -41,6 +41,20 @@ Scenario::Step every_output_on_noise(Rig& rig, Size size) {
   return
       [=, left = rig.image(noise<uint16_t>(size, 1, 1)),
        right = rig.image(noise<uint8_t>(size, 4, 2))] { matcher->compute(left, right, outputs); };
+}
+
+// A darker view has its exposure matched, and the picture shows the range that was found.
+Scenario::Step picture_of_a_dark_view(Rig& rig, Size size) {
+  MovingScene scene = moving_scene(size, {-2, 0}, {-5, 0});
+  for (uint8_t& value : scene.second.values) value /= 2;
+  auto matcher = std::make_shared<StereoMatcher>(
+      StereoOptions{.cross_check_tolerance = -1,
+                    .effort = {.search = {.rounds = 1, .coarse_rounds = 1}}},
+      rig.execution());
+  const StereoOutputs outputs{.picture = {PixelFormat::rgb, rig.output<uint8_t>(size, 3)}};
+  return [=, left = rig.image(scene.first), right = rig.image(scene.second)] {
+    matcher->compute(left, right, outputs);
+  };
 }
 
 // The last energy is among the results.
@@ -80,6 +94,7 @@ LocalSearch random_operators() {
 const bool kAdded = add_scenarios({
     timed("stereo_fast", Preset::fast),
     timed("stereo_balanced", Preset::balanced),
+    {"stereo_picture_of_a_dark_view", picture_of_a_dark_view},
     {"stereo_every_output_on_noise", every_output_on_noise},
     searching("stereo_temporal",
               {.num_disparities = 16,

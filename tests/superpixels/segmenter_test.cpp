@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "superpixels/absorption.h"
 #include "superpixels/regions.h"
@@ -28,6 +29,17 @@ class Segmenter : public ::testing::Test {
   Pixels<uint8_t> picture{image.width, image.height, 3};
   Pixels<uint8_t> mask{image.width, image.height};
 };
+
+TEST_F(Segmenter, AStrayHugeValueDoesNotFlattenAMap) {
+  Pixels<float> map(300, 200, 1, 1);
+  for (int y = 0; y < map.height; ++y) std::fill_n(&map.at(0, y), map.width / 2, 4);
+  map.at(250, 70) = 1e12F;
+  segmenter.compute(image.image(), {}, std::as_const(map).view());
+  const auto is_left = [&](const Superpixel& each) {
+    return 2 * each.x < static_cast<float>(image.width);
+  };
+  EXPECT_NEAR(std::ranges::count_if(segmenter.superpixels(image.image()), is_left), 240, 25);
+}
 
 TEST_F(Segmenter, EncodesLabelsInEitherByteOrder) {
   Pixels<uint16_t> encoded(image.width, image.height);

@@ -37,8 +37,13 @@ struct Pixels {
 
   /// Grey, RGB or RGBx, by the number of channels.
   PixelFormat format() const {
-    if (channels > 1) return channels == 3 ? PixelFormat::rgb : PixelFormat::rgbx;
-    return sizeof(T) == 1 ? PixelFormat::gray8 : PixelFormat::gray16;
+    using enum PixelFormat;
+    const auto by_channels = [&](PixelFormat one, PixelFormat three, PixelFormat four) {
+      return channels == 1 ? one : channels == 3 ? three : four;
+    };
+    if (sizeof(T) == 1) return by_channels(gray8, rgb, rgbx);
+    return sizeof(T) == 2 ? by_channels(gray16, rgb16, rgbx16)
+                          : by_channels(gray_float, rgb_float, rgbx_float);
   }
   Image image() const { return Image::packed(format(), values.data(), width, height, pitch()); }
 

@@ -140,6 +140,9 @@ class CELLULAR_API FlowEstimator {
   /// Forgets the last frame, and the last flow.
   void reset();
 
+  /// What was found to be black and white in the last frame. A GPU is waited for.
+  Levels levels();
+
   /// The published model's energy for the last flow, at the start of each level and after each
   /// round. It is scaled by 16 times the window's area. Empty unless `record_energies` or
   /// the search's `patience` is set.

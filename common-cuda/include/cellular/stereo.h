@@ -2,12 +2,14 @@
 //
 // Disparity belongs to the left view: left (x, y) matches right (x - d, y).
 //
-//   cellular::StereoMatcher matcher({.num_disparities = 128});
+//   cellular::StereoMatcher matcher;
 //   matcher.compute(left, right, {.disparity = view_of_floats});
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "cellular/execution.h"
 #include "cellular/image.h"
@@ -48,8 +50,9 @@ struct CELLULAR_API StereoEffort {
 };
 
 struct StereoOptions {
-  int min_disparity = 0;     ///< May be negative.
-  int num_disparities = 64;  ///< Any number from 1 to kMaxDisparities.
+  int min_disparity = 0;  ///< May be negative.
+  /// Up to kMaxDisparities; 0 finds the range from the pair. What lies beyond it is invalid.
+  int num_disparities = 0;
   /// The side of the robust model's census window; odd, 3 to kMaxStereoWindow.
   int window = 5;
   /// A pixel passes the cross-check if the right view's disparity at its match is within this many
@@ -66,11 +69,15 @@ struct StereoOptions {
   bool record_energies =
       false;  ///< For StereoMatcher::energies. A GPU is waited for at each round.
 
-  int max_disparity() const { return min_disparity + num_disparities - 1; }
+  /// The highest that a result can have.
+  int max_disparity() const {
+    return num_disparities > 0 ? min_disparity + num_disparities - 1
+                               : std::min(min_disparity + kMaxDisparities - 1, kMaxDisparity);
+  }
 };
 
-/// Disparity as 16-bit grey: max(1, (d - offset) * scale), and 0 where invalid. The defaults are
-/// KITTI's.
+/// Disparity as 16-bit grey: max(1, (d - offset) * scale), and 0 where it is invalid or too
+/// high to hold. The defaults are KITTI's.
 struct DisparityEncoding {
   int offset = 0;
   int scale = 256;
@@ -84,7 +91,33 @@ struct StereoOutputs {
   View<std::uint16_t> encoded{};    ///< As `encoding` says.
   DisparityEncoding encoding{};
   View<std::uint8_t> consistent{};  ///< 255 where the cross-check passed, else 0.
-  Picture picture{};  ///< Blue (far) to red (near) over the whole range; black where invalid.
+  /// Blue (far) to red (near) over the range; black where invalid. If the range is found, the scale
+  /// stays that of an earlier pair until the scene changes.
+  Picture picture{};
+};
+
+/// What seems to be wrong with a pair.
+enum class StereoFault {
+  none,
+  swapped,        ///< The left view is the right camera's.
+  not_rectified,  ///< Matching points are in different rows.
+  out_of_range,   ///< Some of the scene is beyond the range, or beyond what `encoded` can hold.
+  unrelated,      ///< The views have little in common.
+};
+
+/// "none", "swapped", "not-rectified", "out-of-range" or "unrelated".
+CELLULAR_API std::string_view name_of(StereoFault fault);
+
+/// What the matcher found out about a pair.
+struct StereoReport {
+  /// As it was set; or, in multiples of 16, as many as all but stray matches need. On video that
+  /// shrinks only when the scene changes.
+  int num_disparities = 0;
+  /// The share of the pixels that passed the cross-check, from 0 to 1.
+  double consistent_share = 0;
+  Levels levels{};
+  StereoFault fault = StereoFault::none;
+  std::string warning{};  ///< The fault and its remedy, in a sentence. Empty if there is none.
 };
 
 /// Each throws InvalidArgument as `compute` would, so that a caller can refuse settings early.
@@ -108,7 +141,12 @@ class CELLULAR_API StereoMatcher {
   /// The views have one size, and may differ in format.
   void compute(const Image& left, const Image& right, const StereoOutputs& outputs);
 
-  /// Makes `temporal` forget the last pair. So does another size, range or model.
+  /// Of the last `compute`. A GPU is waited for, and if few pixels passed the cross-check, the call
+  /// takes a moment to find out why. Throws InvalidArgument if there is no result yet.
+  const StereoReport& report();
+
+  /// Forgets the last pair, for `temporal` and for the picture's scale. So does another size, range
+  /// or model.
   void reset();
 
   /// The left view's energy at the start of each level and after each round, in the last `compute`.

@@ -81,8 +81,9 @@ CELLULAR_API std::string_view name_of(SuperpixelStyle style);
 struct Superpixel {
   float x;  ///< The mean of its pixels' columns.
   float y;
-  int area;                    ///< In pixels.
-  std::array<float, 3> color;  ///< The mean red, green and blue, from 0 to 255.
+  int area;  ///< In pixels.
+  /// The mean red, green and blue, from 0 to 255. An image of floats gives them on its own scale.
+  std::array<float, 3> color;
 };
 
 /// The labels of two superpixels that share an edge of a pixel; the lower one first.
@@ -125,12 +126,15 @@ class CELLULAR_API SuperpixelSegmenter {
   /// times it; an all-zero map spreads them evenly.
   int compute(const Image& image, const SuperpixelOutputs& outputs, const Image* density = nullptr);
 
-  /// The same with a map of floats, in which infinity counts as 0. A negative or NaN value throws
-  /// InvalidArgument.
+  /// The same with a map of floats, in which infinity and stereo's invalid -1 count as 0. NaN or
+  /// another negative value throws InvalidArgument.
   int compute(const Image& image, const SuperpixelOutputs& outputs, View<const float> density);
 
   /// Makes `temporal` forget the last frame. So does another size or count.
   void reset();
+
+  /// What was found to be black and white in the last image. A GPU is waited for.
+  Levels levels();
 
   // The functions below describe the last result, and throw InvalidArgument if there is none yet.
 

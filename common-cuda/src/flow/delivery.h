@@ -7,10 +7,12 @@ namespace cellular {
 
 /// What a search leaves.
 struct FoundFlow {
-  Plane<const float> field{};  ///< Null for no motion.
+  Plane<float> field{};  ///< Null if there was nothing to search.
   bool at_half_size = false;
-  Plane<const int32_t> failed{};  ///< The forward-backward check; null if every pixel passed.
+  Plane<const int32_t> failed{};  ///< The forward-backward check.
   int failed_level = 0;
+  Plane<const int32_t> unmatched{};  ///< From GradeEvidence.
+  int unmatched_level = 0;
 };
 
 /// Writes the outputs that are not null, at full size.

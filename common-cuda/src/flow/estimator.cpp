@@ -2,11 +2,12 @@
 #include <utility>
 
 #include "cellular/flow.h"
+#include "flow/evidence.h"
 #include "flow/outputs.h"
 #include "flow/published_search.h"
 #include "flow/robust_search.h"
+#include "imaging/depth.h"
 #include "imaging/formats.h"
-#include "imaging/shared_depth.h"
 #include "runtime/fork.h"
 #include "runtime/trial.h"
 
@@ -19,10 +20,10 @@ struct [[gnu::visibility("hidden")]] FlowEstimator::State {
   FlowOptions options;
   Execution execution;
   std::shared_ptr<Executor> executor = make_executor(execution, kFlowTrial);
-  Workspace workspace{*executor};
+  Workspace workspace{*executor, FlowFeatures::kMargin};
+  Workspace published_workspace{*executor};
   Staging staging{*executor};
-  Buffer depth_tally{*executor};
-  SharedDepth depth{*executor, depth_tally.reserve<DepthTally>(1)};
+  DepthReducer depth{*executor};
   std::unique_ptr<FramePyramid> earlier = std::make_unique<FramePyramid>(*executor);
   std::unique_ptr<FramePyramid> later = std::make_unique<FramePyramid>(*executor);
   std::vector<RoundEnergy> energies;
@@ -30,7 +31,7 @@ struct [[gnu::visibility("hidden")]] FlowEstimator::State {
   /// For `temporal`: the last flow from the later frame to the earlier, on the grid of the frame
   /// that is the earlier one next. The two memories take turns to hold it.
   Guess last_flow;
-  std::array<Workspace, 2> memories{Workspace(*executor), Workspace(*executor)};
+  std::array<Workspace, 2> memories{Workspace(*executor, 0), Workspace(*executor, 0)};
   int free_memory = 0;
 
   void advance(const Frame& frame);
@@ -52,22 +53,24 @@ FoundFlow FlowEstimator::State::solve(FlowDirection direction, const Guess& init
   const FramePyramid& from = forward ? *earlier : *later;
   const FramePyramid& to = forward ? *later : *earlier;
   if (options.effort.model == FlowModel::published) {
-    PublishedSearch search(workspace, options, from, to, initial);
+    published_workspace.rewind();
+    PublishedSearch search(published_workspace, options, from, to, initial);
     const FoundFlow found = search.solve();
     energies = search.energies();
-    return found;
+    return weigh_evidence(workspace, from, to, found, reports_check);
   }
 
   recalled.direction = forward ? 1 : 0;
   RobustSearch search(workspace, options, from, to, initial, options.temporal ? recalled : Guess{});
-  if (!options.temporal) return search.solve(reports_check);
-  Workspace& memory = memories[free_memory];
-  memory.rewind();
-  const Guess kept = search.remember(memory, recalled.direction);
+  Guess kept;
+  if (options.temporal) {
+    memories[free_memory].rewind();
+    kept = search.remember(memories[free_memory], recalled.direction);
+  }
   const FoundFlow found = search.solve(reports_check);
   last_flow = kept;
   free_memory = 1 - free_memory;
-  return found;
+  return weigh_evidence(workspace, from, to, found, reports_check);
 }
 
 void FlowEstimator::State::deliver(const StagedFlowOutputs& delivery, FlowDirection direction,
@@ -115,8 +118,9 @@ void FlowEstimator::compute(const Image& first, const Image& second, const FlowO
   }
   const StagedFlowOutputs delivery(state.staging, outputs, size);
 
-  state.depth.clear();
-  const std::array frames{state.depth.add(first_frame), state.depth.add(second_frame)};
+  state.depth.forget();
+  const std::array frames =
+      state.depth.reduce(first_frame, second_frame, DepthReducer::Curve::held);
   state.advance(frames[0]);
   if (!state.earlier->matches(*state.later)) state.last_flow = {};
   state.advance(frames[1]);
@@ -130,7 +134,7 @@ bool FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDir
   Staging::Call call = state.staging.begin();
   const Frame staged = stage_frame(state.staging, "the frame", frame);
   const StagedFlowOutputs delivery(state.staging, outputs, size_of(frame));
-  state.advance(state.depth.add(staged));
+  state.advance(state.depth.reduce(staged, DepthReducer::Curve::held));
   state.deliver(delivery, direction, {});
   call.finish();
   return state.earlier->matches(*state.later);
@@ -138,7 +142,11 @@ bool FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDir
 
 void FlowEstimator::reset() {
   outlive_fork(state_, state_->options).later->forget();
-  state_->depth.clear();
+  state_->depth.forget();
+}
+
+Levels FlowEstimator::levels() {
+  return outlive_fork(state_, state_->options).depth.curve().levels();
 }
 
 const std::vector<RoundEnergy>& FlowEstimator::energies() const { return state_->energies; }

@@ -104,7 +104,7 @@ LANE_FN void run(const FillAlongColumns& k, Strip<float> top) {
   const auto strip = [&](int y) { return Strip<float>{top.x, y, top.layer, top.count}; };
   const auto fetch = [&](int y) {
     const Strip<float> at = strip(y);
-    return Pixels{at.load(guide), at.load(distance), at.load_exact(field),
+    return Pixels{at.load(guide), at.load_exact(distance), at.load_exact(field),
                   at.load_exact(field.layer(1))};
   };
   const Stretch stretch(k, top.layer);

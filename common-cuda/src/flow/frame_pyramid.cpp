@@ -8,6 +8,17 @@ namespace {
 // The coarsest level's shorter side is at least this: a little more than a patch.
 constexpr int kSmallestSide = 12;
 static_assert(kMaxImageSide >> FramePyramid::kMaxLevels < kSmallestSide);
+// The search cannot find a motion of several pixels without smaller levels. So a thin frame goes on
+// while its longer side has this many pixels, and a tiny one for this many levels, or to this side.
+constexpr int kSmallestLongSide = 48;
+constexpr int kLeastLevels = 2;
+constexpr int kTiniestSide = 4;
+
+int halvings(int side, int least) {
+  int count = 0;
+  while (side >> (count + 1) >= least) ++count;
+  return count;
+}
 
 }  // namespace
 
@@ -33,8 +44,11 @@ void FramePyramid::build(const Frame& frame, const FlowEffort& effort) {
   if (blur)
     executor.launch(Soften{sharp, levels_[0], kMargin}, {frame.width, frame.height, layers});
 
-  for (coarsest_ = 0; min(frame.width, frame.height) >> (coarsest_ + 1) >= kSmallestSide;
-       ++coarsest_) {
+  coarsest_whole_ = halvings(min(frame.width, frame.height), kSmallestSide);
+  const int longer = max(frame.width, frame.height);
+  const int last = max(max(coarsest_whole_, min(halvings(longer, kTiniestSide), kLeastLevels)),
+                       halvings(longer, kSmallestLongSide));
+  for (coarsest_ = 0; coarsest_ < last; ++coarsest_) {
     const Plane<uint8_t> half = levels_[coarsest_ + 1] = plane_at(coarsest_ + 1);
     executor.launch(HalveSmooth{levels_[coarsest_], half, kMargin},
                     {half.width, half.height, layers});

@@ -14,7 +14,7 @@ class FramePyramid {
  public:
   static constexpr int kMaxLevels = 12;
 
-  explicit FramePyramid(Executor& executor) : workspace_(executor) {}
+  explicit FramePyramid(Executor& executor) : workspace_(executor, FlowFeatures::kChannelMargin) {}
 
   void build(const Frame& frame, const FlowEffort& effort);
   void forget() { recipe_ = {}; }
@@ -25,10 +25,13 @@ class FramePyramid {
   }
 
   int coarsest() const { return coarsest_; }
+  /// The smallest level whose shorter side still holds a patch, or 0. Those beyond it only start
+  /// the search of a thin or tiny frame.
+  int coarsest_whole() const { return coarsest_whole_; }
   bool has_colour() const { return recipe_.channels != Channels::luma; }
-  /// Luma at full size, or green in its place.
-  Plane<const uint8_t> grey() const {
-    return levels_[0].layer(recipe_.channels == Channels::rgb ? 1 : 0);
+  /// Luma, or green in its place.
+  Plane<const uint8_t> grey(int level = 0) const {
+    return levels_[level].layer(recipe_.channels == Channels::rgb ? 1 : 0);
   }
   Plane<const uint8_t> channels(int level) const { return levels_[level]; }
 
@@ -44,6 +47,7 @@ class FramePyramid {
   Workspace workspace_;
   Recipe recipe_;
   int coarsest_ = 0;
+  int coarsest_whole_ = 0;
   std::array<Plane<uint8_t>, kMaxLevels> levels_{};
 };
 

@@ -1,7 +1,8 @@
-core_sources += files('estimator.cpp', 'frame_pyramid.cpp', 'options.cpp', 'outputs.cpp',
+core_sources += files('estimator.cpp', 'evidence.cpp', 'frame_pyramid.cpp', 'options.cpp', 'outputs.cpp',
                       'published_search.cpp', 'robust_search.cpp')
 core_kernels += [
   'flow/delivery-inl.h',
+  'flow/evidence-inl.h',
   'flow/features-inl.h',
   'flow/field-inl.h',
   'flow/fill-inl.h',

@@ -8,7 +8,7 @@ namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const FindLongestMotion& k, Item item) {
   constexpr int kStep = 8;
-  const Plane<const float>& field = k.found.field;
+  const Plane<const float> field = k.found.field;
   Vec<float, kStep> longest = 0;
   for (int x = item.x * k.kRun; x < min((item.x + 1) * k.kRun, field.width); x += kStep) {
     const auto component = [&](int c) {

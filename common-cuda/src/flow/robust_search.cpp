@@ -50,8 +50,9 @@ RobustSearch::RobustSearch(Workspace& workspace, const FlowOptions& options,
       pyramids_{&from, &to},
       initial_(initial),
       recalled_(recalled.level <= options.effort.search_level ? recalled : Guess{}),
-      finest_(min(options.effort.finest_level, from.coarsest())),
-      last_searched_(min(options.effort.search_level, from.coarsest())) {}
+      // A small frame has no pixels to spare, and takes little time.
+      last_searched_(clamp(from.coarsest_whole() - 1, 0, options.effort.search_level)),
+      finest_(min(max(from.coarsest_whole() - 2, 0), options.effort.finest_level)) {}
 
 Guess RobustSearch::remember(Workspace& memory, int direction) {
   const Plane<const uint8_t> like = pyramids_[0]->channels(last_searched_);
@@ -133,13 +134,14 @@ Moves RobustSearch::moves(int level, int round) const {
 }
 
 void RobustSearch::improve(const Round& round) {
+  // A small frame's levels are smoothed as those that its search stands in for.
+  const int level = round.level + options_.effort.search_level - last_searched_;
   int weight = options_.effort.smoothness;
-  for (int level = last_searched_; level < round.level; ++level)
-    weight = weight * kCoarserPercent / 100;
+  for (int below = last_searched_; below < level; ++below) weight = weight * kCoarserPercent / 100;
   const SiteSearch sites{.labels = nodes_.labels,
                          .costs = nodes_.costs,
                          .weight = weight,
-                         .cap = max(kCap >> 2 * round.level, kLeastCap),
+                         .cap = max(kCap >> min(2 * level, 30), kLeastCap),
                          .resolution = kResolution,
                          .seed = options_.seed,
                          .round = round};

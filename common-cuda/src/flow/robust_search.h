@@ -46,8 +46,8 @@ class RobustSearch final : private SearchProblem {
   Array<const FramePyramid*, 2> pyramids_;
   Guess initial_;
   Guess recalled_;
-  int finest_;
   int last_searched_;
+  int finest_;
   bool reports_check_ = false;
   Plane<float> remembered_;
   int remembered_direction_ = 0;

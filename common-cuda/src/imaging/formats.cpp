@@ -85,6 +85,19 @@ Frame stage_yuv(Staging& staging, std::string_view name, const Image& image, Fra
   return frame;
 }
 
+template <class T>
+Frame stage_deep(Staging& staging, std::string_view name, const Image& image, Packing packing) {
+  require_range("depth", image.depth, kMinDepth, kMaxDepth);
+  Frame frame{.layout = std::is_same_v<T, float> ? Frame::Layout::floats : Frame::Layout::words,
+              .width = image.width,
+              .height = image.height,
+              .highest = (1 << image.depth) - 1,
+              .swaps_bytes = image.format == PixelFormat::gray16_be && is_foreign(ByteOrder::big),
+              .packing = packing};
+  stage_plane<T>(staging, name, image, 0, frame, packing.values);
+  return frame;
+}
+
 }  // namespace
 
 std::string_view name_of(PixelFormat format) {
@@ -103,20 +116,23 @@ Frame stage_frame(Staging& staging, std::string_view name, const Image& image) {
   if (const std::optional<Packing> packing = packing_of(image.format)) {
     frame.layout = Frame::Layout::packed;
     frame.packing = *packing;
-    stage_plane<uint8_t>(staging, name, image, 0, frame, packing->bytes);
+    stage_plane<uint8_t>(staging, name, image, 0, frame, packing->values);
     return frame;
   }
   using enum Frame::Layout;
   switch (image.format) {
     case PixelFormat::gray8: stage_plane<uint8_t>(staging, name, image, 0, frame); return frame;
     case PixelFormat::gray16:
-    case PixelFormat::gray16_be:
-      require_range("depth", image.depth, kMinDepth, kMaxDepth);
-      frame.layout = gray16;
-      frame.swaps_bytes = image.format == PixelFormat::gray16_be && is_foreign(ByteOrder::big);
-      frame.drop_bits = image.depth - 8;
-      stage_plane<uint16_t>(staging, name, image, 0, frame);
-      return frame;
+    case PixelFormat::gray16_be: return stage_deep<uint16_t>(staging, name, image, {1});
+    case PixelFormat::rgb16: return stage_deep<uint16_t>(staging, name, image, {3});
+    case PixelFormat::bgr16: return stage_deep<uint16_t>(staging, name, image, {3, false, true});
+    case PixelFormat::rgbx16: return stage_deep<uint16_t>(staging, name, image, {4});
+    case PixelFormat::bgrx16: return stage_deep<uint16_t>(staging, name, image, {4, false, true});
+    case PixelFormat::gray_float: return stage_deep<float>(staging, name, image, {1});
+    case PixelFormat::rgb_float: return stage_deep<float>(staging, name, image, {3});
+    case PixelFormat::bgr_float: return stage_deep<float>(staging, name, image, {3, false, true});
+    case PixelFormat::rgbx_float: return stage_deep<float>(staging, name, image, {4});
+    case PixelFormat::bgrx_float: return stage_deep<float>(staging, name, image, {4, false, true});
     case PixelFormat::yuv420: return stage_yuv<uint8_t>(staging, name, image, planar, 1, 1);
     case PixelFormat::yuv422: return stage_yuv<uint8_t>(staging, name, image, planar, 1, 0);
     case PixelFormat::yuv444: return stage_yuv<uint8_t>(staging, name, image, planar, 0, 0);
@@ -134,7 +150,7 @@ Canvas stage_picture(Staging& staging, const Picture& picture, Size expected) {
   if (!picture) return {};
   const std::optional<Packing> packing = packing_of(picture.format);
   if (!packing) reject("the picture's format must be rgb, bgr, rgbx, bgrx, xrgb or xbgr");
-  return {staging.output("the picture", picture.pixels, expected, packing->bytes), *packing};
+  return {staging.output("the picture", picture.pixels, expected, packing->values), *packing};
 }
 
 }  // namespace cellular

@@ -1,4 +1,4 @@
-// Reads a strip of a frame in any pixel format, as 8-bit colour or luma.
+// Reads a strip of a frame in any format that is not deep, as 8-bit colour or luma.
 #pragma once
 
 #include "imaging/frame.h"
@@ -13,29 +13,13 @@ struct Rgb {
   Vec<uint8_t, N> blue;
 };
 
-/// The values of a gray16 frame, in the machine's byte order.
-template <int N>
-LANE_FN Vec<uint16_t, N> load_gray16(const Frame& frame, int x, int y, int count) {
-  const auto values = load<N>(reinterpret_cast<const uint16_t*>(frame.planes[0].row(y)) + x, count);
-  return with_bytes_swapped_if(frame.swaps_bytes, values);
-}
-
 namespace detail {
 
 template <int N>
-LANE_FN Vec<uint8_t, N> load_gray(const Frame& frame, int x, int y, int count) {
-  if (frame.layout != Frame::Layout::gray16) return load<N>(frame.planes[0].row(y) + x, count);
-  const int drop_bits = frame.found_drop_bits != nullptr
-                            ? min(frame.drop_bits, get(frame.found_drop_bits))
-                            : frame.drop_bits;
-  return convert<uint8_t>(load_gray16<N>(frame, x, y, count) >> drop_bits);
-}
-
-template <int N>
 LANE_FN Rgb<N> load_packed(const Frame& frame, int x, int y, int count) {
-  const uint8_t* const first = frame.planes[0].row(y) + x * frame.packing.bytes;
+  const uint8_t* const first = frame.planes[0].row(y) + x * frame.packing.values;
   Rgb<N> rgb;
-  if (frame.packing.bytes == 3) {
+  if (frame.packing.values == 3) {
     const auto v = load_interleaved<3, N>(first, count);
     rgb = {v[0], v[1], v[2]};
   } else {
@@ -132,14 +116,14 @@ LANE_FN Rgb<N> load_rgb(const Frame& frame, Strip<Widest> at) {
   if (frame.layout == Frame::Layout::packed) {
     return detail::load_packed<N>(frame, at.x, at.y, at.count);
   }
-  if (!frame.is_gray()) return detail::load_yuv<N>(frame, at.x, at.y, at.count);
-  const auto gray = detail::load_gray<N>(frame, at.x, at.y, at.count);
+  if (frame.layout != Frame::Layout::gray8) return detail::load_yuv<N>(frame, at.x, at.y, at.count);
+  const auto gray = at.load_exact(frame.planes[0]);
   return {gray, gray, gray};
 }
 
 template <class Widest, int N = Strip<Widest>::kWidth>
 LANE_FN Vec<uint8_t, N> load_luma(const Frame& frame, Strip<Widest> at) {
-  if (frame.is_gray()) return detail::load_gray<N>(frame, at.x, at.y, at.count);
+  if (frame.layout == Frame::Layout::gray8) return at.load_exact(frame.planes[0]);
   if (frame.layout == Frame::Layout::packed) {
     return luma_of(detail::load_packed<N>(frame, at.x, at.y, at.count));
   }

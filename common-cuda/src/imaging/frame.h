@@ -5,10 +5,10 @@
 
 namespace cellular {
 
-/// The order of the bytes of a packed RGB pixel.
+/// The order of the values of a packed pixel.
 struct Packing {
-  int bytes = 3;           ///< 3 or 4.
-  bool pad_first = false;  ///< Of 4 bytes, whether the unused one comes first.
+  int values = 3;          ///< 3 or 4, or 1 for deep grey.
+  bool pad_first = false;  ///< Of 4 values, whether the unused one comes first.
   bool blue_first = false;
 };
 
@@ -22,26 +22,23 @@ struct YuvToRgb {
   int16_t blue_u;
 };
 
-/// An input in any pixel format. frame-inl.h reads it.
+/// An input in any pixel format. frame-inl.h reads it, once DepthReducer has taken a deep one.
 struct Frame {
-  enum class Layout { gray8, gray16, packed, planar, semi_planar, yuyv, uyvy };
+  enum class Layout { gray8, packed, planar, semi_planar, yuyv, uyvy, words, floats };
 
   Layout layout = Layout::gray8;
   int width = 0;
   int height = 0;
   Array<Plane<const uint8_t>, 3> planes{};
-  int drop_bits = 0;                         ///< gray16.
-  const int32_t* found_drop_bits = nullptr;  ///< gray16: if not null, it drops no more than this.
-  bool swaps_bytes = false;                  ///< gray16.
+  int highest = 0;           ///< words: higher values count as this.
+  bool swaps_bytes = false;  ///< words.
   Packing packing{};
   bool has_ten_bits = false;  ///< planar and semi_planar.
   int chroma_shift_x = 0;
   int chroma_shift_y = 0;
   YuvToRgb yuv{};
 
-  CELLULAR_INLINE bool is_gray() const {
-    return layout == Layout::gray8 || layout == Layout::gray16;
-  }
+  bool is_deep() const { return layout == Layout::words || layout == Layout::floats; }
 };
 
 /// A picture to draw on, or none. canvas-inl.h writes it.

@@ -1,2 +1,2 @@
-core_sources += files('formats.cpp')
+core_sources += files('depth.cpp', 'formats.cpp')
 core_kernels += ['imaging/depth-inl.h', 'imaging/pyramid-inl.h']

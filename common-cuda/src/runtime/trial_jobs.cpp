@@ -72,10 +72,15 @@ std::string segment(const Execution& execution) {
   return bytes_of(labels.values);
 }
 
+// The automatic filter measures so small an image, and leaves it alone.
 std::string denoise(const Execution& execution) {
-  Sheet<uint8_t> clean;
-  StackDenoiser(StackFilter::built_in(), execution).apply(noisy_scene().view(), clean.view());
-  return bytes_of(clean.values);
+  Sheet<uint8_t> sheet = noisy_scene();
+  StackDenoiser denoiser(StackFilter::built_in(), execution);
+  denoiser.apply(sheet.view(), sheet.view());
+  const std::string measured = bytes_of(std::vector{denoiser.findings().share});
+  denoiser.set_filter(StackFilter::built_in("impulse"));
+  denoiser.apply(sheet.view(), sheet.view());
+  return measured + bytes_of(sheet.values);
 }
 
 // The exact solver would leave the GPU's untried.

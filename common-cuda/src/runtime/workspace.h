@@ -34,7 +34,11 @@ class Buffer {
 /// the same requests in the same order get the same memory with its contents.
 class Workspace {
  public:
-  explicit Workspace(Executor& executor) : executor_(executor) {}
+  /// A smaller `margin` lets the slack of a plane's rows overlap the rows around them, which saves
+  /// most of the memory of a narrow one. No kernel may then store farther beside a row than that,
+  /// or load beyond a row of a plane that it writes.
+  explicit Workspace(Executor& executor, int margin = kSlack)
+      : executor_(executor), margin_(margin) {}
 
   Executor& executor() const { return executor_; }
 
@@ -51,15 +55,17 @@ class Workspace {
     constexpr auto kLine = static_cast<ptrdiff_t>(64 / sizeof(T));
     constexpr ptrdiff_t kLead = round_up<ptrdiff_t>(kSlack, kLine);
     // An odd number of lines spreads the rows of a column over the cache's sets.
-    const ptrdiff_t pitch = (ceil_div<ptrdiff_t>(width + 2 * kSlack, kLine) | 1) * kLine;
+    const ptrdiff_t pitch = (ceil_div<ptrdiff_t>(width + 2 * margin_, kLine) | 1) * kLine;
     const ptrdiff_t layer_pitch = (height | 1) * pitch;
-    return {array<T>(kLead + layers * layer_pitch) + kLead, width, height, pitch, layer_pitch};
+    return {array<T>(kLead + layers * layer_pitch + kSlack - margin_) + kLead, width, height, pitch,
+            layer_pitch};
   }
 
  private:
   Buffer& next_buffer();
 
   Executor& executor_;
+  int margin_;
   std::deque<Buffer> buffers_;
   size_t used_ = 0;
 };

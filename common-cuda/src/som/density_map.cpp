@@ -6,6 +6,25 @@
 #include "runtime/workspace.h"
 
 namespace cellular {
+namespace {
+
+// One value in this many may be stray, such as the depth of a disparity near 0. It would leave the
+// others no weight, so it is held to this power of 2 above them. No density is steeper than that.
+constexpr int kValuesForAStray = 100;
+constexpr int kStrayExponents = 4;
+
+float greatest_of(const MapSurvey& survey) {
+  const auto greatest = std::bit_cast<float>(~survey.inverted_greatest);
+  int samples = 0;
+  for (const int32_t count : survey.exponents) samples += count + 1;
+  if (samples < kValuesForAStray) return greatest;
+  int exponent = UINT8_MAX;
+  for (int strays = samples / kValuesForAStray; survey.exponents[exponent] < strays; --exponent)
+    strays -= survey.exponents[exponent] + 1;
+  return min(greatest, std::bit_cast<float>(min(exponent + 1 + kStrayExponents, UINT8_MAX) << 23));
+}
+
+}  // namespace
 
 Plane<const uint16_t> weights_of(Workspace& workspace, std::string_view name,
                                  Plane<const float> map) {
@@ -23,7 +42,7 @@ Plane<const uint16_t> weights_of(Workspace& workspace, std::string_view name,
     reject(name, " is ", value < 0 ? text("negative (", value, ")") : "NaN", " at x = ", x,
            ", y = ", y, "; it must be 0 or more everywhere");
   }
-  const auto greatest = std::bit_cast<float>(~survey.inverted_greatest);
+  const float greatest = greatest_of(survey);
   const auto weights = workspace.plane<uint16_t>(map.width, map.height);
   executor.launch(ScaleMap{map, greatest > 0 ? greatest : 1, weights}, {map.width, map.height});
   return weights;

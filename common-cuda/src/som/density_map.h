@@ -10,9 +10,10 @@ namespace cellular {
 
 class Workspace;
 
-/// Scales the map so that its greatest value is 65535. Infinity and FLT_MAX, which mark an unknown
-/// disparity, count as 0, and no weight is below 1. Throws InvalidArgument, naming `name` and the
-/// pixel, for a negative or NaN value; so it waits for the executor.
+/// Scales the map so that its greatest value is 65535, after clipping a few that are far above the
+/// rest. Infinity, FLT_MAX and -1, which mark an unknown disparity, count as 0, and no weight is
+/// below 1. Throws InvalidArgument, naming `name` and the pixel, for NaN or another negative value;
+/// so it waits for the executor.
 Plane<const uint16_t> weights_of(Workspace& workspace, std::string_view name,
                                  Plane<const float> map);
 
@@ -21,15 +22,18 @@ Plane<const uint16_t> weights_of(Workspace& workspace, std::string_view name,
 Plane<const uint16_t> with_contrast(Workspace& workspace, Plane<const uint16_t> weights,
                                     int greatest);
 
-/// Both start with all their bits set.
+/// It starts with all its bits set.
 struct MapSurvey {
   uint32_t first_fault;        ///< In raster order.
   uint32_t inverted_greatest;  ///< The complement of the float's bits.
+  /// One less than how many of a sample of the positive values have each binary exponent.
+  int32_t exponents[256];
 };
 
 /// An item is kRun pixels of a row.
 struct SurveyMap {
   static constexpr int kRun = 64;
+  static constexpr float kInvalidDisparity = -1;  ///< As stereo gives it by default.
   using Shape = Items<50>;
   Plane<const float> map;
   MapSurvey* survey;

@@ -16,27 +16,116 @@ LANE_FN Rgb<Strip<int16_t>::kWidth> rainbow(Shorts place, Mask<2, Strip<int16_t>
   return {peak_at(765), peak_at(510), peak_at(255)};
 }
 
+/// Some pixels of a row of a result.
+template <int N>
+struct Verdicts {
+  LANE_FN Verdicts(const FoundDisparities& found, int x, int y)
+      : sixteenths(load<N>(found.disparity.row(y) + x) << found.to_sixteenths),
+        inside(clamp(sixteenths, 16 * found.range.lowest, 16 * found.range.highest)),
+        is_above(sub_sat(sixteenths, inside) > FoundDisparities::kLeeway),
+        is_below(sub_sat(inside, sixteenths) > FoundDisparities::kLeeway),
+        agrees((found.agreement ? convert<int16_t>(load<N>(found.agreement.row(y) + x))
+                                : Vec<int16_t, N>(Agreement::kPasses)) == Agreement::kPasses) {}
+
+  LANE_FN Mask<2, N> is_within() const { return !(is_above | is_below); }
+
+  Vec<int16_t, N> sixteenths;
+  Vec<int16_t, N> inside;  ///< The nearest in the range.
+  Mask<2, N> is_above;
+  Mask<2, N> is_below;
+  Mask<2, N> agrees;
+};
+
+LANE_FN void run(const TallyDisparities& k, Team team, TallyDisparities::Scratch& scratch) {
+  DisparityTally& own = scratch.tally;
+  constexpr int kStep = TallyDisparities::kStep;
+  const FoundDisparities& found = k.found;
+  const int width = found.disparity.width;
+  const int top = team.x * TallyDisparities::kRows;
+  const int rows = min(TallyDisparities::kRows, found.disparity.height - top);
+  team.items(DisparityTally::kCounts, [&](int i) { put(own.counts + i, 0); });
+  team.warps(rows, [&](int row) {
+    Array<Vec<int16_t>, DisparityTally::kFirstBin> counts{0, 0, 0, 0};
+    for (int x = 0; x < width; x += kLanes) {
+      const Verdicts<kLanes> pixels(found, x, top + row);
+      const auto agrees = pixels.agrees & lanes_between<int16_t>(0, width - x);
+      counts[DisparityTally::kUnencoded] -=
+          all_bits<int16_t>(agrees & (pixels.inside > found.most_encoded));
+      counts[DisparityTally::kWithin] -= all_bits<int16_t>(agrees & pixels.is_within());
+      counts[DisparityTally::kAbove] -= all_bits<int16_t>(agrees & pixels.is_above);
+      counts[DisparityTally::kBelow] -= all_bits<int16_t>(agrees & pixels.is_below);
+    }
+    LANE_UNROLL for (int i = 0; i < DisparityTally::kFirstBin; ++i)
+        put(&scratch.rows[row][i], sum(convert<int32_t>(counts[i])));
+  });
+  team.items(rows, [&](int row) {
+    for (int i = 0; i < DisparityTally::kFirstBin; ++i)
+      team_add(own.counts + i, get(&scratch.rows[row][i]));
+    for (int x = 0; x < width && row % kStep == 0; x += kStep) {
+      const int disparity = get(found.disparity.row(top + row) + x) >> (4 - found.to_sixteenths);
+      const bool agrees =
+          !found.agreement || get(found.agreement.row(top + row) + x) == Agreement::kPasses;
+      if (!agrees || !found.range.holds(disparity)) continue;
+      team_add(own.counts + DisparityTally::kFirstBin +
+                   (disparity - found.range.lowest) / DisparityTally::kBinWidth,
+               1);
+    }
+  });
+  team.items(DisparityTally::kCounts, [&](int i) {
+    if (const int count = get(own.counts + i); count > 0) atomic_add(k.tally->counts + i, count);
+  });
+}
+CELLULAR_KERNEL(TallyDisparities);
+
+LANE_FN void run(const FindRange& k, Item /*only*/) {
+  const int32_t* const bins = k.tally->counts + DisparityTally::kFirstBin;
+  int samples = 0;
+  for (int i = 0; i < DisparityTally::kBins; ++i) samples += get(bins + i);
+  const auto count_for_all_but = [&](int nearest) {
+    int bin = DisparityTally::kBins - 1;
+    for (; bin > 0 && get(bins + bin) <= nearest; --bin) nearest -= get(bins + bin);
+    return round_up((bin + 1) * DisparityTally::kBinWidth, FindRange::kMultiple);
+  };
+  const int count = count_for_all_but(samples / FindRange::kSamplesForAStray);
+  const int picture = k.follows ? get(&k.range->picture) : 0;
+  const bool continues =
+      count_for_all_but(samples / 2) <= picture && count * FindRange::kMostUnused >= picture;
+  put(&k.range->count, continues ? max(count, get(&k.range->count)) : count);
+  put(&k.range->picture, continues ? picture : count);
+}
+CELLULAR_KERNEL(FindRange);
+
+// A scale that was found keeps its last colours for whatever comes nearer later.
+template <class Floats>
+LANE_FN Floats place_in_picture(const DeliverDisparities& k, Floats sixteenths) {
+  constexpr float kPlaces = 1020;
+  constexpr float kSpare = 120;
+  const DisparityRange& range = k.found.range;
+  if (k.picture_range == nullptr) {
+    return sixteenths * (kPlaces / static_cast<float>(16 * max(range.highest - range.lowest, 1)));
+  }
+  const Floats share = sixteenths / static_cast<float>(16 * get(k.picture_range));
+  return min(share, 1) * (kPlaces - kSpare) + (kSpare - kSpare / max(share, 1));
+}
+
 LANE_FN void run(const DeliverDisparities& k, Strip<int16_t> at) {
-  const Shorts agreement =
-      k.agreement ? convert<int16_t>(at.load(k.agreement)) : Shorts(Agreement::kPasses);
-  const Shorts passed = keep(agreement == Agreement::kPasses, Shorts(255));
-  const auto valid = (k.keep_inconsistent ? Shorts(255) : passed) != 0;
-  const Shorts found =
-      clamp(at.load(k.disparity) << k.to_sixteenths, 16 * k.lowest, 16 * k.highest);
-  const Shorts value = select(valid, found, 16 * (k.lowest - 1));
+  const int lowest = k.found.range.lowest;
+  const Verdicts<at.kWidth> pixels(k.found, at.x, at.y);
+  const auto passed = pixels.is_within() & pixels.agrees;
+  const auto valid = k.keep_inconsistent ? pixels.is_within() : passed;
+  const Shorts value = select(valid, pixels.inside, 16 * (lowest - 1));
 
   if (k.pixels) at.store(k.pixels, convert<float>(value) * (1.F / 16));
   if (k.sixteenths) at.store(k.sixteenths, value);
-  if (k.consistent) at.store(k.consistent, convert<uint8_t>(passed));
+  if (k.consistent) at.store(k.consistent, convert<uint8_t>(keep(passed, Shorts(255))));
   if (k.encoded) {
     const auto scaled = ((convert<int32_t>(value) - 16 * k.offset) * k.scale + 8) >> 4;
-    const auto grey = keep(valid, max(convert<uint16_t>(scaled), 1));
+    const auto grey =
+        keep(valid & (value <= k.found.most_encoded), max(convert<uint16_t>(scaled), 1));
     at.store(k.encoded, with_bytes_swapped_if(k.swap_bytes, grey));
   }
   if (k.picture) {
-    const float places_per_sixteenth =
-        1020.F / static_cast<float>(16 * max(k.highest - k.lowest, 1));
-    const auto place = convert<float>(value - 16 * k.lowest) * places_per_sixteenth;
+    const auto place = place_in_picture(k, convert<float>(value - 16 * lowest));
     draw(k.picture, at, rainbow(convert<int16_t>(place), valid));
   }
 }

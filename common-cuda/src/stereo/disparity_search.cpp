@@ -58,9 +58,7 @@ DisparitySearch::DisparitySearch(Workspace& workspace, const StereoOptions& opti
       search_(options.effort.search),
       history_(history),
       layers_(views),
-      // No pixel has a match that is a whole width away.
-      lowest_(clamp(1 - left.width, options.min_disparity, options.max_disparity())),
-      highest_(clamp(left.width - 1, options.min_disparity, options.max_disparity())),
+      range_(searched_range(options, left.width)),
       coarsest_(find_coarsest()),
       views_(workspace, left, right, options.effort.model, coarsest_),
       log_(workspace, options.record_energies || search_.patience > 0),
@@ -95,8 +93,11 @@ void DisparitySearch::with_energy(int level, const F& f) const {
   const StereoFeatures& features = views_.level(level);
   if (options_.effort.model == StereoModel::published)
     return f(published_energy(features, options_.energy));
-  if (!has_recalled_) return f(RobustStereo{features, slope(level)});
-  f(RobustStereo{features, slope(level), history_->labels, history_->loyalty});
+  // A level's labels are rounded down, so the range's top may show as one more.
+  const DisparityRange expected{options_.min_disparity >> level,
+                                -(-options_.max_disparity() >> level)};
+  if (!has_recalled_) return f(RobustStereo{features, slope(level), expected});
+  f(RobustStereo{features, slope(level), expected, history_->labels, history_->loyalty});
 }
 
 // As proposals see it.
@@ -115,7 +116,7 @@ void DisparitySearch::describe(int level) {
     const PublishedStereo energy = published_energy(features, options_.energy);
     executor_.launch(FillCaps{features.caps, unscaled_cap(energy) >> energy.shift}, pixels());
     if (hints_ && level == 0)
-      executor_.launch(HintDisparities{features, hints_, lowest_, highest_}, pixels());
+      executor_.launch(HintDisparities{features, hints_, lowest(0), highest(0)}, pixels());
     return;
   }
   const ByteTable cap_of_step = ByteTable::of([&](int step) {
@@ -170,7 +171,7 @@ void DisparitySearch::enter(int level) {
 
 int DisparitySearch::budget(int level) const {
   const int rounds = level > 0 ? search_.coarse_rounds : search_.rounds;
-  const bool is_top = search_.start == Start::pyramid && level == coarsest_;
+  const bool is_top = search_.start == Start::pyramid && level >= min(coarsest_, kUsefulLevels);
   return is_top && rounds > 0 ? max(rounds, kTopRounds) : rounds;
 }
 
@@ -202,17 +203,30 @@ void DisparitySearch::improve(const Round& round) {
   });
 }
 
+// A range that does not fit a cell at the last useful level needs a smaller one, where objects of a
+// few dozen pixels vanish. So that level too tries every label, of those that are likeliest.
+DisparityRange DisparitySearch::labels_to_try(const Round& round) const {
+  const DisparityRange all = range_.at(round.level);
+  if (round.level != kUsefulLevels || round.level == coarsest_ || round.index > 0) return all;
+  const int up_to_top = (options_.max_disparity() >> round.level) + 1 - kMaxCandidates;
+  const int wanted =
+      options_.max_disparity() <= 0 ? up_to_top : options_.min_disparity >> round.level;
+  const int first = clamp(wanted, all.lowest, all.highest + 1 - kMaxCandidates);
+  return {first, first + kMaxCandidates - 1};
+}
+
 void DisparitySearch::improve_cells(const Round& round, bool constructs) {
   const int level = round.level;
+  const auto [lowest, highest] = labels_to_try(round);
   const CellSearch cells{
       .from = labels_,
       .to = spare_,
       .caps = views_.level(level).caps,
-      .lowest = lowest(level),
-      .highest = highest(level),
+      .lowest = lowest,
+      .highest = highest,
       .slope = slope(level),
       .ramp = CellSearch::ramp_of(slope(level)),
-      .every_label = level == coarsest_ && highest(level) - lowest(level) < kMaxCandidates,
+      .every_label = level >= min(coarsest_, kUsefulLevels) && highest - lowest < kMaxCandidates,
       .construct = constructs,
       .round = round,
       .hints = level == 0 ? hints_ : Plane<int16_t>{},

@@ -4,6 +4,7 @@
 #include "dls/energy_log.h"
 #include "dls/labelling.h"
 #include "stereo/history.h"
+#include "stereo/range.h"
 #include "stereo/views.h"
 
 namespace cellular {
@@ -30,8 +31,8 @@ class DisparitySearch final : private SearchProblem {
   std::vector<RoundEnergy> energies() const { return log_.entries(); }
 
  private:
-  int lowest(int level) const { return lowest_ >> level; }
-  int highest(int level) const { return highest_ >> level; }
+  int lowest(int level) const { return range_.at(level).lowest; }
+  int highest(int level) const { return range_.at(level).highest; }
   bool follows() const { return history_ != nullptr && history_->pairs_before() > 0; }
   Grid pixels() const { return {labels_.width, labels_.height, layers_}; }
   int find_coarsest() const;
@@ -45,6 +46,7 @@ class DisparitySearch final : private SearchProblem {
 
   void describe(int level);
   void start(int level);
+  DisparityRange labels_to_try(const Round& round) const;
   void improve_cells(const Round& round, bool constructs);
   void remember() const;
 
@@ -59,8 +61,7 @@ class DisparitySearch final : private SearchProblem {
   const LocalSearch& search_;
   StereoHistory* history_;
   int layers_;
-  int lowest_;
-  int highest_;
+  DisparityRange range_;  ///< That is searched.
   int coarsest_;
   StereoViews views_;
   EnergyLog log_;

@@ -5,17 +5,69 @@
 
 namespace cellular::LANE_LAYER {
 
+LANE_FN void run(const MatchProbes& k, Team team, MatchProbes::NoScratch& /*none*/) {
+  constexpr int kSide = Probe::kSide;
+  constexpr int kVectors = MatchProbes::kWidest / kLanes;
+  const Plane<const uint8_t> left = k.features.colour_of(0).layer(StereoFeatures::kGrey);
+  const Plane<const uint8_t> right = k.features.colour_of(1).layer(StereoFeatures::kGrey);
+  const int last = max(left.width - kSide, 0);
+  const int x = last * team.x / (Probe::kAcross - 1);
+  const int y = max(left.height - kSide, 0) * team.y / (Probe::kDown - 1);
+  team.warps(1, [&](int /*only*/) {
+    Array<Vec<uint8_t>, kVectors> leads;
+    LANE_UNROLL for (int v = 0; v < kVectors; ++v) leads[v] = kSide * kSide;
+    int pairs = 0;
+    for (int i = 0; i < kSide * kSide; ++i) {
+      // A pair lies either side of the pixel: across and down in turn.
+      const int dx = (i + i / kSide) % 2;
+      const auto beside = [&](const Plane<const uint8_t>& view, int side) {
+        return view.clamped_row(y + i / kSide + side * (1 - dx)) + i % kSide + side * dx;
+      };
+      const int rise = get(beside(left, 1) + x) - get(beside(left, -1) + x);
+      if (rise == 0) continue;
+      ++pairs;
+      const uint8_t* const brighter = beside(right, rise > 0 ? 1 : -1);
+      const uint8_t* const darker = beside(right, rise > 0 ? -1 : 1);
+      LANE_UNROLL for (int v = 0; v < kVectors; ++v) {
+        if (v * kLanes > last) break;
+        const auto a = load(brighter + v * kLanes);
+        const auto b = load(darker + v * kLanes);
+        leads[v] += min(sub_sat(a, b), 1) - min(sub_sat(b, a), 1);
+      }
+    }
+    // The highest lead in the high byte, and its column in the low one.
+    Vec<uint16_t> best = 0;
+    LANE_UNROLL for (int v = 0; v < kVectors; ++v) {
+      const auto columns = Vec<uint16_t>::index() + v * kLanes;
+      best = max(best, keep(columns <= last, convert<uint16_t>(leads[v]) << 8 | columns));
+    }
+    const int winner = -lowest(0 - convert<int32_t>(best));
+    const bool matches = pairs >= MatchProbes::kLeastPairs &&
+                         100 * ((winner >> 8) - kSide * kSide) >= MatchProbes::kLeastLead * pairs;
+    Probe& probe = k.probes[team.y * Probe::kAcross + team.x];
+    put(&probe.x, x);
+    put(&probe.y, y);
+    put(&probe.match, matches ? winner & 0xFF : Probe::kNoMatch);
+  });
+}
+CELLULAR_KERNEL(MatchProbes);
+
 LANE_FN void count_tones(const FitToneCurves& k, const Team& team,
                          FitToneCurves::Scratch& scratch) {
   constexpr int kViews = StereoFeatures::kViews;
   team.items(257, [&](int level) {
     for (auto& counts : scratch.below) put(&counts[level], 0);
   });
-  team.items(kViews * ceil_div(k.features.colour.height, k.step), [&](int i) {
-    const uint8_t* const row =
-        k.features.colour_of(i % kViews).layer(team.x).row(i / kViews * k.step);
-    for (int x = 0; x < k.features.colour.width; x += k.step) {
-      team_add(&scratch.below[i % kViews][get(row + x) + 1], 1);
+  team.items(kViews * Probe::kAcross * Probe::kDown, [&](int i) {
+    const int view = i % kViews;
+    const Probe& probe = k.probes[i / kViews];
+    if (get(&probe.match) == Probe::kNoMatch) return;
+    const Plane<const uint8_t> tones = k.features.colour_of(view).layer(team.x);
+    for (int dy = 0; dy < Probe::kSide; ++dy) {
+      const uint8_t* const row =
+          tones.clamped_row(get(&probe.y) + dy) + get(view == 0 ? &probe.x : &probe.match);
+      for (int dx = 0; dx < Probe::kSide; ++dx)
+        team_add(&scratch.below[view][get(row + dx) + 1], 1);
     }
   });
   team.items(kViews, [&](int view) {
@@ -25,10 +77,10 @@ LANE_FN void count_tones(const FitToneCurves& k, const Team& team,
   });
 }
 
-// The level of the same rank in the other view; of several, the nearest.
-LANE_FN int matching_level(const int32_t* own, const int32_t* other, int level) {
+// The level of the same rank in the other view; of several, the nearest to `guess`.
+LANE_FN int matching_level(const int32_t* own, const int32_t* other, int level, int guess) {
   const int twice_rank = get(own + level) + get(own + level + 1);
-  int match = level;
+  int match = guess;
   while (match < 255 && 2 * get(other + match + 1) < twice_rank) ++match;
   while (match > 0 && 2 * get(other + match) > twice_rank) --match;
   return match;
@@ -37,18 +89,23 @@ LANE_FN int matching_level(const int32_t* own, const int32_t* other, int level) 
 LANE_FN void run(const FitToneCurves& k, Team team, FitToneCurves::Scratch& scratch) {
   count_tones(k, team, scratch);
   // The area between two cumulative histograms is the total change that makes one the other.
-  int left_is_darker_by = 0;
+  const int samples = get(&scratch.below[0][256]);
+  Array<int, StereoFeatures::kViews> light{1, 1};
   int change = 0;
   for (int level = 1; level < 256; ++level) {
-    const int gap = get(&scratch.below[0][level]) - get(&scratch.below[1][level]);
-    left_is_darker_by += gap;
-    change += abs(gap);
+    LANE_UNROLL for (int view = 0; view < 2; ++view) light[view] +=
+        samples - get(&scratch.below[view][level]);
+    change += abs(get(&scratch.below[0][level]) - get(&scratch.below[1][level]));
   }
-  const int darker = left_is_darker_by > 0 ? 0 : 1;
-  const bool is_needed = change > FitToneCurves::kLeastChange * get(&scratch.below[0][256]);
+  const int darker = light[0] < light[1] ? 0 : 1;
+  const bool is_needed = change > FitToneCurves::kLeastChange * samples &&
+                         samples >= FitToneCurves::kLeastMatches * Probe::kSide * Probe::kSide;
   team.items(FitToneCurves::kKnots, [&](int i) {
+    // Tones that no patch has get the gain of the others.
+    const int level = min(16 * i, 255);
+    const int guess = min(level * max(light[0], light[1]) / min(light[0], light[1]), 255);
     put(&scratch.knots[i],
-        matching_level(scratch.below[darker], scratch.below[1 - darker], min(16 * i, 255)));
+        matching_level(scratch.below[darker], scratch.below[1 - darker], level, guess));
   });
   team.items(StereoFeatures::kViews, [&](int view) {
     const bool changes = is_needed && view == darker;

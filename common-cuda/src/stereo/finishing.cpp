@@ -57,8 +57,7 @@ VoteOnOcclusions vote_on(Plane<int16_t> disparity, Plane<const uint8_t> agreemen
 }  // namespace
 
 void finish(Workspace& workspace, const StereoOptions& options, const StereoFeatures& features,
-            LabelPlanes planes, int views, const StereoHistory* history,
-            DeliverDisparities& delivery) {
+            LabelPlanes planes, int views, const StereoHistory* history, FoundDisparities& found) {
   Executor& executor = workspace.executor();
   const StereoEffort& effort = options.effort;
   auto& [result, spare] = planes;
@@ -69,9 +68,9 @@ void finish(Workspace& workspace, const StereoOptions& options, const StereoFeat
     executor.launch(CrossCheck{result, agreement, options.cross_check_tolerance},
                     {pixels.width, pixels.height, effort.votes ? 2 : 1});
   }
-  delivery.agreement = agreement;
-  delivery.disparity = result;
-  delivery.to_sixteenths = 4;
+  found.agreement = agreement;
+  found.disparity = result;
+  found.to_sixteenths = 4;
   if (effort.model == StereoModel::published) return;
 
   // Occlusions are filled even if they will be marked invalid, so that the median is not misled.
@@ -104,8 +103,8 @@ void finish(Workspace& workspace, const StereoOptions& options, const StereoFeat
     executor.launch(SteadyFractions{result, loyalty, history->sixteenths}, pixels);
     result = history->sixteenths;
   }
-  delivery.disparity = result;
-  delivery.to_sixteenths = 0;
+  found.disparity = result;
+  found.to_sixteenths = 0;
 }
 
 }  // namespace cellular

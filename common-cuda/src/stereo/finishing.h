@@ -7,9 +7,8 @@
 namespace cellular {
 
 /// Cross-checks the labels if there are 2 `views`. For the robust model it then fills occlusions,
-/// takes medians, and finds the fractions. Points `delivery` at the result. `history` may be null.
+/// takes medians, and finds the fractions. Points `found` at the result. `history` may be null.
 void finish(Workspace& workspace, const StereoOptions& options, const StereoFeatures& features,
-            LabelPlanes planes, int views, const StereoHistory* history,
-            DeliverDisparities& delivery);
+            LabelPlanes planes, int views, const StereoHistory* history, FoundDisparities& found);
 
 }  // namespace cellular

@@ -1,9 +1,18 @@
 #include "cellular/stereo.h"
 #include "runtime/arguments.h"
+#include "stereo/range.h"
 
 namespace cellular {
 
 namespace {
+
+// A wide search reaches matches that leave the views this part of their width in common, or at
+// least this many pixels. It also looks this part of the width behind a disparity of 0, up
+// to a limit, so that what converging cameras show there is known to be out of range.
+constexpr int kWidthsInOverlap = 4;
+constexpr int kLeastReach = 63;
+constexpr int kWidthsInBehind = 8;
+constexpr int kMostBehind = 128;
 
 Move message(int sweeps) { return {.kind = Operator::message, .sweeps = sweeps}; }
 
@@ -36,6 +45,12 @@ StereoEffort published_effort(Preset preset) {
 
 std::string_view name_of(StereoModel model) { return model_name(model); }
 
+std::string_view name_of(StereoFault fault) {
+  constexpr std::array kNames{"none", "swapped", "not-rectified", "out-of-range", "unrelated"};
+  require_range("fault", static_cast<size_t>(fault), 0, kNames.size() - 1);
+  return kNames[static_cast<size_t>(fault)];
+}
+
 StereoEffort StereoEffort::of(Preset preset, StereoModel model) {
   name_of(model);
   if (model == StereoModel::published) return published_effort(preset);
@@ -58,10 +73,35 @@ StereoEffort StereoEffort::of(Preset preset, StereoModel model) {
   reject_preset(preset);
 }
 
+bool searches_widely(const StereoOptions& options) {
+  return options.effort.model == StereoModel::robust &&
+         options.effort.search.start == Start::pyramid;
+}
+
+DisparityRange searched_range(const StereoOptions& options, int width) {
+  // No pixel has a match that is a whole width away.
+  const auto seen = [&](int low, int high) {
+    return DisparityRange{clamp(1 - width, low, high), clamp(width - 1, low, high)};
+  };
+  if (!searches_widely(options)) return seen(options.min_disparity, options.max_disparity());
+
+  const bool is_set = options.num_disparities > 0;
+  // A range with nothing above 0 is for a pair whose right view comes first, so near is negative.
+  const bool is_mirrored = is_set && options.min_disparity < 0 && options.max_disparity() <= 0;
+  const int far = is_mirrored ? -options.max_disparity() : options.min_disparity;
+  const int near = is_mirrored ? -options.min_disparity : is_set ? options.max_disparity() : far;
+  const int behind = min(width / kWidthsInBehind, kMostBehind);
+  const int reach = min(width - width / kWidthsInOverlap, far + kMaxDisparities - 1 - behind);
+  const int nearest = min(max(max(near, far + kLeastReach), reach), kMaxDisparity);
+  const int farthest =
+      max(min(far, 0) - behind, max(nearest + 1 - kMaxDisparities, -kMaxDisparity));
+  return is_mirrored ? seen(-nearest, -farthest) : seen(farthest, nearest);
+}
+
 void validate(const StereoOptions& options) {
-  require_range("num_disparities", options.num_disparities, 1, kMaxDisparities);
+  require_range("num_disparities", options.num_disparities, 0, kMaxDisparities);
   require_range("min_disparity", options.min_disparity, -kMaxDisparity,
-                kMaxDisparity + 1 - options.num_disparities);
+                kMaxDisparity + 1 - max(options.num_disparities, 1));
   require_range("window", options.window, kMinStereoWindow, kMaxStereoWindow);
   if (options.window % 2 == 0) reject("window is ", options.window, "; it must be odd");
   name_of(options.effort.model);
@@ -81,7 +121,7 @@ void validate(const DisparityEncoding& encoding, const StereoOptions& options) {
            " with a disparity offset of ", encoding.offset, "; set the offset to ",
            options.min_disparity, " or less");
   }
-  const int highest = options.max_disparity();
+  const int highest = options.num_disparities > 0 ? options.max_disparity() : options.min_disparity;
   const int span = highest - encoding.offset;
   if (span > kWhite) {
     reject("16-bit grey cannot hold disparities up to ", highest, " with a disparity offset of ",

@@ -1,7 +1,6 @@
 #include "stereo/views.h"
 
 #include "imaging/pyramid.h"
-#include "imaging/shared_depth.h"
 #include "stereo/exposure.h"
 
 namespace cellular {
@@ -9,8 +8,7 @@ namespace {
 
 constexpr int kViews = StereoFeatures::kViews;
 constexpr int kColourLayers = kViews * StereoFeatures::kColourLayers;
-// A histogram takes at most about this many samples.
-constexpr int kToneSamples = 16'384;
+static_assert(side_at(kMaxImageSide, StereoViews::kMaxLevels - 1) <= MatchProbes::kWidest);
 
 }  // namespace
 
@@ -25,41 +23,36 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
   Plane<uint8_t> lower_half = texture;
   lower_half.data = texture.row(half);
   const Plane<uint8_t> caps = workspace.plane<uint8_t>(left.width, left.height, 2 * kViews);
-  for (int level = 0; level <= coarsest; ++level) {
+  int probed = 0;
+  while (is_robust && side_at(left.width, probed) > MatchProbes::kWidest) ++probed;
+  for (int level = 0; level <= max(coarsest, probed); ++level) {
     const int width = side_at(left.width, level);
     const int height = side_at(left.height, level);
     levels_[level] = {level == 1 ? lower_half.corner(width, height)
                                  : workspace.plane<uint8_t>(width, height, kColourLayers),
                       texture.corner(width, height), caps.corner(width, height)};
     if (level == 0) {
-      import(left, right);
-      if (is_robust) match_exposures();
+      workspace.executor().launch(ImportView{left, levels_[0].colour_of(0)}, {width, height});
+      workspace.executor().launch(ImportView{right, levels_[0].colour_of(1)}, {width, height});
     } else {
       workspace.executor().launch(
           HalveBox{levels_[level - 1].colour, levels_[level].colour, StereoFeatures::kMargin},
           {width, height, kColourLayers});
     }
   }
+  if (is_robust) match_exposures(probed, coarsest);
 }
 
-void StereoViews::import(const Frame& left, const Frame& right) {
+void StereoViews::match_exposures(int probed, int coarsest) {
   Executor& executor = workspace_.executor();
-  SharedDepth depth(executor, workspace_.array<DepthTally>(1));
-  const std::array frames{depth.add(left), depth.add(right)};
-  for (int view = 0; view < kViews; ++view) {
-    executor.launch(ImportView{frames[view], levels_[0].colour_of(view)},
-                    {left.width, left.height});
-  }
-}
-
-void StereoViews::match_exposures() {
-  const StereoFeatures& features = levels_[0];
-  const Grid grid{features.colour.width, features.colour.height, kViews};
-  int step = 1;
-  while (ceil_div(grid.width, step) * ceil_div(grid.height, step) > kToneSamples) step += 2;
+  auto* const probes = workspace_.array<Probe>(Probe::kAcross * Probe::kDown);
   auto* const curves = workspace_.array<ToneCurve>(3 * kViews);
-  workspace_.executor().launch(FitToneCurves{features, step, curves}, {3});
-  workspace_.executor().launch(ApplyToneCurves{features, curves}, grid);
+  executor.launch(MatchProbes{levels_[probed], probes}, {Probe::kAcross, Probe::kDown});
+  executor.launch(FitToneCurves{levels_[probed], probes, curves}, {3});
+  for (int level = 0; level <= coarsest; ++level) {
+    const Plane<uint8_t>& colour = levels_[level].colour;
+    executor.launch(ApplyToneCurves{levels_[level], curves}, {colour.width, colour.height, kViews});
+  }
 }
 
 }  // namespace cellular

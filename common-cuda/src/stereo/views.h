@@ -12,9 +12,9 @@ namespace cellular {
 /// largest.
 class StereoViews {
  public:
-  static constexpr int kMaxLevels = 8;
+  static constexpr int kMaxLevels = 9;
 
-  /// For the robust model, it also evens out the views' exposures.
+  /// The frames are not deep. For the robust model, it also evens out the views' exposures.
   StereoViews(Workspace& workspace, const Frame& left, const Frame& right, StereoModel model,
               int coarsest);
 
@@ -22,8 +22,7 @@ class StereoViews {
   const StereoFeatures& level(int index) const { return levels_[index]; }
 
  private:
-  void import(const Frame& left, const Frame& right);
-  void match_exposures();
+  void match_exposures(int probed, int coarsest);
 
   Workspace& workspace_;
   std::array<StereoFeatures, kMaxLevels> levels_{};

@@ -27,17 +27,23 @@ EdgeSet Describer::find_edges(const Segmentation& found) {
 std::vector<Superpixel> Describer::superpixels(const Segmentation& found, const Frame& frame) {
   workspace_.rewind();
   std::vector<LabelSums> all(found.count);
-  executor_.copy(all.data(), sum_labels(found, frame), all.size());
+  executor_.copy(all.data(), sum_labels(found, depth_.reduce(frame, DepthReducer::Curve::fresh)),
+                 all.size());
+  const DepthCurve curve = depth_.curve();
+  const double unit = frame.layout == Frame::Layout::words ? (frame.highest + 1) / 256 : 1;
   std::vector<Superpixel> superpixels;
   superpixels.reserve(all.size());
   for (const LabelSums& sums : all) {
     const auto mean = [&](int64_t sum) {
       return static_cast<float>(static_cast<double>(sum) / static_cast<double>(sums.area));
     };
+    const auto colour = [&](int c) {
+      return static_cast<float>(curve.value_of(mean(sums.rgb[c])) / unit);
+    };
     superpixels.push_back({mean(sums.x),
                            mean(sums.y),
                            static_cast<int>(sums.area),
-                           {mean(sums.rgb[0]), mean(sums.rgb[1]), mean(sums.rgb[2])}});
+                           {colour(0), colour(1), colour(2)}});
   }
   return superpixels;
 }

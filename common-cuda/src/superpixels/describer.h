@@ -1,6 +1,7 @@
 // What follows from a segmentation: its measures, its graph and its pictures.
 #pragma once
 
+#include "imaging/depth.h"
 #include "superpixels/graph.h"
 #include "superpixels/spasm.h"
 
@@ -12,6 +13,7 @@ class Describer {
 
   std::vector<Superpixel> superpixels(const Segmentation& found, const Frame& frame);
   std::vector<Adjacency> adjacency(const Segmentation& found);
+  /// The frame is not deep.
   void draw(const Segmentation& found, const Frame& frame, SuperpixelStyle style,
             const Canvas& canvas);
 
@@ -21,6 +23,7 @@ class Describer {
 
   Executor& executor_;
   Workspace workspace_;
+  DepthReducer depth_{executor_};
 };
 
 }  // namespace cellular

@@ -47,12 +47,18 @@ LANE_FN void run(const WeighGradient& k, Strip<int16_t> at) {
 }
 CELLULAR_KERNEL(WeighGradient);
 
-LANE_FN void run(const ReadBrightness& k, Strip<uint8_t> at) {
-  if (k.frame.layout == Frame::Layout::gray16) {
-    at.store(k.brightness, load_gray16<at.kWidth>(k.frame, at.x, at.y, at.count));
-  } else {
-    at.store(k.brightness, convert<uint16_t>(load_luma(k.frame, at)));
+LANE_FN void run(const ReadBrightness& k, Strip<uint16_t> at) {
+  if (k.frame.layout != Frame::Layout::words) {
+    return at.store(k.brightness, convert<uint16_t>(load_luma(k.frame, at)));
   }
+  const int values = k.frame.packing.values;
+  const auto* const words =
+      reinterpret_cast<const uint16_t*>(k.frame.planes[0].row(at.y)) + values * at.x;
+  const auto luma = [](const auto& rgb) { return mean(mean(rgb[0], rgb[2]), rgb[1]); };
+  at.store(k.brightness, values == 1   ? with_bytes_swapped_if(k.frame.swaps_bytes,
+                                                               load<at.kWidth>(words, at.count))
+                         : values == 3 ? luma(load_interleaved<3, at.kWidth>(words, at.count))
+                                       : luma(load_interleaved<4, at.kWidth>(words, at.count)));
 }
 CELLULAR_KERNEL(ReadBrightness);
 

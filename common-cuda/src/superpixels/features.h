@@ -28,9 +28,9 @@ struct WeighGradient {
   Plane<uint16_t> weights;
 };
 
-/// A frame's brightness, with all the bits of a deep one.
+/// A frame's brightness, with all of 16 bits. It has no floats.
 struct ReadBrightness {
-  using Shape = Strips<uint8_t>;
+  using Shape = Strips<uint16_t>;
   Frame frame;
   Plane<uint16_t> brightness;
 };

@@ -10,11 +10,10 @@ namespace cellular {
 
 std::span<const int32_t> Heritage::trace(Workspace& workspace, const FindPieces& graph, int count,
                                          Plane<const int16_t> past) {
-  // For the largest graph of this size of image, so that a later frame never has to grow them.
-  const size_t pixels = static_cast<size_t>(past.width) * past.height;
-  ancestors_.reserve(pixels);
-  overlaps_.reserve(pixels);
-  auto* const found = workspace.array<int32_t>(pixels);
+  // So that a later frame need not grow them.
+  ancestors_.reserve(graph.room.pieces);
+  overlaps_.reserve(graph.room.pieces);
+  auto* const found = workspace.array<int32_t>(graph.room.pieces);
 
   Executor& executor = workspace.executor();
   executor.fill(found, UINT8_MAX, count * sizeof *found);

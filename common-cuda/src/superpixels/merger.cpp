@@ -31,20 +31,20 @@ float squared(float value) { return value * value; }
 
 }  // namespace
 
-int Merger::read(Executor& executor, const FindPieces& found) {
-  // For the largest graph of this size of image, so that a later frame never has to grow them.
-  const size_t pixels = static_cast<size_t>(found.pieces.width) * found.pieces.height;
-  const auto reserve = [&](auto&... vectors) { (vectors.reserve(pixels), ...); };
-  reserve(tallies_, sums_, nodes_, parents_, offers_, roots_, leavers_, keys_, labels_);
-  contacts_.reserve(2 * pixels);
-
+GraphSize Merger::read(Executor& executor, const FindPieces& found) {
   GraphSize size{};
   executor.copy(&size, found.size, 1);
+  if (!found.holds(size)) return size;
+
+  // So that a later frame need not grow them.
+  const auto reserve = [&](auto&... vectors) { (vectors.reserve(found.room.pieces), ...); };
+  reserve(tallies_, sums_, nodes_, parents_, offers_, roots_, leavers_, keys_, labels_);
+  contacts_.reserve(found.room.contacts);
   tallies_.resize(size.pieces);
   contacts_.resize(size.contacts);
   executor.copy(tallies_.data(), found.tallies, tallies_.size());
   executor.copy(contacts_.data(), found.contacts, contacts_.size());
-  return size.pieces;
+  return size;
 }
 
 void Merger::merge(int count, const MergeRule& rule) {

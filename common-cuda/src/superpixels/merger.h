@@ -27,8 +27,8 @@ struct MergeRule {
 /// between two of them. Size rises with mass, so regions stay small where the weights are high.
 class Merger {
  public:
-  /// Reads back what `found` wrote, and returns the number of pieces.
-  int read(Executor& executor, const FindPieces& found);
+  /// Reads back what `found` wrote, and returns its size. Of a graph that had no room, that is all.
+  GraphSize read(Executor& executor, const FindPieces& found);
 
   /// Leaves `count` regions, at most the number of pieces.
   void merge(int count, const MergeRule& rule);

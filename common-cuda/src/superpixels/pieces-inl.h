@@ -74,11 +74,8 @@ LANE_FN void find_roots(const FindPieces& k, const Team& team) {
   });
 }
 
-LANE_FN void number_and_tally(const FindPieces& k, const Team& team, ScanScratch& scratch) {
-  const int spans = ceil_div(k.pieces.width, Span::kWidth) * k.pieces.height;
-  const int count = exclusive_scan(team, scratch, k.span_counts, spans);
+LANE_FN void number_and_tally(const FindPieces& k, const Team& team) {
   for_spans(team, k.winners, [&](Span span) {
-    if (span.index == 0) put(k.size, {count, 0});
     const int first = offset_of(k.pieces, span);
     const auto roots = load<Span::kWidth>(k.pieces.data + first) == SpanOfInts::index() + first;
     int number = get(k.span_counts + span.index);
@@ -114,7 +111,9 @@ LANE_FN void list_contacts(const FindPieces& k, Span span) {
       bits(own != up) & has_up & ~(bits((left == own) & (corner == up)) & has_left);
 
   const uint64_t both = across | down << Span::kWidth;
-  Contact* contact = k.contacts + team_add(&k.size->contacts, count_bits(both));
+  const int first = team_add(&k.size->contacts, count_bits(both));
+  if (first + count_bits(both) > k.room.contacts) return;
+  Contact* contact = k.contacts + first;
   for_set_bits(both, [&](int bit) {
     const int i = bit % Span::kWidth;
     put(contact++, {get(row + i), get((bit < Span::kWidth ? row - 1 : above) + i)});
@@ -123,9 +122,20 @@ LANE_FN void list_contacts(const FindPieces& k, Span span) {
 
 LANE_FN void run(const FindPieces& k, Team team, ScanScratch& scratch) {
   find_roots(k, team);
-  number_and_tally(k, team, scratch);
+  const int spans = ceil_div(k.pieces.width, Span::kWidth) * k.pieces.height;
+  const int count = exclusive_scan(team, scratch, k.span_counts, spans);
+  team.items(1, [&](int /*only*/) { put(k.size, {count, 0}); });
+  if (count > k.room.pieces) return;
+  number_and_tally(k, team);
   for_spans(team, k.winners, [&](Span span) { list_contacts(k, span); });
 }
 CELLULAR_KERNEL(FindPieces);
+
+// Squares that touch differ in the two lowest bits.
+LANE_FN void run(const CutIntoSquares& k, Item at) {
+  int16_t* const winner = k.winners.row(at.y) + at.x;
+  put(winner, (get(winner) * 4 + at.x / k.side % 2 + at.y / k.side % 2 * 2) & INT16_MAX);
+}
+CELLULAR_KERNEL(CutIntoSquares);
 
 }  // namespace cellular::LANE_LAYER

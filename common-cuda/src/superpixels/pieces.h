@@ -15,12 +15,14 @@ struct alignas(8) Contact {
 };
 
 struct GraphSize {
+  static constexpr int kContactsForAPiece = 4;
   int32_t pieces;
   int32_t contacts;
 };
 
 /// Numbers the 4-connected pieces of `winners` in raster order; each pixel with kNoLabel is a
 /// piece. Lists each pair of pieces that touch at least once, in no order. The grid is one team.
+/// If `size` comes out above `room`, it is all that was found, and may still be too low.
 struct FindPieces {
   using Shape = Teams<ScanScratch, 32>;
   Samples samples;
@@ -31,10 +33,22 @@ struct FindPieces {
   PixelTally* tallies;
   Contact* contacts;
   GraphSize* size;
+  GraphSize room;  ///< In `tallies` and `contacts`.
 
-  /// With room for any graph.
-  static FindPieces make(Workspace& workspace, const Samples& samples,
-                         Plane<const int16_t> winners);
+  bool holds(GraphSize graph) const {
+    return graph.pieces <= room.pieces && graph.contacts <= room.contacts;
+  }
+
+  /// With room for that many pieces, and for the contacts that they usually have.
+  static FindPieces make(Workspace& workspace, const Samples& samples, Plane<const int16_t> winners,
+                         int most_pieces = INT32_MAX);
+};
+
+/// Divides the clusters along a grid of squares. An item is a pixel.
+struct CutIntoSquares {
+  using Shape = Items<2>;
+  Plane<int16_t> winners;
+  int side;
 };
 
 }  // namespace cellular

@@ -1,6 +1,6 @@
 #include "cellular/superpixels.h"
+#include "imaging/depth.h"
 #include "imaging/formats.h"
-#include "imaging/shared_depth.h"
 #include "runtime/fork.h"
 #include "runtime/trial.h"
 #include "som/density_map.h"
@@ -22,6 +22,7 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
   /// `read_map()` stages the density map, and gives its weights or a null plane.
   template <class F>
   int compute(const Image& image, const SuperpixelOutputs& outputs, const F& read_map) {
+    using enum DepthReducer::Curve;
     name_of(outputs.style);
     Staging::Call call = staging.begin();
     inputs.rewind();
@@ -29,7 +30,7 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
     const auto wide = staging.output("the labels' view", outputs.labels, size_of(image));
     const auto encoded = staging.output("the encoded view", outputs.encoded, size_of(image));
     const Canvas canvas = stage_picture(staging, outputs.picture, size_of(image));
-    const Frame scaled = SharedDepth(*executor, inputs.array<DepthTally>(1)).add(frame);
+    const Frame scaled = depth.reduce(frame, options.temporal ? held : fresh);
     const Plane<const uint16_t> map = read_map();
 
     last = {};  // Its memory is about to be used again, and running out of memory throws.
@@ -39,7 +40,10 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
       executor->launch(WriteLabels{last.labels, wide, encoded, is_foreign(outputs.byte_order)},
                        grid_of(last.labels));
     }
-    if (canvas) describer.draw(last, frame, outputs.style, canvas);
+    if (canvas) {
+      describer.draw(last, options.temporal ? scaled : depth.apply(frame, held), outputs.style,
+                     canvas);
+    }
     call.finish();
     return last.count;
   }
@@ -56,6 +60,7 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
   Staging staging{*executor};
   Workspace inputs{*executor};
   Workspace absorbed{*executor};
+  DepthReducer depth{*executor};
   Spasm spasm{*executor};
   Describer describer{*executor};
   Segmentation last;
@@ -80,14 +85,27 @@ void SuperpixelSegmenter::set_options(const SuperpixelOptions& options) {
 
 Backend SuperpixelSegmenter::backend() const { return backend_of(*state_->executor); }
 
-void SuperpixelSegmenter::reset() { state_->spasm.forget(); }
+void SuperpixelSegmenter::reset() {
+  state_->spasm.forget();
+  state_->depth.forget();
+}
+
+Levels SuperpixelSegmenter::levels() {
+  return outlive_fork(state_, state_->options).depth.curve().levels();
+}
 
 int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& outputs,
                                  const Image* density) {
+  if (density != nullptr && density->format == PixelFormat::gray_float) {
+    return compute(image, outputs,
+                   {static_cast<const float*>(density->planes[0].data), density->width,
+                    density->height, density->planes[0].pitch, density->memory});
+  }
   State& state = outlive_fork(state_, state_->options);
   return state.compute(image, outputs, [&]() -> Plane<const uint16_t> {
     if (density == nullptr) return {};
     const Frame map = stage_frame(state.staging, kMapName, *density);
+    if (map.layout == Frame::Layout::floats) reject(kMapName, " has floats, and so must be grey");
     const auto brightness = state.inputs.plane<uint16_t>(map.width, map.height);
     state.executor->launch(ReadBrightness{map, brightness}, grid_of(brightness));
     return brightness;

@@ -1,6 +1,7 @@
 #include "superpixels/spasm.h"
 
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "superpixels/boundaries.h"
@@ -28,6 +29,10 @@ constexpr int kFollowingSweeps = 2;
 constexpr float kMapContrast = 1.045F;
 // A frame is a cut if more than this share of its lit pixels are strangers.
 constexpr float kStrangersInACut = 0.3F;
+// The region graph first gets room for this many pieces for each superpixel, or in all. More takes
+// memory, and a graph that outgrows it is found twice.
+constexpr int kUsualPieces = 12;
+constexpr int kLeastRoom = 1 << 16;
 
 // For the kernels that store a column of kNoLabel after each row.
 Grid framed(Grid grid) { return {grid.width + 1, grid.height}; }
@@ -159,6 +164,19 @@ Plane<const int16_t> Spasm::follow_the_past(const SpasmJob& job) {
   return labels;
 }
 
+std::pair<FindPieces, int> Spasm::find_pieces(const SpasmJob& job, const Samples& samples,
+                                              const Plane<int16_t>& winners) {
+  most_pieces_ = max(most_pieces_, max(kUsualPieces * job.count, kLeastRoom));
+  for (;;) {
+    graph_memory_.rewind();
+    const FindPieces find = FindPieces::make(graph_memory_, samples, winners, most_pieces_);
+    executor_.launch(find, {});
+    const GraphSize size = merger_.read(executor_, find);
+    if (find.holds(size)) return {find, size.pieces};
+    most_pieces_ = 2 * max(size.pieces, size.contacts / GraphSize::kContactsForAPiece);
+  }
+}
+
 void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
                   Bond bond) {
   const Grid grid = grid_of(winners);
@@ -168,14 +186,12 @@ void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16
     old_labels = follow_the_past(job);
     executor_.launch(CutClusters{old_labels, winners}, grid);
   }
-  const FindPieces find = FindPieces::make(workspace_, samples, winners);
-  executor_.launch(find, {});
-  int pieces = merger_.read(executor_, find);
+  auto [find, pieces] = find_pieces(job, samples, winners);
   if (pieces < job.count) {
-    // Seeds about a pixel apart can leave too few pieces. Then every pixel is one.
-    executor_.fill(winners.data, kNoLabel, winners.pitch * grid.height * sizeof(int16_t));
-    executor_.launch(find, {});
-    pieces = merger_.read(executor_, find);
+    // Crowded seeds can leave too few pieces. These squares alone are four times as many.
+    const int side = static_cast<int>(std::sqrt(job.pixels_at(job.top) / job.count)) / 2;
+    executor_.launch(CutIntoSquares{winners, max(side, 1)}, grid);
+    std::tie(find, pieces) = find_pieces(job, samples, winners);
   }
   MergeRule rule{.space_cost = kMergeSpaceCost * job.options.compactness * job.options.compactness,
                  .is_strict = static_cast<bool>(job.map),
@@ -188,7 +204,7 @@ void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16
   if (old_labels) merger_.rename(heritage_.bequeath(merger_));
 
   const std::vector<int32_t>& label_of_piece = merger_.label_of_piece();
-  auto* const uploaded = workspace_.array<int32_t>(job.pixels_at(job.top));
+  auto* const uploaded = workspace_.array<int32_t>(find.room.pieces);
   executor_.copy(uploaded, label_of_piece.data(), label_of_piece.size());
   // Its strips are narrower than those of the sweeps, which need kNoLabel to the end of theirs.
   executor_.launch(LabelPieces{find.pieces, uploaded, now().labels[job.top]},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "runtime/workspace.h"
@@ -49,6 +50,9 @@ class Spasm {
   Plane<const uint16_t> weigh_map(const SpasmJob& job);
   Bond bond_with_the_past(const SpasmJob& job);
   Plane<const int16_t> follow_the_past(const SpasmJob& job);
+  /// Hands the region graph to the merger, and also returns how many pieces it has.
+  std::pair<FindPieces, int> find_pieces(const SpasmJob& job, const Samples& samples,
+                                         const Plane<int16_t>& winners);
   void merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners, Bond bond);
   void fit_regions(const SpasmJob& job);
   void sweep(const SpasmJob& job, int level, int sweeps, const Centre* centres, bool has_inertia);
@@ -56,6 +60,8 @@ class Spasm {
   Executor& executor_;
   Workspace workspace_;
   std::vector<Plane<uint8_t>> pyramid_;
+  Workspace graph_memory_{executor_};
+  int most_pieces_ = 0;
   Merger merger_;
   Heritage heritage_;
   std::vector<Centre> centres_;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/arguments.h"
+#include "runtime/stop.h"
 
 namespace cellular {
 
@@ -12,8 +13,11 @@ namespace cellular {
 class Progress {
  public:
   Progress() = default;
-  Progress(std::function<void(const std::string&)> callback, std::string prefix)
-      : callback_(std::move(callback)), prefix_(std::move(prefix)) {}
+  Progress(std::function<void(const std::string&)> callback, std::string prefix,
+           std::function<bool()> should_stop = nullptr)
+      : callback_(std::move(callback)),
+        prefix_(std::move(prefix)),
+        should_stop_(std::move(should_stop)) {}
 
   template <class... Parts>
   void step(const Parts&... parts) {
@@ -24,6 +28,7 @@ class Progress {
   /// Within a step: it is said only if nothing has been for a while.
   template <class... Parts>
   void update(const Parts&... parts) {
+    stop_if(should_stop_);
     if (Clock::now() - last_ >= kQuiet) step(parts...);
   }
 
@@ -33,6 +38,7 @@ class Progress {
 
   std::function<void(const std::string&)> callback_;
   std::string prefix_;
+  std::function<bool()> should_stop_;
   Clock::time_point last_ = Clock::now();
 };
 

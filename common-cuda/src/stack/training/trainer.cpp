@@ -71,7 +71,9 @@ class Draft {
 
 struct [[gnu::visibility("hidden")]] StackTrainer::State {
   State(StackWindow samples, const Execution& execution)
-      : window(std::move(samples)), executor(make_executor(execution, kTrainingTrial)) {
+      : window(std::move(samples)),
+        should_stop(execution.should_stop),
+        executor(make_executor(execution, kTrainingTrial)) {
     if (executor->backend() != Backend::cuda || execution.executor) return;
     Execution on_cpu = execution;
     on_cpu.backend = Backend::cpu;
@@ -121,7 +123,7 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
   }
 
   Progress progress_of(const Draft& draft) const {
-    return {options.progress, text("stage ", draft.stages.size() + 1, ": ")};
+    return {options.progress, text("stage ", draft.stages.size() + 1, ": "), should_stop};
   }
 
   // The gates that are still open, with what the observations that were added say of them.
@@ -222,6 +224,7 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
 
   StackWindow window;
   StackTrainingOptions options;
+  std::function<bool()> should_stop;
   std::shared_ptr<Executor> executor;
   Pairs pairs{*executor};
   std::optional<ObservationSet> observed;  ///< The sum of those that were added.

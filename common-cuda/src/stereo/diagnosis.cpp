@@ -1,0 +1,133 @@
+#include "stereo/diagnosis.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "imaging/pyramid.h"
+#include "runtime/arguments.h"
+
+namespace cellular {
+namespace {
+
+// Good pairs pass 60% to 90% of their pixels. Below this, it is worth the time to look for a cause.
+constexpr double kPoorShare = 0.55;
+// Above this share of the pixels beyond the range, they are an object and not stray matches.
+constexpr double kObjectShare = 0.005;
+// Of the copies that are followed. More shows smaller offsets between rows, and takes longer.
+constexpr int kMostPixels = 200'000;
+constexpr int kSampleStep = 7;
+// Views of one scene let the flow follow more of their pixels than this.
+constexpr double kLeastFollowed = 0.25;
+// A pair is not rectified if this share of its pixels are this many rows from their match, and this
+// many in the copies, where less is noise.
+constexpr double kOffRowShare = 0.4;
+constexpr float kOffRow = 1.25F;
+constexpr float kOffRowInCopies = 0.4F;
+// A pair is swapped if all but this share of its pixels lie on the wrong side of 0.
+constexpr double kStrayShare = 0.1;
+
+float quantile(std::vector<float>& values, double share) {
+  const auto at =
+      values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), at, values.end());
+  return *at;
+}
+
+std::string percent(double share) { return text(max(std::lround(100 * share), 1), '%'); }
+
+}  // namespace
+
+StereoReport Diagnostician::report_on(const MatchedPair& pair) {
+  DisparitySummary summary{};
+  executor_->copy(&summary, pair.summary, 1);
+  const Plane<uint8_t>& colour = pair.features.colour;
+  const auto share = [&](int kind) {
+    return summary.tally.counts[kind] / (static_cast<double>(colour.width) * colour.height);
+  };
+  const auto [lowest, highest] = pair.found.range;
+  StereoReport report{.num_disparities = pair.num_disparities > 0
+                                             ? pair.num_disparities
+                                             : min(summary.range.count, highest + 1 - lowest),
+                      .consistent_share = share(DisparityTally::kWithin)};
+
+  const auto blame_range = [&](int kind, const auto&... cause) {
+    if (share(kind) < kObjectShare) return;
+    report.fault = StereoFault::out_of_range;
+    report.warning = text(percent(share(kind)),
+                          " of the pixels are invalid, because their disparity is ", cause...);
+  };
+  blame_range(DisparityTally::kUnencoded, "above ", pair.found.most_encoded / 16,
+              ", the most that 16-bit grey holds; lower the disparity scale");
+  blame_range(DisparityTally::kAbove, "above ", highest,
+              "; raise the number of disparities, or set it to 0");
+  blame_range(DisparityTally::kBelow, "below ", lowest, "; lower the minimum disparity");
+  // Without the cross-check, the share says nothing.
+  if (report.consistent_share < kPoorShare || !pair.found.agreement) name_fault(pair, report);
+  return report;
+}
+
+void Diagnostician::name_fault(const MatchedPair& pair, StereoReport& report) {
+  const auto blame = [&](StereoFault fault, const auto&... cause) {
+    report.fault = fault;
+    report.warning = text(cause...);
+    if (!pair.found.agreement) return;
+    report.warning += text(" (", std::lround(100 * report.consistent_share),
+                           "% of the pixels passed the cross-check)");
+  };
+  if (follow_pixels(pair.features) < kLeastFollowed) {
+    if (report.fault != StereoFault::none || report.consistent_share >= kPoorShare) return;
+    return blame(StereoFault::unrelated,
+                 "the views have little in common: they seem to show different scenes, or to be "
+                 "far from rectified");
+  }
+  const float rows = quantile(rows_apart_, 1 - kOffRowShare);
+  if (rows >= max(kOffRow, kOffRowInCopies * static_cast<float>(scale_))) {
+    return blame(StereoFault::not_rectified,
+                 "the views seem not to be rectified: matching points are about ",
+                 std::lround(rows), " rows apart, and must be in the same row");
+  }
+  const DisparityRange range = pair.found.range;
+  const float middle = quantile(disparities_, 0.5);
+  const bool is_one_sided = middle < 0 ? quantile(disparities_, 1 - kStrayShare) < 1
+                                       : quantile(disparities_, kStrayShare) > -1;
+  const auto whole = static_cast<int>(middle);
+  if (is_one_sided && !range.holds(whole) && range.holds(-whole)) {
+    blame(StereoFault::swapped,
+          "the views seem to be swapped: exchange the left and the right one");
+  }
+}
+
+double Diagnostician::follow_pixels(const StereoFeatures& features) {
+  Plane<const uint8_t> greys = features.colour.layer(StereoFeatures::kGrey);
+  greys.layer_pitch *= StereoFeatures::kColourLayers;
+  workspace_.rewind();
+  for (scale_ = 1; greys.width * greys.height > kMostPixels; scale_ *= 2) {
+    const auto half = workspace_.plane<uint8_t>(side_at(greys.width, 1), side_at(greys.height, 1),
+                                                StereoFeatures::kViews);
+    executor_->launch(HalveBox{greys, half, 1}, {half.width, half.height, StereoFeatures::kViews});
+    greys = half;
+  }
+  const auto view = [&](int index) {
+    return Image::packed(PixelFormat::gray8, greys.layer(index).data, greys.width, greys.height,
+                         greys.pitch, executor_->memory());
+  };
+  flow_.resize(static_cast<size_t>(greys.width) * greys.height);
+  is_followed_.resize(flow_.size());
+  if (!estimator_) estimator_.emplace(FlowOptions{}, Execution{.executor = executor_});
+  estimator_->compute(
+      view(0), view(1),
+      {.flow = {flow_.data(), greys.width, greys.height,
+                greys.width * ptrdiff_t{sizeof(FlowVector)}},
+       .consistent = {is_followed_.data(), greys.width, greys.height, greys.width}});
+
+  disparities_.clear();
+  rows_apart_.clear();
+  for (size_t i = 0; i < flow_.size(); i += kSampleStep) {
+    if (is_followed_[i] == 0) continue;
+    disparities_.push_back(-flow_[i].u * static_cast<float>(scale_));
+    rows_apart_.push_back(abs(flow_[i].v) * static_cast<float>(scale_));
+  }
+  return static_cast<double>(disparities_.size() * kSampleStep) / static_cast<double>(flow_.size());
+}
+
+}  // namespace cellular
