@@ -1,4 +1,4 @@
-// Stereo against StereoSGBM.
+// Stereo against StereoSGBM. Only the peer is told the range.
 #include "cellular/stereo.h"
 
 #include <opencv2/calib3d.hpp>
@@ -76,8 +76,9 @@ void run_stereo(const Settings& settings) {
     const Scene scene = StereoScene::read(folder);
     std::vector<Method> methods{sgbm(scene)};
     for (const auto preset : settings.presets) {
-      methods.push_back(
-          matching(method_name(preset), scene, options_for(scene, preset), settings.execution()));
+      methods.push_back(matching(method_name(preset), scene,
+                                 {.effort = cellular::StereoEffort::of(preset)},
+                                 settings.execution()));
     }
     standings.run(methods, scene, folder, scene.kitti ? "KITTI" : "Middlebury");
   }

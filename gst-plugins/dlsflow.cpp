@@ -114,6 +114,8 @@ class DlsFlow : public Transform {
                           had_last ? last_pts : GST_CLOCK_TIME_NONE, nullptr);
       });
     }
+    const cellular::Levels levels = estimator_->levels();
+    report({{"black-level", levels.black}, {"white-level", levels.white}});
   }
 
   Engine<cellular::FlowEstimator> estimator_;

@@ -2,7 +2,7 @@
 // by running time, and the output has the left view's timestamps. Without sink_right, each frame
 // holds both views.
 //
-//   gst-launch-1.0 dlsstereo name=s num-disparities=128 output=raw ! videoconvert ! pngenc !
+//   gst-launch-1.0 dlsstereo name=s output=raw ! videoconvert ! pngenc !
 //       filesink location=d.png
 //       filesrc location=left.png  ! pngdec ! videoconvert ! s.sink_left
 //       filesrc location=right.png ! pngdec ! videoconvert ! s.sink_right
@@ -10,6 +10,7 @@
 #include <gst/cellmat/meta.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "cellular/error.h"
@@ -33,6 +34,9 @@ constexpr std::int64_t kHalfAFrame = -1;
 // view waits this long for the request, in looks that are this many microseconds apart.
 constexpr int kLooksForRightPad = 200;
 constexpr gulong kTimeBetweenLooks = 10'000;
+
+// A report waits for the GPU, which a picture in CUDA memory does not need. So it is taken seldom.
+constexpr unsigned kPairsForAReport = 32;
 
 struct Settings : AnalysisSettings<cellular::StereoOptions> {
   cellular::DisparityEncoding encoding;
@@ -94,14 +98,16 @@ class DlsStereo : public Aggregator {
     add_analysis_properties(
         properties,
         "A picture from blue (far) to red (near) over the disparity range, black where invalid; "
-        "raw 16-bit grey: max(1, (d - disparity-offset) * disparity-scale), 0 where invalid; or "
+        "raw 16-bit grey: max(1, (d - disparity-offset) * disparity-scale), 0 where invalid or too "
+        "high; or "
         "the left input with the disparities as float32 in a " CELLMAT_DISPARITY_META);
     properties.add_number(
         {"min-disparity", "Minimum disparity", "The smallest disparity to search, in pixels"},
         -kMaxDisparity, kMaxDisparity, [](Settings& s) { return &s.options.min_disparity; });
     properties.add_number(
-        {"num-disparities", "Number of disparities", "How many to search, from min-disparity up"},
-        1, cellular::kMaxDisparities, [](Settings& s) { return &s.options.num_disparities; });
+        {"num-disparities", "Number of disparities",
+         "How many there may be, from min-disparity up (0 = as many as the views need)"},
+        0, cellular::kMaxDisparities, [](Settings& s) { return &s.options.num_disparities; });
     properties.add_boolean({"fill-occlusions", "Fill occlusions",
                             "Give pixels that fail the left-right check the disparity of their "
                             "background, instead of marking them invalid"},
@@ -156,6 +162,8 @@ class DlsStereo : public Aggregator {
     unpacker_ = {};
     has_paired_ = has_warned_ = false;
     looks_ = 0;
+    pairs_on_gpu_ = 0;
+    posted_faults_.clear();
   }
 
   // With both pads there is no packing, whatever the caps say: videocrop leaves them stale.
@@ -257,25 +265,43 @@ class DlsStereo : public Aggregator {
   }
 
   void match(const cellular::Image& left, const cellular::Image& right, const Target& target) {
+    const bool stays_on_gpu = compute(left, right, target) == cellular::Memory::device;
+    if (stays_on_gpu && pairs_on_gpu_++ % kPairsForAReport != 0) return;
+    const cellular::StereoReport& found = matcher_->report();
+    report({{"num-disparities", found.num_disparities},
+            {"consistent-share", found.consistent_share},
+            {"fault", name_of(found.fault).data()},
+            {"black-level", found.levels.black},
+            {"white-level", found.levels.white}});
+    if (found.fault == cellular::StereoFault::none || !posted_faults_.insert(found.fault).second)
+      return;
+    post_warning({GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, found.warning});
+  }
+
+  /// Returns where the result is.
+  cellular::Memory compute(const cellular::Image& left, const cellular::Image& right,
+                           const Target& target) {
     if (target.output == Output::meta) {
       meta_.attach(target.buffer, left, [&](cellular::View<float> disparity, GstStructure* fields) {
         matcher_->compute(left, right, {.disparity = disparity});
         const cellular::StereoOptions& options = now_.options;
         gst_structure_set(fields, "scale", G_TYPE_DOUBLE, 1.0, "min-disparity", G_TYPE_INT,
                           options.min_disparity, "num-disparities", G_TYPE_INT,
-                          options.num_disparities, "invalid", G_TYPE_DOUBLE,
+                          matcher_->report().num_disparities, "invalid", G_TYPE_DOUBLE,
                           options.min_disparity - 1.0, nullptr);
       });
-      return;
+      return cellular::Memory::host;
     }
     const Frame result = target.map();
     if (target.output == Output::picture) {
-      return matcher_->compute(left, right, {.picture = result.picture()});
+      matcher_->compute(left, right, {.picture = result.picture()});
+    } else {
+      cellular::DisparityEncoding encoding = now_.encoding;
+      encoding.byte_order = result.byte_order();
+      matcher_->compute(left, right,
+                        {.encoded = result.plane<std::uint16_t>(0), .encoding = encoding});
     }
-    cellular::DisparityEncoding encoding = now_.encoding;
-    encoding.byte_order = result.byte_order();
-    matcher_->compute(left, right,
-                      {.encoded = result.plane<std::uint16_t>(0), .encoding = encoding});
+    return result.memory();
   }
 
   // Only the first goes to the bus, which a drifting camera would flood.
@@ -295,6 +321,8 @@ class DlsStereo : public Aggregator {
   bool has_paired_ = false;
   bool has_warned_ = false;
   int looks_ = 0;
+  unsigned pairs_on_gpu_ = 0;
+  std::set<cellular::StereoFault> posted_faults_;  ///< Each is posted once.
 };
 
 }  // namespace

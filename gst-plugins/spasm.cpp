@@ -111,6 +111,8 @@ class Spasm : public Aggregator {
     if (next_map && !take_map(video, std::move(*next_map))) return GST_FLOW_OK;
     return produce(std::move(video), [&](const Frame& frame, const Target& target) {
       deliver(frame.image(), target);
+      const cellular::Levels levels = segmenter_->levels();
+      report({{"black-level", levels.black}, {"white-level", levels.white}});
     });
   }
 

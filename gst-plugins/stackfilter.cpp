@@ -67,7 +67,7 @@ class StackFilterElement : public Transform {
       "component and each field is filtered on its own, and the format stays"};
 
   static std::vector<PadTemplate> pad_templates() {
-    return {{"sink", GST_PAD_SINK, GST_PAD_ALWAYS, filter_caps()},
+    return {{"sink", GST_PAD_SINK, GST_PAD_ALWAYS, input_caps()},
             {"src", GST_PAD_SRC, GST_PAD_ALWAYS, any_video_caps()}};
   }
 

@@ -5,11 +5,11 @@
 #
 # Writes demo.webm, demo.png and demo.stackfilter. LEFT and RIGHT are a rectified stereo pair. The
 # defaults come from Debian's opencv-doc. FRAMES and DISPARITIES, in the environment, say how much of
-# the video to use and how far to search the pair once it is scaled to fit a panel.
+# the video to use and the range of the pair once it is scaled to fit a panel, which 0 finds.
 set -euo pipefail
 
 readonly examples=/usr/share/doc/opencv-doc/examples/data
-readonly frames=${FRAMES:-100} disparities=${DISPARITIES:-96}
+readonly frames=${FRAMES:-100} disparities=${DISPARITIES:-0}
 readonly noise=impulse:0.1
 readonly panel_width=640 panel_height=480
 

@@ -26,8 +26,8 @@ void check_outputs(const FlowRequest& request) {
 
 // In the order in which the flow runs.
 std::array<cv::Mat, 2> read_frames(const FlowRequest& request) {
-  cv::Mat first = read_image(request.first);
-  cv::Mat second = read_image(request.second);
+  cv::Mat first = read_frame(request.first);
+  cv::Mat second = read_frame(request.second);
   require_same_size(request.first, first, request.second, second);
   make_plain(first, second);
   if (first.type() != second.type()) {
@@ -40,7 +40,7 @@ std::array<cv::Mat, 2> read_frames(const FlowRequest& request) {
                                     "; they must have the same type");
   }
   if (request.direction == cellular::FlowDirection::backward) std::swap(first, second);
-  return {for_the_core(first, second), for_the_core(second, first)};
+  return {first, second};
 }
 
 // Empty for an empty path.
@@ -61,9 +61,11 @@ Json json_of(const FlowScores& scores) {
           {"outliers", scores.outliers}};
 }
 
-void report(const FlowScores& scores, const std::vector<cellular::RoundEnergy>& energies,
-            bool as_json) {
-  if (as_json) return print(with_energies(json_of(scores), energies));
+void report(const FlowScores& scores, cellular::Levels levels,
+            const std::vector<cellular::RoundEnergy>& energies, bool as_json) {
+  Json all = json_of(scores);
+  all["levels"] = {levels.black, levels.white};
+  if (as_json) return print(with_energies(all, energies));
   print(energies);
   if (scores.known == 0) return;
   std::cout << "On " << scores.known << " known pixels:\n"
@@ -101,7 +103,7 @@ void estimate(const FlowRequest& request) {
   if (!mask.empty()) files.emplace_back(request.mask, encode_image(request.mask, mask));
   write_all(files);
 
-  report(score_flow(flow, truth),
+  report(score_flow(flow, truth), estimator.levels(),
          options.record_energies ? estimator.energies() : std::vector<cellular::RoundEnergy>(),
          request.json);
 }

@@ -48,6 +48,12 @@ cv::Mat read_image(const std::string& path) {
   return image;
 }
 
+cv::Mat read_frame(const std::string& path) {
+  cv::Mat image = read_any_image(path);
+  if (image.depth() != CV_8U && image.depth() != CV_16U) image.convertTo(image, CV_32F);
+  return image;
+}
+
 std::string encode_image(const std::string& path, const cv::Mat& image) {
   require_image_format(path, image.type());
   const std::vector<uchar> bytes = encode(extension_of(path), image);

@@ -11,6 +11,8 @@ namespace cellmat {
 cv::Mat read_any_image(const std::string& path);
 /// 8 or 16 bits, with the channels that the file has.
 cv::Mat read_image(const std::string& path);
+/// As stereo, flow and superpixels take it: what has neither 8 nor 16 bits becomes floats.
+cv::Mat read_frame(const std::string& path);
 
 /// In the format that the extension names.
 std::string encode_image(const std::string& path, const cv::Mat& image);

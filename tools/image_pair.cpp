@@ -1,7 +1,6 @@
 #include "image_pair.h"
 
 #include <algorithm>
-#include <bit>
 #include <opencv2/imgproc.hpp>
 
 #include "cellular/error.h"
@@ -18,6 +17,7 @@ bool has_colour(const cv::Mat_<cv::Vec<T, 3>>& image) {
 
 bool has_colour(const cv::Mat& image) {
   if (image.channels() == 1) return false;
+  if (image.depth() == CV_32F) return has_colour<float>(image);
   return image.depth() == CV_8U ? has_colour<uint8_t>(image) : has_colour<uint16_t>(image);
 }
 
@@ -41,21 +41,10 @@ void make_plain(cv::Mat& image, cv::Mat& partner) {
   }
 }
 
-cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner) {
-  if (image.depth() == CV_8U) return image;
-  const auto highest = [](const cv::Mat& view) {
-    const cv::Mat colours =
-        view.reshape(1, static_cast<int>(view.total())).colRange(0, std::min(view.channels(), 3));
-    return static_cast<unsigned>(cv::norm(colours, cv::NORM_INF));
-  };
-  const unsigned white = std::bit_ceil((highest(image) | highest(partner) | 255) + 1) - 1;
-  cv::Mat narrow;
-  image.convertTo(narrow, CV_8U, 255.0 / white);
-  return narrow;
-}
-
-cv::Mat3b colours_of(const cv::Mat& view) {
-  cv::Mat colours = to_eight_bits(view, view);
+cv::Mat3b colours_of(const cv::Mat& view, cellular::Levels levels) {
+  const double gain = 255 / (levels.white - levels.black);
+  cv::Mat colours;
+  view.convertTo(colours, CV_8U, gain, -gain * levels.black);
   if (view.channels() != 3)
     cv::cvtColor(colours, colours, view.channels() == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR);
   return colours;

@@ -4,6 +4,8 @@
 #include <opencv2/core.hpp>
 #include <string>
 
+#include "cellular/image.h"
+
 namespace cellmat {
 
 /// Throws an error that names both files.
@@ -14,15 +16,7 @@ void require_same_size(const std::string& path, const cv::Mat& image, const std:
 /// palette, is read as colour, and should give what the plain file does. They may be one image.
 void make_plain(cv::Mat& image, cv::Mat& partner);
 
-/// The highest 8 bits that the two use.
-cv::Mat to_eight_bits(const cv::Mat& image, const cv::Mat& partner);
-
 /// In 8 bits, with no alpha.
-cv::Mat3b colours_of(const cv::Mat& view);
-
-/// The core takes 16 bits only as grey.
-inline cv::Mat for_the_core(const cv::Mat& image, const cv::Mat& partner) {
-  return image.channels() == 1 ? image : to_eight_bits(image, partner);
-}
+cv::Mat3b colours_of(const cv::Mat& view, cellular::Levels levels);
 
 }  // namespace cellmat

@@ -36,7 +36,9 @@ void add_execution(CLI::App& command, cellular::Execution& execution) {
 }
 
 void add_depth(CLI::App& command, cellular::SampleFormat& format) {
-  command.add_option("--depth", format.depth, "The bits that 16-bit images really use")
+  command
+      .add_option("--depth", format.depth,
+                  "The bits that 16-bit images really use; 0 finds the levels in use")
       ->capture_default_str();
 }
 

@@ -55,8 +55,16 @@ Json scores_of(const cv::Mat1f& disparity, float lowest, const cv::Mat1f& truth)
           {"bad_4", bad_pixels(errors, 4)}, {"mean_error", cv::mean(errors)[0]}};
 }
 
-void report(const Json& scores, const std::vector<cellular::RoundEnergy>& energies, bool as_json) {
-  if (as_json) return print(with_energies(scores, energies));
+void report(const cellular::StereoReport& found, Json scores,
+            const std::vector<cellular::RoundEnergy>& energies, bool as_json) {
+  if (!found.warning.empty()) std::cerr << "cellmat: warning: " << found.warning << '\n';
+  if (as_json) {
+    scores.update({{"num_disparities", found.num_disparities},
+                   {"consistent_share", found.consistent_share},
+                   {"levels", {found.levels.black, found.levels.white}},
+                   {"fault", name_of(found.fault)}});
+    return print(with_energies(scores, energies));
+  }
   print(energies);
   if (scores.empty()) return;
   std::cout << "On " << scores["known_pixels"] << " known pixels:\n";
@@ -70,8 +78,8 @@ void report(const Json& scores, const std::vector<cellular::RoundEnergy>& energi
 void match(const StereoRequest& request) {
   const cellular::StereoOptions options = request.options();
   check_outputs(request, options);
-  cv::Mat left = read_image(request.left);
-  cv::Mat right = read_image(request.right);
+  cv::Mat left = read_frame(request.left);
+  cv::Mat right = read_frame(request.right);
   require_same_size(request.left, left, request.right, right);
   make_plain(left, right);
   cv::Mat1f truth;
@@ -90,10 +98,8 @@ void match(const StereoRequest& request) {
   const cv::Mat encoded = if_wanted(form == Form::png, CV_16UC1);
   const cv::Mat mask = if_wanted(!request.mask.empty(), CV_8UC1);
   const cv::Mat picture = if_wanted(!request.picture.empty(), CV_8UC3);
-  const cv::Mat left_view = for_the_core(left, right);
-  const cv::Mat right_view = for_the_core(right, left);
   cellular::StereoMatcher matcher(options, request.execution);
-  matcher.compute(imageOf("left", left_view), imageOf("right", right_view),
+  matcher.compute(imageOf("left", left), imageOf("right", right),
                   {.disparity = viewOf<float>(disparity),
                    .encoded = viewOf<uint16_t>(encoded),
                    .encoding = request.encoding,
@@ -102,7 +108,8 @@ void match(const StereoRequest& request) {
 
   const auto lowest = static_cast<float>(options.min_disparity);
   const auto cloud = [&] {
-    return encode_cloud(disparity, lowest, colours_of(left), request.calibration);
+    return encode_cloud(disparity, lowest, colours_of(left, matcher.report().levels),
+                        request.calibration);
   };
   Files files;
   if (form == Form::png) files.emplace_back(request.output, encode_image(request.output, encoded));
@@ -114,7 +121,7 @@ void match(const StereoRequest& request) {
   if (!mask.empty()) files.emplace_back(request.mask, encode_image(request.mask, mask));
   write_all(files);
 
-  report(truth.empty() ? Json::object() : scores_of(disparity, lowest, truth),
+  report(matcher.report(), truth.empty() ? Json::object() : scores_of(disparity, lowest, truth),
          options.record_energies ? matcher.energies() : std::vector<cellular::RoundEnergy>(),
          request.json);
 }

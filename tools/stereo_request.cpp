@@ -37,7 +37,8 @@ StereoRequest::StereoRequest(CLI::App& command) : command_(command), search_(com
       ->capture_default_str();
   command
       .add_option("--num-disparities", options_.num_disparities,
-                  "Up to " + std::to_string(cellular::kMaxDisparities))
+                  "Up to " + std::to_string(cellular::kMaxDisparities) +
+                      "; 0 finds the range from the pair")
       ->capture_default_str();
   add_preset(command, preset_);
   add_choice(command, "--model", model_, {StereoModel::robust, StereoModel::published},

@@ -126,13 +126,8 @@ class Segmenting {
   }
 
   cv::Mat1w segment(size_t frame) {
-    cv::Mat read = reel_.read(frame);
-    if (!options_.temporal) make_plain(read, read);
-    // A scale that went up and down would look like a cut.
-    const bool is_brightest = !options_.temporal || frame == 0 ||
-                              cv::norm(read, cv::NORM_INF) > cv::norm(brightest_, cv::NORM_INF);
-    if (is_brightest) brightest_ = read;
-    const cv::Mat image = to_eight_bits(read, brightest_);
+    cv::Mat image = reel_.is_video() ? reel_.read(frame) : read_frame(reel_.path(frame));
+    if (!options_.temporal) make_plain(image, image);
     std::vector<cv::Mat1i> truths;
     for (const std::string& path : request_.truths) {
       truths.push_back(read_segmentation(path));
@@ -173,7 +168,8 @@ class Segmenting {
     write_all(files);
 
     if (!truths.empty()) {
-      const SuperpixelScores scores = score_superpixels(labels, colours_of(image), truths);
+      const SuperpixelScores scores =
+          score_superpixels(labels, colours_of(image, segmenter_.levels()), truths);
       results_.update({{"accuracy", scores.accuracy},
                        {"recall", scores.recall},
                        {"contour_density", scores.contour_density},
@@ -182,8 +178,11 @@ class Segmenting {
     return labels;
   }
 
-  void report() const {
-    if (request_.json) return print(results_);
+  void report() {
+    if (request_.json) {
+      results_["levels"] = {segmenter_.levels().black, segmenter_.levels().white};
+      return print(results_);
+    }
     for (const auto& [key, value] : results_.items()) {
       std::string name = key;
       std::replace(name.begin(), name.end(), '_', ' ');
@@ -197,7 +196,6 @@ class Segmenting {
   const cellular::SuperpixelOptions options_ = request_.options();
   Reel reel_{request_.input};
   std::optional<Reel> maps_;
-  cv::Mat brightest_;
   cv::Mat1f map_;
   std::string map_path_;
   cellular::SuperpixelSegmenter segmenter_{options_, request_.execution()};

@@ -11,7 +11,8 @@ using cellular::PixelFormat;
 
 constexpr const char* kFlowMediaType = "video/x-optical-flow";
 
-// GStreamer 1.22 has no grey, xRGB or xBGR there, and copies some formats wrongly at odd sizes.
+// GStreamer 1.22 has no grey, deep RGB, xRGB or xBGR there, and copies some formats wrongly at odd
+// sizes.
 enum class InCuda { never, at_even_sizes, always };
 
 struct Format {
@@ -22,7 +23,7 @@ struct Format {
 
 static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "The core reads 16 bits in the machine's order");
 
-// In order of preference. The core draws pictures in the RGB ones.
+// In order of preference. The core draws pictures in the 8-bit RGB ones.
 constexpr Format kFormats[] = {
     {GST_VIDEO_FORMAT_I420, PixelFormat::yuv420, InCuda::at_even_sizes},
     {GST_VIDEO_FORMAT_YV12, PixelFormat::yuv420, InCuda::at_even_sizes},
@@ -45,7 +46,9 @@ constexpr Format kFormats[] = {
     {GST_VIDEO_FORMAT_YUY2, PixelFormat::yuyv, InCuda::at_even_sizes},
     {GST_VIDEO_FORMAT_UYVY, PixelFormat::uyvy, InCuda::at_even_sizes},
     {GST_VIDEO_FORMAT_P010_10LE, PixelFormat::p010},
-    {GST_VIDEO_FORMAT_I420_10LE, PixelFormat::yuv420_10, InCuda::at_even_sizes}};
+    {GST_VIDEO_FORMAT_I420_10LE, PixelFormat::yuv420_10, InCuda::at_even_sizes},
+    {GST_VIDEO_FORMAT_RGBA64_LE, PixelFormat::rgbx16, InCuda::never},
+    {GST_VIDEO_FORMAT_BGRA64_LE, PixelFormat::bgrx16, InCuda::never}};
 
 std::string any_geometry(int step = 1) {
   const std::string side = "(int)[" + std::to_string(step) + ", " +
@@ -54,12 +57,15 @@ std::string any_geometry(int step = 1) {
   return ", width=" + side + ", height=" + side + ", framerate=" GST_VIDEO_FPS_RANGE;
 }
 
-// The names of the formats that have all of `flags`, with commas between.
-std::string format_names(int flags, std::optional<InCuda> only = {}) {
+enum class Use { any, picture };
+
+// With commas between.
+std::string format_names(Use use, std::optional<InCuda> only = {}) {
   std::string names;
   for (const Format& each : kFormats) {
     const GstVideoFormatInfo* info = gst_video_format_get_info(each.gstreamer);
-    if ((info->flags & flags) != flags || (only && each.in_cuda != only)) continue;
+    const bool is_picture = GST_VIDEO_FORMAT_INFO_IS_RGB(info) && info->bits == 8;
+    if ((use == Use::picture && !is_picture) || (only && each.in_cuda != only)) continue;
     names += std::string(names.empty() ? "" : ",") + info->name;
   }
   return names;
@@ -69,11 +75,11 @@ std::string with_formats(const std::string& names, int step = 1) {
   return ", format=(string){" + names + "}" + any_geometry(step);
 }
 
-// The formats with all of `flags`, in both kinds of memory.
-std::string video_caps(int flags, const std::string& more = "") {
-  std::string caps = "video/x-raw" + with_formats(format_names(flags)) + more;
+// In both kinds of memory.
+std::string video_caps(Use use, const std::string& more = "") {
+  std::string caps = "video/x-raw" + with_formats(format_names(use)) + more;
   for (const InCuda kind : {InCuda::always, InCuda::at_even_sizes}) {
-    const std::string names = format_names(flags, kind);
+    const std::string names = format_names(use, kind);
     if (!has_cuda_memory() || names.empty()) continue;
     caps.append("; video/x-raw(").append(kCudaMemory).append(")");
     caps.append(with_formats(names, kind == InCuda::always ? 1 : 2)).append(more);
@@ -100,14 +106,12 @@ PixelFormat pixel_format_of(GstVideoFormat format) {
                 std::string("unsupported format ") + gst_video_format_to_string(format));
 }
 
-std::string any_video_caps() { return video_caps(0); }
+std::string any_video_caps() { return video_caps(Use::any); }
 std::string input_caps() {
-  return video_caps(0, ", interlace-mode={progressive, interleaved, mixed}");
+  return video_caps(Use::any, ", interlace-mode={progressive, interleaved, mixed}");
 }
 // A compositor that has seen `interlace-mode` on one pad refuses caps without it on another.
-std::string picture_caps() {
-  return video_caps(GST_VIDEO_FORMAT_FLAG_RGB, ", interlace-mode=progressive");
-}
+std::string picture_caps() { return video_caps(Use::picture, ", interlace-mode=progressive"); }
 std::string gray16_caps() { return "video/x-raw" + with_formats("GRAY16_LE,GRAY16_BE"); }
 std::string flow_caps() { return kFlowMediaType + any_geometry(); }
 

@@ -17,7 +17,6 @@ cellular::PixelFormat pixel_format_of(GstVideoFormat format);
 /// Caps of any size and frame rate, as text. Colour video may also be in CUDA memory.
 std::string any_video_caps();  ///< Every format that the core reads.
 std::string input_caps();      ///< The same, progressive or with both fields in each buffer.
-inline std::string filter_caps() { return input_caps(); }
 std::string picture_caps();
 std::string gray16_caps();  ///< Little-endian, then big-endian.
 std::string flow_caps();

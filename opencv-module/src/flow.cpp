@@ -1,4 +1,5 @@
 #include "arrays.hpp"
+#include "peers.hpp"
 #include "with_search.hpp"
 
 namespace cv::cellmat {
@@ -15,7 +16,7 @@ Input initialFlowOf(InputArray flow) {
   return Input(flow);
 }
 
-class OpticalFlowDLSImpl final : public WithSearch<OpticalFlowDLS, cellular::FlowEstimator> {
+class OpticalFlowDLSImpl final : public WithSearch<AsDIS, cellular::FlowEstimator> {
  public:
   OpticalFlowDLSImpl() : WithSearch(cellular::Capability::flow, "cellmat_OpticalFlowDLS") {}
 
@@ -41,6 +42,10 @@ class OpticalFlowDLSImpl final : public WithSearch<OpticalFlowDLS, cellular::Flo
     });
     vectors.deliver();
     consistent.deliver();
+  }
+
+  Vec2d getLevels() const override {
+    return vecOf(guarded([&] { return lastCore().levels(); }));
   }
 
   void collectGarbage() override { engine_.discard(); }
@@ -83,6 +88,13 @@ Ptr<OpticalFlowDLS> OpticalFlowDLS::create(int preset) {
   const auto estimator = makePtr<OpticalFlowDLSImpl>();
   estimator->setPreset(preset);
   return estimator;
+}
+
+Ptr<OpticalFlowDLS> OpticalFlowDLS::createDIS(int preset) {
+  if (preset < PRESET_ULTRAFAST || preset > PRESET_MEDIUM) {
+    CV_Error_(Error::StsBadArg, ("preset is %d; it must be one of DISOpticalFlow's", preset));
+  }
+  return create(preset == PRESET_MEDIUM ? cellmat::PRESET_BALANCED : cellmat::PRESET_FAST);
 }
 
 }  // namespace cv::cellmat

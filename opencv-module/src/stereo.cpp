@@ -1,4 +1,7 @@
+#include <opencv2/core/utils/logger.hpp>
+
 #include "arrays.hpp"
+#include "peers.hpp"
 #include "with_search.hpp"
 
 namespace cv::cellmat {
@@ -12,9 +15,11 @@ int notNegative(const char* name, int value) {
   return value;
 }
 
-class StereoDLSImpl final : public WithSearch<StereoDLS, cellular::StereoMatcher> {
+class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
  public:
-  StereoDLSImpl() : WithSearch(cellular::Capability::stereo, "cellmat_StereoDLS") {}
+  /// `speckleUnit` is what speckleRange counts, in sixteenths of a pixel.
+  explicit StereoDLSImpl(int speckleUnit = DISP_SCALE)
+      : WithSearch(cellular::Capability::stereo, "cellmat_StereoDLS"), speckleUnit_(speckleUnit) {}
 
   void compute(InputArray left, InputArray right, OutputArray disparity) override {
     computeWithMask(left, right, disparity, noArray());
@@ -40,19 +45,27 @@ class StereoDLSImpl final : public WithSearch<StereoDLS, cellular::StereoMatcher
     if (speckles_.windowSize > 0 && disparity.needed()) removeSpeckles(sixteenths.mat());
     sixteenths.deliver();
     consistent.deliver();
+    hasMatched_ = true;
+    // Work on the caller's stream is not waited for.
+    if (settings_.stream == nullptr || !disparity.isGpuMat()) warnOfNewFault();
   }
+
+  double getConsistentShare() const override { return report().consistent_share; }
+  int getFault() const override { return static_cast<int>(report().fault); }
+  String getWarning() const override { return report().warning; }
+  Vec2d getLevels() const override { return vecOf(report().levels); }
 
   Ptr<StereoDLS> createRightMatcher() const override {
     const auto matcher = makePtr<StereoDLSImpl>();
     matcher->settings_ = settings_;
     matcher->speckles_ = speckles_;
-    matcher->setMinDisparity(-settings_.values().stereo.max_disparity());
+    const int highest = settings_.values().stereo.max_disparity();
+    matcher->setNumDisparities(highest + 1 - getMinDisparity());
+    matcher->setMinDisparity(-highest);
     return matcher;
   }
 
   CELLMAT_OPTION(int, MinDisparity, "min_disparity")
-  CELLMAT_OPTION(int, NumDisparities, "num_disparities")
-  CELLMAT_OPTION(int, BlockSize, "window")
   CELLMAT_OPTION(int, Disp12MaxDiff, "cross_check_tolerance")
   CELLMAT_OPTION(bool, FillOcclusions, "fill_occlusions")
   CELLMAT_OPTION(bool, Votes, "votes")
@@ -62,6 +75,24 @@ class StereoDLSImpl final : public WithSearch<StereoDLS, cellular::StereoMatcher
   CELLMAT_OPTION(int, Prior, "prior")
   CELLMAT_OPTION(int, PriorWeight, "prior_weight")
   CELLMAT_OPTION(int, PriorCap, "prior_cap")
+
+  void setNumDisparities(int value) override {
+    settings_.set("num_disparities", int64_t{value}, "setNumDisparities");
+    hasMatched_ = false;
+  }
+  // Programs scale their pictures by it.
+  int getNumDisparities() const override {
+    const int wanted = settings_.values().stereo.num_disparities;
+    return wanted == 0 && hasMatched_ ? report().num_disparities : wanted;
+  }
+
+  void setBlockSize(int value) override {
+    const int side = std::clamp(notNegative("blockSize", value) | 1, cellular::kMinStereoWindow,
+                                cellular::kMaxStereoWindow);
+    settings_.set("window", int64_t{value == 0 ? cellular::StereoOptions().window : side},
+                  "setBlockSize");
+  }
+  int getBlockSize() const override { return settings_.values().stereo.window; }
 
   void setSpeckleWindowSize(int value) override {
     speckles_.windowSize = notNegative("speckleWindowSize", value);
@@ -82,13 +113,28 @@ class StereoDLSImpl final : public WithSearch<StereoDLS, cellular::StereoMatcher
         notNegative(kSpeckleRange, readInt(node, kSpeckleRange, speckles_.range))};
     settings_.read(node, {kSpeckleWindowSize, kSpeckleRange});
     speckles_ = speckles;
+    hasMatched_ = false;
   }
 
  private:
+  const cellular::StereoReport& report() const {
+    return *guarded([&] { return &lastCore().report(); });
+  }
+
+  void warnOfNewFault() {
+    const cellular::StereoReport& now = report();
+    if (now.fault == cellular::StereoFault::none ||
+        std::exchange(lastWarnedOf_, now.fault) == now.fault)
+      return;
+    CV_LOG_WARNING(nullptr, "cellmat: " << now.warning)
+  }
+
   void removeSpeckles(const Mat& sixteenths) {
     const int invalid = (getMinDisparity() - 1) * DISP_SCALE;
     // No step is larger than the range, and so the product cannot overflow.
-    const int largestStep = std::min(speckles_.range, getNumDisparities()) * DISP_SCALE;
+    const int largestStep =
+        std::min(speckles_.range, cellular::kMaxDisparities * DISP_SCALE / speckleUnit_) *
+        speckleUnit_;
     filterSpeckles(sixteenths, invalid, speckles_.windowSize, largestStep, speckleScratch_);
   }
 
@@ -97,16 +143,77 @@ class StereoDLSImpl final : public WithSearch<StereoDLS, cellular::StereoMatcher
     int range;
   };
   Speckles speckles_{};
+  int speckleUnit_;
   Mat speckleScratch_;
+  bool hasMatched_ = false;
+  cellular::StereoFault lastWarnedOf_{};
+};
+
+#define CELLMAT_FORWARD(Name)                                       \
+  void set##Name(int value) override { matcher_.set##Name(value); } \
+  int get##Name() const override { return matcher_.get##Name(); }
+
+// A class can be only one of StereoSGBM and StereoBM.
+class StereoDLSAsBM final : public AsBM {
+ public:
+  explicit StereoDLSAsBM(int preset) { matcher_.setPreset(preset); }
+
+  void compute(InputArray left, InputArray right, OutputArray disparity) override {
+    if (!disparity.fixedType() || disparity.type() != CV_32F)
+      return matcher_.compute(left, right, disparity);
+    // StereoBM gives pixels to an output that must be floats.
+    Mat sixteenths;
+    matcher_.compute(left, right, sixteenths);
+    sixteenths.convertTo(disparity, CV_32F, 1.0 / static_cast<int>(DISP_SCALE));
+  }
+
+  CELLMAT_FORWARD(MinDisparity)
+  CELLMAT_FORWARD(NumDisparities)
+  CELLMAT_FORWARD(BlockSize)
+  CELLMAT_FORWARD(SpeckleWindowSize)
+  CELLMAT_FORWARD(SpeckleRange)
+  CELLMAT_FORWARD(Disp12MaxDiff)
+
+  void clear() override { matcher_.clear(); }
+  String getDefaultName() const override { return matcher_.getDefaultName(); }
+  void write(FileStorage& storage) const override { matcher_.write(storage); }
+  void read(const FileNode& node) override { matcher_.read(node); }
+
+ private:
+  StereoDLSImpl matcher_{1};
 };
 
 }  // namespace
 
-Ptr<StereoDLS> StereoDLS::create(int minDisparity, int numDisparities, int preset) {
+Ptr<StereoDLS> StereoDLS::create(int minDisparity, int numDisparities, int blockSize, int P1,
+                                 int P2, int disp12MaxDiff, int preFilterCap, int uniquenessRatio,
+                                 int speckleWindowSize, int speckleRange, int mode, int preset) {
+  const Ptr<StereoDLS> matcher = create(minDisparity, numDisparities, PRESET_BALANCED);
+  matcher->setPreset(preset);
+  matcher->setBlockSize(blockSize);
+  matcher->setP1(P1);
+  matcher->setP2(P2);
+  matcher->setDisp12MaxDiff(disp12MaxDiff);
+  matcher->setPreFilterCap(preFilterCap);
+  matcher->setUniquenessRatio(uniquenessRatio);
+  matcher->setSpeckleWindowSize(speckleWindowSize);
+  matcher->setSpeckleRange(speckleRange);
+  matcher->setMode(mode);
+  return matcher;
+}
+
+Ptr<StereoDLS> StereoDLS::create(int minDisparity, int numDisparities, Preset preset) {
   const auto matcher = makePtr<StereoDLSImpl>();
   matcher->setNumDisparities(numDisparities);
   matcher->setMinDisparity(minDisparity);
   matcher->setPreset(preset);
+  return matcher;
+}
+
+Ptr<StereoBM> StereoDLS::createBM(int numDisparities, int blockSize, int preset) {
+  const auto matcher = makePtr<StereoDLSAsBM>(preset);
+  matcher->setNumDisparities(numDisparities);
+  matcher->setBlockSize(blockSize);
   return matcher;
 }
 

@@ -22,7 +22,11 @@ Input densityOf(InputArray array) {
                typeToString(mat.type()).c_str()));
   }
   if (mat.depth() == CV_32F) return density;
-  return Input(Mat1f(density.download()));
+  Mat1f values(density.download());
+  // StereoDLS's invalid pixels.
+  if (mat.depth() == CV_16S)
+    values.setTo(0, values == -static_cast<int>(StereoMatcher::DISP_SCALE));
+  return Input(values);
 }
 
 class SuperpixelSPASMImpl final : public WithSettings<SuperpixelSPASM> {
@@ -107,6 +111,10 @@ class SuperpixelSPASMImpl final : public WithSettings<SuperpixelSPASM> {
     deliverRows(Mat(static_cast<int>(all.size()), 2, CV_32S, all.data()), pairs);
   }
 
+  Vec2d getLevels() const override {
+    return vecOf(guarded([&] { return lastSegmenter().levels(); }));
+  }
+
   void clear() override { engine_.forgetLastFrame(); }
 
   CELLMAT_OPTION(int, Preset, "preset")
@@ -187,7 +195,7 @@ Ptr<SuperpixelSPASM> SuperpixelSPASM::create(int numSuperpixels, int preset) {
   return segmenter;
 }
 
-Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int region_size, int preset) {
+Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int region_size, Preset preset) {
   const Input input(image);
   const cellular::Image picture = input.image("image");
   const int count = guarded(
@@ -196,6 +204,23 @@ Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int region_size, in
   segmenter->setNumSuperpixels(count);
   segmenter->setPreset(preset);
   return segmenter;
+}
+
+Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int algorithm, int region_size,
+                                           float /*ruler*/) {
+  constexpr int kSlic = 100;
+  constexpr int kMslic = 102;
+  if (algorithm < kSlic || algorithm > kMslic) {
+    CV_Error_(Error::StsBadArg,
+              ("algorithm is %d; it must be SLIC, SLICO or MSLIC. If that is a region size, the "
+               "preset after it must have the type cellmat::Preset",
+               algorithm));
+  }
+  return createSuperpixelSPASM(image, region_size);
+}
+
+Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int region_size) {
+  return createSuperpixelSPASM(image, region_size, PRESET_BALANCED);
 }
 
 }  // namespace cv::cellmat

@@ -25,20 +25,25 @@ inline void requirePlane(const char* name, const Mat& mat) {
 /// Raises, with `name`, unless `mat` is a picture that the core can read.
 inline cellular::Image imageOf(const char* name, const Mat& mat) {
   requirePlane(name, mat);
-  const auto as = [&](cellular::PixelFormat format) {
-    return cellular::Image::packed(format, mat.data, mat.cols, mat.rows,
+  using enum cellular::PixelFormat;
+  const auto as = [&](cellular::PixelFormat grey, cellular::PixelFormat colour,
+                      cellular::PixelFormat padded) {
+    return cellular::Image::packed(mat.channels() == 1   ? grey
+                                   : mat.channels() == 3 ? colour
+                                                         : padded,
+                                   mat.data, mat.cols, mat.rows,
                                    static_cast<ptrdiff_t>(mat.step[0]));
   };
-  switch (mat.type()) {
-    case CV_8UC1: return as(cellular::PixelFormat::gray8);
-    case CV_16UC1: return as(cellular::PixelFormat::gray16);
-    case CV_8UC3: return as(cellular::PixelFormat::bgr);
-    case CV_8UC4: return as(cellular::PixelFormat::bgrx);
-    default:
-      CV_Error_(Error::StsUnsupportedFormat,
-                ("%s is %s; it must be CV_8UC1, CV_8UC3, CV_8UC4 or CV_16UC1", name,
-                 typeToString(mat.type()).c_str()));
+  if (mat.channels() != 2 && mat.channels() <= 4) {
+    if (mat.depth() == CV_8U) return as(gray8, bgr, bgrx);
+    if (mat.depth() == CV_16U) return as(gray16, bgr16, bgrx16);
+    if (mat.depth() == CV_32F) return as(gray_float, bgr_float, bgrx_float);
   }
+  CV_Error_(Error::StsUnsupportedFormat,
+            ("%s is %s; it must be CV_8U, CV_16U or CV_32F, with 1, 3 or 4 channels", name,
+             typeToString(mat.type()).c_str()));
 }
+
+inline Vec2d vecOf(cellular::Levels levels) { return {levels.black, levels.white}; }
 
 }  // namespace cv::cellmat

@@ -38,6 +38,11 @@ class WithSearch : public WithSettings<Interface> {
  protected:
   using WithSettings<Interface>::WithSettings;
 
+  Core& lastCore() const {
+    if (engine_.existingCore() == nullptr) CV_Error(Error::StsError, "there is no result yet");
+    return *engine_.existingCore();
+  }
+
   Engine<Core> engine_;
 };
 

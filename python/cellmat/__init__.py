@@ -1,13 +1,13 @@
 """Stereo, optical flow, superpixels and trained denoising filters, on NumPy arrays.
 
-    disparity = cellmat.StereoMatcher(num_disparities=128).compute(left, right)
+    disparity = cellmat.StereoMatcher().compute(left, right)
     flow = cellmat.FlowEstimator(preset="fast").compute(first, second)
     labels = cellmat.SuperpixelSegmenter(num_superpixels=600).compute(image)
-    clean = cellmat.StackFilter("impulse").apply(noisy)
+    clean = cellmat.StackFilter().apply(noisy)
 
-An image is uint8 with the shape (height, width), (height, width, 3) or (height, width, 4), or
-uint16 with the first. Colours are in OpenCV's order, unless `channel_order` is "rgb". An array is
-copied only if the pixels of a row are not side by side.
+An image is uint8, uint16 or floats, with the shape (height, width), (height, width, 3) or
+(height, width, 4). Colours are in OpenCV's order, unless `channel_order` is "rgb". An array is
+copied only if the pixels of a row are not side by side, or its floats are not float32.
 
 Options are keyword arguments and attributes. An object keeps its memory from call to call, so reuse
 it. Calls release the GIL; threads that share an object take turns.
@@ -18,8 +18,8 @@ it. Calls release the GIL; threads that share an object take turns.
 from . import _core, cv
 from ._core import BackendError
 from .flow import FlowEstimator, FlowResult
-from .stack_filter import StackFilter
-from .stereo import StereoMatcher, StereoResult
+from .stack_filter import StackFilter, StackFindings
+from .stereo import StereoMatcher, StereoReport, StereoResult, StereoWarning
 from .superpixels import Regions, SuperpixelResult, SuperpixelSegmenter
 from .training import Score, StackTrainer, add_noise
 
@@ -30,9 +30,12 @@ __all__ = [
     "Regions",
     "Score",
     "StackFilter",
+    "StackFindings",
     "StackTrainer",
     "StereoMatcher",
+    "StereoReport",
     "StereoResult",
+    "StereoWarning",
     "SuperpixelResult",
     "SuperpixelSegmenter",
     "add_noise",

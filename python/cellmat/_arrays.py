@@ -37,8 +37,8 @@ def with_whole_rows(name: str, array: NDArray[Any]) -> NDArray[Any]:
 def samples(name: str, value: ArrayLike) -> NDArray[Any]:
     """What a stack filter takes."""
     array = as_array(name, value)
-    if array.dtype.char not in "BH":
-        raise TypeError(f"{name} is {array.dtype}; it must be uint8 or uint16")
+    if array.dtype.char not in "BHefd":
+        raise TypeError(f"{name} is {array.dtype}; it must be uint8, uint16 or floats")
     if array.ndim != 2 and (array.ndim != 3 or array.shape[2] > 4):
         raise ValueError(
             f"{name} has the shape {array.shape}; it must be (height, width) or "
@@ -49,13 +49,15 @@ def samples(name: str, value: ArrayLike) -> NDArray[Any]:
 
 def image(name: str, value: ArrayLike) -> NDArray[Any]:
     """What stereo, flow and superpixels take."""
-    array = samples(name, value)
-    channels = array.shape[2] if array.ndim == 3 else 1
-    if channels == 2:
-        raise ValueError(f"{name} has 2 channels; it must have 1, 3 or 4")
-    if channels > 1 and array.itemsize > 1:
-        raise TypeError(f"{name} is uint16 with {channels} channels; colour must be uint8")
-    return array
+    array = as_array(name, value)
+    if array.dtype.char not in "BHhefd":
+        raise TypeError(f"{name} is {array.dtype}; it must be uint8, uint16, int16 or floats")
+    if array.ndim != 2 and (array.ndim != 3 or array.shape[2] not in (1, 3, 4)):
+        raise ValueError(
+            f"{name} has the shape {array.shape}; it must be (height, width) or "
+            "(height, width, channels), with 1, 3 or 4 channels"
+        )
+    return with_whole_rows(name, array if array.dtype.char in "BH" else floats(name, array))
 
 
 def floats(name: str, value: ArrayLike) -> NDArray[np.float32]:

@@ -1,17 +1,20 @@
 """The calls of OpenCV's matchers, flows and SLIC, for code that already uses them.
 
-    stereo = cellmat.cv.StereoDLS_create(0, 128)            # for cv2.StereoSGBM_create
+    stereo = cellmat.cv.StereoDLS_create(0, 128, 5)         # for cv2.StereoSGBM_create
+    stereo = cellmat.cv.StereoDLS_createBM(128, 15)         # for cv2.StereoBM_create
     dis = cellmat.cv.OpticalFlowDLS_create()                # for cv2.DISOpticalFlow_create
     slic = cellmat.cv.createSuperpixelSPASM(image, 20)      # for ximgproc.createSuperpixelSLIC
 
-They have those peers' calls and result types, on NumPy arrays. Each option also has a getter and a
-setter, named as in the contrib module.
+They have those peers' arguments, calls and result types, on NumPy arrays. A peer's setting that has
+no counterpart here is accepted, and has no effect. Each option also has a getter and a setter, named
+as in the contrib module.
 """
 
 import copy
+import enum
 import re
 from collections.abc import Callable
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,7 +25,14 @@ from .flow import FlowEstimator
 from .stereo import StereoMatcher
 from .superpixels import SuperpixelSegmenter
 
-PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY, PRESET_REFERENCE = range(4)
+
+class Preset(enum.IntEnum):
+    """Its own type tells a preset from a number that was meant for a peer."""
+
+    FAST, BALANCED, QUALITY, REFERENCE = range(4)
+
+
+PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY, PRESET_REFERENCE = Preset
 BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA = range(3)
 FRONTIERS_SHIFTING, FRONTIERS_SYNCHRONIZED = range(2)
 START_PYRAMID, START_ZERO, START_RANDOM, START_WINNER_TAKES_ALL = range(4)
@@ -31,6 +41,7 @@ Inner = TypeVar("Inner", bound=Estimator[Any])
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 _SCALE = 16
+_SLIC_ALGORITHMS = range(100, 103)
 
 
 def _reused(
@@ -46,22 +57,34 @@ def _reused(
 class _Algorithm(Generic[Inner]):
     MODEL_ROBUST, MODEL_PUBLISHED = range(2)
 
+    # The peer's settings that have no counterpart, with their defaults.
+    _INERT: ClassVar[dict[str, Any]] = {}
+
     def __init__(self, inner: Inner, preset: int) -> None:
         self._inner = inner
+        self._inert = dict(self._INERT)
         self.setPreset(preset)
 
     def clear(self) -> None:
         """Forgets the last frame."""
         self._inner.reset()
 
+    def getPreset(self) -> Preset:
+        return Preset[self._inner.preset.upper()]
+
     def __copy__(self) -> Self:
         return copy.deepcopy(self)
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *(v + name for name in self._names() for v in ("get", "set"))]
+        names = [*self._names(), *self._INERT]
+        return [*super().__dir__(), *(verb + name for name in names for verb in ("get", "set"))]
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         verb, name = method[:3], method[3:]
+        if verb == "get" and name in self._INERT:
+            return lambda: self._inert[name]
+        if verb == "set" and name in self._INERT:
+            return lambda value: self._inert.update({name: value})
         if verb not in ("get", "set") or name not in self._names():
             raise AttributeError(f"{type(self).__name__} has no method {method!r}")
         option, argument = self._names()[name], name[0].lower() + name[1:]
@@ -92,11 +115,16 @@ class _Algorithm(Generic[Inner]):
 
 
 class StereoDLS(_Algorithm[StereoMatcher]):
-    """As cv2.StereoMatcher. The speckle filter is OpenCV's, so only it needs cv2."""
+    """As cv2.StereoSGBM. The speckle filter is OpenCV's, so only it needs cv2."""
 
     DATA_COST_ABSOLUTE, DATA_COST_EUCLIDEAN, DATA_COST_SQUARED, DATA_COST_GRADIENT = range(4)
     PRIOR_LINEAR, PRIOR_CONSTANT, PRIOR_TRUNCATED = range(3)
 
+    FAULT_NONE, FAULT_SWAPPED, FAULT_NOT_RECTIFIED, FAULT_OUT_OF_RANGE, FAULT_UNRELATED = range(5)
+
+    _INERT: ClassVar[dict[str, Any]] = dict.fromkeys(("P1", "P2", "PreFilterCap", "UniquenessRatio", "Mode"), 0)
+    _SPECKLE_UNIT = _SCALE
+    _found_disparities = 0
     _speckle_window_size = 0
     _speckle_range = 0
 
@@ -105,14 +133,41 @@ class StereoDLS(_Algorithm[StereoMatcher]):
         cls,
         minDisparity: int = StereoMatcher().min_disparity,
         numDisparities: int = StereoMatcher().num_disparities,
+        blockSize: int = StereoMatcher().window,
+        P1: int = 0,
+        P2: int = 0,
+        disp12MaxDiff: int = StereoMatcher().cross_check_tolerance,
+        preFilterCap: int = 0,
+        uniquenessRatio: int = 0,
+        speckleWindowSize: int = 0,
+        speckleRange: int = 0,
+        mode: int = 0,
         *,
         preset: int = PRESET_BALANCED,
     ) -> "StereoDLS":
-        """The range is in SGBM's order. The preset must be named, lest a block size pass for it."""
+        """The arguments are StereoSGBM's. With no number of disparities, the range is found."""
+        if isinstance(blockSize, Preset):
+            blockSize, preset = StereoMatcher().window, blockSize
         matcher = cls(StereoMatcher(), preset)
         matcher.setNumDisparities(numDisparities)
         matcher.setMinDisparity(minDisparity)
+        matcher.setBlockSize(blockSize)
+        matcher.setDisp12MaxDiff(disp12MaxDiff)
+        matcher.setSpeckleWindowSize(speckleWindowSize)
+        matcher.setSpeckleRange(speckleRange)
+        matcher._inert.update(
+            P1=P1, P2=P2, PreFilterCap=preFilterCap, UniquenessRatio=uniquenessRatio, Mode=mode
+        )
         return matcher
+
+    @staticmethod
+    def createBM(
+        numDisparities: int = StereoMatcher().num_disparities,
+        blockSize: int = StereoMatcher().window,
+        preset: int = PRESET_BALANCED,
+    ) -> "StereoDLS":
+        """The arguments are StereoBM's, and as there, speckleRange counts sixteenths of a pixel."""
+        return _StereoDLSAsBM.create(0, numDisparities, blockSize, preset=preset)
 
     def compute(
         self, left: ArrayLike, right: ArrayLike, disparity: NDArray[np.int16] | None = None
@@ -121,19 +176,43 @@ class StereoDLS(_Algorithm[StereoMatcher]):
         left = _arrays.image("left", left)
         disparity = _reused(disparity, left.shape[:2], np.int16)
         self._inner.compute_sixteenths(left, right, out=disparity)
+        is_found = self._inner.num_disparities == 0
+        self._found_disparities = self._inner.report.num_disparities if is_found else 0
         if self._speckle_window_size > 0:
             import cv2
 
             invalid = (self._inner.min_disparity - 1) * _SCALE
-            step = min(self._speckle_range, self._inner.num_disparities) * _SCALE
+            step = min(self._speckle_range * self._SPECKLE_UNIT, _core.max_disparities * _SCALE)
             cv2.filterSpeckles(disparity, invalid, self._speckle_window_size, step)
         return disparity
 
     def createRightMatcher(self) -> "StereoDLS":
         """Its compute(right, left) gives the disparities that ximgproc's WLS filter takes."""
         other = copy.deepcopy(self)
-        other.setMinDisparity(1 - self._inner.min_disparity - self._inner.num_disparities)
+        count = self._inner.num_disparities or _core.max_disparities
+        other._inner.set(min_disparity=1 - self._inner.min_disparity - count, num_disparities=count)
         return other
+
+    def getNumDisparities(self) -> int:
+        """As it was set; or, if that is 0, as the last pair needed it."""
+        return self._inner.num_disparities or self._found_disparities
+
+    def getConsistentShare(self) -> float:
+        return self._inner.report.consistent_share
+
+    def getFault(self) -> int:
+        return int(getattr(self, "FAULT_" + self._inner.report.fault.upper().replace("-", "_")))
+
+    def getWarning(self) -> str:
+        return self._inner.report.warning
+
+    def getLevels(self) -> tuple[float, float]:
+        return self._inner.report.levels
+
+    def setBlockSize(self, blockSize: int) -> None:
+        """Takes the nearest side that a census window can have."""
+        side = within("blockSize", blockSize, 0) or StereoMatcher().window
+        self._inner.window = min(max(side | 1, _core.least_window), _core.widest_window)
 
     def setSpeckleWindowSize(self, speckleWindowSize: int) -> None:
         self._speckle_window_size = within("speckleWindowSize", speckleWindowSize, 0)
@@ -151,14 +230,52 @@ class StereoDLS(_Algorithm[StereoMatcher]):
         return super()._names() | {"BlockSize": "window", "Disp12MaxDiff": "cross_check_tolerance"}
 
 
-class OpticalFlowDLS(_Algorithm[FlowEstimator]):
-    """As cv2.DenseOpticalFlow."""
+class _StereoDLSAsBM(StereoDLS):
+    _INERT: ClassVar[dict[str, Any]] = {
+        "PreFilterType": 1,
+        "PreFilterSize": 9,
+        "PreFilterCap": 31,
+        "TextureThreshold": 10,
+        "UniquenessRatio": 15,
+        "SmallerBlockSize": 0,
+        "ROI1": (0, 0, 0, 0),
+        "ROI2": (0, 0, 0, 0),
+    }
+    _SPECKLE_UNIT = 1
 
+
+class OpticalFlowDLS(_Algorithm[FlowEstimator]):
+    """As cv2.DISOpticalFlow."""
+
+    _INERT: ClassVar[dict[str, Any]] = {
+        "FinestScale": 1,
+        "CoarsestScale": -1,
+        "PatchSize": 8,
+        "PatchStride": 3,
+        "GradientDescentIterations": 25,
+        "VariationalRefinementIterations": 5,
+        "VariationalRefinementAlpha": 20.0,
+        "VariationalRefinementDelta": 5.0,
+        "VariationalRefinementGamma": 10.0,
+        "VariationalRefinementEpsilon": 0.01,
+        "UseMeanNormalization": True,
+        "UseSpatialPropagation": True,
+    }
     _use_initial_flow = False
 
     @classmethod
     def create(cls, preset: int = PRESET_BALANCED) -> "OpticalFlowDLS":
-        return cls(FlowEstimator(), preset)
+        """One of this module's presets. A plain number is taken to be one of DIS's."""
+        return cls(FlowEstimator(), preset) if isinstance(preset, Preset) else cls.createDIS(preset)
+
+    @classmethod
+    def createDIS(cls, preset: int = 1) -> "OpticalFlowDLS":
+        """DIS's medium preset is our balanced one, and its faster ones are our fast one."""
+        ours = PRESET_FAST, PRESET_FAST, PRESET_BALANCED
+        return cls(FlowEstimator(), ours[within("preset", preset, 0, len(ours) - 1)])
+
+    def getLevels(self) -> tuple[float, float]:
+        return self._inner.levels
 
     def calc(
         self, I0: ArrayLike, I1: ArrayLike, flow: NDArray[np.float32] | None = None
@@ -213,6 +330,10 @@ class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
         labels[...] = self._result()
         return labels
 
+    def getLevels(self) -> tuple[float, float]:
+        self._result()
+        return self._inner.levels
+
     def getNumberOfSuperpixels(self) -> int:
         self._result()
         return self._inner.count
@@ -231,6 +352,29 @@ class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
         return self._labels
 
 
+def createSuperpixelSPASM(
+    image: ArrayLike, *given: Any, preset: int = PRESET_BALANCED, **named: Any
+) -> SuperpixelSPASM:
+    """Takes a region size, or createSuperpixelSLIC's algorithm, region_size and ruler.
+
+    The algorithm and the ruler have no effect.
+    """
+    if len(given) == 1 and "region_size" not in named:
+        if given[0] in _SLIC_ALGORITHMS:
+            raise ValueError(
+                f"{given[0]} may be SLIC's algorithm or a region size; "
+                "name it as algorithm= or region_size="
+            )
+        return SuperpixelSPASM(image, given[0], preset=preset, **named)
+
+    def as_slic(algorithm: int = 101, region_size: int = 10, ruler: float = 10) -> SuperpixelSPASM:
+        within("algorithm", algorithm, _SLIC_ALGORITHMS[0], _SLIC_ALGORITHMS[-1])
+        return SuperpixelSPASM(image, region_size, preset=preset)
+
+    return as_slic(*given, **named)
+
+
 StereoDLS_create = StereoDLS.create
+StereoDLS_createBM = StereoDLS.createBM
 OpticalFlowDLS_create = OpticalFlowDLS.create
-createSuperpixelSPASM = SuperpixelSPASM
+OpticalFlowDLS_createDIS = OpticalFlowDLS.createDIS

@@ -116,5 +116,11 @@ class FlowEstimator(LocalSearch[_core.Flow], capability=_core.Capability.flow):
             self._engine().next(self._is_rgb, frame, out, way)
         return out
 
+    @property
+    def levels(self) -> tuple[float, float]:
+        """The values that were found to be black and white in the last frame."""
+        with self._lock:
+            return self._engine().levels()
+
     def _make(self, options: _core.Options) -> _core.Flow:
         return _core.Flow(options)

@@ -10,6 +10,8 @@ from ._options import Estimator, Option, checked, index_of, within
 
 Style = Literal["contours", "mean-color", "mesh"]
 
+_INVALID_SIXTEENTHS = -16  # As StereoMatcher.compute_sixteenths gives them.
+
 
 class SuperpixelResult(NamedTuple):
     """The labels, and a picture of them."""
@@ -19,7 +21,10 @@ class SuperpixelResult(NamedTuple):
 
 
 class Regions(NamedTuple):
-    """A row for each label: its mean x and y, its mean colour from 0 to 255, and its pixels."""
+    """A row for each label: its mean x and y, its mean colour, and its pixels.
+
+    Colours run from 0 to 255, except that an image of floats gives them on its own scale.
+    """
 
     centers: NDArray[np.float32]
     colors: NDArray[np.float32]
@@ -34,6 +39,8 @@ def _maps(density: ArrayLike | None) -> tuple[NDArray[Any] | None, NDArray[Any] 
     if density.dtype.char in "BH":
         return _arrays.image("density", density), None
     weights = _arrays.floats("density", density)
+    if density.dtype == np.int16:
+        weights[weights == _INVALID_SIXTEENTHS] = 0
     if weights.ndim != 2:
         raise ValueError(f"density has the shape {weights.shape}; it must be (height, width)")
     return None, _arrays.with_whole_rows("density", weights)
@@ -77,8 +84,8 @@ class SuperpixelSegmenter(Estimator[_core.Superpixels], capability=_core.Capabil
     ) -> NDArray[np.int32]:
         """The labels, in `out` if it is given. The image needs no blur and no conversion to Lab.
 
-        `density` is an image or a map of numbers, none negative, of any size. It is stretched over
-        `image`, and superpixels crowd where it is high.
+        `density` is an image or a map of numbers, of any size. It is stretched over `image`, and
+        superpixels crowd where it is high. None may be negative, but for stereo's invalid pixels.
         """
         image = _arrays.image("image", image)
         out = _arrays.output(out, image.shape[:2], np.int32)
@@ -98,6 +105,12 @@ class SuperpixelSegmenter(Estimator[_core.Superpixels], capability=_core.Capabil
     def count(self) -> int:
         """How many superpixels the last result has; 0 if there is none."""
         return self._last[2] if self._last else 0
+
+    @property
+    def levels(self) -> tuple[float, float]:
+        """The values that were found to be black and white in the last image."""
+        with self._lock:
+            return self._engine().levels()
 
     def regions(self, image: ArrayLike) -> Regions:
         """Measures the last result, with the colours of `image`."""

@@ -53,9 +53,13 @@ class Borrowed {
  private:
   cellular::PixelFormat format() const {
     using enum cellular::PixelFormat;
-    if (channels() == 1) return is_deep() ? gray16 : gray8;
-    if (channels() == 3) return is_rgb_ ? rgb : bgr;
-    return is_rgb_ ? rgbx : bgrx;
+    const auto by_type = [&](auto bytes, auto words, auto floats) {
+      return held_.back().itemsize == 1 ? bytes : is_deep() ? words : floats;
+    };
+    if (channels() == 1) return by_type(gray8, gray16, gray_float);
+    if (channels() == 3)
+      return is_rgb_ ? by_type(rgb, rgb16, rgb_float) : by_type(bgr, bgr16, bgr_float);
+    return is_rgb_ ? by_type(rgbx, rgbx16, rgbx_float) : by_type(bgrx, bgrx16, bgrx_float);
   }
 
   bool is_rgb_;

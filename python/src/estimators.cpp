@@ -31,6 +31,13 @@ py::list energies(const Core& core) {
   return all;
 }
 
+py::tuple as_tuple(cellular::Levels levels) { return py::make_tuple(levels.black, levels.white); }
+
+template <class Core>
+py::tuple levels(Core& core) {
+  return as_tuple(core.levels());
+}
+
 void compute_stereo(StereoMatcher& matcher, bool is_rgb, const py::buffer& left,
                     const py::buffer& right, const Wanted& disparity, const Wanted& sixteenths,
                     const Wanted& mask, const Wanted& picture) {
@@ -41,6 +48,12 @@ void compute_stereo(StereoMatcher& matcher, bool is_rgb, const py::buffer& left,
                                         .consistent = arrays.view<uint8_t>(mask),
                                         .picture = arrays.picture(picture)};
   unlocked([&] { matcher.compute(views[0], views[1], outputs); });
+}
+
+py::tuple stereo_report(StereoMatcher& matcher) {
+  const cellular::StereoReport report = unlocked([&] { return matcher.report(); });
+  return py::make_tuple(report.num_disparities, report.consistent_share, as_tuple(report.levels),
+                        name_of(report.fault), report.warning);
 }
 
 void compute_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& first,
@@ -114,18 +127,24 @@ void contour_mask(SuperpixelSegmenter& segmenter, const py::buffer& mask, bool t
 void bind_estimators(py::module_& module) {
   bind_estimator<StereoMatcher>(module, "Stereo", &OptionValues::stereo)
       .def("compute", compute_stereo)
+      .def("report", stereo_report)
       .def("energies", energies<StereoMatcher>);
   bind_estimator<FlowEstimator>(module, "Flow", &OptionValues::flow)
       .def("compute", compute_flow)
       .def("next", next_flow)
+      .def("levels", levels<FlowEstimator>)
       .def("energies", energies<FlowEstimator>);
   bind_estimator<SuperpixelSegmenter>(module, "Superpixels", &OptionValues::superpixels)
       .def("compute", compute_superpixels)
+      .def("levels", levels<SuperpixelSegmenter>)
       .def("absorb_small", absorb_small)
       .def("regions", regions)
       .def("adjacency", &SuperpixelSegmenter::adjacency, py::call_guard<py::gil_scoped_release>())
       .def("contour_mask", contour_mask);
   module.def("superpixels_of_size", cellular::superpixels_of_size);
+  module.attr("max_disparities") = cellular::kMaxDisparities;
+  module.attr("least_window") = cellular::kMinStereoWindow;
+  module.attr("widest_window") = cellular::kMaxStereoWindow;
   module.attr("max_clustering_rounds") = cellular::kMaxClusteringRounds;
 }
 

@@ -1,4 +1,9 @@
 // cellmat._core: the core on plain buffers. It does not depend on any version of NumPy.
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+
 #include "bindings.h"
 #include "cellular/error.h"
 
@@ -13,6 +18,25 @@ void raise(PyObject* type, const std::exception& error) {
   if (message) PyErr_SetObject(type, message.ptr());
 }
 
+// The module `_signal`. Its functions are in C, so calling them runs no pending handler.
+py::handle signals;
+
+// Takes a pending Ctrl-C, if it would raise KeyboardInterrupt. A handler of the program's own may
+// want the result, or use the object, so it waits for the call to end.
+bool is_interrupted() {
+  using Clock = std::chrono::steady_clock;
+  // Each look may have to wait for the GIL.
+  constexpr std::chrono::milliseconds kBetweenLooks{200};
+  thread_local Clock::time_point next_look;
+  const Clock::time_point now = Clock::now();
+  if (now < next_look) return false;
+  next_look = now + kBetweenLooks;
+  if (gettid() != getpid()) return false;
+  const py::gil_scoped_acquire held;
+  return signals.attr("getsignal")(SIGINT).is(signals.attr("default_int_handler")) &&
+         PyOS_InterruptOccurred() != 0;
+}
+
 void bind_errors(py::module_& module) {
   py::register_local_exception<cellular::BackendError>(module, "BackendError", PyExc_RuntimeError)
       .doc() = "The backend that was asked for is not available, or has failed.";
@@ -23,6 +47,8 @@ void bind_errors(py::module_& module) {
       raise(PyExc_ValueError, error);
     } catch (const cellular::FileError& error) {
       raise(PyExc_OSError, error);
+    } catch (const cellular::Stopped&) {
+      PyErr_SetNone(PyExc_KeyboardInterrupt);
     }
   });
 }
@@ -61,6 +87,7 @@ cellular::Execution execution_of(const NamedOptions& options) {
     const py::object logger = py::module_::import("logging").attr("getLogger")("cellmat");
     logger.attr(level == cellular::LogLevel::warning ? "warning" : "info")(message);
   };
+  execution.should_stop = is_interrupted;
   return execution;
 }
 
@@ -68,6 +95,7 @@ cellular::Execution execution_of(const NamedOptions& options) {
 
 PYBIND11_MODULE(_core, module) {
   module.attr("version") = CELLMAT_VERSION;
+  cellmat::signals = pybind11::module_::import("_signal").release();
   cellmat::bind_errors(module);
   cellmat::bind_options(module);
   cellmat::bind_estimators(module);

@@ -9,7 +9,7 @@ import numpy as np
 parser = argparse.ArgumentParser(description=__doc__)
 for name in ("left", "right", "output"):
     parser.add_argument(name)
-parser.add_argument("--num-disparities", type=int, default=128)
+parser.add_argument("--num-disparities", type=int, default=0)
 arguments = parser.parse_args()
 
 left, right = cv2.imread(arguments.left), cv2.imread(arguments.right)

@@ -102,14 +102,15 @@ TEST_P(EveryElementOnTheGpu, GivesWhatTheCpuDoesInEitherMemory) {
   }
 }
 
-// Both runs upload each frame once, and both download what superpixels merge on the host.
+// Both runs upload each frame once, and both download what superpixels merge on the host. Stereo
+// downloads fewer reports on the GPU.
 TEST_P(EveryElementOnTheGpu, TakesNoFrameThroughTheHost) {
   const std::string sink = " ! fakesink ";
   const std::string untried = element() + " backend=cuda";
   const auto on_host = counts_of(line(untried, "RGBA", "", sink));
   const auto on_gpu = counts_of(line(untried, "RGBA", " ! cudaupload", sink));
   EXPECT_EQ(on_gpu.uploaded_bytes, on_host.uploaded_bytes);
-  EXPECT_EQ(on_gpu.downloaded_bytes, on_host.downloaded_bytes - kFrames * kRgbaBytes);
+  EXPECT_LE(on_gpu.downloaded_bytes, on_host.downloaded_bytes - kFrames * kRgbaBytes);
   EXPECT_EQ(on_host.pageable_copies, 0);
 }
 

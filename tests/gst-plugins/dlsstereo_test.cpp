@@ -55,6 +55,22 @@ TEST_F(DlsStereo, FindsAKnownDisparity) {
   EXPECT_GT(close, 0.85 * result.values.size());
 }
 
+TEST_F(DlsStereo, FindsTheRangeAndNamesSwappedViewsOnce) {
+  const MovingScene scene = shifted_scene(40, {320, 100});
+  Harness harness("dlsstereo output=meta");
+  const Video result = harness.process(scene.first, scene.second);
+  EXPECT_NEAR(result.meta_disparity().at(160, 50), 80, 0.5);
+  EXPECT_EQ(field_of(result.meta("CellmatDisparityMeta"), "num-disparities"), "96");
+  EXPECT_EQ(finding(harness.element(), "num-disparities"), "96");
+  EXPECT_EQ(finding(harness.element(), "fault"), "none");
+  EXPECT_EQ(harness.warning(), "");
+
+  for (int i = 0; i < 2; ++i) harness.process(scene.second, scene.first);
+  EXPECT_THAT(harness.warning(), HasSubstr("seem to be swapped"));
+  EXPECT_EQ(harness.warning(), "");
+  EXPECT_EQ(finding(harness.element(), "fault"), "swapped");
+}
+
 TEST_F(DlsStereo, TakesThePublishedModelAndTheReferencePreset) {
   using cellular::Preset, cellular::StereoEffort;
   const auto result_of = [&](const std::string& properties) {

@@ -29,11 +29,11 @@ TEST_P(EveryElement, GivesTheSameAfterItsThreadCountChanges) {
 
 TEST(Properties, HaveTheirPublishedDefaults) {
   const std::vector<std::array<const char*, 3>> defaults{
-      {"stackfilter", "backend", "auto"},       {"stackfilter", "filter", "impulse"},
+      {"stackfilter", "backend", "auto"},       {"stackfilter", "filter", "auto"},
       {"stackfilter", "planes", "7"},           {"stackfilter", "n-threads", "0"},
       {"spasm", "num-superpixels", "400"},      {"spasm", "style", "contours"},
       {"spasm", "output", "picture"},           {"spasm", "speed-preset", "balanced"},
-      {"dlsstereo", "min-disparity", "0"},      {"dlsstereo", "num-disparities", "64"},
+      {"dlsstereo", "min-disparity", "0"},      {"dlsstereo", "num-disparities", "0"},
       {"dlsstereo", "fill-occlusions", "true"}, {"dlsstereo", "disparity-offset", "0"},
       {"dlsstereo", "disparity-scale", "256"},  {"dlsstereo", "max-skew", "-1"},
       {"dlsflow", "direction", "forward"},      {"dlsflow", "cuda-device-id", "0"}};

@@ -57,5 +57,5 @@ def test_settings_survive_a_file_and_bad_ones_raise(tmp_path):
     storage = cv2.FileStorage(path, cv2.FILE_STORAGE_READ)
     matcher.read(storage.getFirstTopLevelNode())
     assert (matcher.getMinDisparity(), matcher.getNumDisparities()) == (-3, 40)
-    with pytest.raises(cv2.error, match="blockSize is 4"):
-        matcher.setBlockSize(4)
+    with pytest.raises(cv2.error, match="blockSize is -4"):
+        matcher.setBlockSize(-4)

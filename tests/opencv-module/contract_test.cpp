@@ -117,11 +117,11 @@ TEST_P(Contract, WorksAgainInAForkedChild) {
 }
 
 TEST_P(Contract, BadInputRaisesAndLosesNothing) {
-  const Mat floats(8, 8, CV_32FC1);
+  const Mat integers(8, 8, CV_32SC1);
   const Mat cube(std::vector{4, 4, 4}, CV_8UC1);
   Mat result = expected_.clone();
   EXPECT_THAT([&] { subject_.run(Mat(), Mat(), result); }, raises("is empty"));
-  EXPECT_THAT([&] { subject_.run(floats, floats, result); }, raises("is CV_32FC1; it must be"));
+  EXPECT_THAT([&] { subject_.run(integers, integers, result); }, raises("is CV_32SC1; it must be"));
   EXPECT_THAT([&] { subject_.run(cube, cube, result); }, raises("has 3 dimensions"));
   const Mat tooWide(1, 40000, CV_8UC1);
   EXPECT_THAT([&] { subject_.run(tooWide, tooWide, result); }, raises("40000x1"));

@@ -65,11 +65,22 @@ TEST_F(Flow, TheMaskMarksWhatLeavesTheFrame) {
   EXPECT_GT(share(mask.colRange(16, mask.cols)), 0.9);
 }
 
+TEST_F(Flow, APresetOfDisIsNotReadAsOurs) {
+  const Ptr<DISOpticalFlow> medium = OpticalFlowDLS::create(DISOpticalFlow::PRESET_MEDIUM);
+  EXPECT_EQ(medium.dynamicCast<OpticalFlowDLS>()->getPreset(), PRESET_BALANCED);
+  EXPECT_EQ(OpticalFlowDLS::create(DISOpticalFlow::PRESET_FAST)->getPreset(), PRESET_FAST);
+  EXPECT_EQ(OpticalFlowDLS::create(PRESET_QUALITY)->getPreset(), PRESET_QUALITY);
+  medium->setPatchSize(12);
+  EXPECT_EQ(medium->getPatchSize(), 12);
+}
+
 TEST_F(Flow, TheSeedChangesTheResultAndOutlivesCollectGarbage) {
-  // Unrelated frames, where much depends on the random jumps.
+  // In the half that is unrelated, much depends on the random jumps.
+  Mat second = fixtures::texture(scene_.first.size(), 9);
+  scene_.second.rowRange(0, 48).copyTo(second.rowRange(0, 48));
   const auto search = [&] {
     Mat flow;
-    estimator_->calc(scene_.first, fixtures::texture(scene_.first.size(), 9), flow);
+    estimator_->calc(scene_.first, second, flow);
     return flow;
   };
   const Mat unseeded = search();

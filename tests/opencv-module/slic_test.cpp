@@ -75,11 +75,20 @@ TEST_F(AsSlic, EnforcingJoinsThoseBelowAShareOfTheMeanArea) {
   }
 }
 
+TEST_F(AsSlic, SlicsAlgorithmIsNeverReadAsARegionSize) {
+  const Mat image = fixtures::texture({160, 100}, 1);
+  EXPECT_EQ(createSuperpixelSPASM(image, ximgproc::SLICO)->getNumSuperpixels(), 160);
+  EXPECT_EQ(createSuperpixelSPASM(image, ximgproc::SLIC, 20)->getNumSuperpixels(), 40);
+  EXPECT_EQ(createSuperpixelSPASM(image, ximgproc::MSLIC, 20, 5.F)->getNumSuperpixels(), 40);
+  EXPECT_EQ(createSuperpixelSPASM(image, 20, PRESET_FAST)->getPreset(), PRESET_FAST);
+  EXPECT_THAT([&] { createSuperpixelSPASM(image, 20, 2); }, raises("algorithm is 20"));
+}
+
 TEST_F(AsSlic, BadArgumentsRaise) {
   EXPECT_THAT([&] { createSuperpixelSPASM(image_, 0); }, raises("region_size is 0"));
   EXPECT_THAT([] { createSuperpixelSPASM(Mat1b(2160, 3840)); },
               raises("region_size is 10; for 3840x2160 it must be 17 or more"));
-  EXPECT_THAT([] { createSuperpixelSPASM(Mat3f(9, 9)); }, raises("image is CV_32FC3"));
+  EXPECT_THAT([] { createSuperpixelSPASM(Mat3i(9, 9)); }, raises("image is CV_32SC3"));
   EXPECT_THAT([&] { spasm_->iterate(-1); }, raises("num_iterations is -1"));
   EXPECT_THAT([&] { spasm_->enforceLabelConnectivity(101); }, raises("min_element_size is 101"));
   EXPECT_THAT([] { SuperpixelSPASM::create()->iterate(); }, raises("createSuperpixelSPASM"));

@@ -30,10 +30,63 @@ class Stereo : public testing::Test {
 };
 
 TEST_F(Stereo, GivesSixteenthsOfAPixelAtEveryPreset) {
-  for (const int preset : {PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY}) {
+  for (const Preset preset : {PRESET_FAST, PRESET_BALANCED, PRESET_QUALITY}) {
     const Mat disparity = disparityFrom(StereoDLS::create(0, 16, preset));
     EXPECT_EQ(disparity.type(), CV_16SC1);
     EXPECT_GT(shareCorrect(disparity), 0.95) << preset;
+  }
+}
+
+TEST_F(Stereo, TakesEachOfSgbmsArgumentsForWhatItIs) {
+  const Ptr<StereoDLS> sample = StereoDLS::create(0, 16, 3);
+  EXPECT_EQ(sample->getPreset(), PRESET_BALANCED);
+  EXPECT_EQ(sample->getBlockSize(), 3);
+  const Ptr<StereoSGBM> all =
+      StereoDLS::create(1, 32, 16, 4, 5, 6, 7, 8, 9, 10, StereoSGBM::MODE_HH);
+  EXPECT_EQ((std::vector{all->getMinDisparity(), all->getNumDisparities(), all->getBlockSize(),
+                         all->getP1(), all->getP2(), all->getDisp12MaxDiff(),
+                         all->getPreFilterCap(), all->getUniquenessRatio(),
+                         all->getSpeckleWindowSize(), all->getSpeckleRange(), all->getMode()}),
+            (std::vector{1, 32, 15, 4, 5, 6, 7, 8, 9, 10, 1}));
+}
+
+// The box is 8 pixels nearer than what is around it, and smaller than the window.
+TEST_F(Stereo, SpeckleRangeCountsWhatThePeersDoes) {
+  const auto keeps_the_box = [&](const Ptr<StereoMatcher>& matcher, int range) {
+    matcher->setSpeckleWindowSize(5000);
+    matcher->setSpeckleRange(range);
+    return disparityFrom(matcher).at<short>(48, 85) > 0;
+  };
+  EXPECT_TRUE(keeps_the_box(StereoDLS::create(), 32));
+  EXPECT_FALSE(keeps_the_box(StereoDLS::create(), 1));
+  EXPECT_TRUE(keeps_the_box(StereoDLS::createBM(16, 5), 32 * 16));
+  EXPECT_FALSE(keeps_the_box(StereoDLS::createBM(16, 5), 16));
+}
+
+TEST_F(Stereo, FindsTheRangeAndNamesAFault) {
+  const Ptr<StereoDLS> matcher = StereoDLS::create();
+  EXPECT_THAT([&] { matcher->getFault(); }, raises("no result yet"));
+  EXPECT_GT(shareCorrect(disparityFrom(matcher)), 0.95);
+  EXPECT_EQ(matcher->getNumDisparities(), 16);
+  EXPECT_EQ(matcher->getFault(), StereoDLS::FAULT_NONE);
+  EXPECT_GT(matcher->getConsistentShare(), 0.85);
+
+  Mat disparity;
+  matcher->createRightMatcher()->compute(scene_.second, scene_.first, disparity);
+  EXPECT_NEAR(disparity.at<short>(48, 75), -11 * 16, 8);
+  matcher->compute(scene_.second, scene_.first, disparity);
+  EXPECT_EQ(matcher->getFault(), StereoDLS::FAULT_SWAPPED);
+  EXPECT_THAT(matcher->getWarning(), testing::HasSubstr("swapped"));
+}
+
+TEST_F(Stereo, TakesDeepColourAndFloats) {
+  for (const int depth : {CV_16U, CV_32F}) {
+    std::array<Mat, 3> mats;
+    scene_.first.convertTo(mats[0], depth, 3, 29300);
+    scene_.second.convertTo(mats[1], depth, 3, 29300);
+    matcher_->compute(mats[0], mats[1], mats[2]);
+    EXPECT_GT(shareCorrect(mats[2]), 0.95) << depth;
+    EXPECT_NEAR(matcher_->getLevels()[0], 29300, 300) << depth;
   }
 }
 
@@ -169,10 +222,10 @@ TEST_F(Stereo, ViewsOfDifferentSizesRaiseAndLoseNothing) {
 
 TEST_F(Stereo, BadSettingsRaiseAndChangeNothing) {
   const Mat before = disparityFrom(matcher_);
-  EXPECT_THAT([] { StereoDLS::create(0, 0); },
-              raises("numDisparities is 0; it must be from 1 to 1024"));
+  EXPECT_THAT([] { StereoDLS::create(0, -1); },
+              raises("numDisparities is -1; it must be from 0 to 1024"));
   EXPECT_THAT([&] { matcher_->setMinDisparity(INT_MAX); }, raises("minDisparity is 2147483647"));
-  EXPECT_THAT([&] { matcher_->setBlockSize(4); }, raises("blockSize is 4; it must be odd"));
+  EXPECT_THAT([&] { matcher_->setBlockSize(-4); }, raises("blockSize is -4"));
   EXPECT_THAT([&] { matcher_->setSpeckleRange(-1); }, raises("speckleRange is -1"));
   EXPECT_THAT([&] { matcher_->setSpeckleWindowSize(-1); }, raises("speckleWindowSize is -1"));
   EXPECT_THAT([&] { matcher_->setPreset(9); },

@@ -2,43 +2,19 @@
 
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from conftest import run
 
 CONSUMER = Path(__file__).parent / "consumer"
 
 
-def run(*command, **variables):
-    environment = os.environ | {name: str(value) for name, value in variables.items()}
-    return subprocess.run(
-        command, env=environment, check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    stage = tmp_path_factory.mktemp("stage")
-    run("meson", "install", "-C", os.environ["BUILD"], "--no-rebuild", "--destdir", stage)
-    return stage / os.environ["PREFIX"].lstrip("/")
-
-
-@pytest.fixture
-def libdir(prefix):
-    return prefix / os.environ["LIBDIR"]
-
-
-def test_pkg_config_builds_programs_that_run(prefix, libdir, tmp_path):
-    for file in (libdir / "pkgconfig").iterdir():
-        file.write_text(re.sub("^prefix=.*", f"prefix={prefix}", file.read_text()))
+def test_pkg_config_builds_programs_that_run(flags_of, tmp_path):
     for name, package, standard in [("cellular", "cellular", 20), ("opencv", "opencv-cellmat", 11)]:
-        flags = run(
-            "pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=libdir / "pkgconfig"
-        )
         source = CONSUMER / f"{name}_user.cpp"
-        run("c++", f"-std=c++{standard}", source, "-o", tmp_path / name, *flags.split())
+        run("c++", f"-std=c++{standard}", source, "-o", tmp_path / name, *flags_of(package))
         assert run(tmp_path / name) == "5\n"
 
 
@@ -48,16 +24,12 @@ def test_cmake_builds_programs_that_run(prefix, tmp_path):
     assert run(tmp_path / "cellular_user") == run(tmp_path / "opencv_user") == "5\n"
 
 
-def test_the_command_the_plugin_and_the_package_load(prefix, libdir, tmp_path):
+def test_the_command_the_plugin_and_the_package_load(prefix, paths):
     assert "3x3" in run(prefix / "bin/cellmat", "inspect", "median3x3")
-    plugins = {"GST_PLUGIN_PATH": libdir / "gstreamer-1.0", "GST_REGISTRY": tmp_path / "registry"}
-    assert "dlsstereo" in run("gst-inspect-1.0", "cellmat", **plugins)
-    package = next(prefix.rglob("cellmat/py.typed")).parent
+    assert "dlsstereo" in run("gst-inspect-1.0", "cellmat", **paths)
     code = "import cellmat; print(cellmat.StackFilter('median5x5').windows)"
-    assert "5x5" in run(
-        sys.executable, "-c", code, PYTHONPATH=package.parent, LD_LIBRARY_PATH=libdir
-    )
-    assert (package / "_core.pyi").exists()
+    assert "5x5" in run(sys.executable, "-c", code, **paths)
+    assert (paths["PYTHONPATH"] / "cellmat/_core.pyi").exists()
 
 
 def test_a_wheel_takes_the_whole_package_and_nothing_else(prefix, tmp_path):
@@ -71,8 +43,8 @@ def test_a_wheel_takes_the_whole_package_and_nothing_else(prefix, tmp_path):
 @pytest.mark.parametrize(
     ("pattern", "public"),
     [
-        ("libcellular.so.0", r"(\w+ (name )?for )?cellular::"),
-        ("libopencv_cellmat.so.0", r"(\w+ (name )?for )?cv::cellmat::"),
+        ("libcellular.so.1", r"(\w+ (name )?for )?cellular::"),
+        ("libopencv_cellmat.so.1", r"(\w+ (name )?for )?cv::cellmat::"),
         ("libgstcellmat.so", "gst_plugin_cellmat_"),
         ("_core.*.so", "PyInit__core"),
     ],
@@ -87,5 +59,5 @@ def test_only_the_public_api_is_exported(prefix, pattern, public):
     words = {word for file in prefix.rglob("*.h*") for word in re.findall(r"\w+", file.read_text())}
     names = {name for s in symbols for name in re.findall(r"\w+", re.split(r"[(\[<]", s)[0])}
     assert names - words - {"typeinfo", "vtable"} <= set(symbols)
-    if pattern.endswith(".0"):
+    if pattern.endswith(".1"):
         assert f"[{pattern}]" in run("readelf", "--dynamic", library)

@@ -90,9 +90,9 @@ def test_takes_tiny_and_thin_images(subject, shape):
     [
         (None, TypeError, "is NoneType; it must be a NumPy array"),
         ("left.png", TypeError, "is str"),
-        (LEFT / 255, TypeError, "is float64; it must be uint8 or uint16"),
+        (LEFT.astype(np.int64), TypeError, "is int64; it must be uint8"),
         (LEFT[0, :, 0], ValueError, r"has the shape \(160,\)"),
-        (LEFT.transpose(2, 0, 1), ValueError, "with at most 4 channels"),
+        (LEFT.transpose(2, 0, 1), ValueError, "4 channels"),
         (LEFT[:0], ValueError, "at least one pixel"),
         (np.zeros((1, 40000), np.uint8), ValueError, "40000x1"),
     ],

@@ -65,16 +65,41 @@ def test_choices_are_numbers_and_other_methods_are_missing():
     assert matcher.getModel() == cellmat.cv.StereoDLS.MODEL_PUBLISHED
     with pytest.raises(ValueError, match="preset is 9; it must be from 0 to 3"):
         matcher.setPreset(9)
-    with pytest.raises(ValueError, match="blockSize is 21"):
-        matcher.setBlockSize(blockSize=21)
-    with pytest.raises(TypeError):
-        cellmat.cv.StereoDLS_create(0, 64, 3)
+    with pytest.raises(ValueError, match="blockSize is -1"):
+        matcher.setBlockSize(blockSize=-1)
     assert "setDisp12MaxDiff" in dir(matcher)
     right = matcher.createRightMatcher()
     right.setPreset(cellmat.cv.PRESET_FAST)
     assert right.getModel() == cellmat.cv.StereoDLS.MODEL_ROBUST
-    with pytest.raises(AttributeError, match="setP1"):
-        matcher.setP1(200)
+    with pytest.raises(AttributeError, match="setP3"):
+        matcher.setP3(200)
+
+
+def test_no_peers_argument_is_read_as_something_else():
+    cv = cellmat.cv
+    matcher = cv.StereoDLS_create(0, 16, 3, 72, 288)
+    assert (matcher.getPreset(), matcher.getBlockSize(), matcher.getP2()) == (1, 3, 288)
+    assert cv.StereoDLS_create(0, 16, cv.PRESET_FAST).getPreset() is cv.PRESET_FAST
+    matcher = cv.StereoDLS_createBM(32, 9)
+    assert (matcher.getMinDisparity(), matcher.getNumDisparities()) == (0, 32)
+    medium = cv2.DISOPTICAL_FLOW_PRESET_MEDIUM
+    assert cv.OpticalFlowDLS_create(medium).getPreset() is cv.PRESET_BALANCED
+    assert cv.OpticalFlowDLS_create(cv.PRESET_QUALITY).getPreset() is cv.PRESET_QUALITY
+    for arguments in [(16,), (cv2.ximgproc.SLICO, 16), (cv2.ximgproc.SLIC, 16, 10.0)]:
+        assert cv.createSuperpixelSPASM(LEFT, *arguments).getNumberOfSuperpixels() == 60
+    with pytest.raises(ValueError, match="SLIC's algorithm or a region size"):
+        cv.createSuperpixelSPASM(LEFT, cv2.ximgproc.SLICO)
+
+
+@pytest.mark.parametrize(
+    ("create", "kept"), [(cellmat.cv.StereoDLS_create, True), (cellmat.cv.StereoDLS_createBM, False)]
+)
+def test_the_speckle_range_counts_what_the_peers_does(create, kept):
+    matcher = create()
+    matcher.setSpeckleWindowSize(5000)
+    matcher.setSpeckleRange(16)
+    assert (np.median(matcher.compute(LEFT, RIGHT)[BOX]) > 0) == kept
+    assert matcher.getNumDisparities() == 16
 
 
 def test_each_constant_selects_the_choice_of_its_name():

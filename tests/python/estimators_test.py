@@ -70,13 +70,42 @@ def test_an_initial_flow_is_used_only_on_request():
         estimator.compute(LEFT, RIGHT, initial=TRUTH)
 
 
+def test_stereo_reports_its_range_and_warns_of_swapped_views():
+    matcher = cellmat.StereoMatcher()
+    result = matcher.compute_all(LEFT, RIGHT)
+    _, mask, _ = result
+    assert result.report == matcher.report == (16, np.mean(mask > 0), (0, 255), "none", "")
+    with pytest.warns(cellmat.StereoWarning, match="seem to be swapped"):
+        assert np.mean(matcher.compute(RIGHT, LEFT) < 0) > 0.9
+
+
+def test_a_disparity_with_invalid_pixels_serves_as_a_density():
+    matcher = cellmat.StereoMatcher(num_disparities=8)
+    with pytest.warns(cellmat.StereoWarning, match="above 7"):
+        maps = matcher.compute(LEFT, RIGHT), matcher.compute_sixteenths(LEFT, RIGHT)
+    segmenter = cellmat.SuperpixelSegmenter(num_superpixels=40)
+    for disparity in maps:
+        assert disparity.min() < 0
+        labels = segmenter.compute(LEFT, density=disparity)
+        assert np.array_equal(labels, segmenter.compute(LEFT, density=disparity.clip(0)))
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.int16, np.float32, np.float64])
+def test_deep_colour_on_an_offset_scores_as_eight_bits(dtype):
+    left, right = (view.astype(dtype) * 3 + 29300 for view in (LEFT, RIGHT))
+    assert np.mean(abs(cellmat.StereoMatcher().compute(left, right) - TRUTH) <= 1) > 0.95
+    estimator = cellmat.FlowEstimator()
+    assert np.median(estimator.compute(left, right)[..., 0]) == pytest.approx(-3, abs=0.05)
+    assert estimator.levels == pytest.approx((left.min(), left.max()), abs=150)
+
+
 def test_views_that_do_not_fit_together_are_named():
     with pytest.raises(ValueError, match="left view is 160x96 but the right view is 160x95"):
         cellmat.StereoMatcher().compute(LEFT, RIGHT[1:])
     with pytest.raises(ValueError, match="first has the shape .* but second has"):
         cellmat.FlowEstimator().compute(LEFT, RIGHT[..., 0])
-    with pytest.raises(TypeError, match="right is uint16 with 3 channels"):
-        cellmat.StereoMatcher().compute(LEFT, RIGHT.astype(np.uint16))
+    with pytest.raises(TypeError, match="right is int32"):
+        cellmat.StereoMatcher().compute(LEFT, RIGHT.astype(np.int32))
     with pytest.raises(ValueError, match="style is 'hsv'; it must be one of color, arrows"):
         cellmat.FlowEstimator().compute_all(LEFT, RIGHT, style="hsv")
 

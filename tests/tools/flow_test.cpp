@@ -118,8 +118,10 @@ TEST_F(FlowCommand, BadInputIsNamedAndChangesNoFile) {
   put_flow("small.flo", cv::Mat2f::zeros(7, 9));
   put_flow("unknown.flo", cv::Mat2f(kSize, cv::Vec2f(NAN, 0)));
   put_flow("far.flo", cv::Mat2f(2, 700, cv::Vec2f(600, 0)));
-  put("wide.png", cv::Mat1b(2, 700, 9));
-  put("wider.png", cv::Mat1b(2, 700, 99));
+  cv::Mat1b strip(2, 1300);
+  cv::randu(strip, 0, 256);
+  put("wide.png", strip.colRange(600, 1300));
+  put("wider.png", strip.colRange(0, 700));
   put("start.png", cv::Mat3w(kSize, cv::Vec3w::all(32768)));
   std::filesystem::create_symlink("f.flo", folder_ / "link.png");
   put_text("short.flo", text("truth.flo").substr(0, 100));

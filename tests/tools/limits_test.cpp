@@ -60,7 +60,8 @@ TEST_F(Limits, AHugeFileIsNotRead) {
 
 TEST_F(Limits, AnOptionPastItsLimitIsRefused) {
   expect_refusal("stereo -o a.pfm clean/1.png clean/2.png --num-disparities 1025", "to 1024");
-  expect_refusal("stereo -o a.pfm clean/1.png clean/2.png --min-disparity 2000", "2047");
+  expect_refusal(
+      "stereo -o a.pfm clean/1.png clean/2.png --min-disparity 2000 --num-disparities 64", "2047");
   expect_refusal("superpixels -o a.png clean/1.png --num-superpixels 30001", "to 30000");
 }
 

@@ -65,11 +65,11 @@ TEST_F(MeshCommand, EachWayToSaveAMapGivesOneMesh) {
 TEST_F(MeshCommand, BadInputIsNamedAndChangesNoFile) {
   put("colour.png", random_image(CV_8UC3, 1));
   put("zero.png", cv::Mat1w::zeros(9, 9));
-  map_(3, 7) = -1;
+  map_(3, 7) = -2;
   put("negative.pfm", map_);
   put_text("m.ply", "kept");
   const std::pair<const char*, const char*> cases[] = {
-      {"negative.pfm", "'negative.pfm': the disparity map is negative (-1) at x = 7, y = 3"},
+      {"negative.pfm", "'negative.pfm': the disparity map is negative (-2) at x = 7, y = 3"},
       {"colour.png", "has colour"},
       {"d.png --focal 3", "needs --focal and --baseline"},
       {"clean/1.png --focal 3 --baseline 1", "say with --disparity-scale"},

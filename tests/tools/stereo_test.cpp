@@ -46,6 +46,32 @@ TEST_F(StereoCommand, MarksInvalidPixelsAsEachFormatDoes) {
   EXPECT_EQ(image("d.pfm").at<float>(40, 2), INFINITY);
 }
 
+TEST_F(StereoCommand, FindsTheRangeAndWarnsOfSwappedViews) {
+  const Outcome proper = run("stereo l.png r.png -o d.png --mask m.png --json");
+  const Json found = Json::parse(proper.out);
+  EXPECT_EQ(proper.err, "");
+  EXPECT_EQ(found["num_disparities"], 16);
+  EXPECT_NEAR(found["consistent_share"], cv::mean(image("m.png"))[0] / 255, 1e-9);
+
+  const Outcome swapped = run("stereo r.png l.png -o d.png --json");
+  EXPECT_THAT(swapped.err, ::testing::HasSubstr("warning: the views seem to be swapped"));
+  EXPECT_EQ(Json::parse(swapped.out)["fault"], "swapped");
+}
+
+TEST_F(StereoCommand, TakesDeepColourOnAnOffsetAndFloats) {
+  for (const auto& [type, suffix] :
+       {std::pair<int, std::string>{CV_16U, ".png"}, {CV_32F, ".pfm"}}) {
+    cv::Mat wall;
+    wall_.convertTo(wall, type, 1, 29300);
+    put("l" + suffix, wall.colRange(0, 100));
+    put("r" + suffix, wall.colRange(kShift, 100 + kShift));
+    const Json found = Json::parse(succeed(cv::format(
+        "stereo l%s r%s -o d.png --truth truth.png --json", suffix.c_str(), suffix.c_str())));
+    EXPECT_EQ(found["bad_0.5"], 0) << suffix;
+    EXPECT_NEAR(found["levels"][0], 29300, 130) << suffix;
+  }
+}
+
 TEST_F(StereoCommand, TakesANegativeRange) {
   const std::string swapped = "stereo r.png l.png --min-disparity -12 --num-disparities 10 ";
   succeed(swapped + "-o d.pfm");
@@ -121,7 +147,7 @@ TEST_F(StereoCommand, FailsInOneLineAndLeavesTheOutputAsItWas) {
   for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
            {"l.png clean/1.png", "'l.png' is 100x96 but 'clean/1.png' is 120x96"},
            {"l.png absent.png", "'absent.png': No such file"},
-           {"l.png r.png --num-disparities 0", "disparities is 0"},
+           {"l.png r.png --num-disparities -1", "disparities is -1"},
            {"l.png r.png --num-disparities 300", "set the scale to 219 or less"},
            {"l.png r.png --min-disparity -1", "--disparity-offset"},
            {"l.png r.png --picture p.xyz", "'p.xyz'"},

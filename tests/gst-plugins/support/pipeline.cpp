@@ -53,13 +53,15 @@ std::string property_of(GstElement* element, const char* name) {
   return text;
 }
 
-guint64 statistic(GstElement* element, const char* name) {
+std::string finding(GstElement* element, const char* name) {
   GstStructure* stats = nullptr;
   g_object_get(element, "stats", &stats, nullptr);
-  const std::string value = field_of(stats, name);
+  std::string value = field_of(stats, name);
   gst_structure_free(stats);
-  return std::stoull(value);
+  return value;
 }
+
+guint64 statistic(GstElement* element, const char* name) { return std::stoull(finding(element, name)); }
 
 Pipeline::Pipeline(const std::string& launch_line) {
   GError* error = nullptr;

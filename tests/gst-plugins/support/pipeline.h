@@ -36,7 +36,8 @@ std::string next_complaint(GstBus* bus, GstMessageType type, GstClockTime timeou
 
 /// A property as a launch line would write it.
 std::string property_of(GstElement* element, const char* name);
-/// A field of the `stats` property.
+/// A field of the `stats` property, as text and as a count.
+std::string finding(GstElement* element, const char* name);
 guint64 statistic(GstElement* element, const char* name);
 
 /// A launch line. An `appsink name=out` in it can be read.

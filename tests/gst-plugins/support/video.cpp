@@ -72,9 +72,10 @@ Pixels<T> read_meta(GstBuffer* frame, const char* name, int channels, const Read
 
 const std::vector<std::string>& input_formats() {
   static const std::vector<std::string> formats{
-      "GRAY8", "GRAY16_LE", "I420", "YV12",      "NV12",      "Y42B",     "Y444", "RGB",
-      "BGR",   "RGBx",      "BGRx", "xRGB",      "xBGR",      "RGBA",     "BGRA", "ARGB",
-      "ABGR",  "YUY2",      "UYVY", "P010_10LE", "I420_10LE", "GRAY16_BE"};
+      "GRAY8", "GRAY16_LE", "I420",      "YV12",      "NV12",      "Y42B",
+      "Y444",  "RGB",       "BGR",       "RGBx",      "BGRx",      "xRGB",
+      "xBGR",  "RGBA",      "BGRA",      "ARGB",      "ABGR",      "YUY2",
+      "UYVY",  "P010_10LE", "I420_10LE", "GRAY16_BE", "RGBA64_LE", "BGRA64_LE"};
   return formats;
 }
 

@@ -13,9 +13,10 @@ namespace cellmat {
 /** @brief Dense optical flow, by distributed local search and a continuous relaxation.
 
 calc() gives CV_32FC2: the motion from the first frame to the second, in pixels, on the first
-frame's grid.
+frame's grid. The settings of DISOpticalFlow tune steps that this method does not have. They are
+accepted, have no effect, and are not saved.
 */
-class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
+class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
  public:
   //! What is minimised.
   enum Model {
@@ -25,6 +26,18 @@ class CV_EXPORTS_W OpticalFlowDLS : public DenseOpticalFlow {
 
   //! @param preset A cellmat::Preset.
   CV_WRAP static Ptr<OpticalFlowDLS> create(int preset = PRESET_BALANCED);
+
+  //! Takes the place of DISOpticalFlow::create: its PRESET_MEDIUM is our balanced preset, and its
+  //! faster ones are our fast one.
+  CV_WRAP static Ptr<OpticalFlowDLS> createDIS(int preset = DISOpticalFlow::PRESET_FAST);
+
+  //! createDIS(), for a constant of DISOpticalFlow.
+  static Ptr<OpticalFlowDLS> create(decltype(DISOpticalFlow::PRESET_MEDIUM) preset) {
+    return createDIS(preset);
+  }
+
+  //! The values that were found to be black and white in the last frames.
+  CV_WRAP virtual Vec2d getLevels() const = 0;
 
   /** @brief calc(), which also says which pixels can be trusted.
   @param I0 The first frame.

@@ -17,16 +17,23 @@ namespace cellmat {
 /** @brief Dense disparity from a rectified pair, by distributed local search.
 
 compute() gives CV_16S: the left view's disparity times 16, as StereoSGBM does, up to both borders.
-An invalid pixel is (minDisparity - 1) * 16. The settings of StereoMatcher mean:
+An invalid pixel is (minDisparity - 1) * 16. The settings of StereoSGBM mean:
 
-- minDisparity may be negative, and numDisparities need not be a multiple of 16.
-- blockSize is the side of the census window that pixels are matched by; odd.
+- minDisparity may be negative. numDisparities need not be a multiple of 16, and 0 finds the range
+  from the pair; after compute(), getNumDisparities() then gives what was found. What lies beyond
+  the range is invalid.
+- blockSize is the side of the census window that pixels are matched by. The nearest odd side from 3
+  to 15 is taken.
 - disp12MaxDiff is the tolerance of the left-right cross-check, in pixels. A negative value skips
   the check, and with it half the search.
 - speckleWindowSize and speckleRange make small islands invalid, as in StereoSGBM. A window of 0,
   the default, keeps them.
+- P1, P2, preFilterCap, uniquenessRatio and mode tune steps that this method does not have. They are
+  accepted, have no effect, and are not saved.
+
+A pair that cannot be matched draws a warning in OpenCV's log; see getFault().
 */
-class CV_EXPORTS_W StereoDLS : public StereoMatcher {
+class CV_EXPORTS_W StereoDLS : public StereoSGBM {
  public:
   //! What is minimised.
   enum Model {
@@ -49,12 +56,33 @@ class CV_EXPORTS_W StereoDLS : public StereoMatcher {
     PRIOR_TRUNCATED = 2  //!< min(|d|, priorCap). The default.
   };
 
-  /** @param minDisparity The smallest disparity to consider.
-  @param numDisparities How many to consider.
-  @param preset A cellmat::Preset.
-  */
-  CV_WRAP static Ptr<StereoDLS> create(int minDisparity = 0, int numDisparities = 64,
+  //! What seems to be wrong with a pair.
+  enum Fault {
+    FAULT_NONE = 0,
+    FAULT_SWAPPED = 1,        //!< The left view is the right camera's.
+    FAULT_NOT_RECTIFIED = 2,  //!< Matching points are in different rows.
+    FAULT_OUT_OF_RANGE = 3,   //!< Some of the scene is beyond the range.
+    FAULT_UNRELATED = 4       //!< The views have little in common.
+  };
+
+  //! Takes the arguments of StereoSGBM::create, and after them a cellmat::Preset.
+  CV_WRAP static Ptr<StereoDLS> create(int minDisparity = 0, int numDisparities = 0,
+                                       int blockSize = 5, int P1 = 0, int P2 = 0,
+                                       int disp12MaxDiff = 0, int preFilterCap = 0,
+                                       int uniquenessRatio = 0, int speckleWindowSize = 0,
+                                       int speckleRange = 0, int mode = StereoSGBM::MODE_SGBM,
                                        int preset = PRESET_BALANCED);
+
+  //! The range and a preset, which must have the type Preset: an int there is a block size.
+  static Ptr<StereoDLS> create(int minDisparity, int numDisparities, Preset preset);
+
+  /** @brief Takes the place of StereoBM::create, with its arguments and then a cellmat::Preset.
+
+  As in StereoBM, speckleRange counts sixteenths of a pixel. The settings that StereoMatcher does
+  not have are accepted, and have no effect.
+  */
+  CV_WRAP static Ptr<StereoBM> createBM(int numDisparities = 0, int blockSize = 5,
+                                        int preset = PRESET_BALANCED);
 
   /** @brief compute(), which also says which pixels can be trusted.
   @param left The left view.
@@ -70,6 +98,21 @@ class CV_EXPORTS_W StereoDLS : public StereoMatcher {
   Its compute(right, left, ...) gives the negative disparities that ximgproc's WLS filter takes.
   */
   CV_WRAP virtual Ptr<StereoDLS> createRightMatcher() const = 0;
+
+  /** @name What was found out about the last pair
+  Each waits for a GPU, and raises if there has been no pair. */
+  //! @{
+
+  //! The share of the pixels that passed the cross-check, from 0 to 1.
+  CV_WRAP virtual double getConsistentShare() const = 0;
+  //! A StereoDLS::Fault.
+  CV_WRAP virtual int getFault() const = 0;
+  //! The fault and its remedy in a sentence, or nothing.
+  CV_WRAP virtual String getWarning() const = 0;
+  //! The values that stand for black and white.
+  CV_WRAP virtual Vec2d getLevels() const = 0;
+
+  //! @}
 
   //! Whether pixels that fail the cross-check get their background's disparity (the default), or
   //! are invalid.

@@ -30,8 +30,8 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   /** @param image The image as it is: it needs no blur and no conversion to Lab.
   @param labels CV_32S, from 0 to getNumberOfSuperpixels() - 1. Each is one 4-connected region.
   @param density An image of any size, stretched over `image`: superpixels are dense where it is
-  bright. It may also be CV_16S, CV_32S, CV_32F or CV_64F with one channel, and no negative or NaN
-  value.
+  bright. It may also be CV_16S, CV_32S, CV_32F or CV_64F with one channel, and no NaN or negative
+  value but a disparity map's invalid pixels.
   */
   CV_WRAP virtual void compute(InputArray image, OutputArray labels,
                                InputArray density = noArray()) = 0;
@@ -112,6 +112,9 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   //! The rings of cells that a spiral search may add; 0, the default, is no limit.
   CV_WRAP virtual void setSearchRange(int searchRange) = 0;
   CV_WRAP virtual int getSearchRange() const = 0;
+
+  //! The values that were found to be black and white in the last image.
+  CV_WRAP virtual Vec2d getLevels() const = 0;
 
   /** @name Effort
   The preset has the defaults. The on-line SOM places the seeds, and the batch SOM clusters the
@@ -199,10 +202,28 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
 /** @brief A SuperpixelSPASM for one image, to be used as ximgproc's SuperpixelSLIC is.
 @param image It is copied. It needs no blur and no conversion to Lab.
 @param region_size The side of a square with a superpixel's mean area, in pixels.
-@param preset A cellmat::Preset.
+@param preset How much time to trade for accuracy.
 */
-CV_EXPORTS_W Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int region_size = 10,
-                                                        int preset = PRESET_BALANCED);
+CV_EXPORTS Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int region_size,
+                                                      Preset preset);
+
+/** @brief The same, with the arguments of ximgproc::createSuperpixelSLIC.
+@param image As above.
+@param algorithm SLIC, SLICO or MSLIC, which makes no difference.
+@param region_size As above.
+@param ruler It has no effect; see setCompactness().
+*/
+CV_EXPORTS_W Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int algorithm,
+                                                        int region_size, float ruler = 10.0F);
+
+//! The same, with the balanced preset.
+CV_EXPORTS_W Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, int region_size = 10);
+
+//! The same, for SLIC's algorithm with no region size.
+template <class Algorithm, Algorithm = Algorithm::SLICO>
+Ptr<SuperpixelSPASM> createSuperpixelSPASM(InputArray image, Algorithm /*algorithm*/) {
+  return createSuperpixelSPASM(image);
+}
 
 //! @}
 
