@@ -161,7 +161,7 @@ TEST(EverySetting, OfOpticalFlowDLS) {
   trial.start = [] {
     Ptr<OpticalFlowDLS> estimator = OpticalFlowDLS::create();
     estimator->setModel(OpticalFlowDLS::MODEL_PUBLISHED);
-    estimator->setOperators("propagation,pixels-jump:tries=2");
+    estimator->setOperators("pixels-jump:tries=2");
     estimator->setWindow(3);
     return estimator;
   };

@@ -20,7 +20,7 @@ on_simulated_gpu = declare_dependency(
 # With this folder in LD_LIBRARY_PATH, any program of the project runs on the simulated GPU, and so
 # do GStreamer's CUDA elements.
 simulated_library = shared_library('cellular', dependencies: [whole_core, on_simulated_gpu],
-                                   soversion: meson.project_version().split('.')[0])
+                                   soversion: library_version.split('.')[0])
 simulated_folder = meson.current_build_dir()
 simulated_drivers = []
 # The real NVRTC would crash on this driver, so GStreamer is given one with none of its functions.

@@ -57,7 +57,7 @@ FoundFlow FlowEstimator::State::solve(FlowDirection direction, const Guess& init
     PublishedSearch search(published_workspace, options, from, to, initial);
     const FoundFlow found = search.solve();
     energies = search.energies();
-    return weigh_evidence(workspace, from, to, found, reports_check);
+    return weigh_evidence(workspace, from, to, found, options.effort.model, reports_check);
   }
 
   recalled.direction = forward ? 1 : 0;
@@ -70,7 +70,7 @@ FoundFlow FlowEstimator::State::solve(FlowDirection direction, const Guess& init
   const FoundFlow found = search.solve(reports_check);
   last_flow = kept;
   free_memory = 1 - free_memory;
-  return weigh_evidence(workspace, from, to, found, reports_check);
+  return weigh_evidence(workspace, from, to, found, options.effort.model, reports_check);
 }
 
 void FlowEstimator::State::deliver(const StagedFlowOutputs& delivery, FlowDirection direction,

@@ -10,7 +10,7 @@ LANE_FN bool are_related(const int32_t* levels) { return (get(levels) | get(leve
 /// For scalars and for vectors.
 template <class T>
 LANE_FN auto correlate(T product, T first_square, T second_square, float least) {
-  return product * abs(product) > first_square * second_square * (least * least);
+  return product * abs(product) > first_square * second_square * (least * abs(least));
 }
 
 LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& scratch) {
@@ -49,7 +49,7 @@ LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& 
   team.items(1, [&](int /*only*/) {
     const auto total = [&](int i) { return static_cast<float>(get(&scratch.sums[i])); };
     put(k.are_related + team.x,
-        correlate(total(0), total(1), total(2), CorrelateFrames::kLeastCorrelation) ? 1 : 0);
+        correlate(total(0), total(1), total(2), k.least_correlation) ? 1 : 0);
   });
 }
 CELLULAR_KERNEL(CorrelateFrames);

@@ -5,9 +5,12 @@
 namespace cellular {
 
 FoundFlow weigh_evidence(Workspace& workspace, const FramePyramid& from, const FramePyramid& to,
-                         FoundFlow found, bool reports_check) {
+                         FoundFlow found, FlowModel model, bool reports_check) {
   // At finer levels, a camera's noise outweighs faint texture.
   constexpr int kQuietLevel = 2;
+  // Unrelated frames reach about 0.15, and the hardest real pairs 0.45. The published model is
+  // there to compare searches, poor ones too, so its flow stays unless a frame is blank.
+  const float least_correlation = model == FlowModel::robust ? 0.25F : -1;
   const int finest = found.at_half_size ? 1 : 0;
   const int level = max(found.failed_level, min(kQuietLevel, from.coarsest_whole() - 1));
   const auto frames_at = [&](int at) {
@@ -19,7 +22,8 @@ FoundFlow weigh_evidence(Workspace& workspace, const FramePyramid& from, const F
   const auto unmatched = workspace.plane<int32_t>(grid.width, grid.height);
 
   Executor& executor = workspace.executor();
-  executor.launch(CorrelateFrames{{frames_at(level), frames_at(finest)}, are_related}, {2});
+  executor.launch(
+      CorrelateFrames{{frames_at(level), frames_at(finest)}, least_correlation, are_related}, {2});
   executor.launch(
       MultiplyGradients{frames_at(level), products, reports_check ? nullptr : are_related}, grid);
   executor.launch(GradeEvidence{products, are_related, reports_check, unmatched}, grid);

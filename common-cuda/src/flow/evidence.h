@@ -9,6 +9,7 @@
 namespace cellular {
 
 class FramePyramid;
+enum class FlowModel;
 
 /// The frames' grey at one level, and the flow between them at that level or a finer one.
 struct MatchedFrames {
@@ -21,14 +22,13 @@ struct MatchedFrames {
 /// a fine one, and a coarse one lacks a fine texture.
 struct CorrelateFrames {
   static constexpr int kSamples = 40;  ///< Each way, at most.
-  /// Unrelated frames reach about 0.15, and the hardest real pairs 0.45.
-  static constexpr float kLeastCorrelation = 0.25F;
 
   struct Scratch {
     int32_t sums[3];
   };
   using Shape = Teams<Scratch, 2>;
   Array<MatchedFrames, 2> levels;
+  float least_correlation;
   int32_t* are_related;  ///< For each level.
 };
 
@@ -66,6 +66,6 @@ struct RestUnmatched {
 
 /// Runs those kernels. Without `reports_check`, the result's `unmatched` is not fit to be shown.
 FoundFlow weigh_evidence(Workspace& workspace, const FramePyramid& from, const FramePyramid& to,
-                         FoundFlow found, bool reports_check);
+                         FoundFlow found, FlowModel model, bool reports_check);
 
 }  // namespace cellular
