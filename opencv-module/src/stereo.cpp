@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* kSpeckleWindowSize = "speckle_window_size";
 constexpr const char* kSpeckleRange = "speckle_range";
+constexpr const char* kSpeckleUnit = "speckle_unit";
 
 int notNegative(const char* name, int value) {
   if (value < 0) CV_Error_(Error::StsBadArg, ("%s is %d; it must be 0 or more", name, value));
@@ -105,13 +106,20 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
   void write(FileStorage& storage) const override {
     WithSearch::write(storage);
     storage << kSpeckleWindowSize << speckles_.windowSize << kSpeckleRange << speckles_.range;
+    if (speckleUnit_ != DISP_SCALE) storage << kSpeckleUnit << speckleUnit_;
   }
 
   void read(const FileNode& node) override {
     const Speckles speckles{
         notNegative(kSpeckleWindowSize, readInt(node, kSpeckleWindowSize, speckles_.windowSize)),
         notNegative(kSpeckleRange, readInt(node, kSpeckleRange, speckles_.range))};
-    settings_.read(node, {kSpeckleWindowSize, kSpeckleRange});
+    // A file that has a range and no unit was saved by a matcher that counts pixels.
+    const bool hasRange = node.isMap() && !node[kSpeckleRange].empty();
+    const int unit = readInt(node, kSpeckleUnit, hasRange ? int{DISP_SCALE} : speckleUnit_);
+    if (unit != 1 && unit != DISP_SCALE)
+      CV_Error_(Error::StsBadArg, ("%s must be 1 or 16", kSpeckleUnit));
+    settings_.read(node, {kSpeckleWindowSize, kSpeckleRange, kSpeckleUnit});
+    speckleUnit_ = unit;
     speckles_ = speckles;
     hasMatched_ = false;
   }

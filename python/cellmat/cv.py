@@ -6,8 +6,8 @@
     slic = cellmat.cv.createSuperpixelSPASM(image, 20)      # for ximgproc.createSuperpixelSLIC
 
 They have those peers' arguments, calls and result types, on NumPy arrays. A peer's setting that has
-no counterpart here is accepted, and has no effect. Each option also has a getter and a setter, named
-as in the contrib module.
+no counterpart here is accepted, and has no effect. Each option also has a getter and a setter,
+named as in the contrib module.
 """
 
 import copy
@@ -122,7 +122,9 @@ class StereoDLS(_Algorithm[StereoMatcher]):
 
     FAULT_NONE, FAULT_SWAPPED, FAULT_NOT_RECTIFIED, FAULT_OUT_OF_RANGE, FAULT_UNRELATED = range(5)
 
-    _INERT: ClassVar[dict[str, Any]] = dict.fromkeys(("P1", "P2", "PreFilterCap", "UniquenessRatio", "Mode"), 0)
+    _INERT: ClassVar[dict[str, Any]] = dict.fromkeys(
+        ("P1", "P2", "PreFilterCap", "UniquenessRatio", "Mode"), 0
+    )
     _SPECKLE_UNIT = _SCALE
     _found_disparities = 0
     _speckle_window_size = 0
@@ -359,6 +361,8 @@ def createSuperpixelSPASM(
 
     The algorithm and the ruler have no effect.
     """
+    if len(given) == 2 and isinstance(given[1], Preset):
+        return SuperpixelSPASM(image, given[0], preset=given[1])
     if len(given) == 1 and "region_size" not in named:
         if given[0] in _SLIC_ALGORITHMS:
             raise ValueError(

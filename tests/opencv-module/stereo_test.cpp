@@ -61,6 +61,12 @@ TEST_F(Stereo, SpeckleRangeCountsWhatThePeersDoes) {
   EXPECT_FALSE(keeps_the_box(StereoDLS::create(), 1));
   EXPECT_TRUE(keeps_the_box(StereoDLS::createBM(16, 5), 32 * 16));
   EXPECT_FALSE(keeps_the_box(StereoDLS::createBM(16, 5), 16));
+
+  FileStorage saved(".yml", FileStorage::WRITE | FileStorage::MEMORY);
+  StereoDLS::createBM()->write(saved);
+  const Ptr<StereoDLS> loaded = StereoDLS::create();
+  loaded->read(FileStorage(saved.releaseAndGetString(), FileStorage::MEMORY).root());
+  EXPECT_FALSE(keeps_the_box(loaded, 16));
 }
 
 TEST_F(Stereo, FindsTheRangeAndNamesAFault) {

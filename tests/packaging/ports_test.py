@@ -1,4 +1,4 @@
-"""OpenCV's own samples, from Debian's opencv-doc, with the one line that makes the object changed."""
+"""OpenCV's own samples, from Debian's opencv-doc, with one line changed."""
 
 import shutil
 import sys
@@ -66,7 +66,9 @@ def test_stereo_match_in_cpp(algorithm, old, new, footage, flags_of):
 
 def test_dis_in_cpp(footage, flags_of):
     old, new = "= DISOpticalFlow::create", "= cellmat::OpticalFlowDLS::create"
-    prelude = CPP_PRELUDE + '#define split(flow, uv) split(flow, uv); printf("%f ", mean(flow)[0])\n'
+    prelude = (
+        CPP_PRELUDE + '#define split(flow, uv) split(flow, uv); printf("%f ", mean(flow)[0])\n'
+    )
     source = ported("cpp/dis_opticalflow.cpp", old, new, prelude, footage)
     run("c++", source, "-o", footage / "port", *flags_of("opencv-cellmat"))
     motions = run("./port", "%d.png", cwd=footage).split()

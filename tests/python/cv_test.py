@@ -92,7 +92,8 @@ def test_no_peers_argument_is_read_as_something_else():
 
 
 @pytest.mark.parametrize(
-    ("create", "kept"), [(cellmat.cv.StereoDLS_create, True), (cellmat.cv.StereoDLS_createBM, False)]
+    ("create", "kept"),
+    [(cellmat.cv.StereoDLS_create, True), (cellmat.cv.StereoDLS_createBM, False)],
 )
 def test_the_speckle_range_counts_what_the_peers_does(create, kept):
     matcher = create()

@@ -71,8 +71,8 @@ class CELLULAR_API MeshBuilder {
   /// The backend in use: never `automatic`.
   Backend backend() const;
 
-  /// The map has at least 2 by 2 pixels. Where it is 0, -1 or infinite the disparity is unknown, and
-  /// attracts no vertices. NaN or another negative value throws InvalidArgument.
+  /// The map has at least 2 by 2 pixels. Where it is 0, -1 or infinite the disparity is unknown,
+  /// and attracts no vertices. NaN or another negative value throws InvalidArgument.
   Mesh build(View<const float> disparity);
 
  private:

@@ -77,7 +77,8 @@ class CurveFitter {
     place_knots(values, count);
     const float grain = count > 0 ? min(get(&scratch.sorted[1][count / 2]), kLargestValue) : 0;
     const float usual = body();
-    widest_ = max(max(usual / kBodiesInWidest, kGrainsInWidest * grain), has_floats ? 0 : kLeastWidest);
+    widest_ =
+        max(max(usual / kBodiesInWidest, kGrainsInWidest * grain), has_floats ? 0 : kLeastWidest);
     if (usual < kLeastFloatSpan) widest_ = kNoValue;
   }
 
@@ -167,7 +168,8 @@ class CurveFitter {
     if (has_floats_) return;
     find_lattice(values + first, last + 1 - first);
     is_widened_ = value(count - 1) > 0;
-    for (int i = 0; i < count && is_widened_; ++i) is_widened_ = static_cast<int>(value(i)) % kWidening == 0;
+    for (int i = 0; i < count && is_widened_; ++i)
+      is_widened_ = static_cast<int>(value(i)) % kWidening == 0;
   }
 
   LANE_FN void find_lattice(const float* values, int count) {

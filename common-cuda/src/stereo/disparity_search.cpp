@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "stereo/published_energy.h"
+#include "stereo/repeats.h"
 #include "stereo/robust_energy.h"
 #include "stereo/starts.h"
 
@@ -53,7 +54,8 @@ void copy_layer(Executor& executor, Plane<T> to, Plane<const std::type_identity_
 DisparitySearch::DisparitySearch(Workspace& workspace, const StereoOptions& options,
                                  const Frame& left, const Frame& right, int views,
                                  StereoHistory* history)
-    : executor_(workspace.executor()),
+    : workspace_(workspace),
+      executor_(workspace.executor()),
       options_(options),
       search_(options.effort.search),
       history_(history),
@@ -93,11 +95,8 @@ void DisparitySearch::with_energy(int level, const F& f) const {
   const StereoFeatures& features = views_.level(level);
   if (options_.effort.model == StereoModel::published)
     return f(published_energy(features, options_.energy));
-  // A level's labels are rounded down, so the range's top may show as one more.
-  const DisparityRange expected{options_.min_disparity >> level,
-                                -(-options_.max_disparity() >> level)};
-  if (!has_recalled_) return f(RobustStereo{features, slope(level), expected});
-  f(RobustStereo{features, slope(level), expected, history_->labels, history_->loyalty});
+  if (!has_recalled_) return f(RobustStereo{features, slope(level)});
+  f(RobustStereo{features, slope(level), history_->labels, history_->loyalty});
 }
 
 // As proposals see it.
@@ -209,8 +208,7 @@ DisparityRange DisparitySearch::labels_to_try(const Round& round) const {
   const DisparityRange all = range_.at(round.level);
   if (round.level != kUsefulLevels || round.level == coarsest_ || round.index > 0) return all;
   const int up_to_top = (options_.max_disparity() >> round.level) + 1 - kMaxCandidates;
-  const int wanted =
-      options_.max_disparity() <= 0 ? up_to_top : options_.min_disparity >> round.level;
+  const int wanted = is_mirrored(options_) ? up_to_top : options_.min_disparity >> round.level;
   const int first = clamp(wanted, all.lowest, all.highest + 1 - kMaxCandidates);
   return {first, first + kMaxCandidates - 1};
 }
@@ -239,6 +237,19 @@ void DisparitySearch::improve_cells(const Round& round, bool constructs) {
 }
 
 bool DisparitySearch::end_round(int level, int round) { return log_.end_round(level, round); }
+
+void DisparitySearch::leave(int level) {
+  if (level != Blocks::kLevel || !searches_widely(options_)) return;
+  const Grid grid{ceil_div(labels_.width, Blocks::kSide), ceil_div(labels_.height, Blocks::kSide),
+                  layers_};
+  const bool mirrored = is_mirrored(options_);
+  const Blocks blocks{
+      labels_, mirrored ? options_.max_disparity() : options_.min_disparity, mirrored ? -1 : 1,
+      workspace_.plane<int16_t>(grid.width, grid.height, layers_), workspace_.array<int32_t>(1)};
+  executor_.launch(FindRepeats{blocks, features(), options_.num_disparities - 1}, grid);
+  executor_.launch(FindNeededRange{blocks, layers_, options_.num_disparities - 1}, {});
+  executor_.launch(TakeRepeats{blocks, range_.at(level)}, grid);
+}
 
 void DisparitySearch::remember() const {
   for (int view = 0; view < StereoFeatures::kViews; ++view) {

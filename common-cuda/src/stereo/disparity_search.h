@@ -55,7 +55,9 @@ class DisparitySearch final : private SearchProblem {
   Moves moves(int level, int round) const override;
   void improve(const Round& round) override;
   bool end_round(int level, int round) override;
+  void leave(int level) override;
 
+  Workspace& workspace_;
   Executor& executor_;
   const StereoOptions& options_;
   const LocalSearch& search_;

@@ -2,48 +2,29 @@
 
 #include "stereo/colours-inl.h"
 #include "stereo/exposure.h"
+#include "stereo/patch-inl.h"
 
 namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const MatchProbes& k, Team team, MatchProbes::NoScratch& /*none*/) {
-  constexpr int kSide = Probe::kSide;
-  constexpr int kVectors = MatchProbes::kWidest / kLanes;
-  const Plane<const uint8_t> left = k.features.colour_of(0).layer(StereoFeatures::kGrey);
-  const Plane<const uint8_t> right = k.features.colour_of(1).layer(StereoFeatures::kGrey);
-  const int last = max(left.width - kSide, 0);
+  static_assert(Probe::kSide == SignPatch::kSide && MatchProbes::kWidest <= 256);
+  const auto grey = [&](int view) {
+    return k.features.colour_of(view).layer(StereoFeatures::kGrey);
+  };
+  const int last = max(k.features.colour.width - Probe::kSide, 0);
   const int x = last * team.x / (Probe::kAcross - 1);
-  const int y = max(left.height - kSide, 0) * team.y / (Probe::kDown - 1);
+  const int y = max(k.features.colour.height - Probe::kSide, 0) * team.y / (Probe::kDown - 1);
   team.warps(1, [&](int /*only*/) {
-    Array<Vec<uint8_t>, kVectors> leads;
-    LANE_UNROLL for (int v = 0; v < kVectors; ++v) leads[v] = kSide * kSide;
-    int pairs = 0;
-    for (int i = 0; i < kSide * kSide; ++i) {
-      // A pair lies either side of the pixel: across and down in turn.
-      const int dx = (i + i / kSide) % 2;
-      const auto beside = [&](const Plane<const uint8_t>& view, int side) {
-        return view.clamped_row(y + i / kSide + side * (1 - dx)) + i % kSide + side * dx;
-      };
-      const int rise = get(beside(left, 1) + x) - get(beside(left, -1) + x);
-      if (rise == 0) continue;
-      ++pairs;
-      const uint8_t* const brighter = beside(right, rise > 0 ? 1 : -1);
-      const uint8_t* const darker = beside(right, rise > 0 ? -1 : 1);
-      LANE_UNROLL for (int v = 0; v < kVectors; ++v) {
-        if (v * kLanes > last) break;
-        const auto a = load(brighter + v * kLanes);
-        const auto b = load(darker + v * kLanes);
-        leads[v] += min(sub_sat(a, b), 1) - min(sub_sat(b, a), 1);
-      }
-    }
+    const SignPatch patch(grey(0), x, y, 1);
     // The highest lead in the high byte, and its column in the low one.
-    Vec<uint16_t> best = 0;
-    LANE_UNROLL for (int v = 0; v < kVectors; ++v) {
-      const auto columns = Vec<uint16_t>::index() + v * kLanes;
-      best = max(best, keep(columns <= last, convert<uint16_t>(leads[v]) << 8 | columns));
+    Vec<int16_t> best = 0;
+    for (int first = 0; first <= last; first += kLanes) {
+      const auto columns = Vec<int16_t>::index() + first;
+      best = max(best, keep(columns <= last, patch.leads(grey(1), first) * 256 + columns));
     }
-    const int winner = -lowest(0 - convert<int32_t>(best));
-    const bool matches = pairs >= MatchProbes::kLeastPairs &&
-                         100 * ((winner >> 8) - kSide * kSide) >= MatchProbes::kLeastLead * pairs;
+    const int winner = -lowest(0 - best);
+    const bool matches = patch.pairs() >= MatchProbes::kLeastPairs &&
+                         100 * (winner >> 8) >= MatchProbes::kLeastLead * patch.pairs();
     Probe& probe = k.probes[team.y * Probe::kAcross + team.x];
     put(&probe.x, x);
     put(&probe.y, y);

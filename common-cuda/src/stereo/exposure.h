@@ -27,8 +27,7 @@ struct Probe {
   int32_t match;
 };
 
-/// Compares patches by which of two pixels is the brighter, which no change of exposure alters. A
-/// team is a probe.
+/// A team is a probe.
 struct MatchProbes {
   static constexpr int kWidest = 6 * kLanes;  ///< Of the level.
   /// A patch needs this many pairs of pixels that differ, of one for each of its pixels. Of those,

@@ -8,6 +8,7 @@ core_kernels += [
   'stereo/median-inl.h',
   'stereo/occlusion-inl.h',
   'stereo/published_energy-inl.h',
+  'stereo/repeats-inl.h',
   'stereo/robust_energy-inl.h',
   'stereo/starts-inl.h',
 ]

@@ -78,6 +78,10 @@ bool searches_widely(const StereoOptions& options) {
          options.effort.search.start == Start::pyramid;
 }
 
+bool is_mirrored(const StereoOptions& options) {
+  return options.num_disparities > 0 && options.min_disparity < 0 && options.max_disparity() <= 0;
+}
+
 DisparityRange searched_range(const StereoOptions& options, int width) {
   // No pixel has a match that is a whole width away.
   const auto seen = [&](int low, int high) {
@@ -86,16 +90,15 @@ DisparityRange searched_range(const StereoOptions& options, int width) {
   if (!searches_widely(options)) return seen(options.min_disparity, options.max_disparity());
 
   const bool is_set = options.num_disparities > 0;
-  // A range with nothing above 0 is for a pair whose right view comes first, so near is negative.
-  const bool is_mirrored = is_set && options.min_disparity < 0 && options.max_disparity() <= 0;
-  const int far = is_mirrored ? -options.max_disparity() : options.min_disparity;
-  const int near = is_mirrored ? -options.min_disparity : is_set ? options.max_disparity() : far;
+  const bool mirrored = is_mirrored(options);
+  const int far = mirrored ? -options.max_disparity() : options.min_disparity;
+  const int near = mirrored ? -options.min_disparity : is_set ? options.max_disparity() : far;
   const int behind = min(width / kWidthsInBehind, kMostBehind);
   const int reach = min(width - width / kWidthsInOverlap, far + kMaxDisparities - 1 - behind);
   const int nearest = min(max(max(near, far + kLeastReach), reach), kMaxDisparity);
   const int farthest =
       max(min(far, 0) - behind, max(nearest + 1 - kMaxDisparities, -kMaxDisparity));
-  return is_mirrored ? seen(-nearest, -farthest) : seen(farthest, nearest);
+  return mirrored ? seen(-nearest, -farthest) : seen(farthest, nearest);
 }
 
 void validate(const StereoOptions& options) {

@@ -23,6 +23,9 @@ struct DisparityRange {
 /// one.
 bool searches_widely(const StereoOptions& options);
 
+/// A range with nothing above 0 is for a pair whose right view comes first, so near is negative.
+bool is_mirrored(const StereoOptions& options);
+
 DisparityRange searched_range(const StereoOptions& options, int width);
 
 }  // namespace cellular

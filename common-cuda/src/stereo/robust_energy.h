@@ -4,7 +4,6 @@
 
 #include "dls/labelling.h"
 #include "stereo/features.h"
-#include "stereo/range.h"
 
 namespace cellular {
 
@@ -21,9 +20,6 @@ struct MatchCost {
   /// For a match beyond the border: between a good match and a bad one, so that it neither attracts
   /// labels nor repels them.
   static constexpr int kOutside = 34;
-  /// For a label beyond the range of valid results. More lets the range decide between the repeats
-  /// of a pattern, and overlooks faint objects that are too near.
-  static constexpr int kUnexpected = 6;
 };
 
 /// A pair of neighbours costs min(slope * |difference of labels|, the cap of their edge).
@@ -31,7 +27,6 @@ struct RobustStereo {
   using LabelType = int16_t;
   StereoFeatures features;
   int slope;
-  DisparityRange expected;
   /// If not null: the last frame's labels, and what it costs each pixel to leave them. Only their
   /// low bytes are compared.
   Plane<const int16_t> previous{};

@@ -61,7 +61,9 @@ std::string finding(GstElement* element, const char* name) {
   return value;
 }
 
-guint64 statistic(GstElement* element, const char* name) { return std::stoull(finding(element, name)); }
+guint64 statistic(GstElement* element, const char* name) {
+  return std::stoull(finding(element, name));
+}
 
 Pipeline::Pipeline(const std::string& launch_line) {
   GError* error = nullptr;
