@@ -19,8 +19,9 @@ class StereoReport(NamedTuple):
     """What the matcher found out about a pair.
 
     `num_disparities` is as it was set, or as the pair needs it. `consistent_share` of the pixels
-    passed the cross-check. `levels` are the values of black and white. `fault` is "none",
-    "swapped", "not-rectified", "out-of-range" or "unrelated", and `warning` says it in a sentence.
+    passed the cross-check, and it is NaN if there was none. `levels` are the values of black and
+    white. `fault` is "none", "swapped", "not-rectified", "out-of-range" or "unrelated", and
+    `warning` says it in a sentence.
     """
 
     num_disparities: int

@@ -183,6 +183,29 @@ TEST(DeepFrames, ASuperpixelsColourIsOnTheImagesOwnScale) {
               (29300 + 4 * red) / 256, 0.02);
   EXPECT_NEAR(mean_red(deepened<float>(picture, [](double v) { return v / 10 - 40; }).image()),
               red / 10 - 40, 0.1);
+  const Pixels<float> radiance =
+      deepened<float>(picture, [](double v) { return std::exp(v / 20); });
+  double sum = 0;
+  for (const auto [x, y] : positions(kSize)) sum += radiance.at(x, y);
+  EXPECT_FLOAT_EQ(mean_red(radiance.image()), sum / (kSize.width * kSize.height));
+}
+
+TEST(DeepFrames, TheNoiseOfAPlainBackgroundDoesNotDrownASmallWarmObject) {
+  constexpr Size kFrame{640, 480};
+  constexpr int kSide = 20;
+  const Pixels<uint8_t> texture = moving_scene(kSize, {}, {}).first;
+  for (const int top : {70, 190, 333}) {
+    const auto frame = [&](int left) {
+      Pixels<uint16_t> values = noise<uint16_t>(kFrame, 1, left);
+      for (uint16_t& value : values.values) value = 7000 + value / 256;
+      for (const auto [x, y] : positions({kSide, kSide}))
+        values.at(left + x, top + y) = 9000 + 23 * texture.at(x, y);
+      return values;
+    };
+    Pixels<FlowVector> flow(kFrame.width, kFrame.height);
+    FlowEstimator({}, kCpu).compute(frame(300).image(), frame(306).image(), {.flow = flow.view()});
+    EXPECT_NEAR(flow.at(300 + kSide / 2, top + kSide / 2).u, 6, 0.5) << top;
+  }
 }
 
 }  // namespace

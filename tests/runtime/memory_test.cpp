@@ -44,10 +44,21 @@ TEST(Scratch, TheRegionGraphFollowsTheSuperpixelsUnderAnyDensity) {
   }
 }
 
-TEST(Scratch, ARegionGraphThatOutgrowsItsRoomGivesTheSameLabels) {
+TEST(Scratch, NoiseDoesNotShatterTheRegionGraph) {
   const Pixels<uint8_t> image = noise<uint8_t>({420, 400}, 3, 1);
   SuperpixelOptions options{.num_superpixels = 2000, .compactness = 0.1F};
   options.effort.seed_spacing = 16;
+  const auto accountant = std::make_shared<Accountant>();
+  EXPECT_EQ(SuperpixelSegmenter(options, {.executor = accountant}).compute(image.image(), {}),
+            2000);
+  EXPECT_LT(accountant->bytes, 100 * image.width * image.height);
+}
+
+TEST(Scratch, ARegionGraphThatOutgrowsItsRoomGivesTheSameLabels) {
+  const Pixels<uint8_t> image = noise<uint8_t>({420, 400}, 3, 1);
+  const SuperpixelOptions options{.num_superpixels = 2000,
+                                  .compactness = 0.1F,
+                                  .effort = SuperpixelEffort::of(Preset::reference)};
   const auto labels_of = [&](SuperpixelSegmenter& segmenter) {
     Pixels<int32_t> labels(image.width, image.height);
     segmenter.compute(image.image(), {.labels = labels.view()});

@@ -88,6 +88,25 @@ TEST(StereoRange, ARangeThatIsSetDecidesBetweenTheRepeatsOfAPattern) {
               ::testing::Each(::testing::FloatNear(50, 0.5)));
 }
 
+TEST(StereoRange, ANoisyPatternIsNotMatchedWithItsRepeats) {
+  constexpr Size kSize{640, 240};
+  MovingScene scene = pair_with(0, 0, kSize);
+  const Pixels<uint8_t> tile = scene.first;
+  const std::array grain{noise<uint8_t>(kSize, 3, 1), noise<uint8_t>(kSize, 3, 2)};
+  for (const auto [x, y] : positions(kSize)) {
+    for (int c = 0; c < 3; ++c) {
+      scene.first.at(x, y, c) = tile.at(x % 70, y, c) * 9 / 10 + grain[0].at(x, y, c) / 32;
+      scene.second.at(x, y, c) = tile.at((x + 20) % 70, y, c) * 9 / 10 + grain[1].at(x, y, c) / 32;
+    }
+  }
+  for (const int range : {0, 48}) {
+    const Pixels<float> found = disparities(scene, {.num_disparities = range});
+    EXPECT_GT(std::ranges::count_if(found.values, [](float d) { return abs(d - 20) < 1; }),
+              0.93 * kSize.width * kSize.height)
+        << range;
+  }
+}
+
 TEST(StereoRange, ThePicturesScaleHoldsStillUntilTheSceneChanges) {
   StereoMatcher matcher({}, kCpu);
   const auto background_colour = [&](float far, float near) {
@@ -125,6 +144,15 @@ TEST(StereoFaults, AreNamed) {
     EXPECT_THAT(report.warning, HasSubstr(text(std::abs(rows), " rows apart")));
   }
   EXPECT_EQ(report_on(good.first, noise<uint8_t>(kPairSize, 3, 1)).fault, StereoFault::unrelated);
+
+  const StereoOptions published{.effort = StereoEffort::of(Preset::fast, StereoModel::published)};
+  const MovingScene near = pair_with(24, 30);
+  EXPECT_EQ(report_on(near.second, near.first, published).fault, StereoFault::swapped);
+  const StereoReport unchecked =
+      report_on(good.first, Pixels<uint8_t>(kPairSize.width, kPairSize.height, 3),
+                {.cross_check_tolerance = -1});
+  EXPECT_EQ(unchecked.fault, StereoFault::unrelated);
+  EXPECT_THAT(unchecked.consistent_share, ::testing::IsNan());
 
   const MovingScene converging = pair_with(-8, 12);
   EXPECT_EQ(report_on(converging.first, converging.second).fault, StereoFault::out_of_range);

@@ -113,7 +113,7 @@ struct StereoReport {
   /// As it was set; or, in multiples of 16, as many as all but stray matches need. On video that
   /// shrinks only when the scene changes.
   int num_disparities = 0;
-  /// The share of the pixels that passed the cross-check, from 0 to 1.
+  /// The share of the pixels that passed the cross-check, from 0 to 1. NaN if there was none.
   double consistent_share = 0;
   Levels levels{};
   StereoFault fault = StereoFault::none;

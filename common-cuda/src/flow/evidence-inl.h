@@ -20,8 +20,11 @@ LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& 
   const auto step_for = [](int side) { return ceil_div(side, CorrelateFrames::kSamples); };
   const auto gradient = [&](int frame, int x, int y) {
     const Plane<const uint8_t>& grey = frames.grey[frame];
-    return Array<int, 2>{get(grey.row(y) + x + 1) - get(grey.row(y) + x - 1),
-                         get(grey.clamped_row(y + 1) + x) - get(grey.clamped_row(y - 1) + x)};
+    const auto step = [](const uint8_t* from, const uint8_t* to) {
+      return clamp(get(to) - get(from), -CorrelateFrames::kSteepest, CorrelateFrames::kSteepest);
+    };
+    return Array<int, 2>{step(grey.row(y) + x - 1, grey.row(y) + x + 1),
+                         step(grey.clamped_row(y - 1) + x, grey.clamped_row(y + 1) + x)};
   };
   const auto moved = [&](int c, int x, int y) {
     const float flow =
@@ -99,8 +102,12 @@ LANE_FN void run(const GradeEvidence& k, Strip<float> at) {
     }
     return convert<float>(all);
   };
-  const float least = is_related ? GradeEvidence::kSome : GradeEvidence::kStrong;
-  at.store(k.unmatched, keep(!correlate(total(0), total(1), total(2), least), Ints(1)));
+  const Array<Floats, 3> sums{total(0), total(1), total(2)};
+  const auto lacks = [&](float least) {
+    return keep(!correlate(sums[0], sums[1], sums[2], least), Ints(1));
+  };
+  at.store(k.unmatched, is_related ? lacks(GradeEvidence::kSome)
+                                   : lacks(GradeEvidence::kFair) + lacks(GradeEvidence::kStrong));
 }
 CELLULAR_KERNEL(GradeEvidence);
 
@@ -109,9 +116,12 @@ LANE_FN void run(const RestUnmatched& k, Item row) {
   const int32_t* const unmatched = k.unmatched.row(row.x >> k.levels_apart);
   // With the margin, which enlarging reads.
   for (int x = -1; x <= k.field.width; ++x) {
-    if (get(unmatched + (clamp(x, 0, k.field.width - 1) >> k.levels_apart)) == 0) continue;
-    put(k.field.row(row.x) + x, 0);
-    put(k.field.layer(1).row(row.x) + x, 0);
+    const int grade = get(unmatched + (clamp(x, 0, k.field.width - 1) >> k.levels_apart));
+    float* const u = k.field.row(row.x) + x;
+    float* const v = k.field.layer(1).row(row.x) + x;
+    if (grade == 0 || (grade == 1 && abs(get(u)) + abs(get(v)) <= k.most_doubtful)) continue;
+    put(u, 0);
+    put(v, 0);
   }
 }
 CELLULAR_KERNEL(RestUnmatched);

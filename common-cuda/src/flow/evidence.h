@@ -22,6 +22,8 @@ struct MatchedFrames {
 /// a fine one, and a coarse one lacks a fine texture.
 struct CorrelateFrames {
   static constexpr int kSamples = 40;  ///< Each way, at most.
+  /// Gradients count up to this, so that a letterbox or a caption does not outweigh the picture.
+  static constexpr int kSteepest = 8;
 
   struct Scratch {
     int32_t sums[3];
@@ -45,13 +47,14 @@ struct MultiplyGradients {
 /// Grades the correlation within kRadius of each pixel.
 struct GradeEvidence {
   static constexpr float kSome = 0.4F;
+  static constexpr float kFair = 0.6F;
   static constexpr float kStrong = 0.9F;
   using Shape = Strips<float>;
   static constexpr int kCost = 10;
   Plane<const int32_t> products;
   const int32_t* are_related;
   bool grades_related;
-  /// 1 without some correlation, or between unrelated frames without a strong one; else 0.
+  /// How many of the bars the correlation misses: kSome, or between unrelated frames the others.
   Plane<int32_t> unmatched;
 };
 
@@ -62,6 +65,7 @@ struct RestUnmatched {
   Plane<const int32_t> unmatched;
   int levels_apart;
   Plane<float> field;
+  float most_doubtful;  ///< A motion up to this is kept on a fair correlation.
 };
 
 /// Runs those kernels. Without `reports_check`, the result's `unmatched` is not fit to be shown.

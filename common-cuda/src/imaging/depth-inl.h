@@ -77,8 +77,9 @@ class CurveFitter {
     place_knots(values, count);
     const float grain = count > 0 ? min(get(&scratch.sorted[1][count / 2]), kLargestValue) : 0;
     const float usual = body();
-    widest_ =
-        max(max(usual / kBodiesInWidest, kGrainsInWidest * grain), has_floats ? 0 : kLeastWidest);
+    noise_span_ = kGrainsInNoise * clamp(2 * grain - usual / kGrainsInPlainBody, 0, grain);
+    widest_ = max(max(usual / kBodiesInWidest, max(kGrainsInWidest * grain, noise_span_)),
+                  has_floats ? 0 : kLeastWidest);
     if (usual < kLeastFloatSpan) widest_ = kNoValue;
   }
 
@@ -115,9 +116,13 @@ class CurveFitter {
   /// No share counts as wider than the body divided by this. More keeps more contrast beside a hot
   /// object, and less within it.
   static constexpr float kBodiesInWidest = 3;
-  /// But it may be as wide as this many steps between neighbouring pixels. Else a body that is only
-  /// the noise of a plain background would take most of the levels.
+  /// But it may be as wide as this many grains, which are the usual step between neighbours.
   static constexpr float kGrainsInWidest = 8;
+  /// A body of no more grains than this is the noise of a plain background, and one of twice as
+  /// many is a picture. Noise would drown a small object that the sample missed, so the levels are
+  /// then spread over kGrainsInNoise.
+  static constexpr float kGrainsInPlainBody = 3;
+  static constexpr float kGrainsInNoise = 80;
   static constexpr float kTailsInWidest = 4;
   static constexpr float kLeastWidest = 64;  ///< Of whole values, which are never spread out.
   static constexpr float kLeastFloatSpan = 1e-30F;
@@ -211,12 +216,14 @@ class CurveFitter {
   }
 
   LANE_FN void stretch(float total, DepthCurve& curve) const {
-    const float least = !has_floats_ ? 255 : total < kLeastFloatSpan ? max(abs(knot(0)), 1) : 0;
+    const float flat = !has_floats_ ? 255 : total < kLeastFloatSpan ? max(abs(knot(0)), 1) : 0;
+    const float least = max(flat, noise_span_);
     const float gain = 255 / max(total, least);
     // Levels that are left over go to values that the sample missed. A flat frame of whole values
     // then has the brightness that its highest 8 bits give it.
     const float spare = max(least - total, 0);
-    const float below = has_floats_ ? spare / 2 : spare * (knot(0) / UINT16_MAX);
+    const float for_noise = clamp((noise_span_ - total) / 2, 0, max(knot(0), 0));
+    const float below = has_floats_ ? spare / 2 : max(spare * (knot(0) / UINT16_MAX), for_noise);
     float start = knot(0) - below;
     int count = 0;
     const auto end_segment = [&](float end, float slope) {
@@ -236,6 +243,7 @@ class CurveFitter {
   float* knots_;
   bool has_floats_;
   float widest_ = 0;
+  float noise_span_ = 0;
   bool is_widened_ = false;
   // Of whole values that are not clipped. The step is 0 or 1 unless they lie on a lattice.
   int lowest_ = 0;

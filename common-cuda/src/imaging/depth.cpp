@@ -9,14 +9,6 @@ Levels DepthCurve::levels() const {
   return {segments[0].start, static_cast<double>(last.start) + last.width};
 }
 
-double DepthCurve::value_of(double level) const {
-  int i = 0;
-  for (; i + 1 < count && level > segments[i].width * segments[i].slope; ++i) {
-    level -= segments[i].width * segments[i].slope;
-  }
-  return segments[i].start + level / segments[i].slope;
-}
-
 Frame DepthReducer::reduce(const Frame& frame, Curve curve) {
   workspace_.rewind();
   fit(frame, frame);

@@ -31,8 +31,6 @@ struct DepthCurve {
   Array<Segment, kMostSegments> segments;
 
   Levels levels() const;
-  /// The lowest value that has a level, which may be fractional.
-  double value_of(double level) const;
 };
 
 /// Fits `fresh`, and replaces `held` by it if that no longer suits the frames. There is one team.

@@ -18,11 +18,16 @@ constexpr int kMostPixels = 200'000;
 constexpr int kSampleStep = 7;
 // Views of one scene let the flow follow more of their pixels than this.
 constexpr double kLeastFollowed = 0.25;
+// Without the cross-check, plain scenes are followed too, and must not be taken for unrelated.
+constexpr double kLeastFollowedUnchecked = 0.05;
+constexpr int kLeastSide = 16;  // Of views in which a cause can be found.
 // A pair is not rectified if this share of its pixels are this many rows from their match, and this
 // many in the copies, where less is noise.
 constexpr double kOffRowShare = 0.4;
 constexpr float kOffRow = 1.25F;
 constexpr float kOffRowInCopies = 0.4F;
+// But it is if this share lie far nearer to their row: the flow errs on patterns that repeat.
+constexpr double kOnRowShare = 0.15;
 // A pair is swapped if all but this share of its pixels lie on the wrong side of 0.
 constexpr double kStrayShare = 0.1;
 
@@ -53,7 +58,7 @@ StereoReport Diagnostician::report_on(const MatchedPair& pair) {
   const auto blame_range = [&](int kind, const auto&... cause) {
     if (share(kind) < kObjectShare) return;
     report.fault = StereoFault::out_of_range;
-    report.warning = text(percent(share(kind)),
+    report.warning = text("at least ", percent(share(kind)),
                           " of the pixels are invalid, because their disparity is ", cause...);
   };
   blame_range(DisparityTally::kUnencoded, "above ", pair.found.most_encoded / 16,
@@ -61,12 +66,16 @@ StereoReport Diagnostician::report_on(const MatchedPair& pair) {
   blame_range(DisparityTally::kAbove, "above ", highest,
               "; raise the number of disparities, or set it to 0");
   blame_range(DisparityTally::kBelow, "below ", lowest, "; lower the minimum disparity");
-  // Without the cross-check, the share says nothing.
-  if (report.consistent_share < kPoorShare || !pair.found.agreement) name_fault(pair, report);
+  if (!pair.found.agreement) report.consistent_share = NAN;
+  if (report.consistent_share >= kPoorShare || min(colour.width, colour.height) < kLeastSide)
+    return report;
+
+  const double beyond = share(DisparityTally::kAbove) + share(DisparityTally::kBelow);
+  name_fault(pair, beyond, report);
   return report;
 }
 
-void Diagnostician::name_fault(const MatchedPair& pair, StereoReport& report) {
+void Diagnostician::name_fault(const MatchedPair& pair, double beyond, StereoReport& report) {
   const auto blame = [&](StereoFault fault, const auto&... cause) {
     report.fault = fault;
     report.warning = text(cause...);
@@ -74,14 +83,18 @@ void Diagnostician::name_fault(const MatchedPair& pair, StereoReport& report) {
     report.warning += text(" (", std::lround(100 * report.consistent_share),
                            "% of the pixels passed the cross-check)");
   };
-  if (follow_pixels(pair.features) < kLeastFollowed) {
-    if (report.fault != StereoFault::none || report.consistent_share >= kPoorShare) return;
+  const double followed = follow_pixels(pair.features);
+  if (followed < kLeastFollowed) {
+    // Disparities may be too large for the flow.
+    if (pair.found.agreement ? beyond >= kLeastFollowed : followed >= kLeastFollowedUnchecked)
+      return;
     return blame(StereoFault::unrelated,
                  "the views have little in common: they seem to show different scenes, or to be "
                  "far from rectified");
   }
   const float rows = quantile(rows_apart_, 1 - kOffRowShare);
-  if (rows >= max(kOffRow, kOffRowInCopies * static_cast<float>(scale_))) {
+  const float off_row = max(kOffRow, kOffRowInCopies * static_cast<float>(scale_));
+  if (rows >= off_row && 3 * quantile(rows_apart_, kOnRowShare) >= off_row) {
     return blame(StereoFault::not_rectified,
                  "the views seem not to be rectified: matching points are about ",
                  std::lround(rows), " rows apart, and must be in the same row");
@@ -91,7 +104,9 @@ void Diagnostician::name_fault(const MatchedPair& pair, StereoReport& report) {
   const bool is_one_sided = middle < 0 ? quantile(disparities_, 1 - kStrayShare) < 1
                                        : quantile(disparities_, kStrayShare) > -1;
   const auto whole = static_cast<int>(middle);
-  if (is_one_sided && !range.holds(whole) && range.holds(-whole)) {
+  // A range that was found may be too short to hold the disparities the right way round.
+  const bool is_mended = whole < range.lowest ? -whole >= range.lowest : range.holds(-whole);
+  if (is_one_sided && !range.holds(whole) && is_mended) {
     blame(StereoFault::swapped,
           "the views seem to be swapped: exchange the left and the right one");
   }

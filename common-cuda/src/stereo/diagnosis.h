@@ -31,7 +31,7 @@ class Diagnostician {
   /// Optical flow between small copies of the views, which assumes nothing of the cameras. Fills
   /// the lists below, and returns the share of the pixels that it could follow.
   double follow_pixels(const StereoFeatures& features);
-  void name_fault(const MatchedPair& pair, StereoReport& report);
+  void name_fault(const MatchedPair& pair, double beyond, StereoReport& report);
 
   std::shared_ptr<Executor> executor_;
   Workspace workspace_{*executor_};

@@ -1,7 +1,9 @@
 #include "superpixels/describer.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 
 namespace cellular {
 
@@ -24,26 +26,75 @@ EdgeSet Describer::find_edges(const Segmentation& found) {
   return edges;
 }
 
+// On the host, since sums of floats depend on their order. What is not finite is left out.
+std::vector<Superpixel> Describer::measure_deep(const Segmentation& found, const Frame& frame) {
+  const int values = frame.packing.values;
+  const bool has_floats = frame.layout == Frame::Layout::floats;
+  const auto fetch = [&]<class T>(std::vector<T>& to, const void* from, ptrdiff_t pitch,
+                                  int width) {
+    to.resize(static_cast<size_t>(width) * frame.height);
+    const auto bytes = static_cast<ptrdiff_t>(width * sizeof(T));
+    executor_.copy({to.data(), bytes, from, pitch, width * sizeof(T), frame.height});
+  };
+  std::vector<int16_t> labels;
+  std::vector<float> floats;
+  std::vector<uint16_t> words;
+  fetch(labels, found.labels.data, found.labels.pitch * ptrdiff_t{sizeof(int16_t)}, frame.width);
+  const Plane<const uint8_t>& pixels = frame.planes[0];
+  has_floats ? fetch(floats, pixels.data, pixels.pitch, values * frame.width)
+             : fetch(words, pixels.data, pixels.pitch, values * frame.width);
+  const auto value_at = [&](size_t i) -> double {
+    if (has_floats) return floats[i];
+    const int word = frame.swaps_bytes ? (words[i] << 8 | words[i] >> 8) & UINT16_MAX : words[i];
+    return min(word, frame.highest) * 256.0 / (frame.highest + 1);
+  };
+
+  struct Mean {
+    double sum = 0;
+    int count = 0;
+    void add(double value) {
+      if (!std::isfinite(value)) return;
+      sum += value;
+      ++count;
+    }
+    float get() const { return static_cast<float>(sum / max(count, 1)); }
+  };
+  std::vector<std::array<Mean, 5>> means(found.count);  // Red, green, blue, x and y.
+  size_t pixel = 0;
+  for (int y = 0; y < frame.height; ++y) {
+    for (int x = 0; x < frame.width; ++x, ++pixel) {
+      auto& own = means[labels[pixel]];
+      for (int c = 0; c < 3; ++c) {
+        const int place =
+            (frame.packing.blue_first ? 2 - c : c) + (frame.packing.pad_first ? 1 : 0);
+        own[c].add(value_at(pixel * values + min(place, values - 1)));
+      }
+      own[3].add(x);
+      own[4].add(y);
+    }
+  }
+  std::vector<Superpixel> superpixels;
+  superpixels.reserve(means.size());
+  for (const auto& [r, g, b, x, y] : means)
+    superpixels.push_back({x.get(), y.get(), x.count, {r.get(), g.get(), b.get()}});
+  return superpixels;
+}
+
 std::vector<Superpixel> Describer::superpixels(const Segmentation& found, const Frame& frame) {
+  if (frame.is_deep()) return measure_deep(found, frame);
   workspace_.rewind();
   std::vector<LabelSums> all(found.count);
-  executor_.copy(all.data(), sum_labels(found, depth_.reduce(frame, DepthReducer::Curve::fresh)),
-                 all.size());
-  const DepthCurve curve = depth_.curve();
-  const double unit = frame.layout == Frame::Layout::words ? (frame.highest + 1) / 256 : 1;
+  executor_.copy(all.data(), sum_labels(found, frame), all.size());
   std::vector<Superpixel> superpixels;
   superpixels.reserve(all.size());
   for (const LabelSums& sums : all) {
     const auto mean = [&](int64_t sum) {
       return static_cast<float>(static_cast<double>(sum) / static_cast<double>(sums.area));
     };
-    const auto colour = [&](int c) {
-      return static_cast<float>(curve.value_of(mean(sums.rgb[c])) / unit);
-    };
     superpixels.push_back({mean(sums.x),
                            mean(sums.y),
                            static_cast<int>(sums.area),
-                           {colour(0), colour(1), colour(2)}});
+                           {mean(sums.rgb[0]), mean(sums.rgb[1]), mean(sums.rgb[2])}});
   }
   return superpixels;
 }

@@ -1,7 +1,6 @@
 // What follows from a segmentation: its measures, its graph and its pictures.
 #pragma once
 
-#include "imaging/depth.h"
 #include "superpixels/graph.h"
 #include "superpixels/spasm.h"
 
@@ -19,11 +18,11 @@ class Describer {
 
  private:
   const LabelSums* sum_labels(const Segmentation& found, const Frame& frame);
+  std::vector<Superpixel> measure_deep(const Segmentation& found, const Frame& frame);
   EdgeSet find_edges(const Segmentation& found);
 
   Executor& executor_;
   Workspace workspace_;
-  DepthReducer depth_{executor_};
 };
 
 }  // namespace cellular

@@ -138,4 +138,15 @@ LANE_FN void run(const CutIntoSquares& k, Item at) {
 }
 CELLULAR_KERNEL(CutIntoSquares);
 
+LANE_FN void run(const CoarsenClusters& k, Item at) {
+  const int left = at.x * k.side;
+  const int top = at.y * k.side;
+  const int winner = get(k.winners.row(top) + left) & INT16_MAX;  // Never kNoLabel.
+  for (int y = top; y < min(top + k.side, k.winners.height); ++y) {
+    for (int x = left; x < min(left + k.side, k.winners.width); ++x)
+      put(k.winners.row(y) + x, winner);
+  }
+}
+CELLULAR_KERNEL(CoarsenClusters);
+
 }  // namespace cellular::LANE_LAYER

@@ -51,4 +51,11 @@ struct CutIntoSquares {
   int side;
 };
 
+/// Gives each square to the cluster of its first pixel. An item is a square.
+struct CoarsenClusters {
+  using Shape = Items<4>;
+  Plane<int16_t> winners;
+  int side;
+};
+
 }  // namespace cellular

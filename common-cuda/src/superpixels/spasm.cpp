@@ -29,8 +29,8 @@ constexpr int kFollowingSweeps = 2;
 constexpr float kMapContrast = 1.045F;
 // A frame is a cut if more than this share of its lit pixels are strangers.
 constexpr float kStrangersInACut = 0.3F;
-// The region graph first gets room for this many pieces for each superpixel, or in all. More takes
-// memory, and a graph that outgrows it is found twice.
+// The region graph has room for this many pieces for each superpixel, or in all. More takes memory.
+// Noise can shatter the clusters into more, and they are then made coarser.
 constexpr int kUsualPieces = 12;
 constexpr int kLeastRoom = 1 << 16;
 
@@ -165,15 +165,22 @@ Plane<const int16_t> Spasm::follow_the_past(const SpasmJob& job) {
 }
 
 std::pair<FindPieces, int> Spasm::find_pieces(const SpasmJob& job, const Samples& samples,
-                                              const Plane<int16_t>& winners) {
-  most_pieces_ = max(most_pieces_, max(kUsualPieces * job.count, kLeastRoom));
-  for (;;) {
+                                              const Plane<int16_t>& winners, bool may_coarsen) {
+  const int usual = max(kUsualPieces * job.count, kLeastRoom);
+  most_pieces_ = max(most_pieces_, usual);
+  for (int side = 2;; side *= 2) {
     graph_memory_.rewind();
-    const FindPieces find = FindPieces::make(graph_memory_, samples, winners, most_pieces_);
+    const FindPieces find =
+        FindPieces::make(graph_memory_, samples, winners, may_coarsen ? usual : most_pieces_);
     executor_.launch(find, {});
     const GraphSize size = merger_.read(executor_, find);
     if (find.holds(size)) return {find, size.pieces};
-    most_pieces_ = 2 * max(size.pieces, size.contacts / GraphSize::kContactsForAPiece);
+    if (may_coarsen) {
+      executor_.launch(CoarsenClusters{winners, side},
+                       {ceil_div(winners.width, side), ceil_div(winners.height, side)});
+    } else {
+      most_pieces_ = 2 * max(size.pieces, size.contacts / GraphSize::kContactsForAPiece);
+    }
   }
 }
 
@@ -186,12 +193,12 @@ void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16
     old_labels = follow_the_past(job);
     executor_.launch(CutClusters{old_labels, winners}, grid);
   }
-  auto [find, pieces] = find_pieces(job, samples, winners);
+  auto [find, pieces] = find_pieces(job, samples, winners, !job.is_published());
   if (pieces < job.count) {
     // Crowded seeds can leave too few pieces. These squares alone are four times as many.
     const int side = static_cast<int>(std::sqrt(job.pixels_at(job.top) / job.count)) / 2;
     executor_.launch(CutIntoSquares{winners, max(side, 1)}, grid);
-    std::tie(find, pieces) = find_pieces(job, samples, winners);
+    std::tie(find, pieces) = find_pieces(job, samples, winners, false);
   }
   MergeRule rule{.space_cost = kMergeSpaceCost * job.options.compactness * job.options.compactness,
                  .is_strict = static_cast<bool>(job.map),

@@ -52,7 +52,7 @@ class Spasm {
   Plane<const int16_t> follow_the_past(const SpasmJob& job);
   /// Hands the region graph to the merger, and also returns how many pieces it has.
   std::pair<FindPieces, int> find_pieces(const SpasmJob& job, const Samples& samples,
-                                         const Plane<int16_t>& winners);
+                                         const Plane<int16_t>& winners, bool may_coarsen);
   void merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners, Bond bond);
   void fit_regions(const SpasmJob& job);
   void sweep(const SpasmJob& job, int level, int sweeps, const Centre* centres, bool has_inertia);
