@@ -67,6 +67,16 @@ TEST_F(CudaTrials, WrongBitsCostOnlyTheirCapabilityTheGpu) {
                                                          "result differs from the CPU's"))));
 }
 
+class CudaDenoisingTrial : public CudaTrials, public ::testing::WithParamInterface<const char*> {};
+
+TEST_P(CudaDenoisingTrial, CatchesAKernelThatOnlyColourOrSixteenBitsNeed) {
+  with_simulated_gpu([](SimulatedGpu& state) { state.broken_kernel = GetParam(); });
+  EXPECT_EQ(StackDenoiser(StackFilter::built_in(), logged()).backend(), Backend::cpu);
+}
+INSTANTIATE_TEST_SUITE_P(, CudaDenoisingTrial,
+                         ::testing::Values("SplitChannels", "MergeChannels", "ProbeLevels",
+                                           "FindEnds"));
+
 TEST_F(CudaTrials, AFaultInOneLeavesEveryCapabilityOnTheCpu) {
   with_simulated_gpu([](SimulatedGpu& state) { state.next_kernel_faults = true; });
   EXPECT_THAT(backends_of_all(), Each(Backend::cpu));

@@ -1,4 +1,5 @@
 // Each capability's trial, through its public class as a user would call it.
+#include <algorithm>
 #include <vector>
 
 #include "cellular/flow.h"
@@ -72,15 +73,31 @@ std::string segment(const Execution& execution) {
   return bytes_of(labels.values);
 }
 
-// The automatic filter measures so small an image, and leaves it alone.
+// The automatic filter measures so small an image, and may leave it alone.
+template <class T>
+std::string denoised(StackDenoiser& denoiser, Sheet<T> sheet, int channels) {
+  const auto pitch = static_cast<ptrdiff_t>(sizeof(T) * channels * kWidth);
+  const View<T> view{sheet.values.data(), kWidth, kHeight / channels, pitch};
+  std::vector<double> measured;
+  for (const char* filter : {kDefaultStackFilter, "impulse"}) {
+    denoiser.set_filter(StackFilter::built_in(filter));
+    denoiser.apply(view, view, {.channels = channels});
+    const StackFindings& found = denoiser.findings();
+    measured.insert(measured.end(), {found.share, found.levels.black, found.levels.white});
+  }
+  return bytes_of(measured) + bytes_of(sheet.values);
+}
+
+// Grey, the same values as colours, and 16 bits. Only the probes tell its stuck pixel from white.
 std::string denoise(const Execution& execution) {
-  Sheet<uint8_t> sheet = noisy_scene();
+  const Sheet<uint8_t> sheet = noisy_scene();
+  Sheet<uint16_t> deep;
+  std::ranges::transform(sheet.values, deep.values.begin(), [](int v) { return 1000 + 4 * v; });
+  deep.values.back() = UINT16_MAX;
   StackDenoiser denoiser(StackFilter::built_in(), execution);
-  denoiser.apply(sheet.view(), sheet.view());
-  const std::string measured = bytes_of(std::vector{denoiser.findings().share});
-  denoiser.set_filter(StackFilter::built_in("impulse"));
-  denoiser.apply(sheet.view(), sheet.view());
-  return measured + bytes_of(sheet.values);
+  std::string result = denoised(denoiser, sheet, 1);
+  result += denoised(denoiser, sheet, 3);
+  return result + denoised(denoiser, deep, 1);
 }
 
 // The exact solver would leave the GPU's untried.
