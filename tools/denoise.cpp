@@ -32,7 +32,7 @@ bool is_grey(const cv::Mat& image) {
 
 // With at least as many colours as `image`.
 cv::Mat read_truth(const DenoiseRequest& request, const cv::Mat& image) {
-  cv::Mat truth = read_image(request.truth);
+  cv::Mat truth = read_frame(request.truth);
   const bool must_be_grey = truth.channels() == 1 || image.channels() == 1;
   if (truth.size() != image.size() || truth.depth() != image.depth() ||
       (must_be_grey && !(is_grey(truth) && is_grey(image)))) {
@@ -67,7 +67,7 @@ Json json_of(const cellular::StackFindings& found) {
 void denoise(const DenoiseRequest& request) {
   cellular::StackDenoiser denoiser(find_filter(request.filter), request.execution);
   require_writable(request.output);
-  const cv::Mat image = read_image(request.input);
+  const cv::Mat image = read_frame(request.input);
   require_image_format(request.output, image.type());
   const cellular::SampleFormat format = format_for(image, request.input, request.format);
   const cv::Mat truth = request.truth.empty() ? cv::Mat() : read_truth(request, image);
@@ -81,7 +81,7 @@ void denoise(const DenoiseRequest& request) {
     scores = {{"noisy", score_of(noisy, truth, format, span)},
               {"denoised", score_of(image, truth, format, span)}};
   }
-  write_all({{request.output, encode_image(request.output, image)}});
+  write_all({{request.output, encode_samples(request.output, image)}});
 
   if (denoiser.filter().is_temporal()) {
     std::cerr << "cellmat: warning: this filter is made for video, and may leave most of one "

@@ -178,6 +178,21 @@ TEST_F(Command, DenoiseFindsTheLevelsAndTheImpulsesAndNamesItsChoice) {
   EXPECT_THAT(succeed("inspect auto"), HasSubstr(found["choice"].get<std::string>()));
 }
 
+TEST_F(Command, DenoisesFloatsAndKeepsTheirBits) {
+  for (const int channels : {1, 3}) {
+    const auto floats = [&](const std::string& name) {
+      cv::Mat result;
+      cv::merge(std::vector(channels, image(name)), result);
+      result.convertTo(result, CV_32F, 0.125);
+      return result;
+    };
+    cv::imwrite(folder_ / "noisy.tiff", floats("noisy/1.png"), {cv::IMWRITE_TIFF_COMPRESSION, 1});
+    succeed("denoise noisy.tiff -o a.tiff --filter median3x3");
+    succeed("denoise noisy/1.png -o b.png --filter median3x3");
+    EXPECT_EQ(cv::norm(image("a.tiff"), floats("b.png"), cv::NORM_INF), 0) << channels;
+  }
+}
+
 TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {
   put("small.png", cv::Mat::zeros(3, 4, CV_8UC1));
   put("deep.png", random_image(CV_16UC1, 1));
@@ -221,7 +236,7 @@ TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {
            {denoise + "absent.png", "'absent.png': No such file"},
            {denoise + "cut.png", "'cut.png'"},
            {denoise + "nothing.png", "'nothing.png'"},
-           {denoise + "float.tiff", "8 or 16 bits"},
+           {denoise + "float.tiff", "cannot hold 32 bits"},
            {denoise + "small.png --filter cut.stackfilter", "'cut.stackfilter' is a damaged"},
            {denoise + "small.png --filter absent.stackfilter", "No such file"},
            {denoise + "small.png --filter meddian", "median3x3"},
