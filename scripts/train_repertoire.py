@@ -58,6 +58,9 @@ PLAIN, SOFT = cv2.LINE_8, cv2.LINE_AA
 THIN_FACES = [(0.3, 1, PLAIN), (0.6, 1, PLAIN), (0.7, 2, PLAIN), (1.0, 2, PLAIN), (1.5, 4, PLAIN)]
 BOLD_FACES = [(0.8, 2, SOFT), (1.3, 3, SOFT), (1.2, 3, PLAIN), (1.8, 5, PLAIN), (3.0, 12, PLAIN)]
 PAGE_SIDE = 384
+# The deviations of heavy grain, and the shares of random impulses that have a filter for it.
+GRAINS = (18, 28)
+GRAINY = (200, 320, 500)
 
 
 def page(tone: tuple[int, int], face: tuple[float, int, int]) -> Image:
@@ -85,6 +88,8 @@ def subjects(impulses: str, thousandths: int, photos: list[Image]) -> dict[str, 
     }
     if impulses == "random":
         images["smooth"] = [cv2.GaussianBlur(p, (0, 0), blur) for p in photos for blur in BLURS]
+        if thousandths in GRAINY:
+            images["grainy"] = photos
     if impulses == "salt-pepper" and thousandths >= DENSE:
         del images["thin"]
         images["paper"] = [page((255, 0), face) for face in THIN_FACES + BOLD_FACES]
@@ -123,7 +128,10 @@ def trained(
     for i, image in enumerate(images):
         for j, multiple in enumerate(SPREAD):
             amount = min(share * multiple, share + MOST_EXCESS)
-            trainer.add(image, spoiled(image, impulses, amount, len(SPREAD) * i + j))
+            seed, under = len(SPREAD) * i + j, image
+            if subject == "grainy":
+                under = cellmat.add_noise(image, f"gaussian:{GRAINS[j]}", seed=1000 + seed)
+            trainer.add(image, spoiled(under, impulses, amount, seed))
     with tempfile.TemporaryDirectory() as folder:
         trainer.train().save(Path(folder) / "filter")
         return without_record((Path(folder) / "filter").read_bytes())

@@ -3,7 +3,9 @@
 
 #include <cmath>
 
+#include "runtime/random.h"
 #include "stack/filters.h"
+#include "stack/measuring/repertoire.h"
 #include "stack/pictures.h"
 #include "support/errors.h"
 
@@ -63,6 +65,11 @@ class AutomaticFilter : public ::testing::Test {
     denoiser_.push(frame.view(), frame.view(), {}, stream);
     return found().choice;
   }
+  void expect_to_beat_medians(const Grey& noisy, const Grey& clean, double allowance = 0) {
+    const double score = decibels(applied(noisy), clean) + allowance;
+    for (const int side : {3, 5, 7})
+      EXPECT_GE(score, decibels(sorted_median(noisy, side), clean)) << found().choice << side;
+  }
   const StackFindings& found() const { return denoiser_.findings(); }
 
   StackDenoiser denoiser_;
@@ -84,6 +91,17 @@ TEST_F(AutomaticFilter, LeavesAloneWhatHasNoImpulses) {
       {"bars", painted([&](int x, int y) { return y < 40 || y > 150 ? 0 : photo_.at(x, y); })},
       {"weak sensor noise", with_noise(photo_, "gaussian:8")},
       {"strong sensor noise", with_noise(photo_, "gaussian:25")},
+      {"heavy grain", with_noise(photo_, "gaussian:35")},
+      {"full stops in open country, and none among the strokes", painted([](int x, int y) {
+         const bool is_stop = y % 32 == 25 && x % 8 == 0 && random_bits(0, 0, x, y) % 3 == 0;
+         const bool is_speck = y % 32 == 9 && x % 96 == 2;
+         return is_stop || is_speck || (y % 32 < 18 && x % 4 == 0) ? 0 : 255;
+       })},
+      {"fine texture with specks of its own", painted([&](int x, int y) {
+         const bool is_rough = (x / 5 + y / 5) % 2 == 0;
+         const uint64_t bits = random_bits(1, 0, x, y);
+         return is_rough || bits % 64 == 0 ? 1 + (bits >> 8) % 254 : photo_.at(x, y);
+       })},
       {"a mosaic", through_colour_filters(photo_)},
   };
   for (const auto& [name, picture] : pictures) {
@@ -137,6 +155,50 @@ TEST_F(AutomaticFilter, FindsImpulsesUnderSensorNoiseAndBetweenCleanBars) {
   const Grey noisy = with_noise(photo_, "impulse:0.3");
   applied(painted([&](int x, int y) { return y < 32 || y >= 150 ? 0 : noisy.at(x, y); }));
   EXPECT_NEAR(found().share, 0.3, 0.06);
+}
+
+TEST_F(AutomaticFilter, FindsDenseSaltAndPepperInEverySmallFrame) {
+  for (const double share : {0.5, 0.7, 0.85}) {
+    for (int seed = 1; seed <= 10; ++seed) {
+      applied(with_noise(photograph({64, 64}, seed), text("salt-pepper:", share), seed));
+      EXPECT_EQ(found().impulses, ImpulseKind::salt_pepper) << share << ", seed " << seed;
+      EXPECT_NEAR(found().share, share, 0.04);
+    }
+  }
+}
+
+TEST_F(AutomaticFilter, SmoothsHeavyGrainThatHasImpulses) {
+  for (const auto& [grain, impulses] : {std::pair{"gaussian:20", "impulse:0.05"},
+                                        {"gaussian:28", "impulse:0.2"},
+                                        {"gaussian:30", "salt-pepper:0.05"}}) {
+    expect_to_beat_medians(with_noise(with_noise(photo_, grain), impulses, 2), photo_, 0.5);
+  }
+}
+
+TEST_F(AutomaticFilter, BeatsEveryMedianOnLargeShapes) {
+  const Grey discs =
+      painted([](int x, int y) { return std::hypot(x % 64 - 32, y % 64 - 32) < 25.5 ? 255 : 0; });
+  expect_to_beat_medians(with_noise(discs, "impulse:0.01"), discs);
+}
+
+TEST_F(AutomaticFilter, TakesEitherWhiteForSaltInLimitedRangeChroma) {
+  const Grey clean = painted([&](int x, int y) { return 100 + photo_.at(x, y) / 4; });
+  for (const int white : {235, 240}) {
+    Grey noisy = with_noise(clean, "salt-pepper:0.6");
+    for (uint8_t& value : noisy.values) value = clamp<int>(value, 16, white);
+    denoiser_.apply(noisy.view(), noisy.view(), {.limited_range = true, .chroma = true});
+    EXPECT_EQ(found().impulses, ImpulseKind::salt_pepper) << white;
+    EXPECT_GT(decibels(noisy, clean), 33) << white;
+  }
+}
+
+TEST(SteadyChoice, OutlastsAFrameInWhichTheSameNoiseWasMissed) {
+  SteadyChoice choice;
+  choice.update({.kind = ImpulseKind::random, .share = 0.5, .outstanding = 0.3});
+  choice.update({.outstanding = 0.29});
+  EXPECT_NE(choice.specialist(), nullptr);
+  choice.update({.outstanding = 0.02});
+  EXPECT_EQ(choice.specialist(), nullptr);
 }
 
 TEST_F(AutomaticFilter, FiltersEachColourOfAMosaicAlone) {

@@ -63,6 +63,20 @@ TEST(FoundLevels, StayWithThePictureUnderImpulsesOfAnyValue) {
   EXPECT_NEAR(levels_in(image).white, 30320, 300);
 }
 
+TEST(FoundLevels, TakeTheRangeThatImpulsesShowOnADarkPicture) {
+  Grey dark = photograph(kDeepSize);
+  for (uint8_t& value : dark.values) value /= 8;
+  Grey noisy = with_noise(dark, "impulse:0.01");
+  noisy.at(3, 3) = 0;
+  noisy.at(9, 9) = 255;
+  const Grey expected = denoised(StackFilter::built_in(), noisy);
+  Pixels<uint16_t> deep = rescaled<uint16_t>(noisy, 16);
+  EXPECT_TRUE(denoised(StackFilter::built_in(), deep) == rescaled<uint16_t>(expected, 16));
+  EXPECT_EQ(levels_in(rescaled<float>(noisy, 0.25)), (Levels{0, 63.75}));
+  std::fill_n(deep.values.begin() + 20 * deep.width, 20 * deep.width, 65535);
+  EXPECT_EQ(levels_in(deep), (Levels{0, 4080}));
+}
+
 TEST(FoundLevels, LetTheHotPixelsOfADarkFrameBeFound) {
   const Grey grain = with_noise(Grey(kDeepSize.width, kDeepSize.height, 1, 128), "gaussian:12");
   const Grey hot = with_noise(grain, "salt:0.005");

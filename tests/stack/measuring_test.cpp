@@ -35,7 +35,8 @@ int sort_by_definition(const Grey& image, int x, int y) {
   }
   const auto shade = std::ranges::count_if(std::array{1, 32, 64, 192, 224, 255},
                                            [&](int first) { return ground >= first; });
-  int standing = Census::near + (distance >= 32 ? 1 : 0) + (distance >= 64 ? 1 : 0);
+  int standing =
+      Census::near + (distance >= 32 ? 1 : 0) + (distance >= 64 ? 1 : 0) + (distance >= 96 ? 1 : 0);
   if (pixel == 0 || pixel == 255) standing = pixel == 0 ? Census::pepper : Census::salt;
   return Census::sort_of(around, static_cast<int>(shade), distance <= 2 ? Census::same : standing);
 }
@@ -87,15 +88,15 @@ void expect_levels_are_read_right(const NamedExecutor& on, double scale, double 
   Rig rig(on.executor);
   const Plane<const T> plane = plane_of(rig.input(rescaled<T>(bytes, scale, offset)));
 
-  const View<uint32_t> probes = rig.output<uint32_t>({3 * 35, 1});
+  const View<uint32_t> probes = rig.output<uint32_t>({4 * 35, 1});
   executor.launch(ProbeLevels<T>{plane, 35, 1, reinterpret_cast<LevelProbe*>(probes.data)}, {35});
   std::vector<uint32_t> expected;
   for (int x = 1; x < 70; x += 2) {
     std::array<int, 9> window{};
     for (int i = 0; i < 9; ++i) window[i] = bytes.clamped(x + i % 3 - 1, 8 + i / 3);
-    const auto [left, right] = std::pair(window[3], window[5]);
+    const auto [left, centre, right] = std::tuple(window[3], window[4], window[5]);
     std::ranges::sort(window);
-    expected.insert(expected.end(), {key(window[4]), key(left), key(right)});
+    expected.insert(expected.end(), {key(window[4]), key(left), key(centre), key(right)});
   }
   EXPECT_EQ(rig.read(probes).values, expected);
 

@@ -21,6 +21,13 @@ SampleRange ChannelLayout::range(int channel, const std::optional<Levels>& found
   return SampleRange::of(format, 8 * value_bytes_);
 }
 
+SampleRange ChannelLayout::luma_range(const std::optional<Levels>& found) const {
+  if (found) return range(0, found);
+  SampleFormat format = format_;
+  format.chroma = false;
+  return SampleRange::of(format, 8 * value_bytes_);
+}
+
 void ChannelLayout::require_output(Size size, size_t value_bytes, bool has_data) const {
   if (!has_data) reject("output has no data");
   if (value_bytes != value_bytes_) {

@@ -27,6 +27,8 @@ class ChannelLayout {
   bool leaves_levels_open() const { return cellular::leaves_levels_open(format_, value_bytes_); }
   /// As the format tells it, unless the levels were `found`.
   SampleRange range(int channel, const std::optional<Levels>& found) const;
+  /// The same for every channel: chroma too is white from where luma is.
+  SampleRange luma_range(const std::optional<Levels>& found) const;
 
   /// `planes`, with null for the channels that are not filtered.
   template <class T>

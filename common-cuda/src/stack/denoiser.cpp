@@ -139,7 +139,10 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
     Plane<T> spare;
     for (int c = 0; c < layout.count(); ++c) {
       if (!layout.is_filtered(c)) continue;
-      const SampleRange range = layout.range(c, precedent.levels);
+      // Salt in limited-range chroma may have either's white.
+      const SampleRange range = prepared->filter.is_automatic()
+                                    ? layout.luma_range(precedent.levels)
+                                    : layout.range(c, precedent.levels);
       SteadyChoice& choice = precedent.choices[c];
       Runners* stages = &prepared->stages;
       if (prepared->filter.is_automatic()) {

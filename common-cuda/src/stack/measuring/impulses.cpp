@@ -40,6 +40,34 @@ constexpr double kLeastShareBetweenBars = 0.05;
 constexpr double kExtremesForARandom = 16;
 // Noise is of one colour only if the other is sure to be this many times rarer.
 constexpr double kOneSidedRatio = 3;
+// Random impulses need this many hits in open country, or else there may be at most this many far
+// pixels for each of them. Beyond that a filter would take more of the texture than it mends.
+constexpr double kLeastConfirmingHits = 3;
+constexpr double kMostOutstandingForAnImpulse = 2.5;
+// Salt and pepper is dense if each has this share on every ground. With less, black and white are
+// too seldom the ground. With more than the second for both, it may be a pattern of the two.
+constexpr double kLeastDenseShare = 0.15;
+constexpr double kMostDenseShare = 0.92;
+// Above this share, random impulses that seem to be among them are ignored: they are more often
+// the picture against false ground, and no filter for random ones copes with so many.
+constexpr double kOverwhelmingShare = 0.5;
+// The two shares may differ by this factor between grounds. More allows for smaller frames and more
+// clipping, and comes nearer to fine print.
+constexpr double kMostUnevenness = 1.5;
+// Grain is heavy if it puts this many pixels between near and far for each that is close, as a
+// deviation of 14 levels does. Less would smooth pictures that have more to lose.
+constexpr double kLeastGrain = 0.03;
+// Calm spots have this much of the whole picture's grain. Less takes more texture for grain.
+constexpr double kLeastGrainWhenCalm = 0.45;
+// A tail is heavy if its second fall is this many times gentler than its first. Less finds impulses
+// in heavier grain, and takes grain of uneven strength for them.
+constexpr double kHeavyTail = 1.2;
+// Rarer impulses are not worth smoothing the grain for, and the picture has as many specks.
+constexpr double kLeastShareInGrain = 0.025;
+// The share of random values that are remote from a typical ground, and how many are between near
+// and far for each of those.
+constexpr double kRemoteShare = 0.36;
+constexpr double kBetweenForARemote = 0.7;
 // The share of random values that are far from each ground.
 constexpr std::array<double, Census::ground_count> kFarShare{0.75, 0.69, 0.56, 0.5,
                                                              0.56, 0.69, 0.75};
@@ -64,8 +92,14 @@ constexpr double kThinStrokes = 0.03;
 // Impulses alone put this share of pixels on strokes, times the square of their own share.
 constexpr double kStrokesOfRandom = 0.022;
 constexpr double kStrokesOfExtremes = 0.65;
-// A page is bold too if this share of it is dark beside light, or light beside dark.
+// Above this share of random impulses, a few strokes cannot be counted. Less gives large shapes the
+// filters for text, which leave specks on their edges.
+constexpr double kDenseOnStrokes = 0.08;
+// A page is then bold too if this share of it is dark beside light, or light beside dark.
 constexpr double kBoldInk = 0.01;
+// The corners of large shapes count as strokes, up to this many for each pixel of such ink. More
+// would take bold text for shapes.
+constexpr double kCornersForInk = 0.02;
 // A black and white page has less than this share of its unharmed pixels in other shades.
 constexpr double kPageShades = 0.2;
 // Above this share of salt and pepper, strokes cannot be counted. The paper has one colour if that
@@ -94,6 +128,7 @@ constexpr Among kWitnesses{Census::open, Census::one_stray};
 constexpr Among kShowsSalt{Census::black, Census::grey};
 constexpr Among kShowsPepper{Census::grey, Census::white};
 constexpr Among kClose{Census::same, Census::near};
+constexpr Among kFarOff{Census::far, Census::remote};
 constexpr Among only(int value) { return {value, value}; }
 
 template <class Counts>
@@ -158,7 +193,7 @@ bool do_dots_shun_each_other(Patches patches) {
     const int beside = count_of(patch.of_sort, only(Census::one_stray));
     if (calm == 0 || beside == 0) continue;
     const auto dots = [&](Among around) {
-      return count_of(patch.of_sort, around, kAnyGround, only(Census::far)) +
+      return count_of(patch.of_sort, around, kAnyGround, kFarOff) +
              count_of(patch.of_sort, around, kShowsSalt, only(Census::salt)) +
              count_of(patch.of_sort, around, kShowsPepper, only(Census::pepper));
     };
@@ -177,7 +212,9 @@ struct HitRate {
   double at_once = 1;  ///< How many hits come together.
 
   double deviation() const { return std::sqrt(at_once * hits); }
-  double at_least() const { return chances > 0 ? (hits - 2 * deviation()) / chances : 0; }
+  double at_least() const {
+    return hits > at_once ? (hits - 2 * deviation() + at_once) / chances : 0;
+  }
   double at_most() const { return (hits + 3 * deviation() + 6 * at_once) / max(chances, 1e-9); }
 };
 
@@ -196,7 +233,8 @@ std::optional<ImpulseShare> share_of(const Pooled& all, Among grounds, Census::S
   for (int s = 0; s <= kWitnesses.last; ++s) {
     // Two impulses near each other are both hits.
     rates[s].at_once = s == Census::open ? 1 : 2;
-    rates[s].hits = count_of(all, only(s), grounds, only(standing));
+    rates[s].hits =
+        count_of(all, only(s), grounds, standing == Census::far ? kFarOff : only(standing));
     for (int g = grounds.first; g <= grounds.last; ++g) {
       rates[s].chances +=
           count_of(all, only(s), only(g)) * (standing == Census::far ? kFarShare[g] : 1);
@@ -213,7 +251,7 @@ std::optional<ImpulseShare> share_of(const Pooled& all, Among grounds, Census::S
   const auto pixels = [&](Among standings) {
     return count_of(all, only(best), grounds, standings);
   };
-  const double far = pixels(only(Census::far));
+  const double far = pixels(kFarOff);
   const double extreme = standing == Census::far ? 0 : least.hits;
   const double between = pixels(only(Census::between));
   const double tail = far + extreme;
@@ -221,7 +259,8 @@ std::optional<ImpulseShare> share_of(const Pooled& all, Among grounds, Census::S
   const bool has_heavy_tail = tail * max(pixels(only(Census::near)), between) > between * between ||
                               extreme > kClippedForAStray * far;
   if (has_heavy_tail && likely <= kMostShare &&
-      rates[Census::calm].at_least() <= kMostOwnDots * share.at_most &&
+      max(rates[Census::open].at_least(), rates[Census::calm].at_least()) <=
+          kMostOwnDots * share.at_most &&
       rates[Census::one_stray].at_least() <= kEndsForADot * likely) {
     share.likely = likely;
   }
@@ -237,6 +276,14 @@ double share_of_extreme(const Pooled& all, Census::Standing colour, Among plain,
   return share_of(all, faint, colour).value_or(ImpulseShare()).likely;
 }
 
+// Fine texture has specks even in its calm spots. With no open country to confirm that they are
+// impulses, they must be a fair part of all that stands out.
+bool is_own_texture(const Pooled& all, double random) {
+  return count_of(all, only(Census::open), kAnyGround, kFarOff) < kLeastConfirmingHits &&
+         count_of(all, kAnySurroundings, kAnyGround, kFarOff) >
+             kMostOutstandingForAnImpulse * random * count_of(all, kAnySurroundings);
+}
+
 ImpulseEstimate impulses_in(const Pooled& all) {
   const auto share = [&](Among grounds, Census::Standing standing) {
     return share_of(all, grounds, standing).value_or(ImpulseShare());
@@ -250,6 +297,7 @@ ImpulseEstimate impulses_in(const Pooled& all) {
   if (pepper == 0 && kOneSidedRatio * most_pepper > salt) pepper = min(salt, most_pepper);
 
   double random = share(kAnyGround, Census::far).likely;
+  if (is_own_texture(all, random)) random = 0;
   // Dense salt or pepper makes false ground, against which the picture itself stands out.
   const auto on_true_ground = share_of(all, {Census::dark, Census::pale}, Census::far);
   if (on_true_ground && 2 * (salt + pepper) > random) random = min(random, on_true_ground->likely);
@@ -264,6 +312,66 @@ ImpulseEstimate impulses_in(const Pooled& all) {
   if (kExtremesForARandom * random > salt + pepper) return {ImpulseKind::random, total};
   if (pepper == 0) return {ImpulseKind::salt, total};
   return {salt == 0 ? ImpulseKind::pepper : ImpulseKind::salt_pepper, total};
+}
+
+double pixels_of_colour(const Pooled& all, Among grounds, Census::Standing colour) {
+  const int own = colour == Census::salt ? Census::white : Census::black;
+  const bool has_own = grounds.first <= own && own <= grounds.last;
+  return count_of(all, kAnySurroundings, grounds, only(colour)) +
+         (has_own ? count_of(all, kAnySurroundings, only(own), only(Census::same)) : 0);
+}
+
+// Dense salt and pepper leaves too few witnesses, but needs none: no picture is as often black, and
+// as often white, on every ground.
+std::optional<ImpulseEstimate> dense_salt_and_pepper(const Pooled& all) {
+  double total = 0;
+  for (const Census::Standing colour : {Census::pepper, Census::salt}) {
+    const auto rate = [&](Among grounds) {
+      return pixels_of_colour(all, grounds, colour) /
+             max(count_of(all, kAnySurroundings, grounds), 1);
+    };
+    const auto [least, most] = std::minmax(
+        {rate(only(Census::black)), rate({Census::dark, Census::pale}), rate(only(Census::white))});
+    if (least < kLeastDenseShare || most > kMostUnevenness * least) return std::nullopt;
+    total += rate(kAnyGround);
+  }
+  if (total > kMostDenseShare) return std::nullopt;
+  return ImpulseEstimate{ImpulseKind::salt_pepper, total};
+}
+
+// Heavy grain puts a pixel off its ground as often in calm spots as anywhere, which texture does
+// not. It reaches as far as many impulses do, so only the remote ones are counted.
+std::optional<ImpulseEstimate> impulses_in_grain(const Pooled& all) {
+  const auto grain = [&](Among around) {
+    const auto pixels = [&](Among standings) {
+      return count_of(all, around, kAnyGround, standings);
+    };
+    return (pixels(only(Census::between)) - kBetweenForARemote * pixels(only(Census::remote))) /
+           max(pixels(kClose), 1);
+  };
+  if (grain(kWitnesses) < max(kLeastGrain, kLeastGrainWhenCalm * grain(kAnySurroundings)))
+    return std::nullopt;
+  // Clipped grain seldom reaches both black and white from grey.
+  const auto extremes = [&](Among around) {
+    return 2 * min(count_of(all, around, only(Census::grey), only(Census::salt)),
+                   count_of(all, around, only(Census::grey), only(Census::pepper)));
+  };
+  // From between to far to remote, Gaussian noise falls by a growing factor.
+  const auto has_heavy_tail = [&](Among around) {
+    const auto at = [&](int standing) { return count_of(all, around, kAnyGround, only(standing)); };
+    return (at(Census::remote) + extremes(around)) * at(Census::between) >
+           kHeavyTail * power(at(Census::far), 2);
+  };
+  const double remote = count_of(all, kWitnesses, kAnyGround, only(Census::remote));
+  const double of_random =
+      remote < kLeastHits ? 0 : remote / kRemoteShare / count_of(all, kWitnesses);
+  const double share = of_random + extremes(kAnySurroundings) /
+                                       max(count_of(all, kAnySurroundings, only(Census::grey)), 1);
+  if (share < kLeastShareInGrain || share > kMostShare || !has_heavy_tail(kWitnesses) ||
+      !has_heavy_tail(kAnySurroundings)) {
+    return std::nullopt;
+  }
+  return ImpulseEstimate{ImpulseKind::random, share, Subject::grainy};
 }
 
 double share_of_ink(Patches patches) {
@@ -285,15 +393,12 @@ Subject subject_of(Patches patches, const Pooled& all, const ImpulseEstimate& im
   const double total = pixels(kAnyGround, kAnyStanding);
   const double on_strokes = count_of(all, only(Census::stroke)) / total;
   if (impulses.kind != ImpulseKind::random) {
-    const double shaded = pixels(kAnyGround, {Census::near, Census::far}) +
+    const double shaded = pixels(kAnyGround, {Census::near, Census::remote}) +
                           pixels({Census::dark, Census::pale}, only(Census::same));
     if (shaded > kPageShades * (1 - share) * total) return Subject::photo;
     if (impulses.kind == ImpulseKind::salt_pepper && share > kDenseOnPages) {
-      const auto of_colour = [&](int ground, int standing) {
-        return pixels(only(ground), only(Census::same)) + pixels(kAnyGround, only(standing));
-      };
-      const double lead =
-          of_colour(Census::white, Census::salt) - of_colour(Census::black, Census::pepper);
+      const double lead = pixels_of_colour(all, kAnyGround, Census::salt) -
+                          pixels_of_colour(all, kAnyGround, Census::pepper);
       if (abs(lead) < kPaperLead * total) return Subject::bold;
       return lead > 0 ? Subject::paper : Subject::slate;
     }
@@ -307,7 +412,9 @@ Subject subject_of(Patches patches, const Pooled& all, const ImpulseEstimate& im
   // A stroke shows only where three of its pixels were spared.
   const double strokes = on_strokes - kStrokesOfRandom * share * share;
   const double spared = power(1 - share, 3);
-  if (strokes <= kBoldStrokes.at(share) * spared && share_of_ink(patches) <= kBoldInk)
+  const double ink = share_of_ink(patches);
+  const bool may_hide_strokes = share > kDenseOnStrokes && ink > kBoldInk;
+  if (strokes <= (kBoldStrokes.at(share) + kCornersForInk * ink) * spared && !may_hide_strokes)
     return is_below(kPlainDetail) ? Subject::smooth : Subject::photo;
   if (!is_below(kPageDetail)) return Subject::photo;
   return strokes > kThinStrokes * spared ? Subject::thin : Subject::bold;
@@ -356,8 +463,15 @@ ImpulseEstimate ImpulseMeter::measure(Plane<const T> plane, const SampleRange& r
     if (between_bars.share >= kLeastShareBetweenBars) estimate = between_bars;
   }
   if (estimate.kind != ImpulseKind::none && do_dots_shun_each_other(patches)) estimate = {};
+  const std::optional<ImpulseEstimate> dense = dense_salt_and_pepper(all);
+  if (dense && (estimate.kind != ImpulseKind::random || dense->share > kOverwhelmingShare))
+    estimate = *dense;
   if (estimate.kind != ImpulseKind::none) estimate.subject = subject_of(patches, all, estimate);
+  if (estimate.kind == ImpulseKind::none || estimate.kind == ImpulseKind::random)
+    estimate = impulses_in_grain(all).value_or(estimate);
   estimate.is_mosaic = is_mosaic;
+  estimate.outstanding = count_of(all, kAnySurroundings, kAnyGround, {Census::far, Census::salt}) /
+                         max(count_of(all, kAnySurroundings), 1);
   return estimate;
 }
 

@@ -21,6 +21,7 @@ enum class Subject {
   thin,    ///< The same, with strokes of a pixel or two.
   paper,   ///< Either in black on white, under dense salt and pepper.
   slate,   ///< The same in white on black.
+  grainy,  ///< Anything under heavy sensor noise, with random impulses.
 };
 
 struct ImpulseEstimate {
@@ -28,6 +29,7 @@ struct ImpulseEstimate {
   double share = 0;  ///< Of all pixels.
   Subject subject = Subject::photo;
   bool is_mosaic = false;  ///< Then the rest is of its colours, each on its own.
+  double outstanding = 0;  ///< The share of pixels that are far from their ground, for any reason.
 };
 
 /// Keeps its scratch memory between calls. It must not outlive the executor.

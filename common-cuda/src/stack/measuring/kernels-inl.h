@@ -36,6 +36,7 @@ LANE_FN void run(const ProbeLevels<T>& k, Item at) {
   LevelProbe* const probe = k.probes + at.y * k.columns + at.x;
   put(&probe->median, middle_of_nine(keys));
   put(&probe->left, keys[3]);
+  put(&probe->centre, keys[4]);
   put(&probe->right, keys[5]);
 }
 CELLULAR_KERNEL(ProbeLevels<uint16_t>);
@@ -162,7 +163,8 @@ LANE_FN CensusRow sorts_of(const uint8_t* pixels, ptrdiff_t pitch) {
                           keep(ground > 255 - Census::kFar, next) +
                           keep(ground > 255 - Census::kNear, next) + keep(ground == 255, next);
 
-  CensusRow standing = select(distance < Census::kFar, CensusRow(+Census::between), +Census::far);
+  CensusRow standing = select(distance < Census::kRemote, CensusRow(+Census::far), +Census::remote);
+  standing = select(distance < Census::kFar, CensusRow(+Census::between), standing);
   standing = select(distance < Census::kNear, CensusRow(+Census::near), standing);
   standing = select(pixel == 0, CensusRow(+Census::pepper), standing);
   standing = select(pixel == 255, CensusRow(+Census::salt), standing);

@@ -17,6 +17,7 @@ CELLULAR_INLINE int middle_of_part(int index, int parts, int side) {
 struct LevelProbe {
   uint32_t median;  ///< Of 3x3 pixels, and so seldom an impulse.
   uint32_t left;
+  uint32_t centre;
   uint32_t right;
 };
 
@@ -102,6 +103,7 @@ struct PatchCensus {
   static constexpr int kAlike = 8;   ///< Between the pixels of one stroke.
   static constexpr int kNear = 32;
   static constexpr int kFar = 64;  ///< Half of all random values are so far off, and little else.
+  static constexpr int kRemote = 96;  ///< A third are so far off, and hardly any heavy grain.
 
   enum Surroundings {
     open,       ///< Calm, and the rest of 7x7 pixels are no more than kNear from the ground.
@@ -116,9 +118,10 @@ struct PatchCensus {
   /// Dark and pale ground is less than kNear from black and from white; dim and light, than kFar.
   enum Ground { black, dark, dim, grey, light, pale, white, ground_count };
   /// The pixel, against the ground. Unless it is the same, it is pepper at 0 and salt at 255.
-  enum Standing { same, near, between, far, pepper, salt, standing_count };
+  enum Standing { same, near, between, far, remote, pepper, salt, standing_count };
 
   static constexpr int kSorts = int{surroundings_count} * ground_count * standing_count;
+  static_assert(kSorts <= 256);
 
   CELLULAR_INLINE static constexpr int sort_of(int surroundings, int ground, int standing) {
     return (surroundings * ground_count + ground) * standing_count + standing;

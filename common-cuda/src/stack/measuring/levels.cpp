@@ -1,6 +1,7 @@
 #include "stack/measuring/levels.h"
 
 #include <algorithm>
+#include <set>
 
 namespace cellular {
 namespace {
@@ -16,8 +17,15 @@ constexpr size_t kLeastBodyOneIn = 16;
 // A value is the picture's if it is within this many times the body's span of the body. More keeps
 // brighter highlights, and lets a stuck pixel coarsen the gates more.
 constexpr double kReachInSpans = 3;
-// Values that go on to this far out and past the reach are scattered impulses, and mark no end. The
-// picture is then taken to end at the margin.
+// Lone pixels of many values are random impulses, and show the range that a dark or a flat picture
+// leaves unused. So many of their values are left out at either end: fewer would take stuck pixels
+// for the range, and more would need denser impulses.
+constexpr size_t kStuckValues = 2;
+// That range is believed up to this many times the body's span. Beyond it, the whole picture would
+// fit inside a gate.
+constexpr double kWidestRangeInSpans = 64;
+// Other values that go on to this far out and past the reach, such as the flanks of a highlight,
+// mark no end. The picture is then taken to end at the margin.
 constexpr double kScatteredInSpans = 2.5;
 constexpr double kMarginInSpans = 0.25;
 // A dark frame holds only noise and stuck pixels. The levels grow towards those until they span
@@ -43,6 +51,25 @@ std::optional<Levels> body_of(std::vector<double>& medians) {
   const size_t trimmed = medians.size() / kTrimmedOneIn;
   const Levels body{ranked(medians, trimmed), ranked(medians, medians.size() - 1 - trimmed)};
   return body.white > body.black ? std::optional(body) : std::nullopt;
+}
+
+template <class T>
+Levels with_random_impulses(Levels body, const std::vector<LevelProbe>& probes) {
+  const auto is_inside = [&](uint32_t key) {
+    return level_of_key<T>(key) >= body.black && level_of_key<T>(key) <= body.white;
+  };
+  std::set<double> lone;
+  for (const LevelProbe& each : probes) {
+    if (!is_inside(each.centre) && is_inside(each.left) && is_inside(each.right) &&
+        is_inside(each.median)) {
+      lone.insert(level_of_key<T>(each.centre));
+    }
+  }
+  if (lone.size() <= kStuckValues) return body;
+  const Levels range{min(body.black, *std::next(lone.begin(), kStuckValues)),
+                     max(body.white, *std::next(lone.rbegin(), kStuckValues))};
+  return range.white - range.black <= kWidestRangeInSpans * (body.white - body.black) ? range
+                                                                                      : body;
 }
 
 Levels grown(Levels levels, double spans) {
@@ -113,7 +140,8 @@ Levels LevelFinder::find(const ChannelPlanes<const T>& planes,
   probe(planes);
   if (probes_.empty()) return whole;
 
-  const std::optional<Levels> body = body_of(medians_);
+  std::optional<Levels> body = body_of(medians_);
+  if (body) body = with_random_impulses<T>(*body, probes_);
   const std::array<Levels, 2> ends =
       ends_of(planes, body ? grown(*body, kReachInSpans) : Levels{-FLT_MAX, FLT_MAX});
   const Levels all = ends[0];

@@ -16,19 +16,22 @@ constexpr unsigned char kRepertoireFile[] = {
 constexpr std::array kTrainedKinds{ImpulseKind::random, ImpulseKind::salt_pepper,
                                    ImpulseKind::salt};
 // In the order of Subject.
-constexpr std::array<std::string_view, 6> kSubjectNames{"photo", "smooth", "bold",
-                                                        "thin",  "paper",  "slate"};
+constexpr std::array<std::string_view, 7> kSubjectNames{"photo", "smooth", "bold",  "thin",
+                                                        "paper", "slate",  "grainy"};
 
 // A filter serves up to this many times the share that it was trained for, and this much more at
 // most. One that is too weak leaves specks, which cost more than the detail that a stronger one
 // takes.
 constexpr double kServedShares = 1.3;
-constexpr double kServedExcess = 0.06;
+constexpr double kServedExcess = 0.04;
 
 // A frame shows other noise if its share differs by this factor and by this much besides. Chance
 // alone moves the share of a small frame by nearly as much.
 constexpr double kOtherShareFactor = 1.5;
 constexpr double kOtherShareMargin = 0.002;
+// A frame in which no impulses were found still has them if as many of its pixels stand out as
+// before, to within this factor. More would hold a filter over a cut to clean, fine detail.
+constexpr double kSameOutstanding = 1.15;
 // A smaller change is followed once this many frames in a row have asked for it.
 constexpr int kPatienceInFrames = 12;
 // A frame asks only if its share is past the step between two filters by this factor.
@@ -75,9 +78,11 @@ std::vector<Specialist> read_repertoire() {
   return all;
 }
 
-bool is_other_noise(const ImpulseEstimate& a, const ImpulseEstimate& b) {
-  const auto [less, more] = std::minmax(a.share, b.share);
-  return more > kOtherShareFactor * (a.kind == b.kind ? less : 0) + kOtherShareMargin;
+bool is_other_noise(const ImpulseEstimate& latest, const ImpulseEstimate& before) {
+  const auto [fewest, most] = std::minmax(latest.outstanding, before.outstanding);
+  if (latest.kind == ImpulseKind::none && most < kSameOutstanding * fewest) return false;
+  const auto [less, more] = std::minmax(latest.share, before.share);
+  return more > kOtherShareFactor * (latest.kind == before.kind ? less : 0) + kOtherShareMargin;
 }
 
 }  // namespace
