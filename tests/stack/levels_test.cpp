@@ -77,6 +77,12 @@ TEST(FoundLevels, TakeTheRangeThatImpulsesShowOnADarkPicture) {
   EXPECT_EQ(levels_in(deep), (Levels{0, 4080}));
 }
 
+TEST(FoundLevels, LeaveOutHotPixelsOfManyValuesAmongImpulses) {
+  Pixels<uint16_t> image = thermal(with_noise(photograph(kDeepSize), "impulse:0.05"));
+  for (size_t i = 0; i < image.values.size(); i += 197) image.values[i] = 40000 + i;
+  EXPECT_EQ(levels_in(image), (Levels{29300, 29300 + 4 * 255}));
+}
+
 TEST(FoundLevels, LetTheHotPixelsOfADarkFrameBeFound) {
   const Grey grain = with_noise(Grey(kDeepSize.width, kDeepSize.height, 1, 128), "gaussian:12");
   const Grey hot = with_noise(grain, "salt:0.005");

@@ -17,6 +17,9 @@ constexpr size_t kLeastBodyOneIn = 16;
 // A value is the picture's if it is within this many times the body's span of the body. More keeps
 // brighter highlights, and lets a stuck pixel coarsen the gates more.
 constexpr double kReachInSpans = 3;
+// A pixel is lone if it is this far from its median, and its neighbours in the row are not. Less
+// takes more of the picture's texture for impulses.
+constexpr double kLoneInSpans = 0.35;
 // Lone pixels of many values are random impulses, and show the range that a dark or a flat picture
 // leaves unused. So many of their values are left out at either end: fewer would take stuck pixels
 // for the range, and more would need denser impulses.
@@ -53,28 +56,35 @@ std::optional<Levels> body_of(std::vector<double>& medians) {
   return body.white > body.black ? std::optional(body) : std::nullopt;
 }
 
-template <class T>
-Levels with_random_impulses(Levels body, const std::vector<LevelProbe>& probes) {
-  const auto is_inside = [&](uint32_t key) {
-    return level_of_key<T>(key) >= body.black && level_of_key<T>(key) <= body.white;
-  };
-  std::set<double> lone;
-  for (const LevelProbe& each : probes) {
-    if (!is_inside(each.centre) && is_inside(each.left) && is_inside(each.right) &&
-        is_inside(each.median)) {
-      lone.insert(level_of_key<T>(each.centre));
-    }
-  }
-  if (lone.size() <= kStuckValues) return body;
-  const Levels range{min(body.black, *std::next(lone.begin(), kStuckValues)),
-                     max(body.white, *std::next(lone.rbegin(), kStuckValues))};
-  return range.white - range.black <= kWidestRangeInSpans * (body.white - body.black) ? range
-                                                                                      : body;
-}
-
 Levels grown(Levels levels, double spans) {
   const double margin = spans * (levels.white - levels.black);
   return {levels.black - margin, levels.white + margin};
+}
+
+// If more lone pixels are within the picture's range than beyond it, those are the impulses, and
+// the others are hot pixels.
+template <class T>
+Levels with_random_impulses(Levels body, const std::vector<LevelProbe>& probes) {
+  const double span = body.white - body.black;
+  const Levels likely = grown(body, kMarginInSpans);
+  std::set<double> beyond;
+  size_t within = 0;
+  for (const LevelProbe& each : probes) {
+    const auto is_off = [&](uint32_t key) {
+      return abs(level_of_key<T>(key) - level_of_key<T>(each.median)) > kLoneInSpans * span;
+    };
+    if (!is_off(each.centre) || is_off(each.left) || is_off(each.right)) continue;
+    const double level = level_of_key<T>(each.centre);
+    if (level < likely.black || level > likely.white) {
+      beyond.insert(level);
+    } else {
+      ++within;
+    }
+  }
+  if (beyond.size() <= max(kStuckValues, within)) return body;
+  const Levels range{min(body.black, *std::next(beyond.begin(), kStuckValues)),
+                     max(body.white, *std::next(beyond.rbegin(), kStuckValues))};
+  return range.white - range.black <= kWidestRangeInSpans * span ? range : body;
 }
 
 // `near` are the ends of the values within reach of the body, and `all` those of every value.
