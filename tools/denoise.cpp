@@ -81,7 +81,7 @@ void denoise(const DenoiseRequest& request) {
     scores = {{"noisy", score_of(noisy, truth, format, span)},
               {"denoised", score_of(image, truth, format, span)}};
   }
-  write_all({{request.output, encode_samples(request.output, image)}});
+  write_all({{request.output, encode_image(request.output, image)}});
 
   if (denoiser.filter().is_temporal()) {
     std::cerr << "cellmat: warning: this filter is made for video, and may leave most of one "

@@ -27,7 +27,10 @@ constexpr int kTrialSide = 64;  // JPEG 2000 refuses much less.
 std::vector<uchar> encode(const std::string& extension, const cv::Mat& image) try {
   const CapturedStderr silence;
   std::vector<uchar> bytes;
-  return cv::imencode(extension, image, bytes) ? bytes : std::vector<uchar>();
+  // Else a TIFF of colour floats is compressed with loss.
+  const std::vector<int> uncompressed{cv::IMWRITE_TIFF_COMPRESSION, 1};
+  const std::vector<int> settings = image.type() == CV_32FC3 ? uncompressed : std::vector<int>();
+  return cv::imencode(extension, image, bytes, settings) ? bytes : std::vector<uchar>();
 } catch (const cv::Exception&) {
   return {};
 }
@@ -74,8 +77,9 @@ void require_image_format(const std::string& path, int type) {
   if (kept.empty() || kept.depth() != trial.depth() || kept.channels() < trial.channels() ||
       std::abs(cv::mean(kept)[0] - kTrialGrey) > kTrialGrey / 4) {
     fail("write", path,
-         cv::format("its format cannot hold %zu bits with %d channel(s); try .png",
-                    8 * trial.elemSize1(), trial.channels()));
+         cv::format("its format cannot hold %zu bits with %d channel(s); try %s",
+                    8 * trial.elemSize1(), trial.channels(),
+                    trial.depth() == CV_32F ? ".tiff" : ".png"));
   }
 }
 

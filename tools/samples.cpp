@@ -1,10 +1,8 @@
 #include "samples.h"
 
 #include <cmath>
-#include <opencv2/imgcodecs.hpp>
 
 #include "cellular/error.h"
-#include "image_files.h"
 
 namespace cellmat {
 
@@ -23,18 +21,6 @@ cellular::SampleFormat format_for(const cv::Mat& image, const std::string& path,
                    highest, format.depth));
   }
   return format;
-}
-
-std::string encode_samples(const std::string& path, const cv::Mat& image) {
-  constexpr int kUncompressed = 1;
-  std::string file = encode_image(path, image);
-  const bool is_tiff = file.starts_with("II") || file.starts_with("MM");
-  std::vector<uchar> bytes;
-  if (image.type() == CV_32FC3 && is_tiff &&
-      cv::imencode(".tiff", image, bytes, {cv::IMWRITE_TIFF_COMPRESSION, kUncompressed})) {
-    file.assign(bytes.begin(), bytes.end());
-  }
-  return file;
 }
 
 }  // namespace cellmat

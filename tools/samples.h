@@ -14,9 +14,6 @@ namespace cellmat {
 cellular::SampleFormat format_for(const cv::Mat& image, const std::string& path,
                                   cellular::SampleFormat format);
 
-/// As `encode_image`, but colour floats in a TIFF keep every bit, which by default they do not.
-std::string encode_samples(const std::string& path, const cv::Mat& image);
-
 /// Calls f with a view of each image, which all have the depth of the first.
 template <class F, class... Others>
 void with_views(const F& f, const cv::Mat& first, const Others&... others) {

@@ -82,13 +82,14 @@ TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
                           true,
                           true,
                           {0, 0, 0, Moves::of(Move{Operator::message}), {}, {}}};
-  executor->launch(ImproveCells<RobustStereo>{{features, 1}, search},
+  executor->launch(ImproveCells<RobustStereo>{{features, 1, {-6, 11}}, search},
                    search.round.cells.cover(width, height, 1));
 
   const Pixels<int16_t> labels = download(*executor, search.to);
   const Labelling<int16_t> winners{search.to, -6, 11, 0, nullptr};
-  executor->launch(StartLabels<RobustStereo>{{features, 1}, winners, Start::winner_takes_all},
-                   {width, height});
+  executor->launch(
+      StartLabels<RobustStereo>{{features, 1, {-6, 11}}, winners, Start::winner_takes_all},
+      {width, height});
   const Pixels<int16_t> start = download(*executor, search.to);
   for (const auto [x, y] : positions(kSize)) {
     int best = -6;

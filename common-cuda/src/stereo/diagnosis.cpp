@@ -38,7 +38,9 @@ float quantile(std::vector<float>& values, double share) {
   return *at;
 }
 
-std::string percent(double share) { return text(max(std::lround(100 * share), 1), '%'); }
+std::string at_least(double share) {
+  return text("at least ", max(std::lround(100 * share), 1), '%');
+}
 
 }  // namespace
 
@@ -58,7 +60,7 @@ StereoReport Diagnostician::report_on(const MatchedPair& pair) {
   const auto blame_range = [&](int kind, const auto&... cause) {
     if (share(kind) < kObjectShare) return;
     report.fault = StereoFault::out_of_range;
-    report.warning = text("at least ", percent(share(kind)),
+    report.warning = text(at_least(share(kind)),
                           " of the pixels are invalid, because their disparity is ", cause...);
   };
   blame_range(DisparityTally::kUnencoded, "above ", pair.found.most_encoded / 16,

@@ -95,8 +95,12 @@ void DisparitySearch::with_energy(int level, const F& f) const {
   const StereoFeatures& features = views_.level(level);
   if (options_.effort.model == StereoModel::published)
     return f(published_energy(features, options_.energy));
-  if (!has_recalled_) return f(RobustStereo{features, slope(level)});
-  f(RobustStereo{features, slope(level), history_->labels, history_->loyalty});
+  // A level's labels are rounded down, so the range's top may show as one more.
+  const DisparityRange expected =
+      is_mirrored(options_) ? DisparityRange{INT16_MIN, -(-options_.max_disparity() >> level)}
+                            : DisparityRange{options_.min_disparity >> level, INT16_MAX};
+  if (!has_recalled_) return f(RobustStereo{features, slope(level), expected});
+  f(RobustStereo{features, slope(level), expected, history_->labels, history_->loyalty});
 }
 
 // As proposals see it.

@@ -57,6 +57,7 @@ class Evaluator<RobustStereo> {
   template <int N>
   struct Pixels {
     int x;
+    DisparityRange expected;
     Rows other;
     Array<Vec<uint8_t, N>, kOwnFeatures> features;
     Vec<uint8_t, N> previous = 0;
@@ -77,7 +78,7 @@ class Evaluator<RobustStereo> {
 
   template <int N>
   LANE_FN Pixels<N> pixels_at(int x, int y) const {
-    Pixels<N> pixels{x, rows_of(1 - view_, y), {}};
+    Pixels<N> pixels{x, energy_.expected, rows_of(1 - view_, y), {}};
     const Rows own = rows_of(view_, y);
     LANE_UNROLL for (int i = 0; i < kOwnFeatures; ++i) pixels.features[i] = load<N>(own[i] + x);
     if (energy_.previous) {
@@ -99,6 +100,7 @@ class Evaluator<RobustStereo> {
     if (match < 0 || match + N > width_) {
       total = select(lanes_between<uint8_t, N>(-match, width_ - match), total, MatchCost::kOutside);
     }
+    if (!pixels.expected.holds(label)) total += MatchCost::kUnexpected;
     return pixels.has_previous ? total + keep(pixels.previous != (label & 0xFF), pixels.loyalty)
                                : total;
   }

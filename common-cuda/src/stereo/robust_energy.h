@@ -4,6 +4,7 @@
 
 #include "dls/labelling.h"
 #include "stereo/features.h"
+#include "stereo/range.h"
 
 namespace cellular {
 
@@ -20,6 +21,9 @@ struct MatchCost {
   /// For a match beyond the border: between a good match and a bad one, so that it neither attracts
   /// labels nor repels them.
   static constexpr int kOutside = 34;
+  /// For a label beyond the far end of the range, where noise would take a plain sky. The near end
+  /// has none, or a faint object that is too near would read as far.
+  static constexpr int kUnexpected = 6;
 };
 
 /// A pair of neighbours costs min(slope * |difference of labels|, the cap of their edge).
@@ -27,6 +31,7 @@ struct RobustStereo {
   using LabelType = int16_t;
   StereoFeatures features;
   int slope;
+  DisparityRange expected;
   /// If not null: the last frame's labels, and what it costs each pixel to leave them. Only their
   /// low bytes are compared.
   Plane<const int16_t> previous{};
