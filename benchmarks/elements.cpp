@@ -147,8 +147,8 @@ void measure_overhead(const Settings& settings) {
   const cellular::Picture picture{cellular::PixelFormat::bgrx, view_of<std::uint8_t>(wide)};
   Overhead overhead(settings);
 
-  cellular::StackDenoiser denoiser(cellular::StackFilter::built_in(), execution);
-  overhead.add("stackfilter", [&](const cv::Mat& frame, const cv::Mat& /*other*/) {
+  cellular::StackDenoiser denoiser(cellular::StackFilter::built_in("impulse"), execution);
+  overhead.add("stackfilter filter=impulse", [&](const cv::Mat& frame, const cv::Mat& /*other*/) {
     for (int i = 0; i < 3; ++i) {
       denoiser.apply(view_of<const std::uint8_t>(planes_of(frame)[i]),
                      view_of<std::uint8_t>(planes_of(filtered)[i]),

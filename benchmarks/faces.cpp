@@ -89,13 +89,15 @@ void run_faces(const Settings& settings) {
   };
 
   cv::Mat result(size, CV_8UC3);
-  cellular::StackDenoiser denoiser(cellular::StackFilter::built_in(), settings.execution());
-  const auto filter = on_the_cpu(face::StackFilter::create());
-  add("Stack filter, impulse",
-      {[&] {
-         denoiser.apply(viewOf<const uint8_t>(first), viewOf<uint8_t>(result), {.channels = 3});
-       },
-       [&] { filter->apply(first, result); }, python.call("StackFilter(**place)", "apply(first)")});
+  cellular::StackDenoiser denoiser(cellular::StackFilter::built_in("impulse"),
+                                   settings.execution());
+  const auto filter = on_the_cpu(face::StackFilter::create("impulse"));
+  add("Stack filter, impulse", {[&] {
+                                  denoiser.apply(viewOf<const uint8_t>(first),
+                                                 viewOf<uint8_t>(result), {.channels = 3});
+                                },
+                                [&] { filter->apply(first, result); },
+                                python.call("StackFilter('impulse', **place)", "apply(first)")});
 
   result.create(size, CV_32S);
   cellular::SuperpixelSegmenter segmenter({.effort = cellular::SuperpixelEffort::of(kFast)},

@@ -45,7 +45,7 @@ std::vector<std::pair<std::string, Call>> works_on(const Inputs& in, const Setti
   const cellular::Execution where = settings.execution();
   std::vector<std::pair<std::string, Call>> works;
   works.emplace_back("Stack filter, impulse", [&in, where] {
-    cellular::StackDenoiser(cellular::StackFilter::built_in(), where)
+    cellular::StackDenoiser(cellular::StackFilter::built_in("impulse"), where)
         .apply(viewOf<const uint8_t>(in.noisy), viewOf<uint8_t>(cv::Mat1b(in.noisy.size())));
   });
   works.emplace_back("Training, 3x3", [&in, where] {
