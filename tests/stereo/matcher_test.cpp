@@ -103,9 +103,10 @@ TEST(Stereo, WhatOnlyOneViewShowsDoesNotSpoilTheRest) {
     std::fill_n(scene.second.values.begin(), kCovered * kSize.width * 3, cover);
     const Pixels<float> covered = disparities(scene, {});
     int changed = 0;
-    for (const auto [x, y] : positions({kSize.width, kSize.height - kCovered - 15}))
+    for (const auto [x, y] : positions({kSize.width, kSize.height - kCovered - 15})) {
       changed +=
           std::abs(covered.at(x, kCovered + 15 + y) - open.at(x, kCovered + 15 + y)) > 0.25 ? 1 : 0;
+    }
     EXPECT_LT(changed, 300) << cover << ", " << gain;
   }
 }
