@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "disparity_scores.h"
-#include "flow_scores.h"
+#include "report/disparity_scores.h"
+#include "report/flow_scores.h"
 
 namespace benchmark {
 

@@ -4,10 +4,10 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
+#include "report/superpixel_scores.h"
 #include "scaling.h"
 #include "scores.h"
 #include "superpixel_scenes.h"
-#include "superpixel_scores.h"
 #include "table.h"
 #include "views.hpp"
 

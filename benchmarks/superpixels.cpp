@@ -6,10 +6,10 @@
 #include <opencv2/ximgproc/seeds.hpp>
 #include <opencv2/ximgproc/slic.hpp>
 
+#include "report/superpixel_scores.h"
 #include "scores.h"
 #include "standings.h"
 #include "superpixel_scenes.h"
-#include "superpixel_scores.h"
 #include "table.h"
 
 namespace benchmark {

@@ -4,11 +4,11 @@
 #include <iostream>
 
 #include "cellular/files.h"
+#include "files/text_lines.h"
+#include "files/tour_files.h"
 #include "harness.h"
 #include "scores.h"
 #include "table.h"
-#include "text_lines.h"
-#include "tour_files.h"
 
 namespace benchmark {
 namespace {

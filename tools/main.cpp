@@ -1,10 +1,9 @@
-#include <csignal>
 #include <iostream>
 #include <new>
 #include <opencv2/core.hpp>
 
-#include "commands.h"
-#include "options.h"
+#include "commands/commands.h"
+#include "files/outputs.h"
 
 namespace {
 
@@ -17,8 +16,7 @@ int fail(int status, const std::string& message) {
 }
 
 int run(int argc, char** argv) {
-  // A limit on the size of files should be an error that tidies up, as a full disk is.
-  std::signal(SIGXFSZ, SIG_IGN);
+  cellmat::handle_interrupts();
   CLI::App program(
       "Trains and applies stack filters; finds disparity, optical flow, superpixels, meshes and "
       "tours.",
@@ -43,6 +41,7 @@ int run(int argc, char** argv) {
   if (program.get_subcommands().empty()) {
     return fail(kBadUsage, "a subcommand is required; --help lists them");
   }
+  cellmat::give_warnings();
   return std::cout.flush() ? 0 : fail(kFailure, "cannot write to standard output");
 }
 

@@ -5,30 +5,39 @@ endif
 
 # The benchmark uses these too.
 standard_scores = declare_dependency(
-  link_with: static_library('standard-scores', 'disparity_scores.cpp', 'flow_scores.cpp',
-                            'superpixel_scores.cpp', cpp_args: sanitizer_args, dependencies: opencv),
+  link_with: static_library('standard-scores', 'report/disparity_scores.cpp',
+                            'report/flow_scores.cpp', 'report/superpixel_scores.cpp',
+                            cpp_args: sanitizer_args, dependencies: opencv),
   include_directories: '.',
   dependencies: opencv,
 )
+
+codecs = [cpp.find_library('csv', has_headers: 'csv.h')]
+foreach name : ['vips', 'libtiff-4', 'OpenEXR', 'libavcodec', 'libavfilter', 'libavformat', 'libavutil']
+  codecs += dependency(name, include_type: 'system')
+endforeach
 file_formats = declare_dependency(
   link_with: static_library('file-formats',
-    'city_collector.cpp', 'city_list.cpp', 'decoding.cpp', 'flow_files.cpp', 'image_files.cpp',
-    'image_pair.cpp', 'output_file.cpp', 'text.cpp', 'text_lines.cpp', 'text_table.cpp',
-    'tiff_check.cpp', 'tour_files.cpp',
+    'files/city_collector.cpp', 'files/city_list.cpp', 'files/ffmpeg.cpp', 'files/flow_files.cpp',
+    'files/footage.cpp', 'files/frame.cpp', 'files/image_files.cpp', 'files/number_arrays.cpp',
+    'files/outputs.cpp', 'files/text_lines.cpp', 'files/tour_files.cpp', 'files/video_reader.cpp',
+    'files/video_writer.cpp', 'report/messages.cpp',
     cpp_args: sanitizer_args,
-    dependencies: [opencv_views, dependency('libtiff-4'), cpp.find_library('tiffxx')],
+    dependencies: [codecs, opencv_views],
     override_options: 'optimization=1',
   ),
   include_directories: '.',
-  dependencies: opencv_views,
+  dependencies: [codecs, opencv_views],
 )
 
 cellmat_command = executable('cellmat',
-  'main.cpp', 'calibration.cpp', 'denoise.cpp', 'devices.cpp', 'disparity_files.cpp', 'flow.cpp',
-  'flow_request.cpp', 'inspect.cpp', 'material.cpp', 'mesh.cpp', 'mesh_files.cpp',
-  'observe.cpp', 'options.cpp', 'reel.cpp', 'samples.cpp', 'search_options.cpp', 'som_options.cpp',
-  'stereo.cpp', 'stereo_request.cpp', 'superpixels.cpp', 'superpixels_request.cpp', 'tour.cpp',
-  'train.cpp', 'training_request.cpp',
+  'main.cpp', 'commands/calibration.cpp', 'commands/denoise.cpp', 'commands/devices.cpp',
+  'commands/flow.cpp', 'commands/flow_request.cpp', 'commands/inspect.cpp', 'commands/material.cpp',
+  'commands/mesh.cpp', 'commands/observe.cpp', 'commands/options.cpp', 'commands/samples.cpp',
+  'commands/search_options.cpp', 'commands/som_options.cpp', 'commands/stereo.cpp',
+  'commands/stereo_request.cpp', 'commands/superpixels.cpp', 'commands/superpixels_request.cpp',
+  'commands/tour.cpp', 'commands/train.cpp', 'commands/training_request.cpp',
+  'files/disparity_files.cpp', 'files/mesh_files.cpp',
   # The time goes in the core and the codecs, and CLI11 is slow to compile: so once, and unoptimised.
   cpp_args: [version_define, sanitizer_args, '-O0'],
   override_options: ['unity=on', 'unity_size=100'],

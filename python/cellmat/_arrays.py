@@ -17,12 +17,23 @@ def _has_whole_rows(array: NDArray[Any]) -> bool:
     return bool(row.flags.c_contiguous and array.strides[0] >= row.nbytes)
 
 
+def _with_plain_colours(image: Any) -> Any:
+    """A PIL image as grey, RGB or RGBA. As an array it would be its indices, inks or bits."""
+    if image.mode in ("P", "PA"):
+        if image.mode == "PA" or "transparency" in image.info:
+            return image.convert("RGBA")
+        colours = np.asarray(image.convert("RGB"))
+        return colours[..., 0] if (colours == colours[..., :1]).all() else colours
+    plain = {"1": "L", "CMYK": "RGB", "YCbCr": "RGB", "HSV": "RGB", "LAB": "RGB"}
+    return image.convert(plain[image.mode]) if image.mode in plain else image
+
+
 def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
     if isinstance(value, np.ndarray):
         return value
     if not hasattr(value, "__array__") and not hasattr(value, "__array_interface__"):
         raise TypeError(f"{name} is {type(value).__name__}; it must be a NumPy array")
-    return np.asarray(value)
+    return np.asarray(_with_plain_colours(value) if hasattr(value, "getpalette") else value)
 
 
 def with_whole_rows(name: str, array: NDArray[Any]) -> NDArray[Any]:

@@ -5,12 +5,12 @@
 
 #include <sstream>
 
-#include "disparity_scores.h"
 #include "energy_peers.h"
+#include "report/disparity_scores.h"
 #include "switching_median.h"
 #include "table.h"
 
-#include "superpixel_scores.h"
+#include "report/superpixel_scores.h"
 
 namespace benchmark {
 namespace {

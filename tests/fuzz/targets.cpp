@@ -8,9 +8,9 @@
 
 #include "cellular/error.h"
 #include "cellular/named_options.h"
-#include "flow_files.h"
+#include "files/flow_files.h"
+#include "files/tour_files.h"
 #include "stack/sealing.h"
-#include "tour_files.h"
 
 namespace cellular::testing {
 namespace {
@@ -60,7 +60,7 @@ void observation_file(std::string_view bytes) {
                         .after = observations.after()},
                        one_thread());
   trainer.add(observations);
-  trainer.add(observations);
+  promise(!trainer.add(observations), "a shard has counted twice");
   trainer.evaluate();
   trainer.train();
 }
@@ -114,7 +114,7 @@ void setting(std::string_view text) {
 }
 
 void flo_file(std::string_view bytes) {
-  promise(cellmat::encode_flow("f.flo", cellmat::parse_flo("f.flo", bytes)) == bytes,
+  promise(cellmat::encode_flo(cellmat::parse_flo("f.flo", bytes)) == bytes,
           "saved flow has changed");
 }
 

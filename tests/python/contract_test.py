@@ -9,9 +9,11 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import cellmat
+import cv2
 import numpy as np
 import pytest
 from cellmat._options import Option
+from PIL import Image
 from scenes import pair
 
 LEFT, RIGHT, _ = pair()
@@ -204,3 +206,11 @@ def test_works_again_in_a_forked_child(subject, is_in_a_call):
         child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("mode, plain", [("P", "RGB"), ("CMYK", "RGB"), ("YCbCr", "RGB"), ("1", "L")])
+def test_a_pil_image_is_its_colours(mode, plain):
+    pixels = np.random.default_rng(1).integers(0, 256, (20, 30, 3), np.uint8)
+    image = Image.fromarray(pixels).convert(mode)
+    expected = cv2.medianBlur(np.asarray(image.convert(plain)), 3)
+    assert np.array_equal(cellmat.StackFilter("median3x3").apply(image), expected)

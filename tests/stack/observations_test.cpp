@@ -62,12 +62,31 @@ TEST_F(Shards, InAnyOrderGiveTheFilterAndScoresOfOneRun) {
     StackTrainer parts = trainer_on(pairs_[1], options, window);
     for (const int i : {2, 0}) parts.add(observed(pairs_[i], options, window));
     EXPECT_TRUE(parts.train().definition() == whole.train().definition()) << window;
-    EXPECT_EQ(encode_observations(parts.observe().set()),
-              encode_observations(whole.observe().set()));
+    EXPECT_EQ(fingerprint_of(parts.observe().set()), fingerprint_of(whole.observe().set()));
     const HeldOutScores scores = parts.evaluate();
     EXPECT_EQ(scores.trained.psnr, whole.evaluate().trained.psnr) << window;
     EXPECT_EQ(scores.median5x5.mae, whole.evaluate().median5x5.mae) << window;
   }
+}
+
+TEST_F(Shards, NeverCountTwice) {
+  const auto sum_of = [&](int first, int second) {
+    StackTrainer trainer = trainer_on(pairs_[first]);
+    trainer.add(observed(pairs_[second]));
+    trainer.observe().save(folder_ / "sum");
+    return StackObservations::load(folder_ / "sum");
+  };
+  const StackObservations sum = sum_of(0, 1);
+  EXPECT_EQ(sum.pixels(), 90 * 70 + 40 * 50);
+  EXPECT_EQ(sum_of(0, 0).pixels(), 90 * 70);
+
+  StackTrainer trainer;
+  EXPECT_TRUE(trainer.add(observed(pairs_[0])));
+  for (const StackObservations& again : {observed(pairs_[0]), sum, observed(pairs_[1]), sum})
+    EXPECT_FALSE(trainer.add(again));
+  EXPECT_THAT([&] { trainer.add(sum_of(1, 2)); }, fails_with("1 of the 2 shards"));
+  EXPECT_EQ(encode_observations(trainer.observe().set()), encode_observations(sum.set()));
+  EXPECT_TRUE(trainer.add(observed(pairs_[2])));
 }
 
 TEST_F(Shards, WithOtherSettingsAreRefusedAndChangeNothing) {
@@ -111,7 +130,7 @@ TEST(ObservationFile, IsRefusedByNameIfDamagedCutOrNewer) {
     expect_refused(bad, "observation file");
     expect_refused(good.substr(0, i), "observation file");
   }
-  expect_refused(with_byte(good, 8, 2), "needs a newer cellmat");
+  expect_refused(with_byte(good, 8, 3), "needs a newer cellmat");
 }
 
 TEST(ObservationFile, WithAnyByteChangedBehindARightChecksumIsRefusedOrTrains) {

@@ -3,6 +3,7 @@
 #include "stack/pairs.h"
 #include "stack/training/choice.h"
 #include "support/errors.h"
+#include "support/planes.h"
 
 namespace cellular::testing {
 namespace {
@@ -164,6 +165,16 @@ TEST(StackTrainer, RecoversATemporalFilterFromAVideo) {
   EXPECT_THAT([&] { trainer.train(); }, fails_with("needs video"));
   for (int i = 1; i < 4; ++i) trainer.add_next(clean[i].view(), noisy[i].view(), {.channels = 2});
   EXPECT_TRUE(trainer.train().definition().stages[0] == teacher);
+}
+
+TEST(StackTrainer, RefusesATargetThatTheFilterWouldSee) {
+  const Pair pair = scene_with("impulse:0.1", 1);
+  Pair shifted = pair;
+  for (const auto [x, y] : positions({198, 130})) shifted.clean.at(x, y) = pair.noisy.at(x + 2, y);
+  EXPECT_THAT([&] { trainer_on(shifted, {}, "5x1").train(); }, fails_with("at the offset (2, 0)"));
+  EXPECT_THAT([&] { trainer_on(shifted, {.stages = 2}).evaluate(); },
+              fails_with("inside the window"));
+  EXPECT_EQ(trainer_on(shifted, {}, "1x5").train().stages(), 1);
 }
 
 TEST(StackTrainer, DoesNotLearnToKeepPepperFromABlackLastRow) {

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <set>
 
-#include "output_file.h"
+#include "files/outputs.h"
 
 namespace cellular::testing {
 namespace {
@@ -129,6 +129,7 @@ TEST_F(Command, LeavesTheOutputAsItWasWhenInterrupted) {
 TEST(SaveWhole, HoldsAnInterruptUntilTheFileIsSaved) {
   const auto interrupted_save = [] {
     std::signal(SIGINT, SIG_DFL);
+    cellmat::handle_interrupts();
     cellmat::save_whole("f", [] {
       std::raise(SIGINT);
       std::cerr << "saved";
@@ -203,9 +204,10 @@ TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {
   put_text("cut.stackfilter", trained("--pair clean noisy").substr(0, 50));
   put("noisy/3.png", scene(3));
   put_text("old.png", "old");
+  put_text("old.stackfilter", "old");
   const auto entries = folder_.entries();
 
-  const std::string train = "train -o old.png ";
+  const std::string train = "train -o old.stackfilter ";
   const std::string noisy_train = train + "--noise impulse:0.1 ";
   const std::string denoise = "denoise -o old.png ";
   for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
@@ -248,7 +250,7 @@ TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {
        }) {
     expect_failure(arguments, cause);
   }
-  EXPECT_EQ(text("old.png"), "old");
+  EXPECT_EQ(text("old.png") + text("old.stackfilter"), "oldold");
   EXPECT_EQ(folder_.entries(), entries);
 }
 

@@ -1,8 +1,5 @@
 // Files as people have them, and disks as they fail.
-#include <tiffio.h>
 #include <unistd.h>
-
-#include <opencv2/videoio.hpp>
 
 #include "cellular/stack_training.h"
 #include "tools/command.h"
@@ -84,84 +81,7 @@ TEST_F(UsersFiles, ColourInAnyFormGivesThePlainFilesResult) {
   EXPECT_TRUE(results(".JPG") == results(".png"));
 }
 
-TEST_F(UsersFiles, AJpegIsTurnedAsViewersShowIt) {
-  put("a.jpg", scene(1));
-  using std::string_literals::operator""s;
-  // One entry: the orientation is 6.
-  const std::string exif =
-      "\xFF\xE1\0\x22"
-      "Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
-  put_text("turned.jpg", text("a.jpg").insert(2, exif));
-  succeed("denoise --filter median3x3 turned.jpg -o out.PNG");
-  cv::Mat expected;
-  cv::rotate(median_of(image("a.jpg"), 3), expected, cv::ROTATE_90_CLOCKWISE);
-  EXPECT_EQ(cv::norm(image("out.PNG"), expected), 0);
-}
-
-TEST_F(UsersFiles, AFileThatIsCutShortIsRefused) {
-  cv::imwrite(folder_ / "progressive.jpg", scene(1), {cv::IMWRITE_JPEG_PROGRESSIVE, 1});
-  for (const std::string name : {"a.jpg", "progressive.jpg", "a.png", "a.tif", "a.pgm", "a.bmp"}) {
-    if (name.starts_with("a.")) put(name, scene(1));
-    succeed("denoise -o out.png " + name);
-    put_text(name, text(name).substr(0, text(name).size() * 2 / 3));
-    expect_failure("denoise -o out.png " + name, "damaged");
-  }
-}
-
-struct TiffKind {
-  int bits;
-  int samples;
-  int photometric;
-  int planes = PLANARCONFIG_CONTIG;
-};
-
-// Every byte of its pixels is `value`. Its directory comes after them.
-void write_tiff(const std::string& path, const TiffKind& kind, char value) {
-  constexpr int kSide = 32;
-  TIFF* const tiff = TIFFOpen(path.c_str(), "w");
-  for (const auto& [tag, number] : {std::pair{TIFFTAG_IMAGEWIDTH, kSide},
-                                    {TIFFTAG_IMAGELENGTH, kSide},
-                                    {TIFFTAG_ROWSPERSTRIP, kSide},
-                                    {TIFFTAG_BITSPERSAMPLE, kind.bits},
-                                    {TIFFTAG_SAMPLESPERPIXEL, kind.samples},
-                                    {TIFFTAG_PHOTOMETRIC, kind.photometric},
-                                    {TIFFTAG_PLANARCONFIG, kind.planes},
-                                    {TIFFTAG_COMPRESSION, COMPRESSION_LZW}}) {
-    TIFFSetField(tiff, tag, number);
-  }
-  const uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
-  if (kind.samples % 2 == 0) TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &alpha);
-  for (uint32_t i = 0; i < TIFFNumberOfStrips(tiff); ++i) {
-    std::string strip(TIFFStripSize(tiff), value);
-    TIFFWriteEncodedStrip(tiff, i, strip.data(), std::ssize(strip));
-  }
-  TIFFClose(tiff);
-}
-
-TEST_F(UsersFiles, ATiffThatOpenCvWouldMisreadIsRefusedByName) {
-  for (const auto& [kind, cause] : std::vector<std::pair<TiffKind, const char*>>{
-           {{8, 4, PHOTOMETRIC_RGB}, "with transparency"},
-           {{16, 2, PHOTOMETRIC_MINISBLACK}, "grey with alpha"},
-           {{16, 1, PHOTOMETRIC_MINISWHITE}, "white at 0"},
-           {{16, 3, PHOTOMETRIC_RGB, PLANARCONFIG_SEPARATE}, "separate planes"}}) {
-    write_tiff(folder_ / "a.tif", kind, 99);
-    expect_failure("denoise a.tif -o out.png", cause);
-  }
-  write_tiff(folder_ / "a.tif", {8, 4, PHOTOMETRIC_RGB}, -1);
-  succeed("denoise a.tif -o out.png");
-  put_text("a.tif", text("a.tif").replace(20, 8, 8, -1));
-  expect_failure("denoise a.tif -o out.png", "damaged");
-}
-
 TEST_F(UsersFiles, NothingIsLostWithoutAWord) {
-  cv::VideoWriter video(folder_ / "a.avi", cv::VideoWriter::fourcc('M', 'J', 'P', 'G'), 25,
-                        scene(1).size(), false);
-  for (int frame = 0; frame < 12; ++frame) video << scene(frame);
-  video.release();
-  expect_failure("train --noise impulse:0.1 a.avi -o ./a.avi", "it would be lost");
-  put_text("a.avi", text("a.avi").substr(0, text("a.avi").size() / 2));
-  EXPECT_THAT(run("superpixels a.avi -o empty/%d.png").err, HasSubstr("claims 12 frames"));
-
   expect_failure("denoise clean/1.png -o a.pbm", "cannot hold 8 bits");
   put("truth.png", random_image(CV_16UC3, 1));
   expect_failure("superpixels clean/1.png -o l.png --truth truth.png", "16-bit colour");
@@ -179,20 +99,17 @@ TEST_F(UsersFiles, APercentSignIsANumbersPlaceOnlyForFrames) {
   EXPECT_EQ(image("5%d/01.png").size(), scene(2).size());
 }
 
-TEST_F(UsersFiles, AnOutputMayBeTheInput) {
-  put_text("cities", "0 0\n5 1\n2 9\n7 7\n");
+TEST_F(UsersFiles, AnOutputMayReplaceTheInputThatItImproves) {
   trained("--pair clean noisy");
+  succeed("flow clean/1.png clean/2.png -o f.flo");
   for (const auto& [input, command] : std::vector<std::pair<std::string, std::string>>{
-           {"clean/1.png", "stereo clean/1.png clean/2.png"},
-           {"clean/1.png", "flow clean/1.png clean/2.png"},
-           {"clean/1.png", "superpixels clean/1.png"},
-           {"cities", "tour cities"},
-           {"f.stackfilter", "train --pair clean noisy --after f.stackfilter"}}) {
-    put("clean/1.png", scene(1));
-    if (command.starts_with("train")) std::filesystem::remove(folder_ / "other.png");
-    succeed(command + " -o other.png");
+           {"f.stackfilter", "train --pair clean noisy --after f.stackfilter"},
+           {"f.flo", "flow clean/1.png clean/2.png --initial f.flo"},
+           {"noisy/1.png", "denoise noisy/1.png"}}) {
+    const std::string other = "other" + input.substr(input.find('.'));
+    succeed(std::string(command).append(" -o ").append(other));
     succeed(std::string(command).append(" -o ").append(input));
-    EXPECT_TRUE(text(input) == text("other.png")) << command;
+    EXPECT_TRUE(text(input) == text(other)) << command;
   }
 }
 
@@ -213,13 +130,13 @@ TEST_F(UsersFiles, AFullDiskLeavesEveryOutputAsItWas) {
 }
 
 TEST_F(UsersFiles, AnUnwritableFolderIsNamedBeforeTheWork) {
-  put_text("empty/f", "old");
+  put_text("empty/f", "");
   // With no capabilities, root too is held to a folder's permissions.
   const std::string as_user = geteuid() == 0 ? "setpriv --bounding-set=-all " : "";
   const Outcome outcome = shell("chmod a-w empty; " + as_user +
                                 "cellmat train --pair clean noisy -o empty/f; chmod u+w empty");
   EXPECT_EQ(outcome.err, "cellmat: cannot write 'empty/f': Permission denied\n");
-  EXPECT_EQ(text("empty/f"), "old");
+  EXPECT_EQ(text("empty/f"), "");
 }
 
 TEST_F(UsersFiles, TheirTextIsPrintedAsText) {

@@ -34,7 +34,7 @@ TEST_F(Limits, ASmallFileThatClaimsAHugeSizeAllocatesNothing) {
   put_text("many.tsp", "DIMENSION: 4000000000\n");
 
   expect_refusal("denoise -o a.png wide.png", "it is 40000x20000; the limits are 32767 a side");
-  expect_refusal("denoise -o a.png vast.png", "beyond the limits");
+  expect_refusal("denoise -o a.png vast.png", "the limits are");
   expect_refusal("superpixels -o a.png large.ppm", "it claims 16000x16000 pixels");
   expect_refusal("superpixels -o a.png large.jpg", "it claims 16000x16000 pixels");
   expect_refusal("mesh -o a.ply large.pfm", "it claims 16000x16000 pixels");
@@ -48,12 +48,12 @@ TEST_F(Limits, AHugeFileIsNotRead) {
   put_sparse("huge", "", kBytes);
   put_sparse("huge.flo", "PIEH", kBytes);
   put_sparse("huge.stackfilter", "\x89STACK\r\n", kBytes);
-  for (const char* arguments :
-       {"denoise -o a.png huge", "denoise -o a.png clean/1.png --filter huge.stackfilter",
-        "tour -o a huge", "train -o a --pair clean noisy --window huge",
-        "flow -o a.flo clean/1.png clean/2.png --truth huge.flo"}) {
+  for (const char* arguments : {"denoise -o a.png clean/1.png --filter huge.stackfilter",
+                                "tour -o a huge", "train -o a --pair clean noisy --window huge",
+                                "flow -o a.flo clean/1.png clean/2.png --truth huge.flo"}) {
     expect_refusal(arguments, "it has 5000000000 bytes; the limit is");
   }
+  expect_refusal("denoise -o a.png huge", "not an image or a video");
   expect_refusal("train -o a huge", "is not a stack observation file");
   expect_refusal("train -o a --pair clean noisy --window /dev/zero", "goes on past the limit");
 }

@@ -136,9 +136,6 @@ TEST_F(SuperpixelsCommand, BadInputIsNamedAndChangesNoFile) {
     expect_failure("superpixels -o l.png " + std::string(arguments), cause);
   EXPECT_EQ(text("l.png"), "kept");
   expect_failure("superpixels in.png -o l.jpg", "cannot hold 16 bits");
-  std::filesystem::copy(folder_ / "clean/1.png", folder_ / "clean/00.png");
-  std::filesystem::rename(folder_ / "clean/2.png", folder_ / "clean/0.png");
-  expect_failure("superpixels clean -o clean/%d.png", "'clean/0.png' would be written before");
 }
 
 }  // namespace

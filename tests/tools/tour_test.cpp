@@ -1,8 +1,8 @@
 #include <regex>
 
+#include "files/tour_files.h"
 #include "support/errors.h"
 #include "tools/command.h"
-#include "tour_files.h"
 
 namespace cellular::testing {
 namespace {
@@ -75,6 +75,17 @@ TEST(TourFiles, ANameMayHoldNumbersSeparatorsAndHashes) {
   }
 }
 
+TEST(TourFiles, ASpreadsheetsTotalsLineBreaksAndMinusSignsChangeNothing) {
+  for (const char* text :
+       {"name,x,y\nA,1.5,2\nB,-3,4\nTotal,-1.5,6\n", "id;x;y\n1;1,5;2\n2;-3;4\nSumme:;;\n",
+        "Total Station 1.5 2\nB -3 4\nGrand total -1.5 6\n",
+        "id,name,x,y\n1,A,1.5,2\n2,B,-3,4\n,TOTAL,9,9",
+        "\"the\r\nname\",x,y\r\n\"Depot\r\n\r\n7,8\r\n# 2\",1.5,2\r\nB,-3,4\r\n",
+        "1.5 2\n\u22123 4\n", "5\" disk,1.5,2\nB,\u221230e\u22121,4\n"}) {
+    EXPECT_EQ(coordinates_in(text), std::vector<double>({1.5, 2, -3, 4})) << text;
+  }
+}
+
 TEST(TourFiles, HeadingsPickTheColumns) {
   for (const char* text :
        {"id,name,x,y\n70,A,1.5,2\n5,B,-3,4\n", "name,Nr.,Y,X,demand\nA,70,2,1.5,\nB,5,4,-3,7\n",
@@ -90,7 +101,8 @@ TEST(TourFiles, NoRowIsDroppedAndNoColumnShifts) {
   const std::pair<const char*, const char*> cases[] = {
       {"name,x,y\nA,,\nB,30,0\n", "line 2: a coordinate is missing"},
       {"name,a,b\nA,#N/A,#N/A\nB,30,0\n", "line 2: the coordinate '#N/A'"},
-      {"\u22125,\u22125\n30,0\n", "line 1: the coordinate '\u22125'"},
+      {"A,0,0\n\"B,30,0\n\"C\",5,5\n", "line 2: a quote is not closed"},
+      {"A,0,0\n\"Big\" Apple,30,0\n", "line 2: a quote is not closed, or text follows it"},
       {"NaN,NaN\n30,0\n", "line 1: the coordinate 'NaN'"},
       {"x;y\n0;0\n#NV;#NV\n", "line 3: the coordinate '#NV'"},
       {"0,0\n########,0\n", "line 2: the coordinate '########'"},
@@ -182,6 +194,26 @@ TEST_F(TourCommand, GeoFindsTheLatitudeByItsHeading) {
     EXPECT_EQ(succeed("tour world.csv -o t.tour --metric geo"), "cities   2\nlength   112\n")
         << list;
   }
+}
+
+TEST_F(TourCommand, GeoTellsDecimalDegreesFromMinutes) {
+  // A degree of latitude is 111.3 km, and each edge is rounded up.
+  const auto length = [&](const std::string& arguments) {
+    return Json::parse(succeed("tour world -o t.tour --json " + arguments))["length"];
+  };
+  put_text("world", "lat,lon\n-0.25,5\n0.75,5\n");
+  EXPECT_EQ(length("--metric geo"), 2 * 112);
+  put_text("world", "10,5\n10.30,5\n");
+  expect_failure("tour world -o t.tour --metric geo", "say --angles decimal");
+  expect_failure("tour world -o t.tour --angles decimal", "no effect without --metric geo");
+  EXPECT_EQ(length("--metric geo --angles decimal"), 2 * 34);
+  EXPECT_EQ(length("--metric geo --angles minutes"), 2 * 56);
+
+  put_text("world", "EDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n1 10 5\n2 10.30 5\n");
+  EXPECT_EQ(length(""), 2 * 56);
+  put_text("world", "EDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n1 10 5\n2 10.75 5\n");
+  EXPECT_THAT(run("tour world -o t.tour").err, ::testing::HasSubstr("looks like decimal degrees"));
+  EXPECT_EQ(length("--angles decimal"), 2 * 84);
 }
 
 TEST_F(TourCommand, BadInputIsNamedAndChangesNoFile) {

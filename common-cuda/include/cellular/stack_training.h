@@ -152,13 +152,17 @@ class CELLULAR_API StackTrainer {
 
   /// The same as adding the images that were observed, but good for one stage only. They must have
   /// this trainer's window, loss and `after`, and its gate among theirs.
-  void add(const StackObservations& observations);
+  ///
+  /// No shard counts twice. If these are part of what was added before, or hold all of it, the
+  /// larger is kept and the call returns false. Any other overlap throws InvalidArgument.
+  bool add(const StackObservations& observations);
 
   /// Of everything that was added. With no gate in the options, it observes each that training may
   /// choose, which takes 14 times as long.
   StackObservations observe();
 
-  /// The best filter for all that was added. Its record holds the proof.
+  /// The best filter for all that was added. Its record holds the proof. This, `observe` and
+  /// `evaluate` throw InvalidArgument for a pair that is out of line by a sample of the window.
   StackFilter train();
 
   /// What to expect of `train`: trains in the same way on most of each image, and scores the rest.

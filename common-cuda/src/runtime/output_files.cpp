@@ -25,54 +25,44 @@ bool is_standard_output(const struct stat& file) {
          output.st_ino == file.st_ino;
 }
 
-// A hidden file beside the target. It is removed unless it takes the target's place.
-class Draft {
- public:
-  explicit Draft(const std::string& path) : path_(path), target_(path) {
-    struct stat old {};
-    const bool exists = stat(path.c_str(), &old) == 0;
-    if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) fail_to("write", path);
-    // Renaming onto a symbolic link would replace the link, and not the file that it names.
-    for (std::error_code error; fs::is_symlink(target_, error);) {
-      target_ = target_.parent_path() / fs::read_symlink(target_, error);
-      if (error) fail_to("write", path, error.value());
-    }
-
-    draft_ = target_.parent_path() / text(".cellmat-", std::hex, std::random_device()());
-    file_.reset(std::fopen(draft_.c_str(), "wbxe"));
-    if (!file_) fail_to("write", path);
-    if (!exists) return;
-    // Only root may give a file away.
-    [[maybe_unused]] const int refused = fchown(fileno(file_.get()), old.st_uid, old.st_gid);
-    fchmod(fileno(file_.get()), old.st_mode);
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
-    if (!is_published_) std::remove(draft_.c_str());
-  }
-
-  void write(std::string_view bytes) {
-    if (!put(file_.get(), bytes) || fsync(fileno(file_.get())) != 0) fail_to("write", path_);
-  }
-
-  void publish() {
-    if (std::rename(draft_.c_str(), target_.c_str()) != 0) fail_to("write", path_);
-    is_published_ = true;
-  }
-
- private:
-  std::string path_;
-  fs::path target_;
-  fs::path draft_;
-  OpenFile file_;
-  bool is_published_ = false;
-};
-
 }  // namespace
 
+DraftFile::DraftFile(const std::string& path) : path_(path) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) fail_to("write", path);
+  // Renaming onto a symbolic link would replace the link, and not the file that it names.
+  fs::path target = path;
+  for (std::error_code error; fs::is_symlink(target, error);) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+    if (error) fail_to("write", path, error.value());
+  }
+  target_ = target;
+
+  draft_ = target.parent_path() / text(".cellmat-", std::hex, std::random_device()());
+  file_ = OpenFile(std::fopen(draft_.c_str(), "wbxe"));
+  if (!file_) fail_to("write", path);
+  if (!exists) return;
+  // Only root may give a file away.
+  [[maybe_unused]] const int refused = fchown(fileno(file_.get()), old.st_uid, old.st_gid);
+  fchmod(fileno(file_.get()), old.st_mode);
+}
+
+DraftFile::~DraftFile() {
+  if (!draft_.empty()) std::remove(draft_.c_str());
+}
+
+void DraftFile::finish(std::string_view bytes) {
+  if (!put(file_.get(), bytes) || fsync(fileno(file_.get())) != 0) fail_to("write", path_);
+}
+
+void DraftFile::publish() {
+  if (std::rename(draft_.c_str(), target_.c_str()) != 0) fail_to("write", path_);
+  draft_.clear();
+}
+
 void write_files(const std::vector<std::pair<std::string, std::string_view>>& files) {
-  std::list<Draft> drafts;
+  std::list<DraftFile> drafts;
   for (const auto& [path, bytes] : files) {
     struct stat old {};
     const bool exists = stat(path.c_str(), &old) == 0;
@@ -82,10 +72,10 @@ void write_files(const std::vector<std::pair<std::string, std::string_view>>& fi
       const OpenFile device(std::fopen(path.c_str(), "wbe"));
       if (!device || !put(device.get(), bytes)) fail_to("write", path);
     } else {
-      drafts.emplace_back(path).write(bytes);
+      drafts.emplace_back(path).finish(bytes);
     }
   }
-  for (Draft& draft : drafts) draft.publish();
+  for (DraftFile& draft : drafts) draft.publish();
 }
 
 void write_file(const std::string& path, std::string_view bytes) { write_files({{path, bytes}}); }

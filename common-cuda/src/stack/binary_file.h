@@ -26,7 +26,7 @@ struct FileFormat {
 };
 
 inline constexpr FileFormat kFilterFile{"\x89STACK\r\n", 2, "filter", size_t{64} << 20};
-inline constexpr FileFormat kObservationFile{"\x89STOBS\r\n", 1, "observation", UINT32_MAX};
+inline constexpr FileFormat kObservationFile{"\x89STOBS\r\n", 2, "observation", UINT32_MAX};
 
 /// Throws FileError. Of a file of any other kind, only the start is read.
 std::string read_file(const std::string& path, const FileFormat& format);

@@ -45,14 +45,33 @@ ObservationSet read_observations(Reader& reader) {
                           PackedGains(std::string(reader.block()), static_cast<int>(samples))};
     }
   }
+  if (reader.version() == 1) set.shards = {fingerprint_of(set)};
+  for (auto left = reader.version() == 1 ? 0 : reader.number<uint32_t>(); left > 0; --left)
+    set.shards.insert(reader.number<uint64_t>());
+  if (set.shards.empty()) reject("it has no shard");
   set.notes = reader.record();
   return set;
 }
 
 }  // namespace
 
+// FNV-1a.
+uint64_t fingerprint_of(const ObservationSet& set) {
+  uint64_t hash = 0xCBF29CE484222325;
+  const auto mix = [&](uint64_t value) { hash = (hash ^ value) * 0x100000001B3; };
+  mix(set.pixels);
+  for (const GateTallies& tallies : set.gates) {
+    for (const Tally& tally : tallies.of) {
+      mix(tally.base_error);
+      for (const char byte : tally.gains.bytes()) mix(static_cast<uint8_t>(byte));
+    }
+  }
+  return hash;
+}
+
 std::string encode_observations(const ObservationSet& set) {
-  Writer writer(kObservationFile);
+  const bool is_sum = set.shards != std::set{fingerprint_of(set)};
+  Writer writer(kObservationFile, is_sum ? 2 : 1);
   writer.window(set.window);
   writer.number<uint8_t>(static_cast<uint8_t>(set.loss));
   writer.block(set.after ? encode_filter(*set.after) : "");
@@ -72,6 +91,10 @@ std::string encode_observations(const ObservationSet& set) {
       writer.number<int64_t>(tally.base_error);
       writer.block(tally.gains.bytes());
     }
+  }
+  if (is_sum) {
+    writer.number<uint32_t>(set.shards.size());
+    for (const uint64_t shard : set.shards) writer.number<uint64_t>(shard);
   }
   require_record_fits("the notes", set.notes, kMaxRecordBytes);
   writer.record(set.notes);

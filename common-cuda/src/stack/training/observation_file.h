@@ -6,6 +6,9 @@
 
 namespace cellular {
 
+/// What a shard is known by in a sum.
+uint64_t fingerprint_of(const ObservationSet& set);
+
 std::string encode_observations(const ObservationSet& set);
 
 /// Throws FileError, naming `path`.

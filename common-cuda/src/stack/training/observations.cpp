@@ -50,7 +50,7 @@ void ObservationSet::require_fit(const StackWindow& wanted,
   }
 }
 
-void ObservationSet::add(const ObservationSet& other) {
+bool ObservationSet::add(const ObservationSet& other) {
   other.require_fit(window, {.loss = loss, .after = after});
   require_same_range("the observations", other.range, range);
   const auto same_gate = [](const auto& a, const auto& b) { return a.gate == b.gate; };
@@ -58,7 +58,17 @@ void ObservationSet::add(const ObservationSet& other) {
     reject("the observations have gate ", names_of(other.gates), ", but those before have gate ",
            names_of(gates));
   }
+  if (std::ranges::includes(shards, other.shards)) return false;
+  if (std::ranges::includes(other.shards, shards)) {
+    *this = other;
+    return false;
+  }
   ObservationSet total = *this;
+  total.shards.insert(other.shards.begin(), other.shards.end());
+  if (const size_t both = shards.size() + other.shards.size() - total.shards.size()) {
+    reject(both, " of the ", other.shards.size(),
+           " shards in this sum were added already, and would count twice; leave those out");
+  }
   total.pixels = checked_sum(pixels, other.pixels);
   total.rivals.add(other.rivals);
   for (size_t i = 0; i < gates.size(); ++i) {
@@ -68,6 +78,7 @@ void ObservationSet::add(const ObservationSet& other) {
   }
   add_notes(total.notes, other.notes);
   *this = std::move(total);
+  return true;
 }
 
 void add_notes(StackFilter::Record& notes, const StackFilter::Record& more) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 
 #include "cellular/stack_training.h"
 #include "stack/gate.h"
@@ -55,9 +56,11 @@ struct ObservationSet {
   Rivals rivals{};
   std::vector<GateTallies> gates{};
   StackFilter::Record notes{};
+  std::set<uint64_t> shards{};  ///< The fingerprint of each shard that it is the sum of.
 
-  /// Throws InvalidArgument, and changes nothing, unless both were observed with the same settings.
-  void add(const ObservationSet& other);
+  /// If one of the two holds all of the other, it becomes that one and returns false. Throws
+  /// InvalidArgument, and changes nothing, if they overlap in part or have different settings.
+  bool add(const ObservationSet& other);
   /// Throws InvalidArgument unless a trainer with these settings can use it.
   void require_fit(const StackWindow& wanted, const StackTrainingOptions& options) const;
 };

@@ -3,9 +3,11 @@
 #include "cellular/stack_training.h"
 #include "runtime/fork.h"
 #include "runtime/trial.h"
+#include "stack/training/alignment.h"
 #include "stack/training/choice.h"
 #include "stack/training/iteration.h"
 #include "stack/training/max_flow.h"
+#include "stack/training/observation_file.h"
 #include "stack/training/pairs.h"
 #include "stack/training/surveys.h"
 
@@ -104,6 +106,7 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
   }
 
   void require_material() const {
+    require_aligned(*executor, pairs, window, options);
     if (observed) return observed->require_fit(window, options);
     if (pairs.empty()) reject("there is nothing to train on; add a pair of images first");
     const auto& clips = pairs.clean().clips();
@@ -145,6 +148,24 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
     Rivals all = observe_rivals(Draft(*executor, pairs, std::nullopt).lesson(), progress);
     if (observed) all.add(observed->rivals);
     return all;
+  }
+
+  ObservationSet observe_pairs() {
+    Progress quiet(options.progress, "");
+    ObservationSet set{
+        window,         options.loss,
+        options.after,  pairs.range(),
+        pairs.pixels(), observe_rivals(Draft(*executor, pairs, std::nullopt).lesson(), quiet)};
+    Draft draft(*executor, pairs, options.after);
+    Progress progress = progress_of(draft);
+    for (const GateTallies& candidate : candidates()) {
+      GateTallies& tallies = set.gates.emplace_back(GateTallies{candidate.gate});
+      progress.step("observing ", pairs.pixels(), " pixels, with gate ", name_of(tallies.gate));
+      observe_for_choice(draft.lesson(), window, set.loss, tallies, progress);
+      observe_for_solving(draft.lesson(), window, set.loss, tallies, progress);
+    }
+    set.shards = {fingerprint_of(set)};
+    return set;
   }
 
   Evidence gather(Draft & draft) {
@@ -283,36 +304,31 @@ void StackTrainer::add_next(View<const float> clean, View<const float> noisy,
   State::of(state_).add(clean, noisy, format, true);
 }
 
-void StackTrainer::add(const StackObservations& observations) {
+bool StackTrainer::add(const StackObservations& observations) {
   State& state = State::of(state_);
   ObservationSet set = observations.set();
   set.require_fit(state.window, state.options);
   keep_only(set.gates, state.options.gate);
   if (state.observed) keep_only(state.observed->gates, state.options.gate);
   if (!state.pairs.empty()) require_same_range("the observations", set.range, state.pairs.range());
-  if (state.observed) {
-    state.observed->add(set);
-  } else {
-    state.observed = std::move(set);
-  }
   state.first_evidence.reset();
+  if (state.observed) return state.observed->add(set);
+  state.observed = std::move(set);
+  return true;
 }
 
 StackObservations StackTrainer::observe() {
   State& state = State::of(state_);
   state.require_material();
-  const StackTrainingOptions& options = state.options;
-  ObservationSet set{state.window,   options.loss,   options.after,      state.range(),
-                     state.pixels(), state.rivals(), state.candidates(), state.notes()};
-  Draft draft(*state.executor, state.pairs, options.after);
-  Progress progress = state.progress_of(draft);
-  for (GateTallies& tallies : set.gates) {
-    if (state.pairs.empty()) break;
-    progress.step("observing ", state.pairs.pixels(), " pixels, with gate ", name_of(tallies.gate));
-    observe_for_choice(draft.lesson(), set.window, set.loss, tallies, progress);
-    observe_for_solving(draft.lesson(), set.window, set.loss, tallies, progress);
+  std::optional<ObservationSet> sum = state.observed;
+  if (sum) keep_only(sum->gates, state.options.gate);
+  if (!state.pairs.empty()) {
+    ObservationSet shard = state.observe_pairs();
+    if (sum) sum->add(shard);
+    if (!sum) sum = std::move(shard);
   }
-  return StackObservations(std::move(set));
+  sum->notes = state.notes();
+  return StackObservations(std::move(*sum));
 }
 
 StackFilter StackTrainer::train() {

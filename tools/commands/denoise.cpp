@@ -1,0 +1,207 @@
+#include <bit>
+#include <cmath>
+#include <deque>
+#include <filesystem>
+#include <memory>
+
+#include "cellular/error.h"
+#include "commands/options.h"
+#include "commands/samples.h"
+#include "files/outputs.h"
+#include "report/denoising_scores.h"
+
+namespace cellmat {
+namespace {
+
+struct DenoiseRequest {
+  std::string input;
+  std::string output;
+  std::string truth;
+  double rate = 0;
+  bool json = false;
+  std::string filter = cellular::kDefaultStackFilter;
+  cellular::SampleFormat format;
+  cellular::Execution execution;
+};
+
+// `highest` is the distance from black to white.
+cellular::DenoisingScore score_of(cv::Mat image, cv::Mat truth, double highest) {
+  make_plain(image, truth);
+  const auto mean = [&](int norm) {
+    return cv::norm(image, truth, norm) / static_cast<double>(image.total() * image.channels());
+  };
+  return {mean(cv::NORM_L1) * 255 / highest,
+          10 * std::log10(highest * highest / mean(cv::NORM_L2SQR))};
+}
+
+cv::Mat read_truth(const std::string& path, const Frame& noisy) {
+  cv::Mat truth = read_image(path).pixels;
+  cv::Mat image = noisy.pixels;
+  cv::Mat plain_truth = truth;
+  make_plain(image, plain_truth);
+  if (plain_truth.size() == image.size() && plain_truth.type() == image.type()) return truth;
+  throw cellular::InvalidArgument("'" + path + "' and '" + noisy.path +
+                                  "' differ in their size or depth, or only one is grey");
+}
+
+Json json_of(const cellular::StackFindings& found) {
+  return {{"black", found.levels.black},         {"white", found.levels.white},
+          {"impulses", name_of(found.impulses)}, {"share", found.share},
+          {"mosaic", found.is_mosaic},           {"choice", found.choice}};
+}
+
+/// What is filtered on its own: an image, or a plane of one in YUV; or a field of either.
+struct Part {
+  cv::Mat values;
+  cellular::SampleFormat format;
+
+  bool operator==(const Part& other) const {
+    return values.size() == other.values.size() && values.type() == other.values.type() &&
+           format == other.format;
+  }
+};
+
+std::vector<Part> parts_of(const Frame& frame, const cellular::SampleFormat& asked) {
+  std::vector<Part> parts;
+  if (!frame.pixels.empty()) parts.push_back({frame.pixels, format_for(frame, asked)});
+  for (const cv::Mat& plane :
+       frame.pixels.empty() ? yuv_planes_of(*frame.coded) : std::vector<cv::Mat>()) {
+    parts.push_back({plane,
+                     {.depth = layout_of(*frame.coded).comp[0].depth,
+                      .limited_range = frame.coded->color_range != AVCOL_RANGE_JPEG,
+                      .chroma = !parts.empty()}});
+  }
+  if (!frame.coded || frame.coded->interlaced_frame == 0 || parts.back().values.rows < 2)
+    return parts;
+  std::vector<Part> fields;
+  for (const auto& [values, format] : parts) {
+    for (const int row : {0, 1}) {
+      fields.push_back({cv::Mat((values.rows + 1 - row) / 2, values.cols, values.type(),
+                                values.data + row * values.step, 2 * values.step),
+                        format});
+    }
+  }
+  return fields;
+}
+
+class Denoising {
+ public:
+  explicit Denoising(const DenoiseRequest& request) : request_(request) {
+    const bool is_whole_image = footage_.kind() == Footage::Kind::image;
+    if (!holds_frames(request.output)) footage_.keep_first_page();
+    if (!request.truth.empty()) footage_.require_one_frame("--truth");
+    footage_.keeps_sizes = true;
+    footage_.keeps_yuv = footage_.kind() == Footage::Kind::video && request.truth.empty();
+    // One image may be cleaned in its place.
+    if (!is_whole_image) outputs_.protect(footage_.files());
+    output_ = &outputs_.add(request.output, {.extension = "", .is_filtered = true});
+    if (denoiser_.filter().is_temporal() && !footage_.has_several_frames())
+      warn("this filter is made for video, and may leave most of one image's noise");
+  }
+
+  void run() {
+    Scores scores;
+    size_t frames = 0;
+    for (; const std::optional<Frame> frame = footage_.next(); ++frames) {
+      if (!request_.truth.empty()) {
+        scores = score(*frame);
+      } else if (footage_.kind() == Footage::Kind::video ||
+                 (denoiser_.filter().is_temporal() && footage_.has_several_frames())) {
+        push(*frame);
+      } else {
+        apply(*frame);
+      }
+    }
+    drain();
+    outputs_.finish();
+    if (!request_.json) return print(scores);
+    Json json = json_by_method(scores);
+    if (frames > 1) json["frames"] = frames;
+    json["findings"] = json_of(findings_);
+    print(json);
+  }
+
+ private:
+  // Image files need not be alike, so nothing is carried from one to the next.
+  void apply(const Frame& image) {
+    const cellular::SampleFormat format = format_for(image, request_.format);
+    with_views([&](auto view) { denoiser_.apply(view, view, format); }, image.pixels);
+    findings_ = denoiser_.findings();
+    write(image);
+  }
+
+  Scores score(const Frame& image) {
+    const cv::Mat truth = read_truth(request_.truth, image);
+    const cv::Mat noisy = image.pixels.clone();
+    apply(image);
+    const double span = findings_.levels.white - findings_.levels.black;
+    return {{"noisy", score_of(noisy, truth, span)},
+            {"denoised", score_of(image.pixels, truth, span)}};
+  }
+
+  // A result takes the place of its own frame, which may have come a few calls ago.
+  void push(const Frame& frame) {
+    const std::vector<Part> parts = parts_of(frame, request_.format);
+    if (std::exchange(last_parts_, parts) != parts) drain();
+    waiting_.emplace_back(frame, parts);
+    bool is_ready = false;
+    for (int i = 0; i < std::ssize(parts); ++i) {
+      with_views([&](auto input,
+                     auto output) { is_ready = denoiser_.push(input, output, parts[i].format, i); },
+                 parts[i].values, waiting_.front().second[i].values);
+      if (i == 0) findings_ = denoiser_.findings();
+    }
+    if (!is_ready) return;
+    write(waiting_.front().first);
+    waiting_.pop_front();
+  }
+
+  void drain() {
+    for (const auto& [frame, parts] : std::exchange(waiting_, {})) {
+      for (int i = 0; i < std::ssize(parts); ++i)
+        with_views([&](auto output) { denoiser_.drain(output, i); }, parts[i].values);
+      write(frame);
+    }
+    denoiser_.reset();
+  }
+
+  void write(const Frame& frame) {
+    output_->put(frame);
+    outputs_.write(frame);
+  }
+
+  const DenoiseRequest& request_;
+  cellular::StackDenoiser denoiser_{find_filter(request_.filter), request_.execution};
+  Footage footage_{request_.input, request_.rate};
+  Outputs outputs_{{request_.truth}, &footage_};
+  Output* output_ = nullptr;
+  std::deque<std::pair<Frame, std::vector<Part>>> waiting_;
+  std::vector<Part> last_parts_;
+  cellular::StackFindings findings_;  ///< Of the last image, or of its luma.
+};
+
+}  // namespace
+
+void add_denoise(CLI::App& program) {
+  const auto request = std::make_shared<DenoiseRequest>();
+  CLI::App& command =
+      *program.add_subcommand("denoise", "Apply a stack filter to an image or a video");
+  command
+      .add_option("IN", request->input, "An image, a video, a folder, or files such as %04d.png")
+      ->required();
+  command.add_option("-o,--output", request->output, "The result, in any of those forms")
+      ->required();
+  command
+      .add_option("--filter", request->filter,
+                  "A filter file, or one of " +
+                      CLI::detail::join(cellular::StackFilter::built_in_names(), ", "))
+      ->capture_default_str();
+  add_depth(command, request->format);
+  command.add_option("--truth", request->truth, "The clean image, to print the scores against");
+  add_rate(command, request->rate);
+  add_json(command, request->json);
+  add_execution(command, request->execution);
+  command.callback([request] { Denoising(*request).run(); });
+}
+
+}  // namespace cellmat

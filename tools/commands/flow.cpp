@@ -1,0 +1,170 @@
+#include <memory>
+
+#include "cellular/error.h"
+#include "commands/flow_request.h"
+#include "files/flow_files.h"
+#include "files/outputs.h"
+#include "report/energies.h"
+#include "report/flow_scores.h"
+#include "views.hpp"
+
+namespace cellmat {
+namespace {
+
+using cellular::FlowVector, cellular::InvalidArgument;
+using cv::cellmat::imageOf, cv::cellmat::viewOf;
+
+void require_same_type(const Frame& first, const Frame& second) {
+  if (first.pixels.type() == second.pixels.type()) return;
+  const auto kind = [](const Frame& frame) {
+    return cv::format("'%s' is %zu-bit %s", frame.path.c_str(), 8 * frame.pixels.elemSize1(),
+                      frame.pixels.channels() == 1 ? "grey" : "colour");
+  };
+  throw InvalidArgument(kind(first) + " but " + kind(second) + "; they must have the same type");
+}
+
+// Empty for an empty path.
+cv::Mat2f read_flow_for(const Frame& frame, const std::string& path) {
+  if (path.empty()) return {};
+  cv::Mat2f flow = read_flow(path);
+  require_same_size(frame, path, flow);
+  return flow;
+}
+
+Json json_of(const FlowScores& scores) {
+  if (scores.known == 0) return Json::object();
+  return {{"known_pixels", scores.known},
+          {"endpoint_error", scores.endpoint_error},
+          {"angular_error", scores.angular_error},
+          {"bad_1", scores.bad_1},
+          {"bad_3", scores.bad_3},
+          {"outliers", scores.outliers}};
+}
+
+void report(const FlowScores& scores, Json all, cellular::Levels levels,
+            const std::vector<cellular::RoundEnergy>& energies, bool as_json) {
+  all.update(json_of(scores));
+  all["levels"] = {levels.black, levels.white};
+  if (as_json) return print(with_energies(all, energies));
+  print(energies);
+  if (scores.known == 0) return;
+  std::cout << "On " << scores.known << " known pixels:\n"
+            << cv::format("endpoint error %8.3f px\n", scores.endpoint_error)
+            << cv::format("angular error  %8.2f degrees\n", scores.angular_error)
+            << cv::format("bad-1          %8.2f %%\n", scores.bad_1)
+            << cv::format("bad-3          %8.2f %%\n", scores.bad_3)
+            << cv::format("outliers       %8.2f %%\n", scores.outliers);
+}
+
+class Estimating {
+ public:
+  explicit Estimating(const FlowRequest& request) : request_(request) {
+    outputs_.protect(first_.files());
+    if (!request.second.empty()) {
+      outputs_.protect(second_.emplace(request.second, request.rate).files());
+      for (Footage* each : {&first_, &*second_}) {
+        if (!holds_frames(request.output)) each->keep_first_page();
+      }
+    } else if (!first_.has_several_frames()) {
+      throw InvalidArgument("'" + request.first + "' has one frame, so SECOND is required");
+    }
+    if (!request.truth.empty()) first_.require_one_frame("--truth");
+    if (!request.initial.empty()) first_.require_one_frame("--initial");
+
+    const std::string& name = request.output;
+    const bool is_flo = extension_of(name) == ".flo" || names_folder(name);
+    if (!is_flo && extension_of(name) != ".png" && !has_video_extension(name))
+      throw InvalidArgument("'" + name +
+                            "' is to hold flow, so it must end in .flo or .png, or be a .mkv");
+    flo_ = &outputs_.add(is_flo ? name : "", {.content = Content::flow, .extension = ".flo"});
+    kitti_ = &outputs_.add(is_flo ? "" : name, {.type = CV_16UC3, .is_numbers = true});
+    picture_ = &outputs_.add(request.picture, {.type = CV_8UC3});
+    mask_ = &outputs_.add(request.mask, {.type = CV_8UC1, .is_numbers = true});
+  }
+
+  void run() {
+    second_ ? between_inputs() : along_input();
+    outputs_.finish();
+    report(scores_, first_.has_several_frames() ? Json{{"frames", frames_}} : Json::object(),
+           estimator_.levels(),
+           options_.record_energies ? estimator_.energies() : std::vector<cellular::RoundEnergy>(),
+           request_.json);
+  }
+
+ private:
+  bool is_backward() const { return request_.direction == cellular::FlowDirection::backward; }
+
+  void between_inputs() {
+    for (FootagePair pair(first_, *second_); auto frames = pair.next();) {
+      auto& [first, second] = *frames;
+      make_plain(first.pixels, second.pixels);
+      require_same_type(first, second);
+      const cv::Mat2f initial = read_flow_for(first, request_.initial);
+      const cv::Mat2f truth = read_flow_for(first, request_.truth);
+      if (!truth.empty() && score_flow(truth, truth).known == 0)
+        throw InvalidArgument("'" + request_.truth + "' has no known flow");
+      if (is_backward()) std::swap(first.pixels, second.pixels);
+      estimator_.compute(imageOf("FIRST", first.pixels), imageOf("SECOND", second.pixels),
+                         results_for(first.pixels.size()), viewOf<const FlowVector>(initial));
+      write(first);
+      scores_ = score_flow(flow_, truth);
+    }
+  }
+
+  // A flow has the number and the time of the frame on whose grid it lies.
+  void along_input() {
+    std::optional<Frame> last;
+    while (std::optional<Frame> frame = first_.next()) {
+      if (last) require_same_size(*last, frame->path, frame->pixels);
+      drop_alpha(frame->pixels);
+      estimator_.next(imageOf("FIRST", frame->pixels), results_for(frame->pixels.size()),
+                      request_.direction);
+      if (last) write(is_backward() ? *frame : *last);
+      last = frame;
+    }
+    if (frames_ == 0)
+      throw InvalidArgument("only one frame of '" + request_.first + "' can be read");
+  }
+
+  cellular::FlowOutputs results_for(cv::Size size) {
+    flow_.create(size);
+    // The scale of a video's pictures must hold still.
+    const float range = request_.picture_range;
+    return {.flow = viewOf<FlowVector>(flow_),
+            .consistent = viewOf<uint8_t>(mask_->blank(size)),
+            .picture = {cellular::PixelFormat::bgr, viewOf<uint8_t>(picture_->blank(size))},
+            .picture_range = first_.has_several_frames() ? std::max(range, 0.0F) : range,
+            .style = request_.style};
+  }
+
+  void write(const Frame& source) {
+    *flo_ ? flo_->put(encode_flo(flow_)) : kitti_->put(kitti_image_of(request_.output, flow_));
+    outputs_.write(source);
+    ++frames_;
+  }
+
+  const FlowRequest& request_;
+  const cellular::FlowOptions options_ = request_.options();
+  Footage first_{request_.first, request_.rate};
+  std::optional<Footage> second_;
+  Outputs outputs_{{request_.truth}, &first_};
+  Output* flo_ = nullptr;
+  Output* kitti_ = nullptr;
+  Output* picture_ = nullptr;
+  Output* mask_ = nullptr;
+  cellular::FlowEstimator estimator_{options_, request_.execution};
+  cv::Mat2f flow_;
+  size_t frames_ = 0;
+  FlowScores scores_{};
+};
+
+}  // namespace
+
+void add_flow(CLI::App& program) {
+  CLI::App& command =
+      *program.add_subcommand("flow", "Find the optical flow between two frames, or along a video");
+  const auto request = std::make_shared<FlowRequest>(command);
+  command.callback([request] { Estimating(*request).run(); });
+}
+
+}  // namespace cellmat

@@ -1,0 +1,186 @@
+#include <memory>
+#include <opencv2/imgproc.hpp>
+
+#include "cellular/error.h"
+#include "commands/options.h"
+#include "commands/superpixels_request.h"
+#include "files/outputs.h"
+#include "report/json.h"
+#include "report/superpixel_scores.h"
+#include "views.hpp"
+
+namespace cellmat {
+namespace {
+
+using cellular::InvalidArgument;
+using cv::cellmat::imageOf, cv::cellmat::viewOf;
+
+// Each grey level, or each colour, is a segment.
+cv::Mat1i read_segmentation(const std::string& path) {
+  cv::Mat image = read_image(path).numbers();
+  make_plain(image, image);
+  if (image.depth() == CV_32F)
+    throw InvalidArgument("'" + path + "' has floats; a segmentation must have whole numbers");
+  if (image.type() == CV_16UC3) {
+    throw InvalidArgument("'" + path + "' is 16-bit colour; a segmentation must be grey or 8-bit");
+  }
+  cv::Mat1i segments = cv::Mat1i::zeros(image.size());
+  for (int c = 0; c < image.channels(); ++c) {
+    cv::Mat channel;
+    cv::extractChannel(image, channel, c);
+    segments = segments * 256 + cv::Mat1i(channel);
+  }
+  return segments;
+}
+
+// As one channel of floats, which hold every type's values.
+cv::Mat1f density_of(const std::string& path, cv::Mat map) {
+  drop_alpha(map);
+  cv::Mat values;
+  map.convertTo(values, CV_32F);
+  if (map.channels() == 1) return values;
+  if (map.depth() != CV_8U && map.depth() != CV_16U)
+    throw InvalidArgument("'" + path + "' has several channels; a map of floats must have one");
+  cv::cvtColor(values, values, cv::COLOR_BGR2GRAY);
+  return values;
+}
+
+Json regions_of(cellular::SuperpixelSegmenter& segmenter, const cellular::Image& image) {
+  Json regions = Json::array();
+  for (const cellular::Superpixel& each : segmenter.superpixels(image)) {
+    const auto rounded = [](double value) { return std::round(value * 1000) / 1000; };
+    regions.push_back(
+        {{"label", regions.size()},
+         {"x", rounded(each.x)},
+         {"y", rounded(each.y)},
+         {"area", each.area},
+         {"color", {rounded(each.color[0]), rounded(each.color[1]), rounded(each.color[2])}},
+         {"neighbours", Json::array()}});
+  }
+  for (const auto [low, high] : segmenter.adjacency()) {
+    regions[low]["neighbours"].push_back(high);
+    regions[high]["neighbours"].push_back(low);
+  }
+  return regions;
+}
+
+class Segmenting {
+ public:
+  explicit Segmenting(const SuperpixelsRequest& request) : request_(request) {
+    if (!holds_frames(request.output)) footage_.keep_first_page();
+    outputs_.protect(footage_.files());
+    if (options_.temporal && !footage_.has_several_frames())
+      throw InvalidArgument("--temporal needs several frames, but '" + request.input + "' has 1");
+    if (!request.truths.empty()) footage_.require_one_frame("--truth");
+    if (!request.density.empty()) open_maps();
+    labels_ = &outputs_.add(request.output, {.type = CV_16UC1, .is_numbers = true});
+    picture_ = &outputs_.add(request.picture, {.type = CV_8UC3});
+    mask_ = &outputs_.add(request.mask, {.type = CV_8UC1, .is_numbers = true});
+    regions_ = &outputs_.add(request.regions, {.content = Content::regions, .extension = ".json"});
+  }
+
+  void run() {
+    double kept = 0;
+    size_t frames = 0;
+    for (cv::Mat1w labels; const std::optional<Frame> frame = footage_.next(); ++frames) {
+      const cv::Mat1w last = std::exchange(labels, segment(*frame));
+      outputs_.write(*frame);
+      if (last.size() == labels.size())
+        kept += cv::countNonZero(labels == last) / static_cast<double>(labels.total());
+    }
+    outputs_.finish();
+    if (frames > 1) results_["frames"] = frames;
+    if (options_.temporal) results_["labels_kept"] = 100 * kept / (frames - 1);
+    report();
+  }
+
+ private:
+  void open_maps() {
+    outputs_.protect(maps_.emplace(request_.density).files());
+    if (!footage_.has_several_frames()) maps_->keep_first_page();
+    if (!maps_->has_several_frames()) return;
+    const size_t maps = maps_->count_frames();
+    if (const size_t frames = footage_.count_frames(); maps != frames) {
+      throw InvalidArgument(cv::format("--density has %zu maps, but '%s' has %zu", maps,
+                                       request_.input.c_str(), frames));
+    }
+  }
+
+  cv::Mat1w segment(const Frame& frame) {
+    cv::Mat image = frame.pixels;
+    options_.temporal ? drop_alpha(image) : make_plain(image, image);
+    std::vector<cv::Mat1i> truths;
+    for (const std::string& path : request_.truths) {
+      truths.push_back(read_segmentation(path));
+      require_same_size(frame, path, truths.back());
+    }
+    // A single map serves every frame.
+    if (const std::optional<Frame> map =
+            maps_ && (map_.empty() || maps_->has_several_frames()) ? maps_->next() : std::nullopt) {
+      map_path_ = map->path;
+      map_ = density_of(map_path_, map->pixels);
+    }
+
+    cv::Mat1w labels = labels_->blank(image.size());
+    const cellular::Image input = imageOf("image", image);
+    const cellular::SuperpixelOutputs outputs{
+        .encoded = viewOf<uint16_t>(labels),
+        .picture = {cellular::PixelFormat::bgr, viewOf<uint8_t>(picture_->blank(image.size()))},
+        .style = request_.style};
+    results_["superpixels"] = naming_file(maps_ ? map_path_ : frame.path, [&] {
+      return maps_ ? segmenter_.compute(input, outputs, viewOf<float>(map_))
+                   : segmenter_.compute(input, outputs);
+    });
+    if (*mask_) segmenter_.contour_mask(viewOf<uint8_t>(mask_->blank(image.size())), false);
+    if (*regions_) regions_->put(regions_of(segmenter_, input).dump() + '\n');
+
+    if (!truths.empty()) {
+      const SuperpixelScores scores =
+          score_superpixels(labels, colours_of(image, segmenter_.levels()), truths);
+      results_.update({{"accuracy", scores.accuracy},
+                       {"recall", scores.recall},
+                       {"contour_density", scores.contour_density},
+                       {"color_deviation", scores.color_deviation}});
+    }
+    return labels;
+  }
+
+  void report() {
+    if (request_.json) {
+      results_["levels"] = {segmenter_.levels().black, segmenter_.levels().white};
+      return print(results_);
+    }
+    for (const auto& [key, value] : results_.items()) {
+      std::string name = key;
+      std::replace(name.begin(), name.end(), '_', ' ');
+      const int decimals = value.is_number_float() ? 2 : 0;
+      const char* const unit = decimals > 0 && key != "color_deviation" ? " %" : "";
+      std::cout << cv::format("%-17s%.*f%s\n", name.c_str(), decimals, value.get<double>(), unit);
+    }
+  }
+
+  const SuperpixelsRequest& request_;
+  const cellular::SuperpixelOptions options_ = request_.options();
+  Footage footage_{request_.input, request_.rate};
+  Outputs outputs_{request_.truths, &footage_};
+  Output* labels_ = nullptr;
+  Output* picture_ = nullptr;
+  Output* mask_ = nullptr;
+  Output* regions_ = nullptr;
+  std::optional<Footage> maps_;
+  cv::Mat1f map_;
+  std::string map_path_;
+  cellular::SuperpixelSegmenter segmenter_{options_, request_.execution()};
+  Json results_ = Json::object();
+};
+
+}  // namespace
+
+void add_superpixels(CLI::App& program) {
+  CLI::App& command =
+      *program.add_subcommand("superpixels", "Divide an image or a video into superpixels");
+  const auto request = std::make_shared<SuperpixelsRequest>(command);
+  command.callback([request] { Segmenting(*request).run(); });
+}
+
+}  // namespace cellmat

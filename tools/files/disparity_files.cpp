@@ -1,0 +1,50 @@
+#include "files/disparity_files.h"
+
+#include <bit>
+
+#include "cellular/error.h"
+#include "cellular/stereo.h"
+#include "files/footage.h"
+
+namespace cellmat {
+
+cv::Mat1f read_disparity(const std::string& path, std::optional<double> scale,
+                         const std::string& scale_flag) {
+  // Editors often save grey as colour.
+  std::vector<cv::Mat> channels;
+  cv::split(read_image(path).numbers(), channels);
+  const cv::Mat& image = channels.front();
+  if (channels.size() >= 3 && cv::countNonZero((image != channels[1]) | (image != channels[2])) > 0)
+    throw cellular::InvalidArgument("'" + path + "' has colour, so it holds no disparities");
+  if (image.depth() == CV_8U && !scale && !scale_flag.empty()) {
+    throw cellular::InvalidArgument("'" + path + "' has 8 bits; say with " + scale_flag +
+                                    " how many levels make a pixel");
+  }
+  cv::Mat1f disparity;
+  image.convertTo(
+      disparity, CV_32F,
+      1 / scale.value_or(image.depth() == CV_16U ? cellular::DisparityEncoding().scale : 1));
+  return disparity;
+}
+
+std::string encode_cloud(const cv::Mat1f& disparity, float lowest, const cv::Mat3b& colours,
+                         const Calibration& calibration) {
+  static_assert(std::endian::native == std::endian::little);
+  std::string points;
+  size_t count = 0;
+  for (int y = 0; y < disparity.rows; ++y) {
+    for (int x = 0; x < disparity.cols; ++x) {
+      const auto point = calibration.point_at(cv::Point(x, y), disparity(y, x), disparity.size());
+      if (disparity(y, x) < lowest || !point) continue;
+      points.append(reinterpret_cast<const char*>(point->val), sizeof point->val);
+      for (const int channel : {2, 1, 0}) points += static_cast<char>(colours(y, x)[channel]);
+      ++count;
+    }
+  }
+  return "ply\nformat binary_little_endian 1.0\nelement vertex " + std::to_string(count) +
+         "\nproperty float x\nproperty float y\nproperty float z\n"
+         "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n" +
+         points;
+}
+
+}  // namespace cellmat

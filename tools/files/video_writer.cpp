@@ -1,0 +1,246 @@
+#include "files/video_writer.h"
+
+#include "report/messages.h"
+
+namespace cellmat {
+namespace {
+
+using cellular::InvalidArgument;
+
+struct Format {
+  const char* muxer;
+  AVCodecID codec;
+  const char* options;
+  bool has_one_rate = false;
+};
+const Format kH264{"mp4", AV_CODEC_ID_H264, "crf=16,preset=veryfast"};
+const std::map<std::string, Format> kFormats{
+    {".mkv", {"matroska", AV_CODEC_ID_FFV1, ""}},
+    {".nut", {"nut", AV_CODEC_ID_FFV1, ""}},
+    {".avi", {"avi", AV_CODEC_ID_FFV1, "", true}},
+    {".mp4", kH264},
+    {".m4v", kH264},
+    {".mov", {"mov", kH264.codec, kH264.options}},
+    {".webm", {"webm", AV_CODEC_ID_VP9, "crf=18,b=0,cpu-used=5,row-mt=1"}}};
+
+// 4:2:0 is what every player shows, but it needs even sides.
+AVPixelFormat stored_format(const AVCodec& codec, const AVFrame& frame) {
+  auto wanted = static_cast<AVPixelFormat>(frame.format);
+  const bool is_odd = frame.width % 2 != 0 || frame.height % 2 != 0;
+  if (codec.id != AV_CODEC_ID_FFV1 && (!is_yuv(frame) || is_odd)) {
+    wanted = layout_of(frame).comp[0].depth > 8
+                 ? (is_odd ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV420P10)
+                 : (is_odd ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P);
+  }
+  return avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, wanted, 1, nullptr);
+}
+
+Owned<AVCodecContext> new_encoder(AVCodecID id) {
+  const AVCodec* const codec = avcodec_find_encoder(id);
+  if (codec == nullptr)
+    throw InvalidArgument(cv::format("FFmpeg has no encoder for %s", avcodec_get_name(id)));
+  return owned(avcodec_alloc_context3(codec), avcodec_free_context);
+}
+
+}  // namespace
+
+bool has_video_extension(const std::string& path) { return kFormats.contains(extension_of(path)); }
+
+void require_video_format(const std::string& path, int type, bool is_exact) {
+  if (CV_MAT_DEPTH(type) == CV_32F)
+    throw InvalidArgument("a video cannot hold floats; write numbered files, such as %04d.tiff");
+  if (is_exact && kFormats.at(extension_of(path)).codec != AV_CODEC_ID_FFV1) {
+    throw InvalidArgument(
+        "its format is lossy, and would change the numbers; write a .mkv, or "
+        "numbered files such as %04d.png");
+  }
+}
+
+VideoWriter::VideoWriter(const std::string& name, const std::string& location,
+                         const Footage& source, bool is_filtered)
+    : name_(name), source_(source) {
+  AVFormatContext* container = nullptr;
+  checked(avformat_alloc_output_context2(&container, nullptr, kFormats.at(extension_of(name)).muxer,
+                                         nullptr));
+  container_.reset(container, [](AVFormatContext* each) {
+    avio_closep(&each->pb);
+    avformat_free_context(each);
+  });
+  container->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // For FLAC in MP4.
+  // Sound often starts just before 0, which should not delay the frames.
+  if (extension_of(name) == ".mkv" || extension_of(name) == ".webm")
+    container->avoid_negative_ts = 0;
+  checked(avio_open(&container->pb, ("file:" + location).c_str(), AVIO_FLAG_WRITE));
+  if (!is_filtered || source.kind() != Footage::Kind::video) return;
+  original_ = open_container(source.name());
+  avformat_find_stream_info(original_.get(), nullptr);
+  av_dict_copy(&container->metadata, original_->metadata, 0);
+}
+
+void VideoWriter::start(const AVFrame& first) {
+  const Format& format = kFormats.at(extension_of(name_));
+  encoder_ = new_encoder(format.codec);
+  AVCodecContext& encoder = *encoder_;
+  encoder.width = first.width;
+  encoder.height = first.height;
+  encoder.sample_aspect_ratio = first.sample_aspect_ratio;
+  encoder.framerate = source_.rate();
+  encoder.time_base = source_.video() && !format.has_one_rate ? source_.video()->time_base()
+                                                              : av_inv_q(source_.rate());
+  encoder.pix_fmt = stored_format(*encoder.codec, first);
+  encoder.color_primaries = first.color_primaries;
+  encoder.color_trc = first.color_trc;
+  encoder.color_range = first.color_range;
+  if (is_yuv(first)) {
+    encoder.colorspace = first.colorspace;
+    encoder.chroma_sample_location = first.chroma_location;
+  } else if (format.codec != AV_CODEC_ID_FFV1) {
+    encoder.colorspace = AVCOL_SPC_BT709;
+    encoder.color_range = AVCOL_RANGE_MPEG;
+  }
+  if (first.interlaced_frame != 0) {
+    encoder.field_order = first.top_field_first != 0 ? AV_FIELD_TT : AV_FIELD_BB;
+    if (format.codec == AV_CODEC_ID_H264 && first.height % 4 == 0)
+      encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT;
+  }
+  if (format.codec != AV_CODEC_ID_FFV1 && (layout_of(first).flags & AV_PIX_FMT_FLAG_ALPHA) != 0)
+    warn("'" + name_ + "' cannot hold alpha; a .mkv can");
+  AVStream* const stream = add_stream(encoder, format.options);
+  stream->avg_frame_rate = encoder.framerate;
+  stream->sample_aspect_ratio = encoder.sample_aspect_ratio;
+  for (unsigned i = 0; original_ && i < original_->nb_streams; ++i)
+    add_track(*original_->streams[i]);
+  checked(avformat_write_header(container_.get(), nullptr));
+}
+
+AVStream* VideoWriter::add_stream(AVCodecContext& encoder, const std::string& options) {
+  encoder.thread_count = 0;
+  if ((container_->oformat->flags & AVFMT_GLOBALHEADER) != 0)
+    encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  AVDictionary* settings = nullptr;
+  av_dict_parse_string(&settings, options.c_str(), "=", ",", 0);
+  const int result = avcodec_open2(&encoder, nullptr, &settings);
+  av_dict_free(&settings);
+  checked(result, cv::format("%s cannot encode this", encoder.codec->name));
+  AVStream* const stream = avformat_new_stream(container_.get(), nullptr);
+  checked(avcodec_parameters_from_context(stream->codecpar, &encoder));
+  stream->time_base = encoder.time_base;
+  return stream;
+}
+
+void VideoWriter::add_track(const AVStream& input) {
+  const AVCodecParameters& coding = *input.codecpar;
+  const bool is_sound = coding.codec_type == AVMEDIA_TYPE_AUDIO;
+  if (!is_sound && coding.codec_type != AVMEDIA_TYPE_SUBTITLE) return;
+  Track track{};
+  if (avformat_query_codec(container_->oformat, coding.codec_id,
+                           container_->strict_std_compliance) == 1) {
+    track.stream = avformat_new_stream(container_.get(), nullptr);
+    checked(avcodec_parameters_copy(track.stream->codecpar, &coding));
+    track.stream->codecpar->codec_tag = 0;
+    track.stream->time_base = input.time_base;
+  } else if (is_sound) {
+    track.decoder.emplace(input);
+    track.encoder =
+        new_encoder(extension_of(name_) == ".webm" ? AV_CODEC_ID_OPUS : AV_CODEC_ID_AAC);
+    track.encoder->sample_rate = 48000;
+    track.encoder->time_base = {1, 48000};
+    track.encoder->sample_fmt = track.encoder->codec->sample_fmts[0];
+    av_channel_layout_default(&track.encoder->ch_layout, coding.ch_layout.nb_channels);
+    track.stream =
+        add_stream(*track.encoder, cv::format("b=%d", 96000 * coding.ch_layout.nb_channels));
+  } else {
+    return warn("'" + name_ + "' cannot hold the subtitles of '" + source_.name() + "'");
+  }
+  track.stream->disposition = input.disposition;
+  av_dict_copy(&track.stream->metadata, input.metadata, 0);
+  tracks_.emplace(input.index, std::move(track));
+}
+
+void VideoWriter::write(const Frame& frame) {
+  Owned<AVFrame> picture = frame.pixels.empty() ? frame.coded : frame_of(frame.pixels);
+  if (frame.coded) picture->sample_aspect_ratio = frame.coded->sample_aspect_ratio;
+  if (original_ && picture != frame.coded) {
+    picture->interlaced_frame = frame.coded->interlaced_frame;
+    picture->top_field_first = frame.coded->top_field_first;
+    picture->color_primaries = frame.coded->color_primaries;
+    picture->color_trc = frame.coded->color_trc;
+  }
+  if (!encoder_) start(*picture);
+  const AVCodecContext& encoder = *encoder_;
+  const cv::Size size(encoder.width, encoder.height);
+  if (size != cv::Size(picture->width, picture->height))
+    warn("a video has one size, so some frames are scaled in '" + name_ +
+         "'; numbered files keep theirs");
+  picture = conversion_.convert(
+      picture, size, av_get_pix_fmt_name(encoder.pix_fmt),
+      std::string(encoder.color_range == AVCOL_RANGE_JPEG ? ":out_range=pc" : ":out_range=tv") +
+          (encoder.colorspace == AVCOL_SPC_BT709 ? ":out_color_matrix=bt709" : ""));
+  const int64_t next = last_time_ == AV_NOPTS_VALUE ? 0 : last_time_ + 1;
+  const int64_t time =
+      frame.coded ? av_rescale_q(frame.coded->pts, source_.video()->time_base(), encoder.time_base)
+                  : next;
+  const auto timed = owned(av_frame_clone(picture.get()), av_frame_free);
+  timed->pts = last_time_ = std::max(time, last_time_ + 1);
+  timed->pict_type = AV_PICTURE_TYPE_NONE;
+  copy_tracks_until(av_q2d(encoder.time_base) * last_time_);
+  for (const auto& packet : encode(*encoder_, timed.get()))
+    put(*packet, encoder.time_base, *container_->streams[0]);
+}
+
+void VideoWriter::copy_tracks_until(double seconds) {
+  for (Owned<AVPacket> packet;
+       !tracks_.empty() && tracks_seconds_ < seconds && (packet = next_packet(*original_));) {
+    const AVRational unit = original_->streams[packet->stream_index]->time_base;
+    if (packet->dts != AV_NOPTS_VALUE) tracks_seconds_ = av_q2d(unit) * packet->dts;
+    const auto track = tracks_.find(packet->stream_index);
+    if (track == tracks_.end()) continue;
+    track->second.encoder ? reencode(track->second, packet.get(), unit)
+                          : put(*packet, unit, *track->second.stream);
+  }
+}
+
+void VideoWriter::reencode(Track& track, const AVPacket* packet, AVRational unit) {
+  AVCodecContext& encoder = *track.encoder;
+  const auto encode_one = [&](const AVFrame* frame) {
+    for (const auto& coded : encode(encoder, frame)) put(*coded, encoder.time_base, *track.stream);
+  };
+  const std::string chain = cv::format(
+      "aresample=%d:async=1,aformat=sample_fmts=%s:channel_layouts=%dc,asetnsamples=%d:p=0",
+      encoder.sample_rate, av_get_sample_fmt_name(encoder.sample_fmt),
+      encoder.ch_layout.nb_channels, encoder.frame_size);
+  track.decoder->decode(packet);
+  if (packet == nullptr) track.decoder->frames.emplace_back();
+  for (const Owned<AVFrame>& frame : std::exchange(track.decoder->frames, {})) {
+    if (frame)
+      frame->pts = av_rescale_q_rnd(frame->best_effort_timestamp, unit, {1, frame->sample_rate},
+                                    AV_ROUND_PASS_MINMAX);
+    for (const auto& converted : track.filters.run(chain, frame.get())) encode_one(converted.get());
+  }
+  if (packet == nullptr) encode_one(nullptr);
+}
+
+void VideoWriter::put(AVPacket& packet, AVRational unit, const AVStream& stream) {
+  // A broadcast's clock starts anywhere.
+  const int64_t start = av_rescale_q(source_.video() ? source_.video()->arbitrary_start() : 0,
+                                     {1, AV_TIME_BASE}, unit);
+  for (int64_t* time : {&packet.pts, &packet.dts}) *time -= *time != AV_NOPTS_VALUE ? start : 0;
+  av_packet_rescale_ts(&packet, unit, stream.time_base);
+  if (stream.index == 0)
+    packet.duration = av_rescale_q(1, av_inv_q(source_.rate()), stream.time_base);
+  packet.stream_index = stream.index;
+  checked(av_interleaved_write_frame(container_.get(), &packet));
+}
+
+void VideoWriter::finish() {
+  for (const auto& packet : encode(*encoder_, nullptr))
+    put(*packet, encoder_->time_base, *container_->streams[0]);
+  copy_tracks_until(HUGE_VAL);
+  for (auto& [index, track] : tracks_) {
+    if (track.encoder) reencode(track, nullptr, original_->streams[index]->time_base);
+  }
+  checked(av_write_trailer(container_.get()));
+  checked(avio_closep(&container_->pb));
+}
+
+}  // namespace cellmat
