@@ -70,6 +70,7 @@ def test_a_result_replaces_an_earlier_one(cellmat):
         "train shard -o empty",
     ] * 2:
         cellmat(command)
+    assert "TOUR_SECTION" in cellmat("tour cities.csv -o /dev/stdout")
 
 
 def test_a_shard_counts_once(cellmat):

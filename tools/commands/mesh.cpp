@@ -97,6 +97,7 @@ void build(const MeshRequest& request) {
   file.put(file.extension() == ".ply" ? encode_ply(surface) : encode_obj(surface));
   if (picture) picture.put(draw_mesh(mesh, disparity, options.spacing));
   outputs.write();
+  outputs.finish();
 
   if (request.json) {
     return print(Json{{"columns", mesh.columns},

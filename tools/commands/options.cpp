@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <iostream>
 
+#include "files/ffmpeg.h"
+
 namespace cellmat {
 
 void add_preset(CLI::App& command, cellular::Preset& preset) {
@@ -30,6 +32,9 @@ void add_execution(CLI::App& command, cellular::Execution& execution) {
   add_choice(command, "--backend", execution.backend,
              {Backend::automatic, Backend::cpu, Backend::cuda}, "Where to run");
   command.add_option("--threads", execution.threads, "CPU threads at most; 0 is one for each core")
+      ->each([](const std::string& count) {
+        codec_threads = std::clamp(std::atoi(count.c_str()), 0, 16);
+      })
       ->capture_default_str();
   command.add_option("--cuda-device-id", execution.cuda_device, "Which GPU; see 'cellmat devices'")
       ->capture_default_str();

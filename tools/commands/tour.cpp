@@ -173,6 +173,7 @@ void solve(const TourRequest& request) {
   tour.put(encode_tour(instance, order));
   if (picture) picture.put(draw_tour(instance, order));
   outputs.write();
+  outputs.finish();
   report(instance, length_of(order), optimum, request.json);
 }
 

@@ -91,7 +91,7 @@ Decoder::Decoder(const AVStream& stream) {
   checked(avcodec_parameters_to_context(codec_.get(), stream.codecpar));
   codec_->pkt_timebase = stream.time_base;
   codec_->max_pixels = cellular::kMaxImagePixels;
-  codec_->thread_count = 0;
+  codec_->thread_count = codec_threads;
   checked(avcodec_open2(codec_.get(), codec, nullptr),
           cv::format("its codec, %s, cannot be decoded", avcodec_get_name(codec_->codec_id)));
 }
@@ -125,6 +125,7 @@ std::vector<Owned<AVFrame>> Filters::run(const std::string& chain, const AVFrame
                                     (frame->width > 0 ? ",buffersink@out" : ",abuffersink@out");
     if (std::exchange(description_, description) != description) {
       graph_ = owned(avfilter_graph_alloc(), avfilter_graph_free);
+      graph_->nb_threads = codec_threads;
       checked(
           avfilter_graph_parse_ptr(graph_.get(), description.c_str(), nullptr, nullptr, nullptr));
       checked(avfilter_graph_config(graph_.get(), nullptr), "its frames cannot be converted");

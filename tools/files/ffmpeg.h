@@ -14,6 +14,9 @@ extern "C" {
 
 namespace cellmat {
 
+/// For each decoder and encoder; 0 is one for each core.
+inline int codec_threads = 0;
+
 template <class T>
 using Owned = std::shared_ptr<T>;
 

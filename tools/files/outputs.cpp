@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 namespace cellmat {
 namespace {
@@ -61,6 +62,15 @@ void require_access(const fs::path& path) {
   if (access(path.c_str(), W_OK) != 0)
     throw InvalidArgument(std::generic_category().message(errno));
 }
+
+Frame in_pixels(Frame image) {
+  Filters conversion;
+  if (image.pixels.empty())
+    image.pixels = pixels_of(image.coded, {image.coded->width, image.coded->height}, conversion);
+  return image;
+}
+
+constexpr unsigned kMostFramesAtOnce = 8;
 
 std::atomic<bool> is_saving = false;
 std::atomic<int> held_signal = 0;
@@ -161,10 +171,11 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
     if (is_video) require_video_format(name, type, purpose.is_numbers);
     if (content == Content::image && (purpose.type || !has_image_extension(output.name_of({}))))
       require_image_format(output.name_of({}), type);
+    if (fs::is_other(name)) return;
     // The drafts go there. The folder of numbered files is made when it is needed.
     fs::path place = fs::weakly_canonical(fs::absolute(output.name_of({}))).parent_path();
     while (output.pattern_ && !fs::exists(place)) place = place.parent_path();
-    if (!fs::is_other(name)) require_access(place / "");
+    require_access(place / "");
   });
 
   if (output.keeps_names_) {
@@ -191,32 +202,56 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
 }
 
 void Outputs::write(const Frame& source) {
-  std::vector<std::pair<std::string, std::string_view>> files;
-  std::string pipe;
+  Files files;
   for (Output& output : outputs_) {
     if (!output) continue;
     const std::string path = output.name_of(source);
-    trying_to("write", path, [&] {
-      std::optional<Frame>& image = output.image_;
-      if (output.video_) {
-        require_video_format(path, image->pixels.type(), false);
-        image->coded = source.coded;
-        return output.video_->write(*image);
-      }
-      if (image && image->pixels.empty())
-        image->pixels = pixels_of(image->coded, {image->coded->width, image->coded->height},
-                                  output.conversion_);
-      if (image) output.bytes_ = encode_image(path, *image);
-      if (output.pattern_) fs::create_directories(fs::absolute(path).parent_path());
-      if (fs::is_other(path)) pipe = path;
-      files.emplace_back(path, output.bytes_);
-    });
+    std::optional<Frame> image = std::exchange(output.image_, std::nullopt);
+    if (output.video_) {
+      image->coded = source.coded;
+      trying_to("write", path, [&] { output.video_->write(*image); });
+      continue;
+    }
+    if (output.pattern_) fs::create_directories(fs::absolute(path).parent_path());
+    files.emplace_back(
+        path, std::async(std::launch::async, [path, image, bytes = std::move(output.bytes_)] {
+          return image ? trying_to("write", path,
+                                   [&] { return encode_image(path, in_pixels(*image)); })
+                       : bytes;
+        }));
   }
-  save_whole(pipe, [&] { cellular::write_files(files); });
+  encoding_.push_back(std::move(files));
+  const unsigned threads = codec_threads > 0 ? codec_threads : std::thread::hardware_concurrency();
+  while (encoding_.size() >= std::clamp(threads, 1U, kMostFramesAtOnce)) save_oldest();
   progress_.step(source_ != nullptr ? source_->expected_frames() : 1);
 }
 
+void Outputs::save_oldest() {
+  // After a failure, the later frames are not written.
+  std::deque<Files> frames = std::exchange(encoding_, {});
+  std::list<std::string> bytes;
+  std::vector<std::pair<std::string, std::string_view>> files;
+  std::string pipe;
+  for (auto& [path, encoded] : frames.front()) {
+    files.emplace_back(path, bytes.emplace_back(encoded.get()));
+    if (fs::is_other(path)) pipe = path;
+  }
+  save_whole(pipe, [&] { cellular::write_files(files); });
+  frames.pop_front();
+  encoding_ = std::move(frames);
+}
+
+// The frames before one that fails are kept.
+Outputs::~Outputs() {
+  try {
+    while (!encoding_.empty()) save_oldest();
+  } catch (const std::exception& error) {
+    warn(error.what());
+  }
+}
+
 void Outputs::finish() {
+  while (!encoding_.empty()) save_oldest();
   for (Output& output : outputs_) {
     if (output.video_) trying_to("write", output.name_, [&] { output.video_->finish(); });
     if (output.draft_) output.draft_->finish();

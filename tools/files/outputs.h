@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <list>
 #include <set>
 
@@ -58,7 +59,6 @@ class Output {
   std::string bytes_;
   std::optional<cellular::DraftFile> draft_;
   std::optional<VideoWriter> video_;
-  Filters conversion_;
 };
 
 class Outputs {
@@ -66,23 +66,32 @@ class Outputs {
   /// None of `inputs` may be replaced. `source` has the frames, if there are any, and must outlive
   /// this.
   explicit Outputs(const std::vector<std::string>& inputs, const Footage* source = nullptr);
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+  ~Outputs();
+
   void protect(const std::vector<std::string>& inputs);
 
   /// Work can take hours, so this refuses all that it can. An empty name is not wanted.
   Output& add(const std::string& name, const Purpose& purpose);
 
-  /// Writes what was put, for that frame of the source. A failure changes none of the files.
+  /// Writes what was put, for that frame of the source. It is encoded while the work goes on.
+  /// A failure changes none of that frame's files.
   void write(const Frame& source = {});
-  /// Ends the videos, which appear only now.
+  /// Waits for the files, and ends the videos, which appear only now.
   void finish();
 
  private:
+  using Files = std::vector<std::pair<std::string, std::future<std::string>>>;
+
   void check(const std::string& path, Content content);
+  void save_oldest();
 
   const Footage* source_;
   std::set<std::pair<dev_t, ino_t>> inputs_;
   std::set<std::string> taken_;
   std::list<Output> outputs_;
+  std::deque<Files> encoding_;  ///< By frame.
   Progress progress_;
 };
 

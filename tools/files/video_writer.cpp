@@ -114,7 +114,7 @@ void VideoWriter::start(const AVFrame& first) {
 }
 
 AVStream* VideoWriter::add_stream(AVCodecContext& encoder, const std::string& options) {
-  encoder.thread_count = 0;
+  encoder.thread_count = codec_threads;
   if ((container_->oformat->flags & AVFMT_GLOBALHEADER) != 0)
     encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   AVDictionary* settings = nullptr;
@@ -158,6 +158,7 @@ void VideoWriter::add_track(const AVStream& input) {
 }
 
 void VideoWriter::write(const Frame& frame) {
+  require_video_format(name_, frame.pixels.type(), false);
   Owned<AVFrame> picture = frame.pixels.empty() ? frame.coded : frame_of(frame.pixels);
   if (frame.coded) picture->sample_aspect_ratio = frame.coded->sample_aspect_ratio;
   if (original_ && picture != frame.coded) {
