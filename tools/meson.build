@@ -13,7 +13,7 @@ standard_scores = declare_dependency(
 )
 
 codecs = [cpp.find_library('csv', has_headers: 'csv.h')]
-foreach name : ['vips', 'libtiff-4', 'OpenEXR', 'libavcodec', 'libavfilter', 'libavformat', 'libavutil']
+foreach name : ['vips-cpp', 'libtiff-4', 'OpenEXR', 'libavcodec', 'libavfilter', 'libavformat', 'libavutil']
   codecs += dependency(name, include_type: 'system')
 endforeach
 file_formats = declare_dependency(

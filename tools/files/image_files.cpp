@@ -1,13 +1,13 @@
 #include "files/image_files.h"
 
 #include <fcntl.h>
-#include <vips/vips.h>
 
 #include <cstring>
 #include <filesystem>
 #include <map>
 #include <opencv2/imgproc.hpp>
 #include <set>
+#include <vips/vips8>
 
 #include "files/ffmpeg.h"
 #include "files/number_arrays.h"
@@ -16,11 +16,11 @@ namespace cellmat {
 namespace {
 
 using cellular::InvalidArgument;
-using Image = std::unique_ptr<VipsImage, decltype(&g_object_unref)>;
+using vips::VImage;
 
 // Its other loaders draw documents, or take any text for a table.
 const std::set<std::string> kLoaders{"gif", "heif", "jp2k", "jpeg", "jxl",
-                                     "png", "ppm",  "rad",  "tiff", "webp"};
+                                     "png", "rad",  "tiff", "webp"};
 
 struct Format {
   std::string depths;    // Of 8, 16 and 32 bits: b, w and f.
@@ -67,53 +67,56 @@ void start_vips() {
   }();
 }
 
-[[noreturn]] void fail(const std::string& what) {
+InvalidArgument failure(const std::string& what) {
   const std::string causes = vips_error_buffer();
   vips_error_clear();
-  throw InvalidArgument(what + " (" + causes.substr(0, causes.find('\n')) + ")");
+  return InvalidArgument(what + " (" + causes.substr(0, causes.find('\n')) + ")");
 }
 
-template <class Operation, class... Arguments>
-Image made_by(Operation operation, const Image& input, Arguments... arguments) {
-  VipsImage* output = nullptr;
-  if (operation(input.get(), &output, arguments..., nullptr) != 0) fail("it cannot be converted");
-  return {output, g_object_unref};
+VImage open(std::string_view bytes, int page) {
+  return VImage::new_from_buffer(
+      bytes.data(), bytes.size(), page > 0 ? cv::format("page=%d", page).c_str() : "",
+      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", VIPS_FAIL_ON_ERROR));
 }
 
-Image open(VipsSource* source, int page) {
-  const std::string options = page > 0 ? cv::format("page=%d", page) : "";
-  Image image(vips_image_new_from_source(source, options.c_str(), "access", VIPS_ACCESS_SEQUENTIAL,
-                                         "fail_on", VIPS_FAIL_ON_ERROR, nullptr),
-              g_object_unref);
-  if (!image) fail("it is damaged, or of a kind that is not supported");
-  return image;
+// It shares their memory.
+VImage view_of(const cv::Mat& pixels) {
+  constexpr std::array kBands{VIPS_FORMAT_UCHAR, VIPS_FORMAT_USHORT, VIPS_FORMAT_FLOAT};
+  return VImage::new_from_memory(pixels.data, pixels.total() * pixels.elemSize(), pixels.cols,
+                                 pixels.rows, pixels.channels(), kBands[pixels.elemSize1() / 2]);
 }
 
-std::string profile_of(const Image& image) {
-  const void* bytes = nullptr;
-  size_t count = 0;
-  if (vips_image_get_typeof(image.get(), VIPS_META_ICC_NAME) != 0)
-    vips_image_get_blob(image.get(), VIPS_META_ICC_NAME, &bytes, &count);
-  return {static_cast<const char*>(bytes), count};
+// Grey or RGB, either perhaps with alpha.
+VImage in_plain_colours(VImage image) {
+  if (image.coding() == VIPS_CODING_RAD) return image.rad2float();
+  const VipsInterpretation space = image.interpretation();
+  if (space == VIPS_INTERPRETATION_LAB || space == VIPS_INTERPRETATION_LABQ ||
+      space == VIPS_INTERPRETATION_LABS)
+    return image.colourspace(VIPS_INTERPRETATION_sRGB);
+  if (space != VIPS_INTERPRETATION_CMYK) return image;
+  if (image.get_typeof(VIPS_META_ICC_NAME) != 0)
+    return image.icc_transform("srgb", VImage::option()->set("embedded", true));
+  const VImage light = image.invert();
+  const VImage colours = light.extract_band(0, VImage::option()->set("n", 3)) * light[3] /
+                         (image.format() == VIPS_FORMAT_UCHAR ? UINT8_MAX : UINT16_MAX);
+  return (colours + 0.5).cast(image.format());
 }
 
-cv::Mat pixels_of(Image image) {
-  if (image->BandFmt != VIPS_FORMAT_UCHAR && image->BandFmt != VIPS_FORMAT_USHORT)
-    image = made_by(vips_cast, image, VIPS_FORMAT_FLOAT);
-  const auto bytes = VIPS_IMAGE_SIZEOF_ELEMENT(image);
-  cv::Mat pixels(image->Ysize, image->Xsize,
-                 CV_MAKETYPE(bytes == 1   ? CV_8U
-                             : bytes == 2 ? CV_16U
-                                          : CV_32F,
-                             image->Bands));
-  const Image memory(
-      vips_image_new_from_memory(pixels.data, pixels.total() * pixels.elemSize(), pixels.cols,
-                                 pixels.rows, image->Bands, image->BandFmt),
-      g_object_unref);
-  if (vips_image_write(image.get(), memory.get()) != 0 ||
-      std::strstr(vips_error_buffer(), "premature end") != nullptr)
-    fail("it is cut short or damaged");
-  return pixels;
+Frame decode(VImage image) {
+  image = in_plain_colours(image);
+  const int depth = image.format() == VIPS_FORMAT_UCHAR    ? CV_8U
+                    : image.format() == VIPS_FORMAT_USHORT ? CV_16U
+                                                           : CV_32F;
+  Frame frame{cv::Mat(image.height(), image.width(), CV_MAKETYPE(depth, image.bands()))};
+  const VImage memory = view_of(frame.pixels);
+  image.cast(memory.format()).write(memory);
+  if (std::strstr(vips_error_buffer(), "premature end") != nullptr) throw vips::VError();
+  if (size_t count = 0; image.get_typeof(VIPS_META_ICC_NAME) != 0) {
+    const auto* const profile =
+        static_cast<const char*>(image.get_blob(VIPS_META_ICC_NAME, &count));
+    frame.profile.assign(profile, count);
+  }
+  return frame;
 }
 
 // Either way between RGB and BGR.
@@ -167,7 +170,9 @@ ImageFile::ImageFile(const std::string& path) : path_(path) {
   }
   const auto* const start = reinterpret_cast<const char*>(vips_source_sniff(source_.get(), 4));
   const std::string_view magic(start, start != nullptr ? 4 : 0);
-  if (magic.starts_with("P1") || magic.starts_with("P4")) format_.clear();  // A PBM is FFmpeg's.
+  if (magic.starts_with('P') && std::strchr("2356fF", magic[1]) != nullptr &&
+      std::isspace(magic[2]) != 0)
+    format_ = "netpbm";
   if (magic == "v/1\x01" && std::filesystem::is_regular_file(path)) format_ = "exr";
   vips_error_clear();
 }
@@ -177,62 +182,40 @@ bool ImageFile::may_be_video() const {
   return format_ == "gif" || format_ == "png" || (format_ == "jpeg" && !has_image_extension(path_));
 }
 
-int ImageFile::pages() const {
+int ImageFile::pages() const try {
   if (format_ == "tiff") return tiff_pages(path_);
   return format_ == "webp" || format_ == "heif"
-             ? vips_image_get_n_pages(open(source_.get(), 0).get())
+             ? vips_image_get_n_pages(open(bytes(), 0).get_image())
              : 1;
+} catch (const vips::VError&) {
+  return 1;  // Reading it will say what is wrong.
 }
 
-Frame ImageFile::read(int page) const {
-  if (format_ == "ppm") return upright(parse_netpbm(bytes()), 1);
+Frame ImageFile::read(int page) const try {
+  if (format_ == "netpbm") return upright(parse_netpbm(bytes()), 1);
   if (format_ == "exr") return upright(read_exr(path_), 1);
   if (auto array = format_ == "tiff" ? read_tiff_array(path_, page) : std::nullopt)
     return upright(std::move(array->frame), array->orientation);
 
   // Cameras often leave out a JPEG's end marker. If more is missing, libjpeg will complain of that.
   const std::string jpeg = format_ == "jpeg" ? std::string(bytes()) + "\xFF\xD9" : "";
-  const std::shared_ptr<VipsSource> source =
-      jpeg.empty() ? source_
-                   : std::shared_ptr<VipsSource>(
-                         vips_source_new_from_memory(jpeg.data(), jpeg.size()), g_object_unref);
-  Image image = open(source.get(), page);
-  require_within_limits(image->Xsize, image->Ysize);
+  const VImage image = open(jpeg.empty() ? bytes() : jpeg, page);
+  require_within_limits(image.width(), image.height());
   // These formats cannot pack so many pixels into a byte: a PNG holds half as many.
   if ((format_ == "png" || format_ == "jpeg") &&
-      VIPS_IMAGE_N_PELS(image) > std::max<size_t>(bytes().size() << 14, 1 << 22)) {
-    throw InvalidArgument(cv::format("it claims %dx%d pixels but has only %zu bytes", image->Xsize,
-                                     image->Ysize, bytes().size()));
+      VIPS_IMAGE_N_PELS(image.get_image()) > std::max<size_t>(bytes().size() << 14, 1 << 22)) {
+    throw InvalidArgument(cv::format("it claims %dx%d pixels but has only %zu bytes", image.width(),
+                                     image.height(), bytes().size()));
   }
-  Frame frame{.profile = profile_of(image)};
-  const int orientation = vips_image_get_orientation(image.get());
-
-  const bool has_inks = image->Type == VIPS_INTERPRETATION_CMYK;
-  if (image->Coding == VIPS_CODING_RAD) image = made_by(vips_rad2float, image);
-  if (has_inks && !frame.profile.empty()) {
-    image = made_by(vips_icc_transform, image, "srgb", "embedded", TRUE);
-    frame.profile.clear();
-  } else if (image->Type == VIPS_INTERPRETATION_LAB || image->Type == VIPS_INTERPRETATION_LABQ ||
-             image->Type == VIPS_INTERPRETATION_LABS) {
-    image = made_by(vips_colourspace, image, VIPS_INTERPRETATION_sRGB);
-  }
-  const bool has_plain_inks = image->Type == VIPS_INTERPRETATION_CMYK;
-  cv::Mat& pixels = frame.pixels = pixels_of(std::move(image));
-  const double white = pixels.depth() == CV_8U ? UINT8_MAX : UINT16_MAX;
-  if (has_plain_inks) {
-    std::vector<cv::Mat> inks;
-    cv::split(pixels, inks);
-    for (int c = 0; c < 3; ++c) inks[c] = (white - inks[c]).mul(white - inks[3], 1 / white);
-    inks.erase(inks.begin() + 3);
-    cv::merge(inks, pixels);
-  }
-  return upright(std::move(frame), orientation);
+  return upright(decode(image), vips_image_get_orientation(image.get_image()));
+} catch (const vips::VError&) {
+  throw failure("it is cut short or damaged, or of a kind that is not supported");
 }
 
 std::string_view ImageFile::bytes() const {
   size_t count = 0;
   const void* const start = vips_source_map(source_.get(), &count);
-  if (start == nullptr) fail("it cannot be mapped");
+  if (start == nullptr) throw failure("it cannot be mapped");
   return {static_cast<const char*>(start), count};
 }
 
@@ -240,7 +223,7 @@ bool has_image_extension(const std::string& path) { return kFormats.contains(ext
 
 void require_image_format(const std::string& path, int type) { format_for(path, type); }
 
-std::string encode_image(const std::string& path, const Frame& image) {
+std::string encode_image(const std::string& path, const Frame& image) try {
   start_vips();
   cv::Mat pixels = image.pixels;
   const Format& format = format_for(path, pixels.type());
@@ -256,28 +239,23 @@ std::string encode_image(const std::string& path, const Frame& image) {
   if (!format.encoder.starts_with('.')) return encode_still(format.encoder, pixels);
 
   pixels = swapped(pixels);
-  const bool is_deep = pixels.depth() == CV_16U;
-  const Image memory(vips_image_new_from_memory(pixels.data, pixels.total() * pixels.elemSize(),
-                                                pixels.cols, pixels.rows, pixels.channels(),
-                                                pixels.depth() == CV_8U ? VIPS_FORMAT_UCHAR
-                                                : is_deep               ? VIPS_FORMAT_USHORT
-                                                                        : VIPS_FORMAT_FLOAT),
-                     g_object_unref);
-  memory->Type = pixels.channels() < 3
-                     ? (is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W)
-                     : (is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
-  if (!image.profile.empty() && !needs_colour)
-    vips_image_set_blob_copy(memory.get(), VIPS_META_ICC_NAME, image.profile.data(),
-                             image.profile.size());
+  VImage memory = view_of(pixels);
+  constexpr std::array kSpaces{VIPS_INTERPRETATION_B_W, VIPS_INTERPRETATION_sRGB,
+                               VIPS_INTERPRETATION_GREY16, VIPS_INTERPRETATION_RGB16};
+  memory.get_image()->Type = kSpaces[(pixels.depth() == CV_16U ? 2 : 0) + pixels.channels() / 3];
+  const bool has_profile = !image.profile.empty() && !needs_colour;
+  if (has_profile)
+    memory.set(VIPS_META_ICC_NAME, nullptr, const_cast<char*>(image.profile.data()),
+               image.profile.size());
   void* start = nullptr;
   size_t count = 0;
-  if (vips_image_write_to_buffer(memory.get(), format.encoder.c_str(), &start, &count, "strip",
-                                 image.profile.empty() ? TRUE : FALSE, nullptr) != 0) {
-    fail(cv::format("its format cannot hold these %dx%d pixels; try .png", pixels.cols,
-                    pixels.rows));
-  }
+  memory.write_to_buffer(format.encoder.c_str(), &start, &count,
+                         VImage::option()->set("strip", !has_profile));
   const std::unique_ptr<void, decltype(&g_free)> owner(start, g_free);
   return {static_cast<const char*>(start), count};
+} catch (const vips::VError&) {
+  throw failure(cv::format("its format cannot hold these %dx%d pixels; try .png", image.pixels.cols,
+                           image.pixels.rows));
 }
 
 }  // namespace cellmat
