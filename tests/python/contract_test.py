@@ -208,7 +208,9 @@ def test_works_again_in_a_forked_child(subject, is_in_a_call):
     assert child.exitcode == 0
 
 
-@pytest.mark.parametrize("mode, plain", [("P", "RGB"), ("CMYK", "RGB"), ("YCbCr", "RGB"), ("1", "L")])
+@pytest.mark.parametrize(
+    "mode, plain", [("P", "RGB"), ("CMYK", "RGB"), ("YCbCr", "RGB"), ("1", "L")]
+)
 def test_a_pil_image_is_its_colours(mode, plain):
     pixels = np.random.default_rng(1).integers(0, 256, (20, 30, 3), np.uint8)
     image = Image.fromarray(pixels).convert(mode)

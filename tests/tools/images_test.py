@@ -115,7 +115,10 @@ def test_a_jpeg_is_sound_with_stray_bytes_or_further_pictures(cellmat):
 
 
 def test_no_image_that_is_cut_short_is_read(cellmat):
-    kinds = {(Path(name).suffix, "tile" in name, "plane" in name): (name, write) for name, write, *_ in IMAGES}
+    kinds = {
+        (Path(name).suffix, "tile" in name, "plane" in name): (name, write)
+        for name, write, *_ in IMAGES
+    }
     del kinds[".ras", False, False]  # FFmpeg does not notice.
     for name, write in kinds.values():
         write(Path(name))

@@ -104,7 +104,12 @@ def others():
         for pixels in GREY, GREY_ALPHA, RGB, RGBA:
             for each in pixels, deep(pixels):
                 yield f"ffmpeg-{each[0, 0].size}-{each.dtype}.{suffix}", ffmpeg(each), each
-    for name, pixels in {"grey.bmp": GREY, "rgb.bmp": RGB, "grey.pgm": GREY, "rgb.ppm": RGB}.items():
+    for name, pixels in {
+        "grey.bmp": GREY,
+        "rgb.bmp": RGB,
+        "grey.pgm": GREY,
+        "rgb.ppm": RGB,
+    }.items():
         yield name, pillow(pixels), pixels
     for compression in "tiff_lzw", "packbits", "zstd":
         yield f"{compression}.tif", pillow(RGB, compression=compression), RGB

@@ -81,7 +81,12 @@ def test_a_shard_counts_once(cellmat):
     Path("copy.obs").write_bytes(Path("a.obs").read_bytes())
     Path("sum.obs").write_bytes(Path("a.obs").read_bytes())
     cellmat("observe sum.obs b.obs -o sum.obs")
-    for shards in "a.obs b.obs a.obs", "a.obs copy.obs b.obs", "a.obs b.obs sum.obs", "sum.obs b.obs":
+    for shards in (
+        "a.obs b.obs a.obs",
+        "a.obs copy.obs b.obs",
+        "a.obs b.obs sum.obs",
+        "sum.obs b.obs",
+    ):
         cellmat(f"train {shards} -o f", warning="count once")
         assert Path("f").read_bytes() == Path("right").read_bytes()
     cellmat("observe b.obs c.obs -o other.obs")
@@ -92,7 +97,10 @@ def test_a_target_inside_the_window_is_refused(cellmat):
     noisy = with_impulses(np.repeat(pan(1), 9, 0))
     write("early.mkv", noisy[:-1])
     write("late.mkv", noisy[1:])
-    for pair, cause in ("late.mkv early.mkv", "1 frame(s) on"), ("early.mkv late.mkv", "frame(s) back"):
+    for pair, cause in (
+        ("late.mkv early.mkv", "1 frame(s) on"),
+        ("early.mkv late.mkv", "frame(s) back"),
+    ):
         for command in "train", "observe":
             cellmat.refuses(f"{command} --pair {pair} --window ball19 -o f", cause)
     cellmat.refuses("train --pair late.mkv late.mkv -o f", "target lies inside the window")
@@ -131,7 +139,9 @@ def test_a_kill_leaves_the_old_video_whole(cellmat, kill):
     ffmpeg("-stream_loop 3000 -i short.mp4 -c copy in.mp4")
     before = contents()
     with subprocess.Popen([cellmat.path, "superpixels", "in.mp4", "-o", "out.mkv"]) as process:
-        while process.poll() is None and not any(d.stat().st_size for d in Path().glob(".cellmat-*")):
+        while process.poll() is None and not any(
+            d.stat().st_size for d in Path().glob(".cellmat-*")
+        ):
             time.sleep(0.02)
         process.send_signal(kill)
     assert process.returncode == -kill

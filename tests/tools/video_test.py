@@ -118,14 +118,18 @@ def test_a_filter_across_frames_gives_each_frame_in_its_place(cellmat):
 
 @pytest.mark.parametrize("source", ["mkv", "mp4"])
 def test_uneven_times_are_kept(cellmat, source):
-    uneven = "-vf 'setpts=(N*N+3)/30/TB,setsar=4/3' -vsync passthrough -c:v libx264 -pix_fmt yuv420p"
+    uneven = (
+        "-vf 'setpts=(N*N+3)/30/TB,setsar=4/3' -vsync passthrough -c:v libx264 -pix_fmt yuv420p"
+    )
     write(f"in.{source}", pan(6), f"{TONE} {uneven} -c:a aac", rate=30)
     for suffix in "mkv", "mp4", "mov", "webm", "nut":
         cellmat(f"denoise in.{source} -o out.{suffix}")
         expected, found = times(f"in.{source}"), times(f"out.{suffix}")
         assert np.diff(found) == pytest.approx(np.diff(expected), abs=0.002), suffix
         assert suffix == "nut" or found[0] == pytest.approx(expected[0], abs=0.008), suffix
-        assert probe(f"out.{suffix}", "stream=sample_aspect_ratio")[0]["sample_aspect_ratio"] == "4:3"
+        assert (
+            probe(f"out.{suffix}", "stream=sample_aspect_ratio")[0]["sample_aspect_ratio"] == "4:3"
+        )
 
 
 def test_the_frame_rate_is_kept(cellmat):
@@ -160,7 +164,9 @@ def test_sound_is_kept_though_it_is_longer(cellmat, source, codec, name):
         assert ffmpeg(f"-i {name} -vn -f s16le -") == ffmpeg(f"-i in.{source} -vn -f s16le -")
 
 
-@pytest.mark.parametrize("name, settings", [("a.mkv", ""), ("a.avi", ""), ("a.mov", "-movflags faststart")])
+@pytest.mark.parametrize(
+    "name, settings", [("a.mkv", ""), ("a.avi", ""), ("a.mov", "-movflags faststart")]
+)
 def test_a_video_that_is_cut_short_is_named(cellmat, name, settings):
     write(name, pan(20), f"-c:v mjpeg {settings}")
     Path(name).write_bytes(Path(name).read_bytes()[: Path(name).stat().st_size // 2])
@@ -263,6 +269,8 @@ def test_odd_sides_can_be_written(cellmat):
 def test_a_terminal_shows_a_progress_bar(cellmat):
     write("in.mkv", pan())
     screen, terminal = pty.openpty()
-    subprocess.run([cellmat.path, "denoise", "in.mkv", "-o", "out.mkv"], stderr=terminal, check=True)
+    subprocess.run(
+        [cellmat.path, "denoise", "in.mkv", "-o", "out.mkv"], stderr=terminal, check=True
+    )
     assert "#] 100%  5 frames" in os.read(screen, 10000).decode()
     assert cellmat.run("denoise in.mkv -o out.mkv").stderr == ""
