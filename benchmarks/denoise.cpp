@@ -3,15 +3,12 @@
 #include <iostream>
 #include <opencv2/imgproc.hpp>
 
-#include "noisy_images.h"
+#include "scenes.h"
 #include "scores.h"
 #include "switching_median.h"
-#include "table.h"
 
 namespace benchmark {
 namespace {
-
-using cv::cellmat::viewOf;
 
 const std::vector<std::string>& noises() {
   static const std::vector<std::string> all{"impulse:0.1",     "impulse:0.2",     "salt-pepper:0.1",
@@ -19,8 +16,6 @@ const std::vector<std::string>& noises() {
   return all;
 }
 constexpr size_t kTimedNoise = 0;
-constexpr int kTimedWidth = 1920;
-constexpr int kTimedHeight = 1080;
 constexpr const char* kTimePeer = "medianBlur 5x5";
 
 // In dB, for each image. One that comes back unchanged would otherwise outweigh the rest.
@@ -91,48 +86,26 @@ double mean_psnr(const Filter& filter, const std::string& noise, const Images& i
   std::vector<double> scores;
   for (size_t i = 0; i < images.size(); ++i) {
     cv::Mat1b result(images[i].size());
-    filter(spoiled(images[i], noise, kTestSeed + i), result);
+    filter(with_noise(images[i], noise, kTestSeed + i), result);
     scores.push_back(std::min(cv::PSNR(images[i], result), kMostPsnr));
   }
   return mean(scores);
-}
-
-double mean_psnr(const Denoiser& denoiser, size_t noise, const Images& images) {
-  return mean_psnr(denoiser.filter_for(noise), noises()[noise], images);
 }
 
 // The name of a row, then its score on each noise.
 Table::Row scored(const Denoiser& denoiser, const Images& images) {
   Table::Row row{denoiser.name};
   for (size_t noise = 0; noise < noises().size(); ++noise) {
-    row.push_back(fixed(mean_psnr(denoiser, noise, images)));
+    row.push_back(fixed(mean_psnr(denoiser.filter_for(noise), noises()[noise], images)));
   }
   return row;
-}
-
-// The medians and the trained filters. The others are not made for this noise.
-Panel trade_off(const std::vector<Denoiser>& all, const std::vector<Lap>& laps,
-                const Images& images) {
-  constexpr std::string_view kTrained = "cellmat trained";
-  std::vector<Standing> standings;
-  for (size_t i = 0; i < all.size(); ++i) {
-    std::string name = all[i].name;
-    if (name.starts_with(kTrained)) {
-      name.replace(0, kTrained.size(), "cellmat");
-    } else if (!name.starts_with("medianBlur")) {
-      continue;
-    }
-    standings.push_back({name, laps[i].milliseconds, mean_psnr(all[i], kTimedNoise, images)});
-  }
-  return score_against_time("Denoising: " + noises()[kTimedNoise], "PSNR, dB (more is better)",
-                            standings);
 }
 
 std::vector<Lap> timed(const std::vector<Denoiser>& all, const cv::Mat1b& image,
                        const Settings& settings) {
   cv::Mat1b frame;
-  cv::copyMakeBorder(image, frame, 0, kTimedHeight, 0, kTimedWidth, cv::BORDER_REFLECT);
-  frame = spoiled(frame({0, 0, kTimedWidth, kTimedHeight}), noises()[kTimedNoise], kTestSeed);
+  cv::copyMakeBorder(image, frame, 0, kFullHd.height, 0, kFullHd.width, cv::BORDER_REFLECT);
+  frame = with_noise(frame({{}, kFullHd}), noises()[kTimedNoise], kTestSeed);
   cv::Mat1b result(frame.size());
   std::vector<Method> methods;
   methods.reserve(all.size());
@@ -188,9 +161,9 @@ Table::Row headings() {
 
 void run_denoise(const Settings& settings) {
   const std::vector<Path> files = entries_of(settings.data / "denoise" / "bsd68");
-  const Images images = read_gray_images(files);
+  const Images images = read_gray_images(settings.data / "denoise" / "bsd68");
   const std::vector<Denoiser> all =
-      denoisers(read_gray_images(entries_of(settings.data / "denoise" / "kodak")), settings);
+      denoisers(read_gray_images(settings.data / "denoise" / "kodak"), settings);
 
   for (size_t i = 0; settings.per_scene && i < files.size(); ++i) {
     Table table("Denoising " + files[i].filename().string() + ", PSNR in dB", headings());
@@ -201,18 +174,15 @@ void run_denoise(const Settings& settings) {
   Table quality("Denoising, mean PSNR in dB", headings());
   for (const Denoiser& denoiser : all) quality.add(scored(denoiser, images));
 
-  Table speed(
-      cv::format("Denoising, %dx%d grey with ", kTimedWidth, kTimedHeight) + noises()[kTimedNoise],
-      {"Method", "Time, ms", std::string("Time / ") + kTimePeer});
+  Table speed("Denoising, 1920x1080 grey with " + noises()[kTimedNoise],
+              {"Method", "Time, ms", std::string("Time / ") + kTimePeer});
   const std::vector<Lap> laps = timed(all, images.front(), settings);
-  const auto peer = std::find_if(
-      all.begin(), all.end(), [](const Denoiser& denoiser) { return denoiser.name == kTimePeer; });
+  const auto peer = std::ranges::find(all, kTimePeer, &Denoiser::name);
   for (size_t i = 0; i < all.size(); ++i) {
     speed.add({all[i].name, fixed(laps[i].milliseconds),
                fixed(laps[i].milliseconds / laps[peer - all.begin()].milliseconds)});
   }
   std::cout << quality << default_against_medians(images, settings) << speed;
-  settings.draw(trade_off(all, laps, images));
 }
 
 }  // namespace benchmark

@@ -1,29 +1,17 @@
-// What the GStreamer elements add to the core: time, memory and threads.
+// What the GStreamer elements add to the core's time.
 #include <gst/app/app.h>
 
 #include <iostream>
-#include <list>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "cellular/flow.h"
-#include "cellular/stack_filter.h"
-#include "cellular/stereo.h"
-#include "cellular/superpixels.h"
 #include "common/ref.h"
-#include "harness.h"
-
-#include "scaling.h"
-#include "table.h"
+#include "scenes.h"
 
 namespace benchmark {
 namespace {
 
 using cellmat::adopt;
 using cellmat::Ref;
-using cellular::View;
-
-const cv::Size kFullHd{1920, 1080};
 
 // A launch line that ends in an appsink.
 class Pipeline {
@@ -35,12 +23,9 @@ class Pipeline {
         GST_PARSE_FLAG_FATAL_ERRORS, &error);
     if (error) throw std::runtime_error(adopt(error)->message);
     pipeline_.reset(GST_ELEMENT(gst_object_ref_sink(made)));
-    play();
+    gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);
   }
-  ~Pipeline() { stop(); }
-
-  void play() { gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING); }
-  void stop() { gst_element_set_state(pipeline_.get(), GST_STATE_NULL); }
+  ~Pipeline() { gst_element_set_state(pipeline_.get(), GST_STATE_NULL); }
 
   /// Lends the frame's memory to the appsrc of that name.
   void push(const char* source, const cv::Mat& frame) {
@@ -50,13 +35,9 @@ class Pipeline {
                                     frame.total(), nullptr, nullptr));
   }
 
-  void pull(int frames = 1) {
-    for (int i = 0; i < frames; ++i) {
-      if (!adopt(
-              gst_app_sink_try_pull_sample(GST_APP_SINK(element("out").get()), 60 * GST_SECOND))) {
-        throw std::runtime_error("a pipeline gave no frame");
-      }
-    }
+  void pull() {
+    if (!adopt(gst_app_sink_try_pull_sample(GST_APP_SINK(element("out").get()), 60 * GST_SECOND)))
+      throw std::runtime_error("a pipeline gave no frame");
   }
 
  private:
@@ -66,11 +47,6 @@ class Pipeline {
 
   Ref<GstElement> pipeline_;
 };
-
-template <class T>
-View<T> view_of(const cv::Mat& plane) {
-  return {reinterpret_cast<T*>(plane.data), plane.cols, plane.rows, static_cast<int>(plane.step)};
-}
 
 std::array<cv::Mat, 3> planes_of(const cv::Mat& i420) {
   std::uint8_t* chroma = i420.data + kFullHd.area();
@@ -88,155 +64,30 @@ cellular::Image image_of(const cv::Mat& i420) {
   return image;
 }
 
-// Races elements against the core calls that they make, on the two views of a scene. Flow takes
+using CoreCall = std::function<void(const cv::Mat& frame, const cv::Mat& other)>;
+
+// Races an element against the core call that it makes, on the two views of a scene. Flow takes
 // them in turn.
-class Overhead {
- public:
-  using CoreCall = std::function<void(const cv::Mat& frame, const cv::Mat& other)>;
-
-  explicit Overhead(const Settings& settings) : settings_(settings) {
-    const Path scene = entries_of(settings.data / "stereo").front();
-    cv::cvtColor(tiled(read_image(scene / "left.png", cv::IMREAD_COLOR), kFullHd), views_[0],
-                 cv::COLOR_BGR2YUV_I420);
-    cv::cvtColor(tiled(read_image(scene / "right.png", cv::IMREAD_COLOR), kFullHd), views_[1],
-                 cv::COLOR_BGR2YUV_I420);
-  }
-
-  void add(const std::string& element, const CoreCall& core) {
-    const bool is_stereo = element.starts_with("dlsstereo");
-    const bool is_flow = element.starts_with("dlsflow");
-    const std::string source =
-        " format=time "
-        "caps=video/x-raw,format=I420,width=1920,height=1080,colorimetry=bt709,framerate=25/1 ! ";
-    Pipeline pipeline((is_stereo ? "appsrc name=other" + source + "e.sink_right " : "") +
-                      "appsrc name=in" + source + element +
-                      " name=e backend=cpu n-threads=" + std::to_string(settings_.threads));
-    const auto method = [&](const CoreCall& call) {
-      return Method{"", [=, this, turn = 0]() mutable {
-                      call(views_[is_flow ? turn++ % 2 : 0], views_[1]);
-                      return cv::Mat();
-                    }};
-    };
-    const std::vector<Method> methods{method(core),
-                                      method([&](const cv::Mat& frame, const cv::Mat& other) {
-                                        if (is_stereo) pipeline.push("other", other);
-                                        pipeline.push("in", frame);
-                                        pipeline.pull();
-                                      })};
-    for (const Method& first_frame : methods) first_frame.run();
-    const std::vector<Lap> laps = race(methods, settings_);
-    table_.add({element, fixed(laps[0].milliseconds), fixed(laps[1].milliseconds),
-                fixed(laps[1].milliseconds / laps[0].milliseconds)});
-  }
-
-  const Table& table() const { return table_; }
-
- private:
-  const Settings& settings_;
-  std::array<cv::Mat, 2> views_;
-  Table table_{"Elements, 1920x1080 I420",
-               {"Element", "Core, ms", "Element, ms", "Element / core"}};
-};
-
-void measure_overhead(const Settings& settings) {
-  const cellular::Execution execution = settings.execution();
-  const cv::Mat filtered(kFullHd.height * 3 / 2, kFullHd.width, CV_8U);
-  const cv::Mat narrow(kFullHd, CV_16U);
-  const cv::Mat wide(kFullHd, CV_32S);
-  const cv::Mat vectors(kFullHd, CV_32FC2);
-  const cellular::Picture picture{cellular::PixelFormat::bgrx, view_of<std::uint8_t>(wide)};
-  Overhead overhead(settings);
-
-  cellular::StackDenoiser denoiser(cellular::StackFilter::built_in("impulse"), execution);
-  overhead.add("stackfilter filter=impulse", [&](const cv::Mat& frame, const cv::Mat& /*other*/) {
-    for (int i = 0; i < 3; ++i) {
-      denoiser.apply(view_of<const std::uint8_t>(planes_of(frame)[i]),
-                     view_of<std::uint8_t>(planes_of(filtered)[i]),
-                     {.limited_range = true, .chroma = i > 0});
-    }
-  });
-
-  cellular::SuperpixelSegmenter segmenter({}, execution);
-  const auto segmenting = [&](const cellular::SuperpixelOutputs& outputs) {
-    return [&, outputs](const cv::Mat& frame, const cv::Mat& /*other*/) {
-      segmenter.compute(image_of(frame), outputs);
-    };
-  };
-  overhead.add("spasm output=raw", segmenting({.encoded = view_of<std::uint16_t>(narrow)}));
-  overhead.add("spasm output=meta", segmenting({.labels = view_of<std::int32_t>(wide)}));
-  overhead.add("spasm output=picture", segmenting({.picture = picture}));
-
-  cellular::StereoMatcher matcher({}, execution);
-  const auto matching = [&](const cellular::StereoOutputs& outputs) {
-    return [&, outputs](const cv::Mat& left, const cv::Mat& right) {
-      matcher.compute(image_of(left), image_of(right), outputs);
-    };
-  };
-  overhead.add("dlsstereo output=raw", matching({.encoded = view_of<std::uint16_t>(narrow)}));
-  overhead.add("dlsstereo output=meta", matching({.disparity = view_of<float>(wide)}));
-  overhead.add("dlsstereo output=picture", matching({.picture = picture}));
-
-  cellular::FlowEstimator estimator({}, execution);
-  const auto following = [&](const cellular::FlowOutputs& outputs) {
-    return [&, outputs](const cv::Mat& frame, const cv::Mat& /*other*/) {
-      estimator.next(image_of(frame), outputs);
-    };
-  };
-  overhead.add("dlsflow output=raw", following({.flow = view_of<cellular::FlowVector>(vectors)}));
-  overhead.add("dlsflow output=meta", following({.flow = view_of<cellular::FlowVector>(vectors)}));
-  overhead.add("dlsflow output=picture", following({.picture = picture}));
-  std::cout << overhead.table();
-}
-
-// All four elements, on the machine's threads.
-std::string chain(cv::Size size) {
-  return cv::format("videotestsrc pattern=ball ! video/x-raw,format=I420,width=%d,height=%d ! ",
-                    size.width, size.height) +
-         "stackfilter backend=cpu ! spasm output=meta backend=cpu ! dlsflow output=meta "
-         "backend=cpu ! dlsstereo packing=top-bottom output=raw backend=cpu";
-}
-
-void measure_memory() {
-  Table table("Elements, heap in kB", {"After", "10", "100", "1,000", "10,000"});
-  Pipeline pipeline(chain({96, 64}));
-  const auto measure = [&](const char* what, int most, const std::function<void()>& step) {
-    Table::Row row{what};
-    for (int done = 1, next = 10; done <= most; ++done) {
-      step();
-      if (done != next) continue;
-      row.push_back(fixed(bytes_in_use() / 1000, 0));
-      next *= 10;
-    }
-    row.resize(5);
-    table.add(row);
-  };
-  measure("Frames", 10'000, [&] { pipeline.pull(); });
-  measure("Restarts", 1'000, [&] {
-    pipeline.stop();
-    pipeline.play();
+Table::Row overhead_of(const std::string& element, const CoreCall& core,
+                       const std::array<cv::Mat, 2>& views, const Settings& settings) {
+  const bool is_stereo = element.starts_with("dlsstereo");
+  const bool is_flow = element.starts_with("dlsflow");
+  const std::string source =
+      " format=time "
+      "caps=video/x-raw,format=I420,width=1920,height=1080,colorimetry=bt709,framerate=25/1 ! ";
+  Pipeline pipeline((is_stereo ? "appsrc name=other" + source + "e.sink_right " : "") +
+                    "appsrc name=in" + source + element +
+                    " name=e backend=cpu n-threads=" + std::to_string(settings.threads));
+  const CoreCall through_element = [&](const cv::Mat& frame, const cv::Mat& other) {
+    if (is_stereo) pipeline.push("other", other);
+    pipeline.push("in", frame);
     pipeline.pull();
-  });
-  std::cout << table;
-}
-
-void measure_sharing(const Settings& settings) {
-  constexpr int kFrames = 160;
-  Table table("Elements, pipelines in one process",
-              {"Pipelines", "Threads", "Frames a second, in all"});
-  for (const int count : {1, 16}) {
-    std::list<Pipeline> pipelines;
-    for (int i = 0; i < count; ++i) pipelines.emplace_back(chain({320, 240}));
-    const auto play = [&] {
-      for (int frame = 0; frame < kFrames; frame += count) {
-        for (Pipeline& pipeline : pipelines) pipeline.pull();
-      }
-    };
-    play();
-    const double milliseconds = time_once(play, settings);
-    table.add({std::to_string(count), std::to_string(entries_of("/proc/self/task").size()),
-               fixed(kFrames * 1000 / milliseconds, 0)});
-  }
-  std::cout << table;
+  };
+  const auto on_the_views = [&](const CoreCall& call) -> Call {
+    call(views[1], views[1]);  // So that flow has a frame before the first that is timed.
+    return [&, turn = 0]() mutable { call(views[is_flow ? turn++ % 2 : 0], views[1]); };
+  };
+  return overheads(element, {on_the_views(core), on_the_views(through_element)}, settings);
 }
 
 void load_plugin(const Settings& settings) {
@@ -254,9 +105,61 @@ void load_plugin(const Settings& settings) {
 
 void run_elements(const Settings& settings) {
   load_plugin(settings);
-  measure_sharing(settings);
-  measure_memory();
-  measure_overhead(settings);
+  const StereoScene scene = StereoScene::of_size(kFullHd, settings);
+  std::array<cv::Mat, 2> views;
+  cv::cvtColor(scene.left, views[0], cv::COLOR_BGR2YUV_I420);
+  cv::cvtColor(scene.right, views[1], cv::COLOR_BGR2YUV_I420);
+  Table table("Elements, 1920x1080 I420", {"Element", "Core, ms", "Element / core"});
+  const auto add = [&](const char* element, const CoreCall& core) {
+    table.add(overhead_of(element, core, views, settings));
+  };
+
+  const cellular::Execution execution = settings.execution();
+  const cv::Mat filtered(kFullHd.height * 3 / 2, kFullHd.width, CV_8U);
+  const cv::Mat narrow(kFullHd, CV_16U);
+  const cv::Mat wide(kFullHd, CV_32S);
+  const cv::Mat vectors(kFullHd, CV_32FC2);
+  const cellular::Picture picture{cellular::PixelFormat::bgrx, viewOf<std::uint8_t>(wide)};
+
+  cellular::StackDenoiser denoiser(cellular::StackFilter::built_in("impulse"), execution);
+  add("stackfilter filter=impulse", [&](const cv::Mat& frame, const cv::Mat& /*other*/) {
+    for (int i = 0; i < 3; ++i) {
+      denoiser.apply(viewOf<const std::uint8_t>(planes_of(frame)[i]),
+                     viewOf<std::uint8_t>(planes_of(filtered)[i]),
+                     {.limited_range = true, .chroma = i > 0});
+    }
+  });
+
+  cellular::SuperpixelSegmenter segmenter({}, execution);
+  const auto segment = [&](const cellular::SuperpixelOutputs& outputs) {
+    return [&, outputs](const cv::Mat& frame, const cv::Mat& /*other*/) {
+      segmenter.compute(image_of(frame), outputs);
+    };
+  };
+  add("spasm output=raw", segment({.encoded = viewOf<std::uint16_t>(narrow)}));
+  add("spasm output=meta", segment({.labels = viewOf<std::int32_t>(wide)}));
+  add("spasm output=picture", segment({.picture = picture}));
+
+  cellular::StereoMatcher matcher({}, execution);
+  const auto match = [&](const cellular::StereoOutputs& outputs) {
+    return [&, outputs](const cv::Mat& left, const cv::Mat& right) {
+      matcher.compute(image_of(left), image_of(right), outputs);
+    };
+  };
+  add("dlsstereo output=raw", match({.encoded = viewOf<std::uint16_t>(narrow)}));
+  add("dlsstereo output=meta", match({.disparity = viewOf<float>(wide)}));
+  add("dlsstereo output=picture", match({.picture = picture}));
+
+  cellular::FlowEstimator estimator({}, execution);
+  const auto follow = [&](const cellular::FlowOutputs& outputs) {
+    return [&, outputs](const cv::Mat& frame, const cv::Mat& /*other*/) {
+      estimator.next(image_of(frame), outputs);
+    };
+  };
+  add("dlsflow output=raw", follow({.flow = viewOf<cellular::FlowVector>(vectors)}));
+  add("dlsflow output=meta", follow({.flow = viewOf<cellular::FlowVector>(vectors)}));
+  add("dlsflow output=picture", follow({.picture = picture}));
+  std::cout << table;
 }
 
 }  // namespace benchmark

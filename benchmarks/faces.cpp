@@ -5,20 +5,11 @@
 
 #include <iostream>
 #include <opencv2/cellmat.hpp>
-#include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
 
-#include "cellular/named_options.h"
-#include "scaling.h"
-#include "table.h"
-#include "views.hpp"
+#include "scenes.h"
 
 namespace benchmark {
 namespace {
-
-using cv::cellmat::imageOf, cv::cellmat::viewOf;
-
-using Call = std::function<void()>;
 
 #ifdef CELLMAT_PYTHON_PATH
 namespace py = pybind11;
@@ -65,30 +56,22 @@ cv::Ptr<Object> on_the_cpu(const cv::Ptr<Object>& object) {
 void run_faces(const Settings& settings) {
   namespace face = cv::cellmat;
   constexpr auto kFast = cellular::Preset::fast;
-  const cv::Size size(1920, 1080);
-  const Path scene = entries_of(settings.data / "stereo").front();
-  const cv::Mat first = tiled(read_image(scene / "left.png", cv::IMREAD_COLOR), size);
-  const cv::Mat second = tiled(read_image(scene / "right.png", cv::IMREAD_COLOR), size);
+  const StereoScene scene = StereoScene::of_size(kFullHd, settings);
+  const cv::Mat& first = scene.left;
+  const cv::Mat& second = scene.right;
   const cellular::Image a = imageOf("first", first);
   const cellular::Image b = imageOf("second", second);
   const Python python(first, second, settings.threads);
 
   Table table("Faces, 1920x1080 BGR", {"Work", "Core, ms", "OpenCV / core", "Python / core"});
-  const auto add = [&](const char* work, const std::vector<Call>& calls) {
-    std::vector<Method> methods;
-    for (const Call& call : calls) {
-      if (call) methods.push_back({"", [call] { return call(), cv::Mat(); }});
-    }
-    for (const Method& first_call : methods) first_call.run();
-    const std::vector<Lap> laps = race(methods, settings);
-    Table::Row row{work, fixed(laps[0].milliseconds), "", ""};
-    for (size_t i = 1; i < laps.size(); ++i) {
-      row[i + 1] = fixed(laps[i].milliseconds / laps[0].milliseconds);
-    }
+  const auto add = [&](const char* work, std::vector<Call> calls) {
+    if (!calls.back()) calls.pop_back();  // The build has no Python.
+    Table::Row row = overheads(work, calls, settings);
+    row.resize(4);
     table.add(row);
   };
 
-  cv::Mat result(size, CV_8UC3);
+  cv::Mat result(kFullHd, CV_8UC3);
   cellular::StackDenoiser denoiser(cellular::StackFilter::built_in("impulse"),
                                    settings.execution());
   const auto filter = on_the_cpu(face::StackFilter::create("impulse"));
@@ -99,7 +82,7 @@ void run_faces(const Settings& settings) {
                                 [&] { filter->apply(first, result); },
                                 python.call("StackFilter('impulse', **place)", "apply(first)")});
 
-  result.create(size, CV_32S);
+  result.create(kFullHd, CV_32S);
   cellular::SuperpixelSegmenter segmenter({.effort = cellular::SuperpixelEffort::of(kFast)},
                                           settings.execution());
   const auto spasm = on_the_cpu(face::SuperpixelSPASM::create());
@@ -109,7 +92,7 @@ void run_faces(const Settings& settings) {
        [&] { spasm->compute(first, result); },
        python.call("SuperpixelSegmenter(preset='fast', **place)", "compute(first)")});
 
-  result.create(size, CV_16S);
+  result.create(kFullHd, CV_16S);
   cellular::StereoMatcher matcher({.effort = cellular::StereoEffort::of(kFast)},
                                   settings.execution());
   const auto stereo = on_the_cpu(face::StereoDLS::create());
@@ -119,7 +102,7 @@ void run_faces(const Settings& settings) {
        [&] { stereo->compute(first, second, result); },
        python.call("StereoMatcher(preset='fast', **place)", "compute(first, second)")});
 
-  result.create(size, CV_32FC2);
+  result.create(kFullHd, CV_32FC2);
   cellular::FlowEstimator estimator({.effort = cellular::FlowEffort::of(kFast)},
                                     settings.execution());
   const auto flow = on_the_cpu(face::OpticalFlowDLS::create(face::PRESET_FAST));

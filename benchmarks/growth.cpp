@@ -1,32 +1,24 @@
-// Whether time and memory stay in proportion to the input, up to the largest that users bring.
+// How time and memory answer to a second thread, and to the size of the input, up to the largest
+// that users bring.
 #include <iostream>
-#include <opencv2/imgproc.hpp>
+#include <thread>
 
 #include "cellular/mesh.h"
 #include "cellular/tour.h"
-#include "flow_scenes.h"
-#include "noisy_images.h"
-#include "scaling.h"
-#include "stereo_scenes.h"
-#include "superpixel_scenes.h"
-#include "table.h"
+#include "scenes.h"
 
 namespace benchmark {
 namespace {
-
-using cellular::Preset;
-using cv::cellmat::viewOf;
 
 // So 1080p stands for about 10,000 cities.
 constexpr int kPixelsForACity = 200;
 
 // What each work takes its input from.
 struct Inputs {
-  Inputs(const StereoScene& tile, cv::Size size)
-      : stereo{false, tiled(tile.left, size), tiled(tile.right, size), tiled(tile.truth, size),
-               tile.range},
+  Inputs(cv::Size size, const Settings& settings)
+      : stereo(StereoScene::of_size(size, settings)),
         flow({stereo.left, stereo.right}, {}),
-        noisy(spoiled(flow.gray[0], "impulse:0.1", 1)),
+        noisy(with_noise(flow.gray[0], "impulse:0.1", 1)),
         cities(size.area() / kPixelsForACity) {
     cv::RNG random;
     for (cellular::City& city : cities) city = {random.uniform(0.0, 1.0), random.uniform(0.0, 1.0)};
@@ -37,8 +29,6 @@ struct Inputs {
   cv::Mat1b noisy;
   std::vector<cellular::City> cities;
 };
-
-using Call = std::function<void()>;
 
 // Each makes its object and its output, and calls once.
 std::vector<std::pair<std::string, Call>> works_on(const Inputs& in, const Settings& settings) {
@@ -53,18 +43,25 @@ std::vector<std::pair<std::string, Call>> works_on(const Inputs& in, const Setti
     trainer.add(viewOf<const uint8_t>(in.flow.gray[0]), viewOf<const uint8_t>(in.noisy));
     trainer.train();
   });
-  for (const Preset preset : settings.presets) {
+  // The slower presets would take very long at the largest size.
+  for (const Preset preset :
+       settings.are_presets_chosen ? settings.presets : std::vector{Preset::fast}) {
     const auto add = [&](const char* work, const Call& call) {
       works.emplace_back(std::string(work).append(", ").append(name_of(preset)), call);
     };
     add("Superpixels", [&in, where, preset] {
-      spasm("", in.stereo.left, {.effort = cellular::SuperpixelEffort::of(preset)}, where).run();
+      segmenting("", in.stereo.left, {.effort = cellular::SuperpixelEffort::of(preset)}, where)
+          .run();
     });
     add("Stereo", [&in, where, preset] {
-      matching("", in.stereo, options_for(in.stereo, preset), where).run();
+      matching("", in.stereo,
+               {.num_disparities = in.stereo.range, .effort = cellular::StereoEffort::of(preset)},
+               where)
+          .run();
     });
-    add("Flow",
-        [&in, where, preset] { dls("", in.flow, cellular::FlowEffort::of(preset), where).run(); });
+    add("Flow", [&in, where, preset] {
+      following("", in.flow, cellular::FlowEffort::of(preset), where).run();
+    });
     add("Mesh", [&in, where, preset] {
       cellular::MeshBuilder({.effort = cellular::MeshEffort::of(preset)}, where)
           .build(viewOf<float>(in.stereo.truth));
@@ -76,17 +73,66 @@ std::vector<std::pair<std::string, Call>> works_on(const Inputs& in, const Setti
   return works;
 }
 
+// `make` gives a contender on a 1080p input.
+Table::Row on_two_threads(const std::function<Method(const cellular::Execution&)>& make,
+                          const Settings& settings) {
+  const auto on = [&](int threads) {
+    return make({.backend = cellular::Backend::cpu, .threads = threads});
+  };
+  // Scratch only grows, so what is held after a call is the peak.
+  const Method one = on(1);
+  const double before = bytes_in_use();
+  one.run();
+  const double bytes = bytes_in_use() - before;
+  // Two objects share nothing, so they show what the machine can give.
+  const Method side_by_side{"", [one, another = on(1)] {
+                              const std::jthread other(another.run);
+                              return one.run();
+                            }};
+  const std::vector<Lap> laps = race({one, on(2), side_by_side}, settings);
+  const double alone = laps[0].milliseconds;
+  return {one.name, fixed(alone, 1), fixed(alone / laps[1].milliseconds),
+          fixed(2 * alone / laps[2].milliseconds), fixed(bytes / kFullHd.area(), 1)};
+}
+
 }  // namespace
 
+void run_threads(const Settings& settings) {
+  if (settings.cpu_time) throw std::runtime_error("two threads cannot take --cpu-time");
+  const StereoScene pair = StereoScene::of_size(kFullHd, settings);
+  const FlowScene tile = FlowScene::read(entries_of(settings.data / "flow", "sintel").front());
+  const FlowScene frames({tiled(tile.color[0], kFullHd), tiled(tile.color[1], kFullHd)}, {});
+  const cv::Mat image =
+      tiled(read_image(entries_of(settings.data / "superpixels").front() / "image.jpg"), kFullHd);
+
+  Table table("Threads and memory, 1920x1080",
+              {"Work", "Time, ms", "Speed on two threads", "Of two objects", "Bytes a pixel"});
+  for (const Preset preset : settings.presets) {
+    const std::string name(name_of(preset));
+    const auto add = [&](const auto& make) { table.add(on_two_threads(make, settings)); };
+    add([&](const cellular::Execution& where) {
+      return matching("Stereo, " + name, pair, {.effort = cellular::StereoEffort::of(preset)},
+                      where);
+    });
+    add([&](const cellular::Execution& where) {
+      return following("Flow, " + name, frames, cellular::FlowEffort::of(preset), where);
+    });
+    add([&](const cellular::Execution& where) {
+      return segmenting("Superpixels, " + name, image,
+                        {.effort = cellular::SuperpixelEffort::of(preset)}, where);
+    });
+  }
+  std::cout << table;
+}
+
 void run_growth(const Settings& settings) {
-  const StereoScene tile = StereoScene::read(entries_of(settings.data / "stereo").front());
   Table::Row headings{"Work"};
   std::vector<Table::Row> rows;
   for (const double megapixels : settings.megapixels) {
     const double unit = std::sqrt(megapixels * 1e6 / (16 * 9));
     const cv::Size size(cvRound(16 * unit), cvRound(9 * unit));
     headings.insert(headings.end(), {cv::format("%dx%d: ns", size.width, size.height), "Bytes"});
-    const Inputs inputs(tile, size);
+    const Inputs inputs(size, settings);
     const auto works = works_on(inputs, settings);
     rows.resize(works.size());
     for (size_t i = 0; i < works.size(); ++i) {

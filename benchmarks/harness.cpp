@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <ctime>
 #include <fstream>
+#include <iostream>
 #include <limits>
-#include <opencv2/imgcodecs.hpp>
-#include <stdexcept>
+
+#include "scores.h"
 
 namespace benchmark {
 namespace {
@@ -16,6 +17,10 @@ double milliseconds_on(clockid_t clock) {
   timespec now{};
   clock_gettime(clock, &now);
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+Method without_result(const Call& call) {
+  return {"", [&call] { return call(), cv::Mat(); }};
 }
 
 }  // namespace
@@ -37,14 +42,50 @@ std::vector<Lap> race(const std::vector<Method>& methods, const Settings& settin
   return laps;
 }
 
-double time_once(const std::function<void()>& work, const Settings& settings) {
-  Settings once = settings;
-  once.repeats = 1;
-  const auto run = [&] {
-    work();
-    return cv::Mat();
+double time_once(const Call& work, const Settings& settings) {
+  return race({without_result(work)}, settings.once()).front().milliseconds;
+}
+
+Table::Row overheads(const std::string& work, const std::vector<Call>& calls, Settings settings) {
+  settings.repeats *= 5;  // The differences are smaller than the noise of a few runs.
+  std::vector<Method> methods(calls.size());
+  std::ranges::transform(calls, methods.begin(), without_result);
+  const std::vector<Lap> laps = race(methods, settings);
+  Table::Row row{work, fixed(laps[0].milliseconds)};
+  for (size_t i = 1; i < laps.size(); ++i)
+    row.push_back(fixed(laps[i].milliseconds / laps[0].milliseconds));
+  return row;
+}
+
+double Tally::mean(const std::string& score) const { return benchmark::mean(scores.at(score)); }
+
+void Standings::run(const std::vector<Method>& methods, const std::string& scene,
+                    const std::string& set, const std::function<Scores(const cv::Mat&)>& score) {
+  const std::vector<Lap> laps = race(methods, settings_);
+  for (size_t i = 0; i < methods.size(); ++i) {
+    const Scores scores = score(laps[i].result);
+    for (std::vector<Tally>* tallies : {&scenes_[scene], &sets_[set]}) {
+      if (tallies->size() == i) tallies->push_back({methods[i].name, {}});
+      for (const auto& [name, value] : scores) tallies->at(i).scores[name].push_back(value);
+      tallies->at(i).milliseconds += laps[i].milliseconds;
+    }
+  }
+}
+
+void Standings::print(const std::string& title, Table::Row headings, const Cells& cells) const {
+  headings.insert(headings.begin(), {"Scenes", "Method"});
+  const auto print_table = [&](Table table, const auto& groups) {
+    for (const auto& [group, tallies] : groups) {
+      for (const Tally& tally : tallies) {
+        Table::Row row = cells(tally, tallies);
+        row.insert(row.begin(), {group, tally.method});
+        table.add(row);
+      }
+    }
+    std::cout << table;
   };
-  return race({{"", run}}, once).front().milliseconds;
+  if (settings_.per_scene) print_table({title + ", by scene", headings}, scenes_);
+  print_table({title, headings}, sets_);
 }
 
 double bytes_in_use() {
@@ -65,35 +106,6 @@ double peak_bytes() {
 void reset_peak_bytes() {
   malloc_trim(0);
   std::ofstream("/proc/self/clear_refs") << "5";
-}
-
-std::vector<Path> entries_of(const Path& folder, const std::string& prefix) {
-  if (!std::filesystem::is_directory(folder)) {
-    throw std::runtime_error(folder.string() + " is not a folder");
-  }
-  std::vector<Path> entries;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with(prefix) && !name.starts_with('.')) entries.push_back(entry);
-  }
-  if (entries.empty())
-    throw std::runtime_error("nothing matches " + (folder / prefix).string() + "*");
-  std::sort(entries.begin(), entries.end());
-  return entries;
-}
-
-cv::Mat read_image(const Path& file, int flags) {
-  cv::Mat image = cv::imread(file, flags);
-  if (image.empty()) throw std::runtime_error("cannot read " + file.string() + " as an image");
-  return image;
-}
-
-void require_one_size(const Path& scene, const std::vector<cv::Mat>& images) {
-  for (const cv::Mat& image : images) {
-    if (image.size() != images.front().size()) {
-      throw std::runtime_error("the files in " + scene.string() + " differ in size");
-    }
-  }
 }
 
 }  // namespace benchmark

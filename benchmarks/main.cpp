@@ -4,44 +4,49 @@
 
 #include <CLI/CLI.hpp>
 #include <climits>
+#include <fstream>
 #include <iostream>
-#include <map>
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
 
-#include "cellular/files.h"
 #include "harness.h"
 
 namespace benchmark {
 namespace {
 
-const std::map<std::string, void (*)(const Settings&)>& capabilities() {
-  static const std::map<std::string, void (*)(const Settings&)> all{
+using Parts = std::vector<std::pair<std::string, void (*)(const Settings&)>>;
+
+// Training comes first, because its memory is that of the whole process.
+const Parts& parts() {
+  static const Parts all{{"training", run_training},
+                         {"denoise", run_denoise},
+                         {"stereo", run_stereo},
+                         {"stereo-video", run_stereo_video},
+                         {"energy", run_energy},
+                         {"operators", run_operators},
+                         {"flow", run_flow},
+                         {"flow-variants", run_flow_variants},
+                         {"flow-parts", run_flow_parts},
+                         {"flow-reference", run_flow_reference},
+                         {"superpixels", run_superpixels},
+                         {"superpixels-video", run_superpixels_video},
+                         {"mesh", run_mesh},
+                         {"tour", run_tour},
+                         {"threads", run_threads},
+                         {"growth", run_growth},
 #ifdef CELLMAT_PLUGIN
-      {"elements", run_elements},
+                         {"elements", run_elements},
 #endif
-      {"faces", run_faces},
-      {"growth", run_growth},
-      {"stereo", run_stereo},
-      {"stereo-scaling", run_stereo_scaling},
-      {"stereo-video", run_stereo_video},
-      {"energy", run_energy},
-      {"operators", run_operators},
-      {"flow", run_flow},
-      {"flow-parts", run_flow_parts},
-      {"flow-reference", run_flow_reference},
-      {"flow-scaling", run_flow_scaling},
-      {"flow-variants", run_flow_variants},
-      {"flow-video", run_flow_video},
-      {"superpixels", run_superpixels},
-      {"superpixels-density", run_superpixels_density},
-      {"superpixels-scaling", run_superpixels_scaling},
-      {"superpixels-video", run_superpixels_video},
-      {"mesh", run_mesh},
-      {"tour", run_tour},
-      {"denoise", run_denoise},
-      {"training", run_training}};
+                         {"faces", run_faces}};
   return all;
+}
+
+std::string processor() {
+  std::ifstream facts("/proc/cpuinfo");
+  for (std::string line; std::getline(facts, line);) {
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  }
+  return "unknown";
 }
 
 // Highway's target for each lane layer. Its better targets are its lower bits.
@@ -69,7 +74,6 @@ int run(int argc, char** argv) {
   Settings settings;
   std::vector<std::string> chosen;
   std::string simd;
-  for (const auto& capability : capabilities()) chosen.push_back(capability.first);
   std::map<std::string, cellular::Preset> presets;
   for (const auto preset : settings.presets_and_reference())
     presets.emplace(cellular::name_of(preset), preset);
@@ -82,8 +86,8 @@ int run(int argc, char** argv) {
   app.add_option("data", settings.data, "The folder of scenes")
       ->required()
       ->check(CLI::ExistingDirectory);
-  app.add_option("capabilities", chosen, "What to run; by default, everything")
-      ->check(CLI::IsMember(capabilities()));
+  app.add_option("parts", chosen, "What to run; by default, everything")
+      ->check(CLI::IsMember(parts()));
   app.add_option("--preset", chosen_presets, "Only this preset; may be repeated")
       ->allow_extra_args(false)
       ->check(CLI::IsMember(presets));
@@ -103,8 +107,6 @@ int run(int argc, char** argv) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(0.01, 250.0));
-  std::string plot_file;
-  app.add_option("--plot", plot_file, "An SVG file for the scores against time");
   app.add_option("--video", settings.video, "For superpixels-video")->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
@@ -119,14 +121,15 @@ int run(int argc, char** argv) {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_ERROR);
   keep_freed_memory();
 
-  std::cout << "OpenCV " << cv::getVersionString() << "; threads: " << settings.threads
-            << "; SIMD: " << (simd.empty() ? "best" : simd) << "; "
+  std::cout << "Processor: " << processor() << ", "
+            << hwy::TargetName(hwy::SupportedTargets() & -hwy::SupportedTargets())
+            << "; compiler: " __VERSION__ "; OpenCV: " << cv::getVersionString()
+            << "; threads: " << settings.threads << "; "
             << (settings.cpu_time ? "CPU" : "wall-clock") << " time, best of " << settings.repeats
-            << ", summed over the scenes.\n\n";
-  std::vector<Panel> panels;
-  settings.draw = [&](const Panel& panel) { panels.push_back(panel); };
-  for (const std::string& name : chosen) capabilities().at(name)(settings);
-  if (!plot_file.empty()) cellular::write_file(plot_file, plot(panels));
+            << ".\n\n";
+  for (const auto& [name, run_part] : parts()) {
+    if (chosen.empty() || std::ranges::count(chosen, name) > 0) run_part(settings);
+  }
   return 0;
 }
 

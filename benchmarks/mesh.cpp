@@ -3,13 +3,9 @@
 
 #include <algorithm>
 #include <iostream>
-#include <map>
-#include <opencv2/imgcodecs.hpp>
 
-#include "harness.h"
+#include "scenes.h"
 #include "scores.h"
-#include "table.h"
-#include "views.hpp"
 
 namespace benchmark {
 namespace {
@@ -37,16 +33,16 @@ struct MeshTally {
 }  // namespace
 
 void run_mesh(const Settings& settings) {
-  std::map<std::pair<std::string, cellular::Preset>, MeshTally> tallies;
+  std::map<std::pair<std::string, Preset>, MeshTally> tallies;
   for (const Path& folder : entries_of(settings.data / "stereo")) {
     const cv::Mat1f disparity = read_image(folder / "disp.png", cv::IMREAD_ANYDEPTH);
     const std::string name = folder.filename();
-    for (const cellular::Preset preset : settings.presets_and_reference()) {
+    for (const Preset preset : settings.presets_and_reference()) {
       cellular::MeshBuilder builder({.effort = cellular::MeshEffort::of(preset)},
                                     settings.execution());
       cellular::Mesh mesh;
       const double time =
-          time_once([&] { mesh = builder.build(cv::cellmat::viewOf<float>(disparity)); }, settings);
+          time_once([&] { mesh = builder.build(viewOf<float>(disparity)); }, settings);
       tallies[{name.starts_with("kitti") ? "KITTI" : "Middlebury", preset}].add(mesh, time);
       if (settings.per_scene) tallies[{name, preset}].add(mesh, time);
     }

@@ -17,8 +17,7 @@ energy_peers = static_library('energy-peers', 'energy_peers.cpp', dependencies: 
 benchmark_parts = declare_dependency(
   link_whole: energy_peers,
   link_with: static_library('benchmark-parts', 'scores.cpp', 'switching_median.cpp', 'table.cpp',
-                            'plot.cpp', dependencies: standard_scores,
-                            override_options: benchmark_options),
+                            dependencies: standard_scores, override_options: benchmark_options),
   include_directories: '.',
   dependencies: [standard_scores, maxflow],
 )
@@ -42,11 +41,9 @@ if with_python
 endif
 
 benchmark_program = executable('cellmat-benchmark',
-  'main.cpp', 'harness.cpp', 'denoise.cpp', 'flow.cpp', 'stereo.cpp', 'superpixels.cpp',
-  'training.cpp', 'energy.cpp', 'operators.cpp', 'stereo_scaling.cpp', 'stereo_scenes.cpp',
-  'stereo_video.cpp', 'flow_scaling.cpp', 'flow_scenes.cpp', 'flow_variants.cpp', 'flow_video.cpp',
-  'faces.cpp', 'growth.cpp', 'mesh.cpp', 'scaling.cpp', 'superpixel_scenes.cpp', 'superpixel_uses.cpp',
-  'tour.cpp',
+  'main.cpp', 'denoise.cpp', 'energy.cpp', 'faces.cpp', 'flow.cpp', 'growth.cpp', 'harness.cpp',
+  'mesh.cpp', 'scenes.cpp', 'stereo.cpp', 'stereo_video.cpp', 'superpixels.cpp', 'tour.cpp',
+  'training.cpp',
   dependencies: [benchmark_parts, cli11, core, element_benchmark, highway, opencv_module,
                  opencv_views, python_benchmark, file_formats],
   override_options: benchmark_options,

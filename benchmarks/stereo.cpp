@@ -1,21 +1,15 @@
 // Stereo against StereoSGBM. Only the peer is told the range.
-#include "cellular/stereo.h"
-
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "scenes.h"
 #include "scores.h"
-#include "standings.h"
-#include "stereo_scenes.h"
-#include "table.h"
 
 namespace benchmark {
 namespace {
 
-using Scene = StereoScene;
-
 // SGBM gives nothing for the first `range` columns, so its views are padded by that much.
-Method sgbm(const Scene& scene) {
+Method sgbm(const StereoScene& scene) {
   const int block = scene.kitti ? 5 : 3;
   const auto matcher = cv::StereoSGBM::create(0, scene.range, block);
   matcher->setMode(cv::StereoSGBM::MODE_SGBM_3WAY);
@@ -38,53 +32,34 @@ Method sgbm(const Scene& scene) {
           }};
 }
 
-// One method on one scene or on a set of them.
-struct Tally {
-  std::string method;
-  std::vector<double> bad1;
-  std::vector<double> bad2;
-  double milliseconds = 0;
-
-  void add(const Method& entrant, const Lap& lap, const Scene& scene) {
-    const cv::Mat1f disparity = in_pixels(lap.result);
-    method = entrant.name;
-    bad1.push_back(bad_pixels(disparity, scene.truth, 1));
-    bad2.push_back(bad_pixels(disparity, scene.truth, 2));
-    milliseconds += lap.milliseconds;
-  }
-};
-
-Table tabulate(const std::string& title, const Groups<Tally>& groups) {
-  Table table(
-      title, {"Scenes", "Method", "bad-1 %", "bad-2 %", "bad-2 / SGBM", "Time, ms", "Time / SGBM"});
-  for (const auto& [group, tallies] : groups) {
-    const Tally& peer = tallies.front();
-    for (const Tally& tally : tallies) {
-      table.add({group, tally.method, fixed(mean(tally.bad1)), fixed(mean(tally.bad2)),
-                 fixed(mean(tally.bad2) / mean(peer.bad2)), fixed(tally.milliseconds, 1),
-                 fixed(tally.milliseconds / peer.milliseconds)});
-    }
-  }
-  return table;
+Table::Row cells(const Tally& own, const std::vector<Tally>& all) {
+  const Tally& peer = all.front();
+  return {fixed(own.mean("bad-1")), fixed(own.mean("bad-2")),
+          fixed(own.mean("bad-2") / peer.mean("bad-2")), fixed(own.milliseconds, 1),
+          fixed(own.milliseconds / peer.milliseconds)};
 }
 
 }  // namespace
 
 void run_stereo(const Settings& settings) {
-  Standings<Tally> standings(settings);
+  Standings standings(settings);
   for (const Path& folder : entries_of(settings.data / "stereo")) {
-    const Scene scene = StereoScene::read(folder);
+    const auto scene = StereoScene::read(folder);
     std::vector<Method> methods{sgbm(scene)};
     for (const auto preset : settings.presets) {
       methods.push_back(matching(method_name(preset), scene,
                                  {.effort = cellular::StereoEffort::of(preset)},
                                  settings.execution()));
     }
-    standings.run(methods, scene, folder, scene.kitti ? "KITTI" : "Middlebury");
+    standings.run(methods, folder.filename(), scene.kitti ? "KITTI" : "Middlebury",
+                  [&](const cv::Mat& result) {
+                    const cv::Mat1f disparity = in_pixels(result);
+                    return Standings::Scores{{"bad-1", bad_pixels(disparity, scene.truth, 1)},
+                                             {"bad-2", bad_pixels(disparity, scene.truth, 2)}};
+                  });
   }
-  standings.print("Stereo", tabulate);
-  standings.draw("Stereo", "bad-2, % (less is better)",
-                 [](const Tally& tally) { return mean(tally.bad2); });
+  standings.print("Stereo", {"bad-1 %", "bad-2 %", "bad-2 / SGBM", "Time, ms", "Time / SGBM"},
+                  cells);
 }
 
 }  // namespace benchmark

@@ -1,12 +1,10 @@
 // What `temporal` does for stereo video: its work, its flicker, and its recovery from a cut.
 #include <iostream>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>
 
+#include "scenes.h"
 #include "scores.h"
-#include "stereo_scenes.h"
-#include "table.h"
 
 namespace benchmark {
 namespace {
@@ -14,7 +12,7 @@ namespace {
 using Clip = std::vector<StereoScene>;
 using Results = std::vector<cv::Mat1f>;
 
-constexpr int kDriveRange = 128;
+constexpr int kRange = 128;
 constexpr int kStillFrames = 6;
 constexpr double kStillNoise = 2;  // The deviation, in grey levels.
 constexpr int kFramesAfterCut = 3;
@@ -22,10 +20,9 @@ constexpr int kFramesAfterCut = 3;
 Clip read_drive(const Path& folder) {
   Clip clip;
   for (const Path& left : entries_of(folder / "left")) {
-    clip.push_back({.left = read_image(left, cv::IMREAD_COLOR),
-                    .right = read_image(folder / "right" / left.filename(), cv::IMREAD_COLOR),
-                    .truth = {},
-                    .range = kDriveRange});
+    clip.push_back({.left = read_image(left),
+                    .right = read_image(folder / "right" / left.filename()),
+                    .truth = {}});
   }
   return clip;
 }
@@ -34,7 +31,6 @@ Clip read_drive(const Path& folder) {
 Clip filmed(const StereoScene& scene, int frames, cv::RNG& random) {
   Clip clip(frames, scene);
   for (StereoScene& frame : clip) {
-    frame.range = kDriveRange;
     for (cv::Mat* view : {&frame.left, &frame.right}) {
       cv::Mat noisy(view->size(), CV_32FC3);
       random.fill(noisy, cv::RNG::NORMAL, 0, kStillNoise);
@@ -48,39 +44,24 @@ Clip filmed(const StereoScene& scene, int frames, cv::RNG& random) {
 
 struct Showing {
   Results results;
-  double milliseconds = 0;  ///< Of all frames but the first, at best.
+  double milliseconds = 0;  ///< Of all frames but the first.
 };
 
-// With and without `temporal`, which take turns.
-std::array<Showing, 2> shown(const Clip& clip, cellular::Preset preset, const Settings& settings) {
-  Settings once = settings;
-  once.repeats = 1;
-  cellular::StereoOptions options = options_for(clip[0], preset);
-  cellular::StereoMatcher alone(options, settings.execution());
-  options.temporal = true;
-  cellular::StereoMatcher temporal(options, settings.execution());
-  std::array<Showing, 2> showings;
-  for (int repeat = 0; repeat < settings.repeats; ++repeat) {
-    std::array<Showing, 2> now;
-    temporal.reset();
-    for (const StereoScene& frame : clip) {
-      const auto method = [&](cellular::StereoMatcher& matcher) {
-        return Method{"", [&, result = cv::Mat1s(frame.left.size(), 0)] {
-                        compute(matcher, frame, result);
-                        return result;
-                      }};
-      };
-      const std::vector<Lap> laps = race({method(alone), method(temporal)}, once);
-      for (size_t i = 0; i < now.size(); ++i) {
-        if (!now[i].results.empty()) now[i].milliseconds += laps[i].milliseconds;
-        now[i].results.push_back(in_pixels(laps[i].result));
-      }
-    }
-    for (size_t i = 0; i < now.size(); ++i) {
-      if (repeat == 0 || now[i].milliseconds < showings[i].milliseconds) showings[i] = now[i];
-    }
+Showing shown(const Clip& clip, const cellular::StereoOptions& options, const Settings& settings) {
+  cellular::StereoMatcher matcher(options, settings.execution());
+  Showing showing;
+  for (const StereoScene& frame : clip) {
+    const cv::Mat1s result(frame.left.size(), 0);
+    const double milliseconds = time_once(
+        [&] {
+          matcher.compute(imageOf("left", frame.left), imageOf("right", frame.right),
+                          {.sixteenths = viewOf<int16_t>(result)});
+        },
+        settings);
+    if (!showing.results.empty()) showing.milliseconds += milliseconds;
+    showing.results.push_back(in_pixels(result));
   }
-  return showings;
+  return showing;
 }
 
 double percent_over_one(const cv::Mat1f& a, const cv::Mat1f& b) {
@@ -125,6 +106,41 @@ double moving_flicker(const Clip& clip, const Results& results) {
   return mean(shares);
 }
 
+Table::Row scored(Preset preset, bool temporal, const Clip& drive, const std::vector<Clip>& stills,
+                  const Settings& settings) {
+  const cellular::StereoOptions options{.num_disparities = kRange,
+                                        .effort = cellular::StereoEffort::of(preset),
+                                        .temporal = temporal};
+  Showing driven = shown(drive, options, settings);
+  for (int repeat = 1; repeat < settings.repeats; ++repeat) {
+    driven.milliseconds =
+        std::min(driven.milliseconds, shown(drive, options, settings).milliseconds);
+  }
+
+  std::vector<double> flickers;
+  std::vector<std::vector<double>> bad(kStillFrames + kFramesAfterCut);
+  for (size_t i = 0; i < stills.size(); ++i) {
+    // Each still clip cuts to the next.
+    Clip clip = stills[i];
+    const Clip& next = stills[(i + 1) % stills.size()];
+    clip.insert(clip.end(), next.begin(), next.begin() + kFramesAfterCut);
+    const Results results = shown(clip, options, settings).results;
+    flickers.push_back(still_flicker(results, kStillFrames));
+    for (size_t frame = 0; frame < clip.size(); ++frame)
+      bad[frame].push_back(bad_pixels(results[frame], clip[frame].truth, 2));
+  }
+  std::string after_cut;
+  for (size_t i = kStillFrames; i < bad.size(); ++i)
+    after_cut += (after_cut.empty() ? "" : ", ") + fixed(mean(bad[i]), 1);
+  return {method_name(preset),
+          temporal ? "on" : "off",
+          fixed(driven.milliseconds / static_cast<double>(drive.size() - 1), 1),
+          fixed(moving_flicker(drive, driven.results)),
+          fixed(mean(flickers)),
+          fixed(mean(bad[kStillFrames - 1]), 1),
+          after_cut};
+}
+
 }  // namespace
 
 void run_stereo_video(const Settings& settings) {
@@ -134,39 +150,12 @@ void run_stereo_video(const Settings& settings) {
   for (const Path& folder : entries_of(settings.data / "stereo", "kitti")) {
     stills.push_back(filmed(StereoScene::read(folder), kStillFrames, random));
   }
-  Settings once = settings;
-  once.repeats = 1;
-
   Table table("Stereo video",
               {"Method", "Temporal", "Drive: ms a frame", "Drive: flicker %", "Still: flicker %",
                "Still: bad-2 %", "After a cut: bad-2 %, frames 1, 2, 3"});
-  for (const cellular::Preset preset : settings.presets) {
-    const std::array<Showing, 2> driven = shown(drive, preset, settings);
-    // Each still clip cuts to the next.
-    std::vector<std::pair<Clip, std::array<Showing, 2>>> cuts;
-    for (size_t i = 0; i < stills.size(); ++i) {
-      Clip clip = stills[i];
-      const Clip& next = stills[(i + 1) % stills.size()];
-      clip.insert(clip.end(), next.begin(), next.begin() + kFramesAfterCut);
-      cuts.emplace_back(clip, shown(clip, preset, once));
-    }
-    for (const size_t temporal : {0, 1}) {
-      std::vector<double> flickers;
-      std::vector<std::vector<double>> bad(kStillFrames + kFramesAfterCut);
-      for (const auto& [clip, showings] : cuts) {
-        const Results& results = showings[temporal].results;
-        flickers.push_back(still_flicker(results, kStillFrames));
-        for (size_t i = 0; i < clip.size(); ++i)
-          bad[i].push_back(bad_pixels(results[i], clip[i].truth, 2));
-      }
-      std::string after_cut;
-      for (size_t i = kStillFrames; i < bad.size(); ++i)
-        after_cut += (after_cut.empty() ? "" : ", ") + fixed(mean(bad[i]), 1);
-      table.add({method_name(preset), temporal == 1 ? "on" : "off",
-                 fixed(driven[temporal].milliseconds / static_cast<double>(drive.size() - 1), 1),
-                 fixed(moving_flicker(drive, driven[temporal].results)), fixed(mean(flickers)),
-                 fixed(mean(bad[kStillFrames - 1]), 1), after_cut});
-    }
+  for (const Preset preset : settings.presets) {
+    for (const bool temporal : {false, true})
+      table.add(scored(preset, temporal, drive, stills, settings));
   }
   std::cout << table;
 }

@@ -1,16 +1,16 @@
-// Superpixels against SLIC, with SEEDS, LSC and ScanSegment beside it.
+// Superpixels against SLIC, with SEEDS, LSC and ScanSegment beside it; and on video.
 #include <cmath>
+#include <iostream>
 #include <opencv2/imgproc.hpp>
+#include <opencv2/videoio.hpp>
 #include <opencv2/ximgproc/lsc.hpp>
 #include <opencv2/ximgproc/scansegment.hpp>
 #include <opencv2/ximgproc/seeds.hpp>
 #include <opencv2/ximgproc/slic.hpp>
 
 #include "report/superpixel_scores.h"
+#include "scenes.h"
 #include "scores.h"
-#include "standings.h"
-#include "superpixel_scenes.h"
-#include "table.h"
 
 namespace benchmark {
 namespace {
@@ -114,62 +114,81 @@ std::vector<Method> methods_for(const cv::Mat& image, const Settings& settings) 
   }
   for (const auto preset : settings.presets_and_reference()) {
     methods.push_back(
-        spasm(method_name(preset), image,
-              {.num_superpixels = target, .effort = cellular::SuperpixelEffort::of(preset)},
-              settings.execution()));
+        segmenting(method_name(preset), image,
+                   {.num_superpixels = target, .effort = cellular::SuperpixelEffort::of(preset)},
+                   settings.execution()));
   }
   return methods;
 }
 
-// One method on one scene or on all of them.
-struct Tally {
-  std::string method;
-  std::vector<double> regions;
-  std::vector<double> accuracy;
-  std::vector<double> recall;
-  std::vector<double> density;
-  std::vector<double> deviation;
-  double milliseconds = 0;
-
-  void add(const Method& entrant, const Lap& lap, const SegmentedScene& scene) {
-    const cellmat::SuperpixelScores scores =
-        cellmat::score_superpixels(lap.result, scene.image, scene.truths);
-    method = entrant.name;
-    regions.push_back(scores.regions);
-    accuracy.push_back(scores.accuracy);
-    recall.push_back(scores.recall);
-    density.push_back(scores.contour_density);
-    deviation.push_back(scores.color_deviation);
-    milliseconds += lap.milliseconds;
-  }
-};
-
-Table tabulate(const std::string& title, const Groups<Tally>& groups) {
-  Table table(title, {"Scenes", "Method", "Regions", "Accuracy %", "Recall %", "Contour density %",
-                      "Colour deviation", "Time, ms", "Speed / SLIC"});
-  for (const auto& [group, tallies] : groups) {
-    for (const Tally& tally : tallies) {
-      table.add({group, tally.method, fixed(mean(tally.regions), 0), fixed(mean(tally.accuracy)),
-                 fixed(mean(tally.recall)), fixed(mean(tally.density)),
-                 fixed(mean(tally.deviation)), fixed(tally.milliseconds, 1),
-                 fixed(tallies.front().milliseconds / tally.milliseconds, 1)});
-    }
-  }
-  return table;
+Table::Row cells(const Tally& own, const std::vector<Tally>& all) {
+  return {fixed(own.mean("regions"), 0),
+          fixed(own.mean("accuracy")),
+          fixed(own.mean("recall")),
+          fixed(own.mean("density")),
+          fixed(own.mean("deviation")),
+          fixed(own.milliseconds, 1),
+          fixed(all.front().milliseconds / own.milliseconds, 1)};
 }
 
 }  // namespace
 
 void run_superpixels(const Settings& settings) {
-  Standings<Tally> standings(settings);
+  Standings standings(settings);
   for (const Path& folder : entries_of(settings.data / "superpixels")) {
-    const auto scene = SegmentedScene::read(folder);
-    const std::vector<Method> methods = methods_for(scene.image, settings);
-    standings.run(methods, scene, folder, "BSDS500");
+    const cv::Mat3b image = read_image(folder / "image.jpg");
+    std::vector<cv::Mat1i> truths;
+    for (const Path& file : entries_of(folder, "gt")) {
+      truths.emplace_back(read_image(file, cv::IMREAD_ANYDEPTH));
+      require_one_size(folder, {image, truths.back()});
+    }
+    standings.run(methods_for(image, settings), folder.filename(), "BSDS500",
+                  [&](const cv::Mat& labels) {
+                    const auto found = cellmat::score_superpixels(labels, image, truths);
+                    return Standings::Scores{{"regions", found.regions},
+                                             {"accuracy", found.accuracy},
+                                             {"recall", found.recall},
+                                             {"density", found.contour_density},
+                                             {"deviation", found.color_deviation}};
+                  });
   }
-  standings.print("Superpixels", tabulate);
-  standings.draw("Superpixels", "accuracy, % (more is better)",
-                 [](const Tally& tally) { return mean(tally.accuracy); });
+  standings.print("Superpixels",
+                  {"Regions", "Accuracy %", "Recall %", "Contour density %", "Colour deviation",
+                   "Time, ms", "Speed / SLIC"},
+                  cells);
+}
+
+void run_superpixels_video(const Settings& settings) {
+  constexpr int kScoredEvery = 10;  // Scoring a frame takes longer than making it.
+
+  Table table("Superpixels on video", {"Method", "temporal", "Labels kept %", "Contour density %",
+                                       "Colour deviation", "ms a frame"});
+  for (const Preset preset : settings.presets) {
+    for (const bool temporal : {false, true}) {
+      cv::VideoCapture video(settings.video);
+      cv::Mat frame;
+      if (!video.read(frame)) throw std::runtime_error("cannot read " + settings.video.string());
+      const Method method = segmenting(
+          "", frame, {.effort = cellular::SuperpixelEffort::of(preset), .temporal = temporal},
+          settings.execution());
+      std::vector<double> kept, density, deviation, times;
+      for (cv::Mat last = method.run().clone(); video.read(frame);) {
+        cv::Mat labels;
+        const double milliseconds = time_once([&] { labels = method.run(); }, settings);
+        if (times.size() % kScoredEvery == 0) {
+          const auto scores = cellmat::score_superpixels(labels, frame, {});
+          density.push_back(scores.contour_density);
+          deviation.push_back(scores.color_deviation);
+        }
+        kept.push_back(100.0 * cv::countNonZero(labels == last) / labels.total());
+        times.push_back(milliseconds);
+        labels.copyTo(last);
+      }
+      table.add({method_name(preset), temporal ? "on" : "off", fixed(mean(kept)),
+                 fixed(mean(density)), fixed(mean(deviation)), fixed(mean(times), 1)});
+    }
+  }
+  std::cout << table;
 }
 
 }  // namespace benchmark

@@ -8,7 +8,6 @@
 #include "files/tour_files.h"
 #include "harness.h"
 #include "scores.h"
-#include "table.h"
 
 namespace benchmark {
 namespace {

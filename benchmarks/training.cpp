@@ -1,10 +1,7 @@
 // The time and memory that training a stack filter takes, with each solver.
-#include <chrono>
 #include <iostream>
-#include <map>
 
-#include "noisy_images.h"
-#include "table.h"
+#include "scenes.h"
 
 namespace benchmark {
 namespace {
@@ -40,12 +37,13 @@ Table::Row measured(const Case& each, const Images& images, const Settings& sett
   cellular::StackTrainingOptions options{.symmetry = each.symmetry, .solver = each.solver};
   if (each.gate != nullptr) options.gate = cellular::StackGate::named(each.gate);
   reset_peak_bytes();
-  const auto start = std::chrono::steady_clock::now();
-  const cellular::StackFilter filter =
-      trained_on(images, each.noise, each.window, options, settings);
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-
-  std::map<std::string, std::string> record(filter.record().begin(), filter.record().end());
+  std::map<std::string, std::string> record;
+  const double milliseconds = time_once(
+      [&] {
+        const auto filter = trained_on(images, each.noise, each.window, options, settings);
+        record.insert(filter.record().begin(), filter.record().end());
+      },
+      settings);
   return {each.window,
           each.noise,
           each.gate != nullptr ? each.gate : "auto",
@@ -53,14 +51,14 @@ Table::Row measured(const Case& each, const Images& images, const Settings& sett
           record["solver"],
           record["stage1.iterations"],
           record["stage1.gap"],
-          fixed(time.count(), 1),
+          fixed(milliseconds / 1000, 1),
           fixed(peak_bytes() / 1e6, 0)};
 }
 
 }  // namespace
 
 void run_training(const Settings& settings) {
-  const Images images = read_gray_images(entries_of(settings.data / "denoise" / "bsd68"));
+  const Images images = read_gray_images(settings.data / "denoise" / "bsd68");
   Table table("Training one stage", {"Window", "Noise", "Gate", "Symmetry", "Solver", "Iterations",
                                      "Gap", "Time, s", "Memory, MB"});
   for (const Case& each : kCases) {

@@ -21,9 +21,8 @@ TEST(Benchmark, ScoresStereoBesideSgbm) {
   cv::imwrite(data / "stereo/plane/left.png", scene.first);
   cv::imwrite(data / "stereo/plane/right.png", scene.second);
   cv::imwrite(data / "stereo/plane/disp.png", cv::Mat1w(scene.disparity() * 256));
-  const auto [status, output] = benchmark(data, "stereo --per-scene --simd plain --plot a.svg");
+  const auto [status, output] = benchmark(data, "stereo --per-scene --simd plain");
   EXPECT_EQ(status, 0);
-  EXPECT_THAT(data.run("cat a.svg").output, ContainsRegex("Stereo: Middlebury.*>SGBM<.*>fast<"));
   EXPECT_THAT(output, ContainsRegex(R"(plane +\| +SGBM \| +[0-4]\.)"));
   EXPECT_THAT(output, ContainsRegex(R"(Middlebury \| cellmat fast \| +[0-4]\.)"));
 }
@@ -48,18 +47,17 @@ class StereoBenchmark : public testing::Test {
   const Folder data_;
 };
 
-TEST_F(StereoBenchmark, ComparesEnergiesAndPlotsTheOperators) {
-  const auto [status, output] = benchmark(data_, "energy operators --plot curves.svg");
+TEST_F(StereoBenchmark, ComparesEnergiesAndOperators) {
+  const auto [status, output] = benchmark(data_, "energy operators");
   EXPECT_EQ(status, 0);
   EXPECT_THAT(output, ContainsRegex(R"(cellmat fast +\| +-?[0-4]\.)"));
   EXPECT_THAT(output, HasSubstr("winner-takes-all"));
-  EXPECT_THAT(data_.run("cat curves.svg").output, HasSubstr(">pixels-swap</text>"));
+  EXPECT_THAT(output, ContainsRegex(R"(One operator +\| +pixels-swap \| +[0-9.]+ \| +-?[0-9])"));
 }
 
-TEST_F(StereoBenchmark, MeasuresScalingAndVideo) {
-  const auto [status, output] = benchmark(data_, "stereo-scaling stereo-video");
+TEST_F(StereoBenchmark, MeasuresVideo) {
+  const auto [status, output] = benchmark(data_, "stereo-video");
   EXPECT_EQ(status, 0);
-  EXPECT_THAT(output, HasSubstr("Speed on two threads"));
   EXPECT_THAT(output, ContainsRegex(R"(cellmat fast \| +on \| +[0-9.]+ \| +0\.)"));
 }
 
@@ -81,7 +79,6 @@ TEST_F(StereoBenchmark, MeasuresTheElements) {
   const auto [status, output] = benchmark(data_, "elements");
   EXPECT_EQ(status, 0) << output;
   EXPECT_THAT(output, ContainsRegex(R"(dlsflow output=meta +\| +[0-9.]+ \| +[0-9.]+ \|)"));
-  EXPECT_THAT(output, ContainsRegex(R"(Restarts \| +[0-9]+ \|)"));
 }
 #endif
 
@@ -115,11 +112,12 @@ TEST_F(FlowBenchmark, TheChangedScenesHaveTheRightTruth) {
     EXPECT_THAT(output, ContainsRegex(set + R"( +\| cellmat fast \| +DIS fast \| +[01]\.)"));
 }
 
-TEST_F(FlowBenchmark, MeasuresScalingAndVideo) {
-  const auto [status, output] = benchmark(data_, "flow-scaling flow-video");
-  EXPECT_EQ(status, 0);
-  EXPECT_THAT(output, HasSubstr("3840x2160"));
-  EXPECT_THAT(output, ContainsRegex(R"(next, temporal \| +[0-9.]+ \| +[0-9.]+ \| +[0-2]\.)"));
+TEST_F(FlowBenchmark, MeasuresThreadsAndMemory) {
+  cv::imwrite(data_ / "superpixels/texture/image.jpg", fixtures::texture({64, 64}));
+  const auto [status, output] = benchmark(data_, "threads");
+  EXPECT_EQ(status, 0) << output;
+  for (const std::string work : {"Stereo", "Flow", "Superpixels"})
+    EXPECT_THAT(output, ContainsRegex(work + R"(, fast( +\| +[0-9.]+){3} \| +[1-9])"));
 }
 
 TEST(Benchmark, ScoresSuperpixelsBesideFourPeers) {
@@ -136,12 +134,9 @@ TEST(Benchmark, ScoresSuperpixelsBesideFourPeers) {
   }
 
   for (const std::string frame : {"0", "1", "2"}) cv::imwrite(data / (frame + ".png"), scene.first);
-  const auto uses =
-      benchmark(data, "superpixels-scaling superpixels-density superpixels-video --video %d.png");
-  EXPECT_EQ(uses.status, 0);
-  EXPECT_THAT(uses.output, HasSubstr("3840x2160"));
-  EXPECT_THAT(uses.output, ContainsRegex(R"(cellmat fast \| +[234]\.[0-9]+ \| +[34]\.)"));
-  EXPECT_THAT(uses.output, ContainsRegex(R"(off \| +100\.00)"));
+  const auto video = benchmark(data, "superpixels-video --video %d.png");
+  EXPECT_EQ(video.status, 0);
+  EXPECT_THAT(video.output, ContainsRegex(R"(off \| +100\.00)"));
 }
 
 TEST_F(StereoBenchmark, ScoresMeshesAndTours) {
