@@ -65,8 +65,8 @@ void bind_options(py::module_& module) {
       .def("describe",
            [](const NamedOptions& options) {
              py::dict all;
-             for (const auto& [name, help, choices] : options.list()) {
-               all[py::str(name)] = py::make_tuple(help, choices);
+             for (const cellular::OptionInfo& info : options.list()) {
+               all[py::str(info.name)] = py::make_tuple(info.help, info.choices);
              }
              return all;
            })

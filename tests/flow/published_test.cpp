@@ -157,7 +157,7 @@ TEST(PublishedFlow, BadOptionsAreNamed) {
   };
   EXPECT_THAT(changed([](FlowOptions& o) { o.energy.window = 4; }), fails_with("must be odd"));
   EXPECT_THAT(changed([](FlowOptions& o) { o.energy.lambda = NAN; }),
-              fails_with("(lambda) is nan"));
+              fails_with("prior_weight is nan"));
   EXPECT_THAT(changed([](FlowOptions& o) { o.temporal = true; }), fails_with("temporal needs"));
   EXPECT_THAT(changed([](FlowOptions& o) {
                 o.effort.search = {};

@@ -80,5 +80,40 @@ TEST(NamedOptions, ABadChangeNamesTheOptionAndMakesNoOther) {
   EXPECT_EQ(stereo.values().stereo.effort.medians, StereoOptions().effort.medians);
 }
 
+TEST(NamedOptions, AnOptionThatNeverAppliedIsRefusedBeforeTheWork) {
+  NamedOptions stereo(Capability::stereo);
+  const auto work = [&] { stereo.require_effective(); };
+  stereo.set({{"prior", "linear"}, {"seed", 0}});
+  EXPECT_THAT(work, fails_with("prior has no effect; it applies only if the model is published"));
+  stereo.set({{"model", "published"}});
+  EXPECT_NO_THROW(work());
+  stereo.set({{"model", "robust"}});
+  EXPECT_NO_THROW(work());
+
+  stereo.set({{"cell_side", 9}});
+  EXPECT_THAT(work, fails_with("cell_side has no effect"));
+  const NamedOptions::Changes stored = stereo.stored();
+  stereo.set({{"preset", "fast"}});
+  EXPECT_NO_THROW(work());
+  stereo.restore(stored);
+  EXPECT_NO_THROW(work());
+  EXPECT_EQ(stereo.values().stereo.effort.search.cell_side, 9);
+}
+
+TEST(NamedOptions, EachNumberIsRefusedJustBeyondItsRange) {
+  for (int capability = 0; capability <= static_cast<int>(Capability::tour); ++capability) {
+    NamedOptions options(Capability{capability});
+    for (const OptionInfo& info : options.list()) {
+      if (info.default_value.index() != 1 && info.default_value.index() != 2) continue;
+      for (const double beyond : {info.least - 1, info.most + 1}) {
+        EXPECT_THAT(([&] {
+                      options.set({{info.name, static_cast<int64_t>(std::floor(beyond))}});
+                    }),
+                    fails_with(info.name + " is "));
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace cellular::testing

@@ -7,28 +7,38 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 #include "cellular/flow.h"
+#include "cellular/mesh.h"
 #include "cellular/stack_training.h"
 #include "cellular/stereo.h"
 #include "cellular/superpixels.h"
+#include "cellular/tour.h"
 
 namespace cellular {
 
-enum class Capability { stereo, flow, superpixels, denoising, training };
+enum class Capability { stereo, flow, superpixels, denoising, training, mesh, tour };
 
 /// An option takes the type that it gives. One that gives a double also takes a whole number.
 using OptionValue = std::variant<bool, std::int64_t, double, std::string>;
 
+/// An option's descriptor, from which every face and the manual are made.
 struct OptionInfo {
   std::string name;
   std::string help;
   /// If not empty, the only values, in the order of their enumeration.
   std::vector<std::string> choices{};
+  OptionValue default_value{};  ///< It has the option's type.
+  double least = 0;             ///< Of a number. Other options may narrow the range.
+  double most = 0;
+  bool is_expert = false;
+  bool is_effort = false;   ///< A preset sets it.
+  std::string condition{};  ///< When it has an effect, in words that follow "only if"; or empty.
 };
 
 /// What the names stand for. A capability leaves the parts of the others at their defaults.
@@ -39,6 +49,8 @@ struct OptionValues {
   StereoOptions stereo{};
   FlowOptions flow{};
   SuperpixelOptions superpixels{};
+  MeshOptions mesh{};
+  TourOptions tour{};
   StackTrainingOptions training{};
   SampleFormat samples{};  ///< Of denoising and training.
   Execution execution{};
@@ -58,18 +70,28 @@ class CELLULAR_API NamedOptions {
   /// preset implies it.
   Changes stored() const;
 
-  /// These three throw InvalidArgument for an unknown name.
+  /// These four throw InvalidArgument for an unknown name.
   const OptionInfo& info(std::string_view name) const;
   OptionValue get(std::string_view name) const;
+  /// Whether it has an effect, as the other options stand.
+  bool applies(std::string_view name) const;
 
   /// Makes all of the changes, or throws and makes none. `preset` and stereo's `model` come first,
   /// since they set other options. Throws BackendError for a CUDA device that is demanded and
   /// cannot be used.
   void set(const Changes& changes);
 
+  /// The same for settings that were stored, which list the options that do not apply too.
+  void restore(const Changes& settings);
+
+  /// Throws InvalidArgument, with the reason, if an option was given a value of its own and has not
+  /// applied since. Call it before the work, so that options may be set in any order.
+  void require_effective() const;
+
  private:
   Capability capability_;
   OptionValues values_;
+  std::set<std::string> ignored_;
 };
 
 }  // namespace cellular

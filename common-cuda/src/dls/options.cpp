@@ -5,7 +5,7 @@
 
 #include "cellular/local_search.h"
 #include "dls/round.h"
-#include "runtime/arguments.h"
+#include "runtime/descriptor.h"
 #include "runtime/parse.h"
 
 namespace cellular {
@@ -82,6 +82,25 @@ void validate(const Move& move) {
   }
 }
 
+std::string names_of(const std::vector<Move>& moves) {
+  std::string names;
+  for (const Move& move : moves) names += text(names.empty() ? "" : ",", name_of(move));
+  return names;
+}
+
+std::vector<Move> moves_named(const std::string& names) {
+  std::vector<Move> moves;
+  std::istringstream list(names);
+  for (std::string name; std::getline(list >> std::ws, name, ',');)
+    moves.push_back(Move::named(name));
+  return moves;
+}
+
+bool has_cells(const LocalSearch& search) {
+  return search.frontiers == Frontiers::shifting &&
+         std::ranges::any_of(search.moves, [](const Move& move) { return !is_dense(move.kind); });
+}
+
 }  // namespace
 
 std::string_view name_of(Operator kind) { return name_among(kOperators, "the operator", kind); }
@@ -129,10 +148,70 @@ bool has_dense_move(const LocalSearch& search) {
                      [](const Move& move) { return is_dense(move.kind); });
 }
 
+bool is_random(const LocalSearch& search) {
+  return search.start == Start::random || std::ranges::any_of(search.moves, [](const Move& move) {
+           return std::ranges::count(parameters_of(move.kind), "tries") > 0;
+         });
+}
+
+const Descriptors<LocalSearch>& search_descriptors() {
+  using Option = Descriptor<LocalSearch>;
+  static const Descriptors<LocalSearch> all{
+      Option{{"operators",
+              "The search's moves, with commas between, such as propagation,window-move:radius=2."},
+             [](const LocalSearch& o) { return names_of(o.moves); },
+             [](LocalSearch& o, const OptionValue& names) {
+               o.moves = moves_named(std::get<std::string>(names));
+             }}
+          .effort(),
+      Option::choice("frontiers", AT(o.frontiers), "How cells that move at once are kept apart.",
+                     Frontiers::synchronized)
+          .effort(),
+      Option::of("cell_side", AT(o.cell_side), "The side of a cell, in pixels.", kMinCellSide,
+                 kMaxCellSide)
+          .effort()
+          .only_if({"frontiers shift and some operator is neither message nor line", has_cells}),
+      Option::choice("start", AT(o.start), "The labels that the search starts from.",
+                     Start::winner_takes_all)
+          .effort(),
+      Option::of("coarse_rounds", AT(o.coarse_rounds),
+                 "The rounds at each smaller level of the pyramid.", 0, kMaxRounds)
+          .effort()
+          .only_if(
+              {"start is pyramid", [](const LocalSearch& o) { return o.start == Start::pyramid; }}),
+      Option::of("patience", AT(o.patience),
+                 "A level ends after this many rounds with no gain; 0 is never.", 0, kMaxRounds)
+          .effort()};
+  return all;
+}
+
+const Descriptors<PublishedEnergy>& energy_descriptors() {
+  using Option = Descriptor<PublishedEnergy>;
+  static const Descriptors<PublishedEnergy> all{
+      Option::choice("data_cost", AT(o.data), "The cost of a pixel's match.", DataCost::gradient)
+          .expert(),
+      Option::of("gradient_percent", AT(o.gradient_percent), "The gradients' share of that cost.",
+                 0, 100)
+          .expert()
+          .only_if({"data_cost is gradient",
+                    [](const PublishedEnergy& o) { return o.data == DataCost::gradient; }}),
+      Option::choice("prior", AT(o.prior), "The cost of a difference between neighbours.",
+                     Prior::truncated)
+          .expert(),
+      Option::of("prior_weight", AT(o.weight), "The weight of the prior: the thesis's lambda.", 0,
+                 100'000)
+          .expert(),
+      Option::of("prior_cap", AT(o.cap), "The difference at which the prior stops growing.", 1,
+                 1024)
+          .expert()
+          .only_if({"prior is truncated",
+                    [](const PublishedEnergy& o) { return o.prior == Prior::truncated; }})};
+  return all;
+}
+
 void validate(const LocalSearch& search) {
   require_range("the number of operators", search.moves.size(), 1, kMaxMoves);
-  name_of(search.frontiers);
-  name_of(search.start);
+  search_descriptors().check(search);
   for (const Move& move : search.moves) {
     validate(move);
     if (search.frontiers == Frontiers::shifting) continue;
@@ -144,18 +223,9 @@ void validate(const LocalSearch& search) {
                     move.radius * move.step, 1, kMaxCellSide - 1);
     }
   }
-  require_range("cell_side", search.cell_side, kMinCellSide, kMaxCellSide);
   require_range("rounds", search.rounds, 0, kMaxRounds);
-  require_range("coarse_rounds", search.coarse_rounds, 0, kMaxRounds);
-  require_range("patience", search.patience, 0, kMaxRounds);
 }
 
-void validate(const PublishedEnergy& energy) {
-  name_of(energy.data);
-  name_of(energy.prior);
-  require_range("gradient_percent", energy.gradient_percent, 0, 100);
-  require_range("prior_weight", energy.weight, 0, 100'000);
-  require_range("prior_cap", energy.cap, 1, 1024);
-}
+void validate(const PublishedEnergy& energy) { energy_descriptors().check(energy); }
 
 }  // namespace cellular

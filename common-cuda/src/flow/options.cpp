@@ -1,7 +1,7 @@
 #include "cellular/flow.h"
 #include "dls/round.h"
 #include "flow/published_energy.h"
-#include "runtime/arguments.h"
+#include "runtime/descriptor.h"
 
 namespace cellular {
 namespace {
@@ -16,15 +16,6 @@ LocalSearch reference_search() {
           .start = Start::random,
           .rounds = 30,
           .coarse_rounds = 10};
-}
-
-void validate_published(const PublishedFlowEnergy& energy, const LocalSearch& search) {
-  validate(search);
-  require_range("window", energy.window, 1, PublishedFlow::kWidestWindow);
-  if (energy.window % 2 == 0) reject("window is ", energy.window, "; it must be odd");
-  require_range("gradient_percent", energy.gradient_percent, 0, 100);
-  require_range("prior_weight (lambda)", energy.lambda, 0, 1000);
-  require_range("max_motion", energy.max_motion, 1, kLongestPublishedMotion);
 }
 
 }  // namespace
@@ -72,19 +63,92 @@ FlowEffort FlowEffort::of(Preset preset) {
   reject_preset(preset);
 }
 
+const Descriptors<FlowOptions>& flow_descriptors() {
+  using Option = Descriptor<FlowOptions>;
+  using If = Condition<FlowOptions>;
+  static const If robust{"the model is robust",
+                         [](auto& o) { return o.effort.model == FlowModel::robust; }};
+  static const If published{"the model is published, as in the reference preset",
+                            std::not_fn(robust.holds)};
+  static const If random{"the model is robust, or start or some operator is random",
+                         [](auto& o) { return robust.holds(o) || is_random(o.effort.search); }};
+  static const auto all =
+      Descriptors<FlowOptions>{
+          Option::choice("model", AT(o.effort.model), "The method: this project's or the thesis's.",
+                         FlowModel::published)
+              .effort(),
+          Option::of("temporal", AT(o.temporal),
+                     "Whether to start from the last flow, where that still fits.")
+              .only_if(robust),
+          Option::of("seed", AT(o.seed), kSeedHelp).expert().only_if(random),
+          Option::of("rounds", AT(robust.holds(o) ? o.effort.rounds : o.effort.search.rounds),
+                     "The rounds at the last level of the search.", 0, kMaxRounds)
+              .effort()}
+          .with(
+              Descriptors<FlowOptions>{
+                  Option::of("color", AT(o.effort.color), "Whether to use colour, or only luma.")
+                      .effort(),
+                  Option::of("blur", AT(o.effort.blur),
+                             "Whether to smooth the frames a little first.")
+                      .effort(),
+                  Option::of("finest_level", AT(o.effort.finest_level),
+                             "The last level that is solved; 0 is full size, and each level halves "
+                             "the last.",
+                             0, 3)
+                      .effort(),
+                  Option::of("search_level", AT(o.effort.search_level),
+                             "The last level of the discrete search.", 0, 8)
+                      .effort(),
+                  Option::of("median_level", AT(o.effort.median_level),
+                             "The last level that gets the weighted median; 16 is none.", 0,
+                             kNoLevel)
+                      .effort(),
+                  Option::of("node_spacing", AT(o.effort.node_spacing),
+                             "The pixels between the nodes of the search.", 2, 8)
+                      .effort(),
+                  Option::of("smoothness", AT(o.effort.smoothness),
+                             "The cost of neighbouring nodes whose flow differs by a pixel.", 0,
+                             4096)
+                      .effort(),
+                  Option::of("warps", AT(o.effort.warps),
+                             "The linearisations at each level but the finest.", 0, 16)
+                      .effort(),
+                  Option::of("finest_warps", AT(o.effort.finest_warps),
+                             "The linearisations at the finest level.", 0, 16)
+                      .effort(),
+                  Option::of("relax_sweeps", AT(o.effort.relax_sweeps),
+                             "The red-black sweeps for each linearisation.", 1, 64)
+                      .effort()},
+              AT(o), robust)
+          .with(search_descriptors(), AT(o.effort.search), published)
+          .with(
+              Descriptors<FlowOptions>{
+                  Option::of("window", AT(o.energy.window), "The side of the matching window; odd.",
+                             1, PublishedFlow::kWidestWindow)
+                      .expert(),
+                  Option::of("gradient_percent", AT(o.energy.gradient_percent),
+                             "The gradients' share of a match's cost.", 0, 100)
+                      .expert(),
+                  Option::of("prior_weight", AT(o.energy.lambda),
+                             "The weight of the prior: the thesis's lambda.", 0, 1000)
+                      .expert(),
+                  Option::of("max_motion", AT(o.energy.max_motion),
+                             "The longest motion along each axis, in pixels.", 1,
+                             kLongestPublishedMotion)
+                      .expert(),
+                  Option::of("record_energies", AT(o.record_energies), kRecordHelp).expert()},
+              AT(o), published);
+  return all;
+}
+
 void validate(const FlowOptions& options) {
   const FlowEffort& effort = options.effort;
-  name_of(effort.model);
-  require_range("finest_level", effort.finest_level, 0, 3);
-  require_range("search_level", effort.search_level, effort.finest_level, 8);
-  require_range("median_level", effort.median_level, 0, kNoLevel);
-  require_range("node_spacing", effort.node_spacing, 2, 8);
   require_range("rounds", effort.rounds, 1, 64);
-  require_range("smoothness", effort.smoothness, 0, 4096);
-  require_range("warps", effort.warps, 0, 16);
-  require_range("finest_warps", effort.finest_warps, 0, 16);
-  require_range("relax_sweeps", effort.relax_sweeps, 1, 64);
-  validate_published(options.energy, effort.search);
+  flow_descriptors().check(options);
+  validate(effort.search);
+  require_range("search_level", effort.search_level, effort.finest_level, 8);
+  if (options.energy.window % 2 == 0)
+    reject("window is ", options.energy.window, "; it must be odd");
   if (effort.model == FlowModel::robust) return;
 
   if (options.temporal)

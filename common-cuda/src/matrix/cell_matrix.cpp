@@ -13,11 +13,6 @@ std::string_view name_of(Topology topology) {
   reject("topology is ", static_cast<int>(topology), "; it must be quad, rhombus or hexagonal");
 }
 
-void validate(const MatrixOptions& options) {
-  name_of(options.topology);
-  require_range("search_range", options.search_range, 0, kMaxSearchRange);
-}
-
 CellMatrix CellMatrix::make(Topology topology, Point extent, int most) {
   // The corners of smaller cells would not have whole coordinates.
   constexpr int kLeastWidthBits = 3;

@@ -14,8 +14,6 @@ struct alignas(8) Point {
 };
 
 /// Throws InvalidArgument.
-void validate(const MatrixOptions& options);
-
 /// Cell (0, 0) is centred on the origin. A point belongs to the cell with the nearest centre, and
 /// the outermost cells also take all that lies beyond them. Sizes are powers of two, so that no
 /// transfer divides; that leaves hexagons 15% taller than regular ones.

@@ -113,24 +113,6 @@ class Meshing {
 
 }  // namespace
 
-MeshEffort MeshEffort::of(Preset preset) {
-  switch (preset) {
-    case Preset::fast: return {false, {1, 0.1F, 6, 1, 10}, {}, 12};
-    case Preset::balanced: return {false, {1, 0.1F, 8, 1, 30}, {}, 30};
-    case Preset::quality: return {false, {1, 0.1F, 8, 1, 100}, {}, 150};
-    case Preset::reference: return {true, {1, 0.01F, 24, 1, 1500}, {}, 0};
-  }
-  reject_preset(preset);
-}
-
-void validate(const MeshOptions& options) {
-  require_range("spacing", options.spacing, 2, kMaxImageSide);
-  validate(options.matrix);
-  validate("online", options.effort.online);
-  validate("batch", options.effort.batch);
-  require_range("sweeps", options.effort.sweeps, 0, 10000);
-}
-
 struct [[gnu::visibility("hidden")]] MeshBuilder::State {
   State(const MeshOptions& settings, Execution where)
       : options(settings), execution(std::move(where)) {}

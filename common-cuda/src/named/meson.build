@@ -1,1 +1,1 @@
-core_sources += files('named_options.cpp', 'tables.cpp')
+core_sources += files('named_options.cpp')

@@ -1,23 +1,112 @@
-#include <algorithm>
-
-#include "named/table.h"
+#include "runtime/descriptor.h"
 #include "runtime/executor.h"
 
 namespace cellular {
 namespace {
 
-const NamedOption& option_named(Capability capability, std::string_view name) {
-  for (const NamedOption& option : table_of(capability)) {
+using Option = Descriptor<OptionValues>;
+using Table = Descriptors<OptionValues>;
+
+Option preset(void (*follow)(OptionValues&)) {
+  return Option::choice("preset", AT(o.preset),
+                        "Trades time for accuracy; reference is the published method.",
+                        Preset::reference)
+      .then(follow);
+}
+
+// The reference preset overrides the model that was set, but does not forget it.
+Table stereo_preset_and_model() {
+  const auto follow = [](OptionValues& o) {
+    o.stereo.effort = StereoEffort::of(o.preset, o.stereo_model);
+  };
+  Option model = Option::choice("model", AT(o.stereo_model),
+                                "The energy to minimise: this project's or the thesis's. It sets "
+                                "the options of effort anew.",
+                                StereoModel::published)
+                     .then(follow)
+                     .expert();
+  model.get = [](const OptionValues& o) { return std::string(name_of(o.stereo.effort.model)); };
+  return {preset(follow), model};
+}
+
+Descriptors<SampleFormat> sample_descriptors() {
+  using Sample = Descriptor<SampleFormat>;
+  return {
+      Sample::of("depth", AT(o.depth),
+                 "The bits that 16-bit values or floats use; 0 finds the levels in use.", 0,
+                 kMaxDepth),
+      Sample::of("high_bits", AT(o.high_bits), "Whether those are the high bits, as in P010.")
+          .expert()
+          .only_if({"depth is set", [](const SampleFormat& o) { return o.depth != 0; }}),
+      Sample::of("limited_range", AT(o.limited_range),
+                 "Whether black is 16 and white is 235, as in video.")
+          .expert(),
+      Sample::of("chroma", AT(o.chroma), "Whether the values are U or V, whose top is 240.")
+          .expert()
+          .only_if({"limited_range is on", [](const SampleFormat& o) { return o.limited_range; }}),
+      Sample::of("filtered_channels", AT(o.filtered),
+                 "Bit c selects channel c; the others pass unchanged.", 0,
+                 (1U << kMaxStackChannels) - 1)
+          .expert()};
+}
+
+Descriptors<Execution> execution_descriptors() {
+  using Place = Descriptor<Execution>;
+  return {Place::choice("backend", AT(o.backend), "Where the work runs. All give the same bits.",
+                        Backend::cuda),
+          Place::of("threads", AT(o.threads),
+                    "The most CPU threads to use; 0 is one for each core.", 0, kMaxThreads),
+          Place::of("cuda_device_id", AT(o.cuda_device), "Which GPU to use.", 0)
+              .expert()
+              .only_if({"backend is not cpu",
+                        [](const Execution& o) { return o.backend != Backend::cpu; }})};
+}
+
+/// A preset of the options at `part`, and those options.
+template <auto part, class Options>
+Table with_preset(const Descriptors<Options>& descriptors) {
+  const auto follow = [](OptionValues& o) {
+    (o.*part).effort = decltype(Options::effort)::of(o.preset);
+  };
+  return Table{preset(follow)}.with(descriptors, AT(o.*part));
+}
+
+// In the order of Capability.
+std::vector<Table> make_tables() {
+  std::vector<Table> tables{stereo_preset_and_model().with(stereo_descriptors(), AT(o.stereo)),
+                            with_preset<&OptionValues::flow>(flow_descriptors()),
+                            with_preset<&OptionValues::superpixels>(superpixel_descriptors()),
+                            Table().with(sample_descriptors(), AT(o.samples)),
+                            Table()
+                                .with(training_descriptors(), AT(o.training))
+                                .with(sample_descriptors(), AT(o.samples)),
+                            with_preset<&OptionValues::mesh>(mesh_descriptors()),
+                            with_preset<&OptionValues::tour>(tour_descriptors())};
+  for (Table& table : tables) {
+    for (Option& option : table.with(execution_descriptors(), AT(o.execution)))
+      option.info.default_value = option.get({});
+  }
+  return tables;
+}
+
+const Table& table_of(Capability capability) {
+  static const std::vector<Table> tables = make_tables();
+  require_range("the capability", static_cast<size_t>(capability), 0, tables.size() - 1);
+  return tables[static_cast<size_t>(capability)];
+}
+
+const Option& option_named(Capability capability, std::string_view name) {
+  for (const Option& option : table_of(capability)) {
     if (option.info.name == name) return option;
   }
   std::vector<std::string> known;
-  for (const NamedOption& option : table_of(capability)) known.push_back(option.info.name);
+  for (const Option& option : table_of(capability)) known.push_back(option.info.name);
   reject("there is no option '", name, "'; the options are ", listed(known));
 }
 
-// `value` in the type of `like`.
-OptionValue in_its_type(const OptionInfo& info, const OptionValue& value, const OptionValue& like) {
+OptionValue in_its_type(const OptionInfo& info, const OptionValue& value) {
   constexpr std::array kTypes{"true or false", "a whole number", "a number", "text"};
+  const OptionValue& like = info.default_value;
   if (std::holds_alternative<double>(like) && std::holds_alternative<std::int64_t>(value)) {
     return static_cast<double>(std::get<std::int64_t>(value));
   }
@@ -25,7 +114,7 @@ OptionValue in_its_type(const OptionInfo& info, const OptionValue& value, const 
     reject(info.name, " is ", kTypes[value.index()], "; it must be ", kTypes[like.index()]);
   }
   if (!info.choices.empty() &&
-      std::count(info.choices.begin(), info.choices.end(), std::get<std::string>(value)) == 0) {
+      std::ranges::count(info.choices, std::get<std::string>(value)) == 0) {
     reject(info.name, " is '", std::get<std::string>(value), "'; it must be one of ",
            listed(info.choices));
   }
@@ -36,6 +125,8 @@ void validate(const OptionValues& values) {
   validate(values.stereo);
   validate(values.flow);
   validate(values.superpixels);
+  validate(values.mesh);
+  validate(values.tour);
   validate(values.training);
   validate(values.samples);
   validate(values.execution);
@@ -49,16 +140,14 @@ NamedOptions::NamedOptions(Capability capability) : capability_(capability) {
 
 std::vector<OptionInfo> NamedOptions::list() const {
   std::vector<OptionInfo> all;
-  for (const NamedOption& option : table_of(capability_)) all.push_back(option.info);
+  for (const Option& option : table_of(capability_)) all.push_back(option.info);
   return all;
 }
 
 NamedOptions::Changes NamedOptions::stored() const {
-  OptionValues copy = values_;
   Changes all;
-  for (const NamedOption& option : table_of(capability_)) {
-    all[option.info.name] = (option.get_as_set ? option.get_as_set : option.get)(copy);
-  }
+  for (const Option& option : table_of(capability_)) all[option.info.name] = option.get(values_);
+  if (capability_ == Capability::stereo) all["model"] = std::string(name_of(values_.stereo_model));
   return all;
 }
 
@@ -66,21 +155,43 @@ const OptionInfo& NamedOptions::info(std::string_view name) const {
   return option_named(capability_, name).info;
 }
 
-// Getters share their way to an option with setters, and change nothing.
 OptionValue NamedOptions::get(std::string_view name) const {
-  return option_named(capability_, name).get(const_cast<OptionValues&>(values_));
+  return option_named(capability_, name).get(values_);
+}
+
+bool NamedOptions::applies(std::string_view name) const {
+  return option_named(capability_, name).applies(values_);
 }
 
 void NamedOptions::set(const Changes& changes) {
   for (const auto& change : changes) option_named(capability_, change.first);
   OptionValues changed = values_;
-  for (const NamedOption& option : table_of(capability_)) {
+  for (const Option& option : table_of(capability_)) {
     const auto change = changes.find(option.info.name);
-    if (change == changes.end()) continue;
-    option.set(changed, in_its_type(option.info, change->second, option.get(changed)));
+    if (change != changes.end()) option.set(changed, in_its_type(option.info, change->second));
   }
   validate(changed);
   values_ = std::move(changed);
+
+  // What an option would be if it had not been set.
+  OptionValues unset{.stereo_model = values_.stereo_model};
+  if (const Option& first = table_of(capability_).front(); first.info.name == "preset")
+    first.set(unset, first.get(values_));
+  for (const auto& change : changes) ignored_.insert(change.first);
+  std::erase_if(ignored_, [&](const std::string& name) {
+    return applies(name) || get(name) == option_named(capability_, name).get(unset);
+  });
+}
+
+void NamedOptions::restore(const Changes& settings) {
+  set(settings);
+  for (const auto& setting : settings) ignored_.erase(setting.first);
+}
+
+void NamedOptions::require_effective() const {
+  if (ignored_.empty()) return;
+  reject(*ignored_.begin(), " has no effect; it applies only if ",
+         info(*ignored_.begin()).condition);
 }
 
 }  // namespace cellular

@@ -1,4 +1,4 @@
-core_sources += files('density.cpp', 'density_map.cpp', 'network.cpp', 'trainer.cpp')
+core_sources += files('density.cpp', 'density_map.cpp', 'network.cpp', 'options.cpp', 'trainer.cpp')
 core_kernels += [
   'som/density-inl.h',
   'som/density_map-inl.h',

@@ -26,18 +26,6 @@ double exp_of_minus(double x) { return power(0.36787944117144233, x); }
 
 }  // namespace
 
-void validate(std::string_view name, const SomSchedule& schedule) {
-  const auto require = [&](const char* field, auto value, auto low, auto high) {
-    if (!(value >= low && value <= high)) require_range(text(name, '_', field), value, low, high);
-  };
-  constexpr float kLeastRate = 1e-6F;
-  require("first_rate", schedule.first_rate, kLeastRate, 1.F);
-  require("last_rate", schedule.last_rate, kLeastRate, 1.F);
-  require("first_radius", schedule.first_radius, 0.F, kMaxSomRadius);
-  require("last_radius", schedule.last_radius, 0.F, kMaxSomRadius);
-  require("rounds", schedule.rounds, 0, kMaxSomRounds);
-}
-
 Learning Learning::in_round(const SomSchedule& schedule, int round) {
   const double done = static_cast<double>(round) / max(schedule.rounds - 1, 1);
   const auto between = [&](double first, double last) {

@@ -8,9 +8,6 @@
 
 namespace cellular {
 
-/// Throws InvalidArgument, with `name` before the field's.
-void validate(std::string_view name, const SomSchedule& schedule);
-
 /// Cells are activated by `density`, and draw by `chances`; without those, by `density` too.
 PixelSource pixel_source(Workspace& workspace, const SpiralCells& cells,
                          Plane<const uint16_t> density, Plane<const uint16_t> chances = {});

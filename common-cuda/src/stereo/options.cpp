@@ -1,5 +1,5 @@
 #include "cellular/stereo.h"
-#include "runtime/arguments.h"
+#include "runtime/descriptor.h"
 #include "stereo/range.h"
 
 namespace cellular {
@@ -101,17 +101,66 @@ DisparityRange searched_range(const StereoOptions& options, int width) {
   return mirrored ? seen(-nearest, -farthest) : seen(farthest, nearest);
 }
 
+const Descriptors<StereoOptions>& stereo_descriptors() {
+  using Option = Descriptor<StereoOptions>;
+  using If = Condition<StereoOptions>;
+  static const If robust{"the model is robust",
+                         [](auto& o) { return o.effort.model == StereoModel::robust; }};
+  static const If published{"the model is published", std::not_fn(robust.holds)};
+  static const If checked{"cross_check_tolerance is not negative",
+                          [](auto& o) { return o.cross_check_tolerance >= 0; }};
+  static const If random{"start or some operator is random",
+                         [](auto& o) { return is_random(o.effort.search); }};
+  static const auto all =
+      Descriptors<StereoOptions>{
+          Option::of("min_disparity", AT(o.min_disparity),
+                     "The smallest disparity; it may be negative.", -kMaxDisparity, kMaxDisparity),
+          Option::of("num_disparities", AT(o.num_disparities),
+                     "How many disparities to search; 0 finds that from the pair.", 0,
+                     kMaxDisparities),
+          Option::of("window", AT(o.window), "The side of the census window; odd.",
+                     kMinStereoWindow, kMaxStereoWindow)
+              .expert()
+              .only_if(robust),
+          Option::of("cross_check_tolerance", AT(o.cross_check_tolerance),
+                     "By how many pixels the two views' disparities may differ; a negative value "
+                     "skips the check."),
+          Option::of("fill_occlusions", AT(o.fill_occlusions),
+                     "Whether pixels that fail the cross-check get their background's disparity, "
+                     "or are invalid.")
+              .only_if(checked),
+          Option::of("temporal", AT(o.temporal),
+                     "Whether to start from the last pair's result, which flickers less."),
+          Option::of("seed", AT(o.seed), kSeedHelp).expert().only_if(random),
+          Option::of("rounds", AT(o.effort.search.rounds), "The rounds of the search at full size.",
+                     0, kMaxRounds)
+              .effort(),
+          Option::of("votes", AT(o.effort.votes),
+                     "Whether to look all around for an occluded pixel's background.")
+              .effort()
+              .only_if(checked)
+              .only_if(robust),
+          Option::of("medians", AT(o.effort.medians), "The passes of the colour-weighted median.",
+                     0, 4)
+              .effort()
+              .only_if(robust),
+          Option::of("smoothings", AT(o.effort.smoothings), "The passes that smooth surfaces.", 0,
+                     kMaxStereoSmoothings)
+              .effort()
+              .only_if(robust),
+          Option::of("record_energies", AT(o.record_energies), kRecordHelp).expert()}
+          .with(search_descriptors(), AT(o.effort.search))
+          .with(energy_descriptors(), AT(o.energy), published);
+  return all;
+}
+
 void validate(const StereoOptions& options) {
-  require_range("num_disparities", options.num_disparities, 0, kMaxDisparities);
+  name_of(options.effort.model);
+  stereo_descriptors().check(options);
+  validate(options.effort.search);
   require_range("min_disparity", options.min_disparity, -kMaxDisparity,
                 kMaxDisparity + 1 - max(options.num_disparities, 1));
-  require_range("window", options.window, kMinStereoWindow, kMaxStereoWindow);
   if (options.window % 2 == 0) reject("window is ", options.window, "; it must be odd");
-  name_of(options.effort.model);
-  validate(options.effort.search);
-  validate(options.energy);
-  require_range("smoothings", options.effort.smoothings, 0, kMaxStereoSmoothings);
-  require_range("medians", options.effort.medians, 0, 4);
 }
 
 void validate(const DisparityEncoding& encoding, const StereoOptions& options) {

@@ -1,6 +1,5 @@
 #include "cellular/superpixels.h"
-#include "runtime/arguments.h"
-#include "som/trainer.h"
+#include "runtime/descriptor.h"
 
 namespace cellular {
 namespace {
@@ -46,21 +45,52 @@ int superpixels_of_size(int region_size, int width, int height) {
     reject("region_size is ", region_size, "; for ", Size{width, height}, " it must be ", least,
            " or more");
   }
-  return static_cast<int>(max<int64_t>(count_at(region_size), 1));
+  return static_cast<int>(std::max<int64_t>(count_at(region_size), 1));
+}
+
+const Descriptors<SuperpixelOptions>& superpixel_descriptors() {
+  using Option = Descriptor<SuperpixelOptions>;
+  static const Condition<SuperpixelOptions> robust{
+      "the model is robust", [](auto& o) { return o.effort.model == SuperpixelModel::robust; }};
+  static const auto all =
+      Descriptors<SuperpixelOptions>{
+          Option::choice("model", AT(o.effort.model), "The method: this project's or the thesis's.",
+                         SuperpixelModel::published)
+              .effort(),
+          Option::of("num_superpixels", AT(o.num_superpixels), "How many superpixels to make.", 1,
+                     kMaxSuperpixels),
+          Option::of("compactness", AT(o.compactness),
+                     "Low values give tight boundaries, and high ones regular cells.",
+                     kMinCompactness, kMaxCompactness),
+          Option::of("adaptivity", AT(o.adaptivity),
+                     "How strongly they crowd where there is detail; 0 spreads them evenly.",
+                     kMinAdaptivity, kMaxAdaptivity),
+          Option::of("temporal", AT(o.temporal),
+                     "Whether superpixels keep their labels from frame to frame.")
+              .only_if(robust),
+          Option::of("seed", AT(o.seed), kSeedHelp).expert(),
+          Option::of("seed_spacing", AT(o.effort.seed_spacing),
+                     "Clustering takes the smallest level whose seeds are this many pixels apart.",
+                     2, 16)
+              .effort()
+              .only_if(robust),
+          Option::of("sweeps", AT(o.effort.sweeps), "The sweeps over the boundaries at full size.",
+                     1, 16)
+              .effort()
+              .only_if(robust),
+          Option::of("coarse_sweeps", AT(o.effort.coarse_sweeps),
+                     "The sweeps over the boundaries at each smaller level.", 0, 16)
+              .effort()
+              .only_if(robust)}
+          .with(matrix_descriptors(), AT(o.matrix))
+          .with(schedule_descriptors("online"), AT(o.effort.online))
+          .with(schedule_descriptors("batch"), AT(o.effort.batch));
+  return all;
 }
 
 void validate(const SuperpixelOptions& options) {
   const SuperpixelEffort& effort = options.effort;
-  require_range("num_superpixels", options.num_superpixels, 1, kMaxSuperpixels);
-  require_range("compactness", options.compactness, kMinCompactness, kMaxCompactness);
-  require_range("adaptivity", options.adaptivity, kMinAdaptivity, kMaxAdaptivity);
-  name_of(effort.model);
-  validate(options.matrix);
-  validate("online", effort.online);
-  validate("batch", effort.batch);
-  require_range("seed_spacing", effort.seed_spacing, 2, 16);
-  require_range("sweeps", effort.sweeps, 1, 16);
-  require_range("coarse_sweeps", effort.coarse_sweeps, 0, 16);
+  superpixel_descriptors().check(options);
   if (effort.model == SuperpixelModel::published) {
     if (options.temporal) {
       reject(

@@ -36,29 +36,6 @@ std::vector<int> improve(Workspace& workspace, const Atlas& atlas, std::span<con
 
 }  // namespace
 
-TourEffort TourEffort::of(Preset preset) {
-  switch (preset) {
-    case Preset::fast: return {10, {1, 0.1F, 4, 1, 10}, {}, 8, 1};
-    case Preset::balanced: return {50, {1, 0.1F, 4, 1, 50}, {}, 8, 5};
-    case Preset::quality: return {100, {1, 0.1F, 4, 1, 100}, {}, 8, 50};
-    case Preset::reference: return {200, {1, 0.01F, 10, 1, 1000}, {}, 0, 0};
-  }
-  reject_preset(preset);
-}
-
-void validate(const TourOptions& options) {
-  name_of(options.metric);
-  validate(options.matrix);
-  const TourEffort& effort = options.effort;
-  require_range("growth_rounds", effort.growth_rounds, 1, 1000);
-  validate("online", effort.online);
-  validate("batch", effort.batch);
-  require_range("neighbours", effort.neighbours, 0, FindNeighbours::kMost);
-  require_range("kicks", effort.kicks, 0, 10000);
-  if (effort.kicks > 0 && effort.neighbours == 0)
-    reject("kicks is ", effort.kicks, " but neighbours is 0, so nothing could mend a kick");
-}
-
 struct [[gnu::visibility("hidden")]] TourSolver::State {
   State(const TourOptions& settings, Execution where)
       : options(settings), execution(std::move(where)) {}
