@@ -8,41 +8,85 @@
 
 #include "cellular/error.h"
 #include "cellular/stack_filter.h"
-#include "common/engine.h"
-#include "common/registration.h"
 #include "common/transform.h"
-#include "elements.h"
-#include "frame_filter.h"
 
 namespace cellmat {
 namespace {
 
+using cellular::Interleaving;
 using cellular::StackFilter;
+using cellular::View;
 
-int index_of_built_in(std::string_view name) {
-  const std::vector<std::string>& names = StackFilter::built_in_names();
-  return static_cast<int>(std::find(names.begin(), names.end(), name) - names.begin());
+constexpr int kMostFields = 2;
+
+int bytes_per_value(const GstVideoInfo& info) {
+  return GST_VIDEO_INFO_COMP_DEPTH(&info, 0) > 8 ? 2 : 1;
 }
 
-struct FilterSource {
-  Location location;
-  int built_in = index_of_built_in(cellular::kDefaultStackFilter);
-
-  bool operator==(const FilterSource&) const = default;
-
-  StackFilter open() const {
-    if (location.path) return StackFilter::load(*location.path);
-    return StackFilter::built_in(StackFilter::built_in_names().at(built_in));
+// How the values of a plane are interleaved, and which of them are to be filtered. Bit c of
+// `options.filtered` selects the format's component c.
+cellular::SampleFormat sample_format(const GstVideoInfo& info, guint plane,
+                                     const cellular::SampleFormat& options) {
+  const int value_bytes = bytes_per_value(info);
+  cellular::SampleFormat format = options;
+  format.limited_range = info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
+  format.chroma = GST_VIDEO_INFO_IS_YUV(&info) && plane > 0;
+  format.high_bits = info.finfo->shift[0] > 0;
+  if (value_bytes == 1) {
+    format.depth = 0;
+  } else if (!GST_VIDEO_INFO_IS_GRAY(&info)) {
+    format.depth = GST_VIDEO_INFO_COMP_DEPTH(&info, 0);
   }
-};
+  if (GST_VIDEO_INFO_IS_YUV(&info) && GST_VIDEO_INFO_N_PLANES(&info) == 1) {
+    const bool is_luma_first = GST_VIDEO_INFO_COMP_POFFSET(&info, 0) == 0;
+    format.interleaving = is_luma_first ? Interleaving::yuyv : Interleaving::uyvy;
+    format.channels = 3;
+    return format;
+  }
+  format.filtered = 0;
+  for (guint component = 0; component < GST_VIDEO_INFO_N_COMPONENTS(&info); ++component) {
+    if (GST_VIDEO_INFO_COMP_PLANE(&info, component) != plane) continue;
+    format.channels = GST_VIDEO_INFO_COMP_PSTRIDE(&info, component) / value_bytes;
+    // Rounded up, since GStreamer 1.22 puts P010's V one byte after its U.
+    const guint channel =
+        (GST_VIDEO_INFO_COMP_POFFSET(&info, component) + value_bytes - 1) / value_bytes;
+    format.filtered |= (options.filtered >> component & 1U) << channel;
+  }
+  return format;
+}
 
-struct Settings {
-  Placement placement;
-  FilterSource source;
-  FrameFilter::Options frames;
+void swap_bytes(View<const std::uint16_t> from, View<std::uint16_t> to) {
+  for (int y = 0; y < from.height; ++y) {
+    const std::uint16_t* row = from.data + y * (from.pitch / 2);
+    std::transform(row, row + from.width, to.data + y * (to.pitch / 2),
+                   [](guint16 value) { return GUINT16_SWAP_LE_BE(value); });
+  }
+}
 
-  bool operator==(const Settings&) const = default;
-};
+bool is_big_endian(const Frame& frame) {
+  return frame.is_gray16() && frame.byte_order() == cellular::ByteOrder::big;
+}
+
+void restore_byte_order(const Frame& result) {
+  const auto plane = result.plane<std::uint16_t>(0);
+  if (is_big_endian(result)) swap_bytes(plane, plane);
+}
+
+// Calls `visit` with each plane's index, and a value of the plane's type.
+template <class Visit>
+void for_each_plane(const GstVideoInfo& info, const Visit& visit) {
+  for (int plane = 0; plane < static_cast<int>(GST_VIDEO_INFO_N_PLANES(&info)); ++plane) {
+    bytes_per_value(info) == 1 ? visit(plane, std::uint8_t{}) : visit(plane, std::uint16_t{});
+  }
+}
+
+// Row `first` and every `step`th after it.
+template <class T>
+View<T> field_of(View<T> plane, int first, int step) {
+  if (!plane) return plane;
+  return {plane.data + first * plane.pitch / std::ptrdiff_t{sizeof(T)}, plane.width,
+          (plane.height - first + step - 1) / step, plane.pitch * step, plane.memory};
+}
 
 std::string_view purpose_of(std::string_view built_in) {
   if (built_in == "auto") return "Measures the impulses, and chooses a trained filter, or none";
@@ -51,119 +95,139 @@ std::string_view purpose_of(std::string_view built_in) {
   return "The median of a square";
 }
 
-GType built_in_type() {
-  std::vector<Choice<int>> choices;
-  for (const std::string& name : StackFilter::built_in_names()) {
-    choices.push_back({index_of_built_in(name), name, purpose_of(name)});
-  }
-  return register_enum("GstCellmatBuiltInFilter", choices);
+GParamSpec* built_in_property() {
+  const std::vector<std::string>& names = StackFilter::built_in_names();
+  std::vector<Choice> choices;
+  for (const std::string& name : names)
+    choices.emplace_back(choices.size(), name, purpose_of(name));
+  return enum_property("filter", "The filter to use if location is not set",
+                       "GstCellmatBuiltInFilter", choices,
+                       std::ranges::find(names, cellular::kDefaultStackFilter) - names.begin());
+}
+
+StackFilter open_filter(const Settings& settings) {
+  if (const auto location = settings.text("location")) return StackFilter::load(*location);
+  return StackFilter::built_in(StackFilter::built_in_names().at(settings.value("filter")));
 }
 
 class StackFilterElement : public Transform {
  public:
-  static constexpr Manual kManual{
-      "stackfilter", "GstStackFilter", "Stack filter", "Filter/Effect/Video",
-      "Removes noise with a built-in stack filter, or with one that 'cellmat train' has made. Each "
-      "component and each field is filtered on its own, and the format stays"};
-
-  static std::vector<PadTemplate> pad_templates() {
-    return {{"sink", GST_PAD_SINK, GST_PAD_ALWAYS, input_caps()},
-            {"src", GST_PAD_SRC, GST_PAD_ALWAYS, any_video_caps()}};
+  static Declaration declare() {
+    return {
+        .name = "stackfilter",
+        .type_name = "GstStackFilter",
+        .long_name = "Stack filter",
+        .classification = "Filter/Effect/Video",
+        .description =
+            "Removes noise with a built-in stack filter, or with one that 'cellmat train' has "
+            "made. Each component and each field is filtered on its own, and the format stays. The "
+            "components are grey, Y or R; then U or G; then V or B",
+        .capability = cellular::Capability::denoising,
+        .options_in_caps = {"high_bits", "limited_range", "chroma"},
+        .properties = {g_param_spec_string(
+                           "location", nullptr,
+                           "A filter file from 'cellmat train'. Setting it while playing reads it "
+                           "again; if it is bad, the old filter stays and a warning is posted",
+                           nullptr, kMutablePlaying),
+                       built_in_property()}};
   }
-
-  static void add_properties(Properties<Settings>& properties) {
-    add_placement_properties(properties);
-    properties.add_location(
-        {"location", "Filter file",
-         "A filter file from 'cellmat train'. Setting it while playing reads it again; if it is "
-         "bad, the old filter stays and a warning is posted"},
-        [](Settings& s) { return &s.source.location; });
-    properties.add_enum({"filter", "Built-in filter", "The filter to use if location is not set"},
-                        built_in_type(), [](Settings& s) { return &s.source.built_in; });
-    properties.add_number({"planes", "Planes",
-                           "What to filter, as a sum: 1 = grey, Y or R; 2 = U or G; 4 = V or B. "
-                           "The rest, and alpha, pass unchanged"},
-                          0U, FrameFilter::kColorComponents,
-                          [](Settings& s) { return &s.frames.components; });
-    properties.add_number({"depth", "Depth",
-                           "How many low bits of 16-bit grey are used, from 8 to 16; 0 finds the "
-                           "levels in use. Other formats say so themselves"},
-                          0, cellular::kMaxDepth, [](Settings& s) { return &s.frames.gray_depth; });
-  }
-
-  Locked<Settings> settings;
 
  private:
-  Output output() const override { return Output::picture; }
-  Likeness likeness() const override { return Likeness::format; }
-
-  Ref<GstCaps> other_caps(GstPadDirection /*direction*/, GstCaps* caps,
-                          Output /*kind*/) const override {
-    return adopt(gst_caps_ref(caps));
-  }
-
-  void configure() override {
-    const Settings now = settings.snapshot();
-    validate(cellular::SampleFormat{.depth = now.frames.gray_depth});
-    if (now != applied_) end_run();
+  void configure(const Settings& wanted) override {
+    if (wanted.revision() != settings().revision()) send_owed_results();
+    const std::pair source{wanted.times_set("location"), wanted.value("filter")};
+    const bool is_new_source = std::exchange(last_source_, source) != source;
     if (!filter_) {
-      filter_ = now.source.open();
-    } else if (now.source != applied_.source) {
-      swap_filter(now.source);
+      filter_ = open_filter(wanted);
+    } else if (is_new_source) {
+      try {
+        filter_ = open_filter(wanted);
+        denoiser_->set_filter(*filter_);
+      } catch (const cellular::FileError&) {
+        // A running stream is not worth losing to a mistyped path.
+        post(GST_MESSAGE_WARNING, current_failure());
+      }
     }
-    applied_ = now;
-    denoiser_.place(*this, now.placement, *filter_);
+    place(denoiser_, *filter_, wanted);
   }
 
-  // A running stream is not worth losing to a mistyped path.
-  void swap_filter(const FilterSource& source) {
-    try {
-      filter_ = source.open();
-      denoiser_->set_filter(*filter_);
-    } catch (const cellular::FileError&) {
-      post_warning(current_failure());
-    }
-  }
+  void restart() override { denoiser_->reset(); }
 
   void release() override {
-    denoiser_.release();
+    denoiser_.reset();
     filter_.reset();
-    frames_ = {};
+    swapped_ = std::vector<std::uint16_t>();
   }
 
   int delay() const override { return filter_ ? filter_->latency() : 0; }
 
-  void process(const Frame& input, bool follows, const Target& target) override {
-    if (!follows) denoiser_->reset();
-    std::optional<Frame> result;
-    if (target.buffer) result.emplace(target.buffer, input.info(), GST_MAP_WRITE, &sharing());
-    const cellular::StackFindings found =
-        frames_.push(*denoiser_, applied_.frames, input, result ? &*result : nullptr);
-    report({{"black", found.levels.black},
-            {"white", found.levels.white},
+  // The findings have the levels of the first plane, and the rest of the plane and field with the
+  // most impulses.
+  void process(const Frame& input, Target& target) override {
+    fields_ = is_interlaced(input.buffer(), input.info()) ? kMostFields : 1;
+    std::optional<cellular::StackFindings> worst;
+    cellular::Levels levels;
+    for_each_plane(input.info(), [&]<class T>(int plane, T /*value*/) {
+      const View<const T> from = native_plane<T>(input, plane);
+      const View<T> to = target ? target.video().plane<T>(plane) : View<T>();
+      for (int field = 0; field < std::min(fields_, from.height); ++field) {
+        denoiser_->push(field_of(from, field, fields_), field_of(to, field, fields_),
+                        sample_format(input.info(), plane, settings().options.samples),
+                        plane * kMostFields + field);
+        if (!worst) levels = denoiser_->findings().levels;
+        if (!worst || denoiser_->findings().share > worst->share) worst = denoiser_->findings();
+      }
+    });
+    if (target) restore_byte_order(target.video());
+    const cellular::StackFindings& found = worst.value();
+    report({{"black", levels.black},
+            {"white", levels.white},
             {"impulses", name_of(found.impulses).data()},
             {"share", found.share},
             {"mosaic", found.is_mosaic ? 1 : 0},
             {"choice", found.choice}});
   }
 
-  void drain(const Target& target) override { frames_.drain(*denoiser_, target.map()); }
-
-  // A window that reaches only into earlier frames owes nothing, so no drain resets it.
-  void after_run() override {
-    if (filter_) denoiser_->reset();
+  void drain(Target& target) override {
+    const Frame& result = target.video();
+    for_each_plane(result.info(), [&]<class T>(int plane, T /*value*/) {
+      for (int field = 0; field < fields_; ++field) {
+        denoiser_->drain(field_of(result.plane<T>(plane), field, fields_),
+                         plane * kMostFields + field);
+      }
+    });
+    restore_byte_order(result);
   }
 
-  Engine<cellular::StackDenoiser> denoiser_;
+  // A window that reaches only into earlier frames owes nothing, so no drain resets it.
+  void after_draining() override {
+    if (denoiser_) denoiser_->reset();
+  }
+
+  // A plane in the machine's byte order. Valid until the next call.
+  template <class T>
+  View<const T> native_plane(const Frame& frame, int index) {
+    const View<const T> plane = frame.plane<const T>(index);
+    if constexpr (sizeof(T) == 2) {
+      if (is_big_endian(frame)) {
+        swapped_.resize(static_cast<std::size_t>(plane.width) * plane.height);
+        const View<T> copy{swapped_.data(), plane.width, plane.height, plane.width * 2};
+        swap_bytes(plane, copy);
+        return copy;
+      }
+    }
+    return plane;
+  }
+
+  std::optional<cellular::StackDenoiser> denoiser_;
   std::optional<StackFilter> filter_;
-  Settings applied_;  ///< Its source is the last that was tried.
-  FrameFilter frames_;
+  /// What was last tried: how often `location` had been set, and the built-in filter.
+  std::pair<unsigned, int> last_source_;
+  int fields_ = 1;  ///< Of the last frame.
+  std::vector<std::uint16_t> swapped_;
 };
 
+const Registration<StackFilterElement> kRegistration;
+
 }  // namespace
-
-bool register_stackfilter(GstPlugin* plugin) {
-  return Registration<StackFilterElement>::add_to(plugin);
-}
-
 }  // namespace cellmat

@@ -1,7 +1,6 @@
 #include "common/caps.h"
 
 #include "cellular/flow.h"
-#include "common/failure.h"
 #include "common/gpu.h"
 
 namespace cellmat {
@@ -75,8 +74,12 @@ std::string with_formats(const std::string& names, int step = 1) {
   return ", format=(string){" + names + "}" + any_geometry(step);
 }
 
+Ref<GstCaps> caps_from(const std::string& text) {
+  return adopt(gst_caps_from_string(text.c_str()));
+}
+
 // In both kinds of memory.
-std::string video_caps(Use use, const std::string& more = "") {
+Ref<GstCaps> video_caps(Use use, const std::string& more = "") {
   std::string caps = "video/x-raw" + with_formats(format_names(use)) + more;
   for (const InCuda kind : {InCuda::always, InCuda::at_even_sizes}) {
     const std::string names = format_names(use, kind);
@@ -84,7 +87,7 @@ std::string video_caps(Use use, const std::string& more = "") {
     caps.append("; video/x-raw(").append(kCudaMemory).append(")");
     caps.append(with_formats(names, kind == InCuda::always ? 1 : 2)).append(more);
   }
-  return caps;
+  return caps_from(caps);
 }
 
 bool is_in_cuda_memory(const GstCapsFeatures* features) {
@@ -106,19 +109,20 @@ PixelFormat pixel_format_of(GstVideoFormat format) {
                 std::string("unsupported format ") + gst_video_format_to_string(format));
 }
 
-std::string any_video_caps() { return video_caps(Use::any); }
-std::string input_caps() {
+Ref<GstCaps> any_video_caps() { return video_caps(Use::any); }
+Ref<GstCaps> input_caps() {
   return video_caps(Use::any, ", interlace-mode={progressive, interleaved, mixed}");
 }
 // A compositor that has seen `interlace-mode` on one pad refuses caps without it on another.
-std::string picture_caps() { return video_caps(Use::picture, ", interlace-mode=progressive"); }
-std::string gray16_caps() { return "video/x-raw" + with_formats("GRAY16_LE,GRAY16_BE"); }
-std::string flow_caps() { return kFlowMediaType + any_geometry(); }
+Ref<GstCaps> picture_caps() { return video_caps(Use::picture, ", interlace-mode=progressive"); }
+Ref<GstCaps> gray16_caps() {
+  return caps_from("video/x-raw" + with_formats("GRAY16_LE,GRAY16_BE"));
+}
+Ref<GstCaps> flow_caps() { return caps_from(kFlowMediaType + any_geometry()); }
 
-Ref<GstCaps> with_geometry_of(const GstCaps* source, const std::string& formats) {
-  Ref<GstCaps> any_size = caps_from(formats);
-  if (gst_caps_is_any(source)) return any_size;
-  const char* media_type = gst_structure_get_name(gst_caps_get_structure(any_size.get(), 0));
+Ref<GstCaps> with_geometry_of(const GstCaps* source, Ref<GstCaps> formats) {
+  if (gst_caps_is_any(source)) return formats;
+  const char* media_type = gst_structure_get_name(gst_caps_get_structure(formats.get(), 0));
   Ref<GstCaps> geometries = adopt(gst_caps_new_empty());
   for (guint i = 0; i < gst_caps_get_size(source); ++i) {
     GstStructure* geometry = gst_structure_new_empty(media_type);
@@ -129,11 +133,13 @@ Ref<GstCaps> with_geometry_of(const GstCaps* source, const std::string& formats)
     geometries.reset(
         gst_caps_merge_structure_full(geometries.release(), geometry, gst_caps_features_new_any()));
   }
-  return filtered(std::move(geometries), any_size.get());
+  return filtered(std::move(geometries), formats.get());
 }
 
-Ref<GstCaps> caps_from(const std::string& text) {
-  return adopt(gst_caps_from_string(text.c_str()));
+GstCaps* caps_in(GstEvent* event) {
+  GstCaps* caps = nullptr;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) gst_event_parse_caps(event, &caps);
+  return caps;
 }
 
 Ref<GstCaps> filtered(Ref<GstCaps> caps, GstCaps* filter) {
@@ -141,11 +147,16 @@ Ref<GstCaps> filtered(Ref<GstCaps> caps, GstCaps* filter) {
   return adopt(gst_caps_intersect_full(filter, caps.get(), GST_CAPS_INTERSECT_FIRST));
 }
 
+Failure refusal_of(const GstCaps* offered) {
+  return {GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+          "downstream does not take " + text_of(offered)};
+}
+
 bool is_in_cuda_memory(const GstCaps* caps) {
   return is_in_cuda_memory(gst_caps_get_features(caps, 0));
 }
 
-Ref<GstCaps> part_of(const GstCaps* caps, bool in_cuda_memory) {
+Ref<GstCaps> part_in_memory(const GstCaps* caps, bool in_cuda_memory) {
   Ref<GstCaps> part = adopt(gst_caps_new_empty());
   for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
     if (is_in_cuda_memory(gst_caps_get_features(caps, i)) == in_cuda_memory) {
@@ -156,7 +167,7 @@ Ref<GstCaps> part_of(const GstCaps* caps, bool in_cuda_memory) {
 }
 
 Ref<GstCaps> preferring_memory_of(const GstCaps* input, Ref<GstCaps> choices) {
-  Ref<GstCaps> alike = part_of(choices.get(), is_in_cuda_memory(input));
+  Ref<GstCaps> alike = part_in_memory(choices.get(), is_in_cuda_memory(input));
   return gst_caps_is_empty(alike.get()) ? std::move(choices) : std::move(alike);
 }
 
@@ -164,14 +175,14 @@ BufferFormat BufferFormat::of(const GstCaps* caps) {
   const GstStructure* fields = gst_caps_get_structure(caps, 0);
   if (!gst_structure_has_name(fields, kFlowMediaType)) {
     const GstVideoInfo info = video_info_of(caps);
-    return {info.width, info.height, info.size, info};
+    return {info.size, info};
   }
-  BufferFormat flow;
-  gst_structure_get_int(fields, "width", &flow.width);
-  gst_structure_get_int(fields, "height", &flow.height);
-  flow.size = sizeof(cellular::FlowVector) * flow.width * flow.height;
-  if (flow.size == 0 || flow.size > G_MAXUINT) reject(caps);  // A pool's limit.
-  return flow;
+  int width = 0;
+  int height = 0;
+  gst_structure_get(fields, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, nullptr);
+  const std::size_t size = sizeof(cellular::FlowVector) * width * height;
+  if (size == 0 || size > G_MAXUINT) reject(caps);  // A pool's limit.
+  return {size, {}};
 }
 
 GstVideoInfo video_info_of(const GstCaps* caps) {

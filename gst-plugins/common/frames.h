@@ -8,21 +8,25 @@
 
 #include "cellular/image.h"
 #include "common/caps.h"
-#include "common/element.h"
-#include "common/fields.h"
+#include "common/frame_memory.h"
+#include "common/metas.h"
 
 namespace cellmat {
 
-/// What is read of an interlaced frame: all of it, or the progressive frame of `keep_first_field`.
+bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info);
+
+/// What is read of an interlaced frame. Its fields are from different moments, so together they
+/// would show whatever moves twice. `first` is a copy of the earlier one, with the rows between
+/// interpolated.
 enum class Fields { both, first };
 
 /// A buffer of video, mapped for as long as this object lives, with its GstVideoMeta's layout.
 class Frame {
  public:
   /// Takes no reference, so the buffer stays writable. Throws Failure if it does not hold what
-  /// `info` describes. It is mapped on the host, unless `sharing` can work on it where it is.
+  /// `info` describes. It is mapped on the host, unless `memory` can work on it where it is.
   Frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access,
-        GpuSharing* sharing = nullptr, Fields fields = Fields::both);
+        FrameMemory* memory = nullptr, Fields fields = Fields::both);
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
   ~Frame();
@@ -54,7 +58,9 @@ class Frame {
 
  private:
   int first_component(int plane) const;
+  int row_bytes(guint plane) const;
   bool planes_fit() const;
+  void keep_first_field();
 
   GstVideoInfo info_;  ///< As the caps say. The frame's own may be larger.
   GstVideoFrame frame_{};
@@ -62,30 +68,44 @@ class Frame {
   std::vector<std::uint8_t> first_field_;
 };
 
-/// Where the result for a frame goes.
-struct Target {
-  Output output;
-  GstBuffer* buffer;  ///< Writable. For a meta, it is the frame's own.
-  const BufferFormat& format;
-  GpuSharing& sharing;
+enum class Output { picture, raw, meta };
 
-  /// For a picture, or raw grey.
-  Frame map() const { return {buffer, format.video.value(), GST_MAP_WRITE, &sharing}; }
-};
-
-/// Any buffer, mapped for writing for as long as this object lives.
-class WritableBytes {
+/// Where the result for a frame goes. What is mapped stays so for as long as this object lives.
+class Target {
  public:
-  explicit WritableBytes(GstBuffer* buffer);
-  WritableBytes(const WritableBytes&) = delete;
-  WritableBytes& operator=(const WritableBytes&) = delete;
-  ~WritableBytes();
+  /// `buffer` is writable. For a meta, it is the frame's own.
+  Target(Output kind, GstBuffer* buffer, const BufferFormat& format, FrameMemory& memory)
+      : output(kind), buffer_(buffer), format_(format), memory_(memory) {}
+  ~Target();
 
-  void* data() const { return map_.data; }
+  const Output output;
+
+  /// False while a Transform with a delay has no result due.
+  explicit operator bool() const { return buffer_ != nullptr; }
+
+  /// A picture, or raw grey.
+  const Frame& video();
+
+  /// Room for a result of `image`'s size, in rows with no padding: the data of a new meta of this
+  /// name, or else raw output that is not video. A T is an int32, or some floats.
+  template <class T>
+  cellular::View<T> array(const cellular::Image& image, const char* meta) {
+    void* data = map_array(image, meta, std::is_integral_v<T> ? "int32" : "float32", sizeof(T) / 4);
+    return {static_cast<T*>(data), image.width, image.height, image.width * int{sizeof(T)}};
+  }
+  /// Adds fields to that meta, if there is one.
+  void describe(const NamedValues& values) const;
 
  private:
+  void* map_array(const cellular::Image& image, const char* meta, const char* type, int channels);
+
   GstBuffer* buffer_;
-  GstMapInfo map_{};
+  const BufferFormat& format_;
+  FrameMemory& memory_;
+  std::optional<Frame> video_;
+  Ref<GstBuffer> meta_data_;
+  GstStructure* meta_fields_ = nullptr;
+  GstMapInfo array_{};
 };
 
 }  // namespace cellmat

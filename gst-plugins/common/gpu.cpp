@@ -98,7 +98,7 @@ GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
 
 }  // namespace
 
-struct Gpu::Share {
+struct Gpu::ContextAndStream {
   Ref<GstCudaContext> context;
   int device;
   OwnedStream stream{has_streams() ? streams().make(context.get()) : nullptr};
@@ -127,55 +127,58 @@ bool is_cuda_memory(GstBuffer* buffer) { return cuda_memory_of(buffer) != nullpt
 Gpu Gpu::find(GstElement* element, int device) {
   if (!cellular::why_no_cuda(device).empty() || !has_cuda_driver()) return {};
   Ref<GstCudaContext> context = find_context(element, device);
-  return context ? Gpu(std::make_shared<Share>(Share{std::move(context), device})) : Gpu();
+  return context
+             ? Gpu(std::make_shared<ContextAndStream>(ContextAndStream{std::move(context), device}))
+             : Gpu();
 }
 
-int Gpu::device() const { return share_->device; }
+int Gpu::device() const { return shared_->device; }
 
 void* Gpu::context_handle() const {
-  return share_ ? gst_cuda_context_get_handle(share_->context.get()) : nullptr;
+  return shared_ ? gst_cuda_context_get_handle(shared_->context.get()) : nullptr;
 }
 
 bool Gpu::answer(GstElement* element, GstQuery* query) const {
-  return share_ && GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
-         gst_cuda_handle_context_query(element, query, share_->context.get());
+  return shared_ && GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
+         gst_cuda_handle_context_query(element, query, shared_->context.get());
 }
 
 bool Gpu::owns(GstBuffer* buffer) const {
-  const GstCudaMemory* memory = share_ ? cuda_memory_of(buffer) : nullptr;
-  return memory && memory->context == share_->context.get();
+  const GstCudaMemory* memory = shared_ ? cuda_memory_of(buffer) : nullptr;
+  return memory && memory->context == shared_->context.get();
 }
 
 bool Gpu::owns(GstBufferPool* pool) const {
-  return share_ && GST_IS_CUDA_BUFFER_POOL(pool) &&
-         GST_CUDA_BUFFER_POOL_CAST(pool)->context == share_->context.get();
+  return shared_ && GST_IS_CUDA_BUFFER_POOL(pool) &&
+         GST_CUDA_BUFFER_POOL_CAST(pool)->context == shared_->context.get();
 }
 
 Ref<GstBufferPool> Gpu::new_pool() const {
-  return adopt(gst_cuda_buffer_pool_new(share_->context.get()));
+  return adopt(gst_cuda_buffer_pool_new(shared_->context.get()));
 }
 
-Gpu Gpu::joining(GstBufferPool* pool) const {
+Gpu Gpu::with_stream_of(GstBufferPool* pool) const {
   if (!has_streams() || !owns(pool)) return *this;
   GstStructure* config = gst_buffer_pool_get_config(pool);
   OwnedStream theirs(streams().of_config(config));
   gst_structure_free(config);
-  if (!theirs || theirs == share_->stream) return *this;
-  auto* context = static_cast<GstCudaContext*>(gst_object_ref(share_->context.get()));
-  return Gpu(std::make_shared<Share>(Share{adopt(context), share_->device, std::move(theirs)}));
+  if (!theirs || theirs == shared_->stream) return *this;
+  auto* context = static_cast<GstCudaContext*>(gst_object_ref(shared_->context.get()));
+  return Gpu(std::make_shared<ContextAndStream>(
+      ContextAndStream{adopt(context), shared_->device, std::move(theirs)}));
 }
 
 void* Gpu::stream_handle() const {
-  return share_ && share_->stream ? streams().handle_of(share_->stream.get()) : nullptr;
+  return shared_ && shared_->stream ? streams().handle_of(shared_->stream.get()) : nullptr;
 }
 
 void Gpu::offer_stream(GstStructure* config) const {
-  if (!share_->stream || OwnedStream(streams().of_config(config))) return;
-  streams().configure(config, share_->stream.get());
+  if (!shared_->stream || OwnedStream(streams().of_config(config))) return;
+  streams().configure(config, shared_->stream.get());
 }
 
 // A memory's flags say whether it is still being written, but not whether it is being read.
-void Gpu::take_over(GstBuffer* buffer, GstMapFlags access) const {
+void Gpu::wait_before_mapping(GstBuffer* buffer, GstMapFlags access) const {
   if (!has_streams()) return;
   GstCudaMemory* memory = cuda_memory_of(buffer);
   Stream* theirs = streams().of_memory(memory);
@@ -185,15 +188,16 @@ void Gpu::take_over(GstBuffer* buffer, GstMapFlags access) const {
     if (gst_buffer_map(buffer, &map, static_cast<GstMapFlags>(int{GST_MAP_READ} | kMapFlag))) {
       gst_buffer_unmap(buffer, &map);
     }
-    return share_->wait_for(theirs);
+    return shared_->wait_for(theirs);
   }
-  if (theirs == share_->stream.get()) return;
-  access == GST_MAP_READ ? streams().wait_for_writer(memory) : share_->wait_for(theirs);
+  if (theirs == shared_->stream.get()) return;
+  access == GST_MAP_READ ? streams().wait_for_writer(memory) : shared_->wait_for(theirs);
 }
 
-void Gpu::hand_back(GstBuffer* buffer) const noexcept {
-  if (!has_streams() || streams().of_memory(cuda_memory_of(buffer)) == share_->stream.get()) return;
-  share_->wait_for(share_->stream.get());
+void Gpu::wait_before_unmapping(GstBuffer* buffer) const noexcept {
+  if (!has_streams() || streams().of_memory(cuda_memory_of(buffer)) == shared_->stream.get())
+    return;
+  shared_->wait_for(shared_->stream.get());
 }
 
 }  // namespace cellmat

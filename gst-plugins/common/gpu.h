@@ -27,13 +27,13 @@ class Gpu {
   /// will find. Empty if the device cannot be used.
   static Gpu find(GstElement* element, int device);
 
-  explicit operator bool() const { return share_ != nullptr; }
+  explicit operator bool() const { return shared_ != nullptr; }
   bool operator==(const Gpu&) const = default;
 
   /// These three need a context.
   int device() const;
   /// The same context, with the stream of the pool if that has one.
-  Gpu joining(GstBufferPool* pool) const;
+  Gpu with_stream_of(GstBufferPool* pool) const;
   /// Not yet configured.
   Ref<GstBufferPool> new_pool() const;
 
@@ -53,15 +53,15 @@ class Gpu {
   // For a buffer that it owns. Work in one stream needs no waiting.
   static constexpr int kMapFlag = GST_MAP_FLAG_LAST << 1;
   /// Before the buffer is mapped: waits for what another stream still has to do with it.
-  void take_over(GstBuffer* buffer, GstMapFlags access) const;
+  void wait_before_mapping(GstBuffer* buffer, GstMapFlags access) const;
   /// Before it is unmapped: waits for this stream, if the buffer's next user would not.
-  void hand_back(GstBuffer* buffer) const noexcept;
+  void wait_before_unmapping(GstBuffer* buffer) const noexcept;
 
  private:
-  struct Share;
-  explicit Gpu(std::shared_ptr<const Share> share) : share_(std::move(share)) {}
+  struct ContextAndStream;
+  explicit Gpu(std::shared_ptr<const ContextAndStream> shared) : shared_(std::move(shared)) {}
 
-  std::shared_ptr<const Share> share_;
+  std::shared_ptr<const ContextAndStream> shared_;
 };
 
 /// Of any context.

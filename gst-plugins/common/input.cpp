@@ -5,9 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "common/caps.h"
-#include "common/failure.h"
-#include "common/latency.h"
+#include "common/element.h"
 
 namespace cellmat {
 namespace {
@@ -17,9 +15,35 @@ constexpr std::size_t kStepsKept = 5;
 
 constexpr const char* kClosingField = "cellmat-closing";
 
+constexpr int kMain = 0;
+constexpr int kSide = 1;
+
+bool says_it_can_seek(GstPad* pad, GstFormat format) {
+  const Ref<GstQuery> query = adopt(gst_query_new_seeking(format));
+  gboolean seekable = FALSE;
+  if (gst_pad_peer_query(pad, query.get())) {
+    gst_query_parse_seeking(query.get(), nullptr, &seekable, nullptr, nullptr);
+  }
+  return seekable;
+}
+
+void send(GstPad* pad, GstEvent* event, guint32 seqnum) {
+  gst_event_set_seqnum(event, seqnum);
+  gst_pad_send_event(pad, event);
+}
+
+// Plays the part of a source that has been sent past its end.
+void flush_and_end(GstPad* pad, guint32 seqnum) {
+  send(pad, gst_event_new_flush_start(), seqnum);
+  GST_PAD_STREAM_LOCK(pad);
+  send(pad, gst_event_new_flush_stop(TRUE), seqnum);
+  send(pad, gst_event_new_eos(), seqnum);
+  GST_PAD_STREAM_UNLOCK(pad);
+}
+
 }  // namespace
 
-bool Arrival::is_gap() const {
+bool QueuedBuffer::is_gap() const {
   return GST_BUFFER_FLAG_IS_SET(buffer.get(), GST_BUFFER_FLAG_GAP) &&
          gst_buffer_get_size(buffer.get()) == 0;
 }
@@ -39,10 +63,8 @@ bool Input::observe(GstEvent* event) {
     seek_number_ = gst_event_get_seqnum(event);
     last_pts_ = GST_CLOCK_TIME_NONE;
   }
-  if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return false;
-  GstCaps* caps = nullptr;
-  gst_event_parse_caps(event, &caps);
-  if (caps_ && gst_caps_is_equal(caps, caps_.get())) return false;
+  GstCaps* caps = caps_in(event);
+  if (!caps || (caps_ && gst_caps_is_equal(caps, caps_.get()))) return false;
   caps_.reset();
   info_ = video_info_of(caps);
   caps_.reset(gst_caps_ref(caps));
@@ -52,15 +74,6 @@ bool Input::observe(GstEvent* event) {
 GstClockTimeDiff Input::frame_time() const {
   if (info_.fps_n <= 0) return kAssumedFrameTime;
   return gst_util_uint64_scale_int(GST_SECOND, info_.fps_d, info_.fps_n);
-}
-
-std::optional<GstClockTimeDiff> Input::running_time(GstClockTime timestamp) const {
-  if (segment_.format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID(timestamp)) return {};
-  guint64 magnitude = 0;
-  const int sign =
-      gst_segment_to_running_time_full(&segment_, GST_FORMAT_TIME, timestamp, &magnitude);
-  if (sign == 0) return {};
-  return sign * static_cast<GstClockTimeDiff>(magnitude);
 }
 
 GstClockTimeDiff Input::duration_of(const GstBuffer* buffer) {
@@ -77,21 +90,61 @@ GstClockTimeDiff Input::duration_of(const GstBuffer* buffer) {
   return sorted.empty() ? frame_time() : sorted[(sorted.size() - 1) / 2];
 }
 
-std::optional<Arrival> Input::peek(GstAggregatorPad* pad) {
+std::optional<QueuedBuffer> Input::peek(GstAggregatorPad* pad) {
   GstBuffer* buffer = pad ? gst_aggregator_pad_peek_buffer(pad) : nullptr;
   if (!buffer) return {};
   const GstClockTimeDiff length = duration_of(buffer);
   // Running time passes more slowly than the stream's own when it is played fast, and meets a
   // frame's end first when it is played backwards.
   const auto duration = static_cast<GstClockTimeDiff>(length / std::abs(segment_.rate));
-  Arrival arrival{adopt(buffer), info_, running_time(GST_BUFFER_PTS(buffer)), duration};
-  arrival.closes_segment = is_closed_ && arrival.is_gap();
-  if (arrival.time && segment_.rate < 0) *arrival.time -= duration;
-  if (!caps_ && !arrival.is_gap()) {
+  QueuedBuffer queued{adopt(buffer), info_, signed_running_time(segment_, GST_BUFFER_PTS(buffer)),
+                      duration};
+  queued.closes_segment = is_closed_ && queued.is_gap();
+  if (queued.time && segment_.rate < 0) *queued.time -= duration;
+  if (!caps_ && !queued.is_gap()) {
     throw Failure(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
                   std::string("a buffer came to ") + GST_PAD_NAME(pad) + " without usable caps");
   }
-  return arrival;
+  return queued;
+}
+
+bool Seeker::seek(const Pads& pads, Ref<GstEvent> event) {
+  const guint32 seqnum = gst_event_get_seqnum(event.get());
+  if (seek_seqnum_.exchange(seqnum) == seqnum) return accepted_;  // From a second sink.
+  GstFormat format;
+  GstSeekFlags flags;
+  gst_event_parse_seek(event.get(), nullptr, &format, &flags, nullptr, nullptr, nullptr, nullptr);
+
+  // An input that shares its source with the other has been moved by the other's seek.
+  const auto seek_input = [&](int input) {
+    return flush_seqnums_[input] == seqnum ||
+           gst_pad_push_event(pads[input], gst_event_ref(event.get()));
+  };
+  std::array<bool, 2> moved{};
+  if (pads[kSide] && says_it_can_seek(pads[kMain], format)) {
+    // The side input is often computed from the main one, by an element that needs to see the seek
+    // before its source restarts.
+    moved[kSide] = seek_input(kSide);
+    moved[kMain] = seek_input(kMain);
+  } else {
+    moved[kMain] = seek_input(kMain);
+    moved[kSide] = moved[kMain] && pads[kSide] && seek_input(kSide);
+  }
+
+  accepted_ = moved[kMain] || moved[kSide];
+  if (accepted_ && (flags & GST_SEEK_FLAG_FLUSH)) {
+    for (const int input : {kMain, kSide}) {
+      if (pads[input] && !moved[input]) flush_and_end(pads[input], seqnum);
+    }
+  }
+  return accepted_;
+}
+
+GstPad* Seeker::flush_started(const Pads& pads, GstPad* pad, guint32 seqnum) {
+  const int input = pad == pads[kMain] ? kMain : kSide;
+  const int other = kMain + kSide - input;
+  flush_seqnums_[input] = seqnum;
+  return seqnum == seek_seqnum_ && flush_seqnums_[other] != seqnum ? pads[other] : nullptr;
 }
 
 }  // namespace cellmat

@@ -1,14 +1,14 @@
-// One input of an aggregator, as its streaming thread sees it.
+// The two inputs of an Aggregator: what comes from each, and seeks that go to both.
 #pragma once
 
 #include <gst/base/gstaggregator.h>
-#include <gst/video/video.h>
 
+#include <array>
+#include <atomic>
 #include <optional>
 #include <vector>
 
 #include "common/frames.h"
-#include "common/ref.h"
 
 namespace cellmat {
 
@@ -16,22 +16,23 @@ namespace cellmat {
 inline constexpr GstClockTimeDiff kForever = G_MAXINT64 / 2;
 
 /// A buffer, with what was known of its stream when it arrived.
-struct Arrival {
+struct QueuedBuffer {
   Ref<GstBuffer> buffer;
   GstVideoInfo info;
-  std::optional<GstClockTimeDiff>
-      time;  ///< Its start in running time; negative before the segment.
+  /// Its start in running time; negative before the segment.
+  std::optional<GstClockTimeDiff> time;
   /// The buffer's, or else the frame rate's, or else the usual step of the timestamps.
   GstClockTimeDiff duration;
   bool closes_segment = false;  ///< It is the gap from `new_closing_gap`.
 
   /// GstAggregator turns a GAP event into an empty buffer.
   bool is_gap() const;
-  Frame map(GpuSharing& sharing) const {
-    return {buffer.get(), info, GST_MAP_READ, &sharing, Fields::first};
+  Frame map(FrameMemory& memory) const {
+    return {buffer.get(), info, GST_MAP_READ, &memory, Fields::first};
   }
 };
 
+/// One input, as the streaming thread sees it.
 class Input {
  public:
   Input() { gst_segment_init(&segment_, GST_FORMAT_TIME); }
@@ -52,10 +53,9 @@ class Input {
   GstClockTimeDiff frame_time() const;
 
   /// The next buffer on `pad`, which stays queued.
-  std::optional<Arrival> peek(GstAggregatorPad* pad);
+  std::optional<QueuedBuffer> peek(GstAggregatorPad* pad);
 
  private:
-  std::optional<GstClockTimeDiff> running_time(GstClockTime timestamp) const;
   GstClockTimeDiff duration_of(const GstBuffer* buffer);
 
   Ref<GstCaps> caps_;
@@ -65,6 +65,27 @@ class Input {
   bool is_closed_ = false;  ///< The last event was a closing gap.
   GstClockTime last_pts_ = GST_CLOCK_TIME_NONE;
   std::vector<GstClockTimeDiff> steps_;  ///< Between the last few timestamps.
+};
+
+/// GstAggregator stops its task when a flushing seek arrives, and starts it again once every input
+/// has flushed. If one input cannot seek, as a camera or a still image cannot, that never happens.
+/// Here the task stops only when an input does flush, and an input that refuses is ended.
+class Seeker {
+ public:
+  /// The main pad, then the side pad or null.
+  using Pads = std::array<GstPad*, 2>;
+
+  /// Sends a seek upstream. If it returns false, the stream goes on undisturbed.
+  bool seek(const Pads& pads, Ref<GstEvent> event);
+
+  /// Notes a flush-start on `pad`. Returns the other pad if that must now start flushing too.
+  GstPad* flush_started(const Pads& pads, GstPad* pad, guint32 seqnum);
+
+ private:
+  std::atomic<guint32> seek_seqnum_ = GST_SEQNUM_INVALID;
+  std::atomic<bool> accepted_ = false;  ///< The answer to that seek.
+  /// For each pad, the last flush that came from upstream.
+  std::array<std::atomic<guint32>, 2> flush_seqnums_{};
 };
 
 }  // namespace cellmat

@@ -13,6 +13,10 @@ class Locked {
     return value_;
   }
 
+  void set(T value) {
+    update([&](T& held) { held = std::move(value); });
+  }
+
   template <class Change>
   void update(const Change& change) {
     const std::lock_guard lock(mutex_);

@@ -6,7 +6,6 @@
 
 #include <string_view>
 
-#include "common/frames.h"
 #include "common/neighbours.h"
 
 namespace cellmat {
@@ -23,14 +22,6 @@ bool keeps_pixels_in_place(GQuark transform, gconstpointer how) {
   const auto& scale = *static_cast<const GstVideoMetaTransform*>(how);
   return scale.in_info->width == scale.out_info->width &&
          scale.in_info->height == scale.out_info->height;
-}
-
-GstStructure* replace_meta(GstBuffer* frame, const char* name) {
-  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame, name);
-  GstStructure* fields =
-      gst_custom_meta_get_structure(meta ? meta : gst_buffer_add_custom_meta(frame, name));
-  gst_structure_remove_all_fields(fields);
-  return fields;
 }
 
 void copy_fields(const GstStructure* from, GstStructure* to) {
@@ -61,12 +52,12 @@ GstPadProbeReturn drop_results(GstPad* cropped, GstPadProbeInfo* info, gpointer 
   return GST_PAD_PROBE_OK;
 }
 
-bool tag_holds(std::string_view tag, Likeness likeness) {
+bool tag_holds(std::string_view tag, KeptFromInput kept) {
   if (tag == GST_META_TAG_VIDEO_STR) return true;
   if (tag == GST_META_TAG_VIDEO_SIZE_STR || tag == GST_META_TAG_VIDEO_ORIENTATION_STR) {
-    return likeness >= Likeness::size;
+    return kept >= KeptFromInput::size;
   }
-  return tag == GST_META_TAG_VIDEO_COLORSPACE_STR && likeness == Likeness::format;
+  return tag == GST_META_TAG_VIDEO_COLORSPACE_STR && kept == KeptFromInput::format;
 }
 
 }  // namespace
@@ -79,16 +70,34 @@ void register_metas() {
   }
 }
 
-void detail::attach_meta(const MetaLayout& layout, BytePool& pool, GstBuffer* frame, int width,
-                         int height, const std::function<void(void*, GstStructure*)>& fill) {
-  const int stride = width * layout.pixel_bytes;
-  const Ref<GstBuffer> data = pool.acquire(static_cast<gsize>(stride) * height);
-  GstStructure* fields = replace_meta(frame, layout.name);
-  fill(WritableBytes(data.get()).data(), fields);
-  gst_structure_set(fields, "data", GST_TYPE_BUFFER, data.get(), "width", G_TYPE_INT, width,
-                    "height", G_TYPE_INT, height, "stride", G_TYPE_INT, stride, "type",
-                    G_TYPE_STRING, layout.type, "channels", G_TYPE_INT, layout.channels, "pts",
-                    G_TYPE_UINT64, GST_BUFFER_PTS(frame), nullptr);
+GstStructure* replace_meta(GstBuffer* frame, const char* name) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame, name);
+  GstStructure* fields =
+      gst_custom_meta_get_structure(meta ? meta : gst_buffer_add_custom_meta(frame, name));
+  gst_structure_remove_all_fields(fields);
+  return fields;
+}
+
+void set_fields(GstStructure* fields, const NamedValues& values) {
+  for (const auto& [name, value] : values) {
+    const GType types[] = {G_TYPE_INT, G_TYPE_UINT64, G_TYPE_DOUBLE, G_TYPE_STRING,
+                           GST_TYPE_BUFFER};
+    const auto set = [&, field = name, index = value.index()]<class T>(const T& held) {
+      if constexpr (std::is_scalar_v<T>) {
+        gst_structure_set(fields, field, types[index], held, nullptr);
+      } else {
+        GValue array = G_VALUE_INIT;
+        gst_value_array_init(&array, held.size());
+        for (const gint64 number : held) {
+          GValue item = G_VALUE_INIT;
+          g_value_set_int64(g_value_init(&item, G_TYPE_INT64), number);
+          gst_value_array_append_and_take_value(&array, &item);
+        }
+        gst_structure_take_value(fields, field, &array);
+      }
+    };
+    std::visit(set, value);
+  }
 }
 
 void drop_results_when_cropped(GstPad* source) {
@@ -98,23 +107,24 @@ void drop_results_when_cropped(GstPad* source) {
     GstPad* cropped = GST_BASE_TRANSFORM_SRC_PAD(element.get());
     const bool is_new = g_object_replace_data(G_OBJECT(cropped), "cellmat-watched", nullptr,
                                               cropped, nullptr, nullptr);
-    if (is_new)
+    if (is_new) {
       gst_pad_add_probe(cropped, GST_PAD_PROBE_TYPE_BUFFER, drop_results, nullptr, nullptr);
+    }
     return true;
   });
 }
 
-bool carries_over(const GstMeta* meta, Likeness likeness) {
+bool carries_over(const GstMeta* meta, KeptFromInput kept) {
   for (const gchar* const* tag = gst_meta_api_type_get_tags(meta->info->api); tag && *tag; ++tag) {
-    if (!tag_holds(*tag, likeness)) return false;
+    if (!tag_holds(*tag, kept)) return false;
   }
   return meta->info->transform_func != nullptr;
 }
 
-void copy_metas(GstBuffer* input, GstBuffer* output, Likeness likeness) {
+void copy_metas(GstBuffer* input, GstBuffer* output, KeptFromInput kept) {
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(input, &state)) {
-    if (!carries_over(meta, likeness)) continue;
+    if (!carries_over(meta, kept)) continue;
     GstMetaTransformCopy whole{FALSE, 0, static_cast<gsize>(-1)};
     meta->info->transform_func(output, meta, input, _gst_meta_transform_copy, &whole);
   }

@@ -9,7 +9,7 @@ bool is_cuda_memory(GstBuffer* /*buffer*/) { return false; }
 
 Gpu Gpu::find(GstElement* /*element*/, int /*device*/) { return {}; }
 int Gpu::device() const { return 0; }
-Gpu Gpu::joining(GstBufferPool* /*pool*/) const { return {}; }
+Gpu Gpu::with_stream_of(GstBufferPool* /*pool*/) const { return {}; }
 Ref<GstBufferPool> Gpu::new_pool() const { return nullptr; }
 void* Gpu::context_handle() const { return nullptr; }
 void* Gpu::stream_handle() const { return nullptr; }
@@ -17,7 +17,7 @@ bool Gpu::answer(GstElement* /*element*/, GstQuery* /*query*/) const { return fa
 bool Gpu::owns(GstBuffer* /*buffer*/) const { return false; }
 bool Gpu::owns(GstBufferPool* /*pool*/) const { return false; }
 void Gpu::offer_stream(GstStructure* /*config*/) const {}
-void Gpu::take_over(GstBuffer* /*buffer*/, GstMapFlags /*access*/) const {}
-void Gpu::hand_back(GstBuffer* /*buffer*/) const noexcept {}
+void Gpu::wait_before_mapping(GstBuffer* /*buffer*/, GstMapFlags /*access*/) const {}
+void Gpu::wait_before_unmapping(GstBuffer* /*buffer*/) const noexcept {}
 
 }  // namespace cellmat

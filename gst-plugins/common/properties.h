@@ -1,139 +1,86 @@
-// GObject properties, declared once each as fields of an element's Settings struct. A property's
-// default is its field's, so the core's defaults reach gst-inspect-1.0 without being repeated.
+// GObject properties: one for each of the core's options, made from its descriptor, and those that
+// an element adds.
 #pragma once
 
 #include <gst/gst.h>
 
-#include <cstdint>
-#include <functional>
+#include <map>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <type_traits>
 #include <vector>
+
+#include "cellular/named_options.h"
 
 namespace cellmat {
 
-struct PropertyText {
-  const char* name;
-  const char* nick;
-  const char* blurb;
-};
+inline constexpr auto kMutablePlaying =
+    static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING);
 
-struct Location {
-  std::optional<std::string> path{};
-  unsigned times_set = 0;  ///< Setting the same path again is a change: the file may be new.
-
-  bool operator==(const Location&) const = default;
-};
-
-template <class Enum>
+/// A value of an enumeration.
 struct Choice {
-  Enum value;
-  std::string_view nick;
-  std::string_view meaning;
+  template <class Enum>
+  Choice(Enum value, std::string_view name, std::string_view text)
+      : number(static_cast<int>(value)), nick(name), meaning(text) {}
+  /// For a value that the core has a name for.
+  template <class Enum>
+  Choice(Enum value, std::string_view text) : Choice(value, name_of(value), text) {}
+
+  auto operator<=>(const Choice&) const = default;
+
+  int number;
+  std::string nick;
+  std::string meaning;
 };
 
-/// Registers a GEnum. Call it once for each name.
-template <class Enum>
-GType register_enum(const char* name, const std::vector<Choice<Enum>>& choices) {
-  const auto for_ever = [](std::string_view text) {
-    return g_intern_string(std::string(text).c_str());
-  };
-  // GLib keeps the array, which ends with a row of zeros.
-  GEnumValue* values = g_new0(GEnumValue, choices.size() + 1);
-  GEnumValue* next = values;
-  for (const Choice<Enum>& choice : choices) {
-    *next++ = {static_cast<int>(choice.value), for_ever(choice.meaning), for_ever(choice.nick)};
-  }
-  const GType type = g_enum_register_static(name, values);
-  gst_type_mark_as_plugin_api(type, GstPluginAPIFlags{});
-  return type;
-}
+GParamSpec* enum_property(const std::string& name, const std::string& blurb, std::string type_name,
+                          const std::vector<Choice>& choices, int default_value = 0);
+/// It has the first of the types gint, guint and gint64 that holds the range.
+GParamSpec* integer_property(const std::string& name, const std::string& blurb, gint64 least,
+                             gint64 most, gint64 default_value);
 
-/// Each `field` below is a function from `Settings&` to a pointer to one of its members.
-template <class Settings>
-class Properties {
+/// Those for a capability's options, but for the ones that are `left_out`.
+std::vector<GParamSpec*> option_properties(cellular::Capability capability,
+                                           const std::vector<std::string>& left_out);
+
+/// The values of an element's properties. Only those that were set are held, so the order in which
+/// they were set does not matter, and an option of effort follows the preset until it is set.
+class Settings {
  public:
-  static constexpr auto kFlags = static_cast<GParamFlags>(
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING);
+  Settings() = default;
+  Settings(GObjectClass* owner, cellular::Capability capability)
+      : owner_(owner), capability_(capability) {}
 
-  struct Property {
-    GParamSpec* spec;
-    std::function<void(Settings&, const GValue*)> set;
-    std::function<void(Settings&, GValue*)> get;
-  };
+  void set(GParamSpec* property, const GValue* value);
+  void get(GParamSpec* property, GValue* value) const;
 
-  const std::vector<Property>& all() const { return all_; }
-
-  template <class Field, class Limit>
-  void add_number(PropertyText text, Limit low, Limit high, Field field) {
-    using Number = decltype(default_of(field));
-    const auto spec = [&](auto make_spec) {
-      return make_spec(text.name, text.nick, text.blurb, low, high, default_of(field),
-                       static_cast<GParamFlags>(int{kFlags} | GST_PARAM_CONTROLLABLE));
-    };
-    if constexpr (std::is_same_v<Number, int>) {
-      add(spec(g_param_spec_int), field, g_value_get_int, g_value_set_int);
-    } else if constexpr (std::is_same_v<Number, unsigned>) {
-      add(spec(g_param_spec_uint), field, g_value_get_uint, g_value_set_uint);
-    } else if constexpr (std::is_same_v<Number, std::int64_t>) {
-      add(spec(g_param_spec_int64), field, g_value_get_int64, g_value_set_int64);
-    } else {
-      static_assert(std::is_same_v<Number, float>);
-      add(spec(g_param_spec_float), field, g_value_get_float, g_value_set_float);
-    }
+  /// An integer or an enumeration, by the name of its property.
+  template <class T = int>
+  T value(const char* name) const {
+    return static_cast<T>(integer(name));
   }
+  /// Of an element's own property. Empty for null.
+  std::optional<std::string> text(const char* name) const;
 
-  template <class Field>
-  void add_boolean(PropertyText text, Field field) {
-    add(g_param_spec_boolean(text.name, text.nick, text.blurb, default_of(field), kFlags), field,
-        g_value_get_boolean, g_value_set_boolean);
-  }
+  /// How often an element's own property was set, if only to the value that it had.
+  unsigned times_set(const char* name) const;
+  /// Grows when a value changes, and whenever text is set: it may name a file that is new.
+  unsigned revision() const { return revision_; }
 
-  template <class Field>
-  void add_enum(PropertyText text, GType type, Field field) {
-    const int initial = static_cast<int>(default_of(field));
-    add(g_param_spec_enum(text.name, text.nick, text.blurb, type, initial, kFlags), field,
-        g_value_get_enum, g_value_set_enum);
-  }
-
-  /// The field is a Location.
-  template <class Field>
-  void add_location(PropertyText text, Field field) {
-    all_.push_back({g_param_spec_string(text.name, text.nick, text.blurb, nullptr, kFlags),
-                    [field](Settings& settings, const GValue* value) {
-                      Location& location = *field(settings);
-                      ++location.times_set;
-                      location.path.reset();
-                      if (const char* given = g_value_get_string(value)) location.path = given;
-                    },
-                    [field](Settings& settings, GValue* value) {
-                      const std::optional<std::string>& held = field(settings)->path;
-                      g_value_set_string(value, held ? held->c_str() : nullptr);
-                    }});
-  }
+  /// Fills in `options`. Throws as NamedOptions does if they do not fit together, or if one that
+  /// was set does not apply.
+  void resolve();
+  cellular::OptionValues options;
 
  private:
-  template <class Field>
-  static auto default_of(Field field) {
-    Settings settings;
-    return *field(settings);
-  }
+  gint64 integer(const char* name) const;
+  cellular::OptionValue preset_value(const std::string& option) const;
 
-  template <class Field, class Value>
-  void add(GParamSpec* spec, Field field, Value (*read)(const GValue*),
-           void (*write)(GValue*, Value)) {
-    all_.push_back({spec,
-                    [field, read](Settings& settings, const GValue* value) {
-                      *field(settings) = static_cast<decltype(default_of(field))>(read(value));
-                    },
-                    [field, write](Settings& settings, GValue* value) {
-                      write(value, static_cast<Value>(*field(settings)));
-                    }});
-  }
-
-  std::vector<Property> all_;
+  GObjectClass* owner_ = nullptr;
+  cellular::Capability capability_{};
+  cellular::NamedOptions::Changes given_options_;
+  cellular::NamedOptions::Changes given_own_;
+  std::map<std::string, unsigned> times_set_;
+  unsigned revision_ = 0;
 };
 
 }  // namespace cellmat

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "common/latency.h"
-
 namespace cellmat {
 namespace {
 
@@ -11,7 +9,7 @@ namespace {
 constexpr const char* kWorkField = "cellmat-work";
 
 // A video sink shows a frame that is this late, so a smaller change is not worth a new latency.
-constexpr GstClockTimeDiff kTolerance = 5 * GST_MSECOND;
+constexpr GstClockTimeDiff kLeastLatencyChange = 5 * GST_MSECOND;
 
 }  // namespace
 
@@ -27,10 +25,8 @@ Ref<GstEvent> Qos::observe(Ref<GstEvent> event) {
   work += planned_work();
   // Twice, as other elements' work may make the next frame as late again.
   const GstClockTimeDiff delay = 2 * std::max<GstClockTimeDiff>(jitter, 0);
-  report_.update([&](Report& report) {
-    report = {GST_CLOCK_TIME_IS_VALID(time) ? time + jitter : time, proportion,
-              jitter > 0 && type != GST_QOS_TYPE_THROTTLE, work > 0 ? time + delay + work : 0};
-  });
+  report_.set({GST_CLOCK_TIME_IS_VALID(time) ? time + jitter : time, proportion,
+               jitter > 0 && type != GST_QOS_TYPE_THROTTLE, work > 0 ? time + delay + work : 0});
   if (work == 0) return event;
   event.reset(gst_event_make_writable(event.release()));
   gst_structure_set(gst_event_writable_structure(event.get()), kWorkField, G_TYPE_UINT64, work,
@@ -38,36 +34,40 @@ Ref<GstEvent> Qos::observe(Ref<GstEvent> event) {
   return event;
 }
 
-void Qos::observe(GstQuery* query) {
+void Qos::observe(GstQuery* query, GstClockTime held_back) {
   if (GST_QUERY_TYPE(query) != GST_QUERY_LATENCY) return;
   gboolean is_live = FALSE;
-  gst_query_parse_latency(query, &is_live, nullptr, nullptr);
+  GstClockTime least = 0;
+  GstClockTime most = 0;
+  gst_query_parse_latency(query, &is_live, &least, &most);
   is_live_ = is_live;
-  add_latency(query, granted_ = allowance_.load());
+  const GstClockTime added = held_back + (announced_work_latency_ = work_latency_.load());
+  gst_query_set_latency(query, is_live, least + added,
+                        GST_CLOCK_TIME_IS_VALID(most) ? most + added : most);
 }
 
-bool Qos::note_work(GstClockTime duration) {
+bool Qos::note_work_time(GstClockTime duration) {
   // The lesser of two, since a frame that allocates or is preempted says nothing of the next.
   expected_work_ = std::min(duration, last_work_);
   const bool is_too_short =
-      is_live_ && report_.snapshot().was_late && expected_work_ * 5 / 4 > allowance_;
-  const bool is_too_long = std::max(duration, last_work_) * 4 < allowance_;
+      is_live_ && report_.snapshot().was_late && expected_work_ * 5 / 4 > work_latency_;
+  const bool is_too_long = std::max(duration, last_work_) * 4 < work_latency_;
   last_work_ = duration;
   const GstClockTime needed = expected_work_ * 3 / 2;
   if (!is_too_short && !is_too_long) return false;
-  if (std::abs(GST_CLOCK_DIFF(allowance_.load(), needed)) < kTolerance) return false;
-  allowance_ = needed;
+  if (std::abs(GST_CLOCK_DIFF(work_latency_.load(), needed)) < kLeastLatencyChange) return false;
+  work_latency_ = needed;
   return true;
 }
 
 // A margin would halve the rate of an element that can just keep up.
 GstClockTime Qos::planned_work() const {
   const GstClockTime work = expected_work_;
-  return std::min<GstClockTime>(work < frame_time_ ? work : work * 5 / 4, granted_);
+  return std::min<GstClockTime>(work < frame_time_ ? work : work * 5 / 4, announced_work_latency_);
 }
 
 // Before a queue, the sink's reports are of frames that are long gone.
-void Qos::note_taken(GstClockTime time, GstClockTime duration) {
+void Qos::note_frame_taken(GstClockTime time, GstClockTime duration) {
   frame_time_ = GST_CLOCK_TIME_IS_VALID(duration) ? duration : kAssumedFrameTime;
   const GstClockTime work = planned_work();
   busy_until_ = work > 0 && GST_CLOCK_TIME_IS_VALID(time) ? time + work : 0;
@@ -93,8 +93,8 @@ bool Qos::explains_gap(GstClockTime start, GstClockTime end) const {
 }
 
 void Qos::reset() {
-  report_.update([](Report& report) { report = {}; });
-  busy_until_ = last_work_ = expected_work_ = allowance_ = granted_ = 0;
+  report_.set({});
+  busy_until_ = last_work_ = expected_work_ = work_latency_ = announced_work_latency_ = 0;
 }
 
 }  // namespace cellmat

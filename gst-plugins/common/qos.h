@@ -11,6 +11,9 @@
 
 namespace cellmat {
 
+/// For a stream that has neither a frame rate nor durations.
+inline constexpr GstClockTime kAssumedFrameTime = GST_SECOND / 25;
+
 class Qos {
  public:
   struct Lateness {
@@ -20,19 +23,19 @@ class Qos {
 
   /// On any thread, with each upstream event. Returns the one to pass on.
   Ref<GstEvent> observe(Ref<GstEvent> event);
-  /// On any thread, with each query that upstream has answered. It adds the allowance to a
-  /// latency.
-  void observe(GstQuery* query);
+  /// On any thread, with each query that upstream has answered. To a latency it adds the time for
+  /// work, and the time for which the element holds frames back.
+  void observe(GstQuery* query, GstClockTime held_back = 0);
 
   bool is_live() const { return is_live_; }
 
   // The rest is for the streaming thread. Times are running times.
 
-  /// Returns whether the allowance has changed, so that the pipeline must work out its latency
-  /// again. That is the time for a frame's work, once a live pipeline has proved too short of it.
-  bool note_work(GstClockTime duration);
+  /// Returns whether the pipeline must work out its latency again. The element adds the time for a
+  /// frame's work to that, once a live pipeline has proved too short of it.
+  bool note_work_time(GstClockTime duration);
   /// For a frame that is not dropped.
-  void note_taken(GstClockTime time, GstClockTime duration);
+  void note_frame_taken(GstClockTime time, GstClockTime duration);
 
   /// Empty if a frame can still reach the sink in time.
   std::optional<Lateness> lateness(GstClockTime time) const;
@@ -58,8 +61,8 @@ class Qos {
 
   Locked<Report> report_;
   std::atomic<bool> is_live_ = false;
-  std::atomic<GstClockTime> allowance_ = 0;
-  std::atomic<GstClockTime> granted_ = 0;  ///< The allowance that the pipeline has heard of.
+  std::atomic<GstClockTime> work_latency_ = 0;
+  std::atomic<GstClockTime> announced_work_latency_ = 0;  ///< To the pipeline.
   std::atomic<GstClockTime> frame_time_ = 0;
   GstClockTime busy_until_ = 0;
   GstClockTime last_work_ = 0;

@@ -1,9 +1,7 @@
 #include "common/transform.h"
 
+#include <algorithm>
 #include <utility>
-
-#include "common/memory_offer.h"
-#include "common/pool.h"
 
 namespace cellmat {
 namespace {
@@ -11,20 +9,16 @@ namespace {
 constexpr int kFieldFlags = GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF |
                             GST_VIDEO_BUFFER_FLAG_RFF | GST_VIDEO_BUFFER_FLAG_ONEFIELD;
 
-Transform& self_of(GstBaseTransform* base) { return Element::of<Transform>(base); }
-
 const GstBaseTransformClass& parent_class() {
   return *static_cast<GstBaseTransformClass*>(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
 }
 
 // Whether the frames after the event cannot be neighbours of those before it.
-bool ends_run(GstPad* pad, GstEvent* event) {
+bool separates_frames(GstPad* pad, GstEvent* event) {
   switch (GST_EVENT_TYPE(event)) {
     case GST_EVENT_CAPS: {
-      GstCaps* caps = nullptr;
-      gst_event_parse_caps(event, &caps);
       const Ref<GstCaps> current = adopt(gst_pad_get_current_caps(pad));
-      return !current || !gst_caps_is_equal(caps, current.get());
+      return !current || !gst_caps_is_equal(caps_in(event), current.get());
     }
     case GST_EVENT_STREAM_START:
     case GST_EVENT_SEGMENT:
@@ -38,12 +32,39 @@ bool ends_run(GstPad* pad, GstEvent* event) {
 
 }  // namespace
 
+void Transform::override_virtual_functions(gpointer klass) {
+  GstBaseTransformClass& table = *GST_BASE_TRANSFORM_CLASS(klass);
+  table.start = call<Transform, &Transform::start>;
+  table.stop = call<Transform, &Transform::stop>;
+  table.transform_caps = call<Transform, &Transform::transform_caps>;
+  table.fixate_caps = call<Transform, &Transform::fixate_caps>;
+  table.set_caps = call<Transform, &Transform::set_caps>;
+  table.propose_allocation = call<Transform, &Transform::propose_allocation>;
+  table.decide_allocation = call<Transform, &Transform::decide_allocation>;
+  table.sink_event = call<Transform, &Transform::sink_event>;
+  table.src_event = call<Transform, &Transform::src_event>;
+  table.query = call<Transform, &Transform::query>;
+  table.submit_input_buffer = call<Transform, &Transform::submit_input_buffer>;
+  table.generate_output = call<Transform, &Transform::generate_output>;
+  // Only `generate` calls this, but a class that lacks it is taken to work in place.
+  table.transform = call<Transform, &Transform::transform>;
+  table.transform_meta = [](GstBaseTransform* self, GstBuffer*, GstMeta* meta, GstBuffer*) {
+    return gboolean{carries_over(meta, of(self).kept_from_input())};
+  };
+}
+
+bool Transform::stop() {
+  drop_owed_results();
+  latency_ = longest_frame_ = 0;
+  return Element::stop();
+}
+
 // GstBaseTransform asks for caps several times in one negotiation, and the property may change
 // between them.
 template <class Negotiation>
 auto Transform::with_output_held(const Negotiation& negotiation) {
-  const Output wanted = output();
-  if (output_.exchange(wanted) != wanted) gst_pad_mark_reconfigure(base()->srcpad);
+  const Output wanted = wanted_output();
+  if (output_.exchange(wanted) != wanted) gst_pad_mark_reconfigure(source_);
   // With `generate` in charge of the buffers, this only says who answers the allocation query.
   gst_base_transform_set_passthrough(base(), wanted == Output::meta);
   is_output_held_ = true;
@@ -52,163 +73,84 @@ auto Transform::with_output_held(const Negotiation& negotiation) {
   return result;
 }
 
-// GstBaseTransform's virtual functions.
-struct TransformFunctions {
-  static gboolean start(GstBaseTransform* base) { return self_of(base).start(); }
-
-  static gboolean stop(GstBaseTransform* base) {
-    self_of(base).forget_stream();
-    self_of(base).latency_.reset();
-    return self_of(base).stop();
-  }
-
-  static GstCaps* transform_caps(GstBaseTransform* base, GstPadDirection direction, GstCaps* caps,
-                                 GstCaps* filter) {
-    return self_of(base).guard<GstCaps*>(nullptr, [&] {
-      return filtered(self_of(base).transform_caps(direction, caps), filter).release();
-    });
-  }
-
-  static GstCaps* fixate_caps(GstBaseTransform* base, GstPadDirection direction, GstCaps* fixed,
-                              GstCaps* choices) {
-    return parent_class().fixate_caps(base, direction, fixed,
-                                      preferring_memory_of(fixed, adopt(choices)).release());
-  }
-
-  static gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* output) {
-    return self_of(base).guard(false, [&] {
-      self_of(base).set_caps(input, output);
-      return true;
-    });
-  }
-
-  static gboolean propose_allocation(GstBaseTransform* base, GstQuery* decided, GstQuery* query) {
-    if (!decided) return ask_downstream(base->srcpad, query);
-    return self_of(base).guard(false, [&] {
-      propose_pool(query, self_of(base).sharing());
-      return true;
-    });
-  }
-
-  static gboolean decide_allocation(GstBaseTransform* base, GstQuery* query) {
-    return self_of(base).guard(false, [&] {
-      decide_pool(query, self_of(base).sharing());
-      return true;
-    });
-  }
-
-  static gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
-    return self_of(base).sink_event(adopt(event));
-  }
-
-  static gboolean src_event(GstBaseTransform* base, GstEvent* event) {
-    return parent_class().src_event(base, self_of(base).qos().observe(adopt(event)).release());
-  }
-
-  static gboolean query(GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
-    Transform& self = self_of(base);
-    if (self.sharing().answer(query)) return TRUE;
-    const auto answer = [&] { return parent_class().query(base, direction, query); };
-    if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return self.with_output_held(answer);
-    if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) self.end_run();
-    if (!answer()) return FALSE;
-    self.qos().observe(query);
-    if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) self.latency_.add_to(query);
-    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK) {
-      choose_offered_memory(base->sinkpad, query, self.active_backend());
-    }
-    return TRUE;
-  }
-
-  static GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont,
-                                           GstBuffer* input) {
-    Transform& self = self_of(base);
-    const GstFlowReturn flow = self.with_output_held(
-        [&] { return parent_class().submit_input_buffer(base, is_discont, input); });
-    const Ref<GstCaps> caps =
-        flow == GST_FLOW_NOT_NEGOTIATED ? adopt(gst_pad_get_current_caps(base->sinkpad)) : nullptr;
-    if (caps) {
-      self.post_error({GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-                       "downstream does not take " +
-                           text_of(self.transform_caps(GST_PAD_SINK, caps.get()).get())});
-    }
-    return flow;
-  }
-
-  static GstFlowReturn generate_output(GstBaseTransform* base, GstBuffer** output) {
-    Ref<GstBuffer> input = adopt(std::exchange(base->queued_buf, nullptr));
-    if (!input) return GST_FLOW_OK;
-    Transform& self = self_of(base);
-    Ref<GstBuffer> result;
-    const GstFlowReturn flow =
-        self.guard(GST_FLOW_ERROR, [&] { return self.generate(std::move(input), result); });
-    if (flow != GST_FLOW_OK) self.forget_stream();
-    *output = result.release();
-    return flow;
-  }
-
-  static gboolean transform_meta(GstBaseTransform* base, GstBuffer* /*output*/, GstMeta* meta,
-                                 GstBuffer* /*input*/) {
-    return carries_over(meta, self_of(base).likeness());
-  }
-
-  // Only `generate` calls this, but a class that lacks it is taken to work in place.
-  static GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* output) {
-    return self_of(base).guard(GST_FLOW_ERROR,
-                               [&] { return self_of(base).transform(input, output); });
-  }
-};
-
-void Transform::override_virtual_functions(gpointer klass) {
-  GstBaseTransformClass& table = *GST_BASE_TRANSFORM_CLASS(klass);
-  table.start = TransformFunctions::start;
-  table.stop = TransformFunctions::stop;
-  table.transform_caps = TransformFunctions::transform_caps;
-  table.fixate_caps = TransformFunctions::fixate_caps;
-  table.set_caps = TransformFunctions::set_caps;
-  table.propose_allocation = TransformFunctions::propose_allocation;
-  table.decide_allocation = TransformFunctions::decide_allocation;
-  table.sink_event = TransformFunctions::sink_event;
-  table.src_event = TransformFunctions::src_event;
-  table.query = TransformFunctions::query;
-  table.submit_input_buffer = TransformFunctions::submit_input_buffer;
-  table.generate_output = TransformFunctions::generate_output;
-  table.transform_meta = TransformFunctions::transform_meta;
-  table.transform = TransformFunctions::transform;
+GstCaps* Transform::transform_caps(GstPadDirection direction, GstCaps* caps,
+                                   GstCaps* filter) const {
+  const Output output = is_output_held_ ? output_.load() : wanted_output();
+  Ref<GstCaps> other =
+      output == Output::meta || kept_from_input() == KeptFromInput::format
+          ? adopt(gst_caps_ref(caps))
+          : with_geometry_of(caps, direction == GST_PAD_SRC ? input_caps() : caps_of(output));
+  return filtered(std::move(other), filter).release();
 }
 
-void Transform::set_up_pads() { report_unsupported_caps(base()->sinkpad); }
-
-void Transform::forget_stream() {
-  follows_ = false;
-  owed_.clear();
+GstCaps* Transform::fixate_caps(GstPadDirection direction, GstCaps* fixed, GstCaps* choices) const {
+  return parent_class().fixate_caps(base(), direction, fixed,
+                                    preferring_memory_of(fixed, adopt(choices)).release());
 }
 
-bool Transform::sink_event(Ref<GstEvent> event) {
-  const GstEventType type = GST_EVENT_TYPE(event.get());
-  if (type == GST_EVENT_FLUSH_STOP) {
-    forget_stream();
-    forget_times();
-  }
-  if (ends_run(base()->sinkpad, event.get())) end_run();
-  if (type == GST_EVENT_STREAM_START) follows_ = false;
-  const auto handle = [&] { return parent_class().sink_event(base(), event.release()); };
-  return type == GST_EVENT_CAPS ? with_output_held(handle) : handle();
-}
-
-Ref<GstCaps> Transform::transform_caps(GstPadDirection direction, GstCaps* caps) const {
-  const Output kind = is_output_held_ ? output_.load() : output();
-  return kind == Output::meta ? adopt(gst_caps_ref(caps)) : other_caps(direction, caps, kind);
-}
-
-void Transform::set_caps(const GstCaps* input, const GstCaps* output) {
+bool Transform::set_caps(GstCaps* input, GstCaps* output) {
   GST_CAT_DEBUG_OBJECT(category(), element(), "from %s to %s", text_of(input).c_str(),
                        text_of(output).c_str());
   const GstVideoInfo info = video_info_of(input);
-  follows_ = follows_ && gst_video_info_is_equal(&info, &input_info_);
+  follows_last_frame_ = follows_last_frame_ && gst_video_info_is_equal(&info, &input_info_);
   input_info_ = info;
   output_format_ = BufferFormat::of(output);
-  latency_.update(element(), delay(), input_info_);
+  update_latency(GST_CLOCK_TIME_NONE);
+  return true;
+}
+
+bool Transform::propose_allocation(GstQuery* decided, GstQuery* query) {
+  return decided ? memory_.propose_pool(query) : ask_downstream(source_, query);
+}
+
+bool Transform::sink_event(GstEvent* event) {
+  const GstEventType type = GST_EVENT_TYPE(event);
+  if (type == GST_EVENT_FLUSH_STOP) {
+    drop_owed_results();
+    forget_last_frame();
+  }
+  if (separates_frames(base()->sinkpad, event)) send_owed_results();
+  if (type == GST_EVENT_STREAM_START) follows_last_frame_ = false;
+  const auto handle = [&] { return parent_class().sink_event(base(), event); };
+  return type == GST_EVENT_CAPS ? with_output_held(handle) : handle();
+}
+
+bool Transform::src_event(GstEvent* event) {
+  return parent_class().src_event(base(), qos_.observe(adopt(event)).release());
+}
+
+bool Transform::query(GstPadDirection direction, GstQuery* query) {
+  if (memory_.answer_context_query(query)) return true;
+  const auto answer = [&] { return parent_class().query(base(), direction, query); };
+  if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return with_output_held(answer);
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) send_owed_results();
+  if (!answer()) return false;
+  qos_.observe(query, latency_);
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK) {
+    memory_.choose_offered_memory(base()->sinkpad, query);
+  }
+  return true;
+}
+
+GstFlowReturn Transform::submit_input_buffer(gboolean is_discont, GstBuffer* input) {
+  const GstFlowReturn flow = with_output_held(
+      [&] { return parent_class().submit_input_buffer(base(), is_discont, input); });
+  if (flow != GST_FLOW_NOT_NEGOTIATED) return flow;
+  if (const Ref<GstCaps> caps = adopt(gst_pad_get_current_caps(base()->sinkpad))) {
+    post(GST_MESSAGE_ERROR,
+         refusal_of(adopt(transform_caps(GST_PAD_SINK, caps.get(), nullptr)).get()));
+  }
+  return flow;
+}
+
+GstFlowReturn Transform::generate_output(GstBuffer** output) {
+  Ref<GstBuffer> input = adopt(std::exchange(base()->queued_buf, nullptr));
+  if (!input) return GST_FLOW_OK;
+  Ref<GstBuffer> result;
+  const GstFlowReturn flow = guard([&] { return generate(std::move(input), result); });
+  if (flow != GST_FLOW_OK) drop_owed_results();
+  *output = result.release();
+  return flow;
 }
 
 GstFlowReturn Transform::generate(Ref<GstBuffer> input, Ref<GstBuffer>& output) {
@@ -216,25 +158,29 @@ GstFlowReturn Transform::generate(Ref<GstBuffer> input, Ref<GstBuffer>& output) 
   const bool interlaced = is_interlaced(input.get(), input_info_);
   if (std::exchange(was_interlaced_, interlaced) != interlaced ||
       GST_BUFFER_IS_DISCONT(input.get())) {
-    end_run();
+    send_owed_results();
   }
-  if (is_break(segment, input.get())) follows_ = false;
+  if (is_break(segment, input.get())) follows_last_frame_ = false;
   if (drop_if_late(segment, input.get())) {
-    end_run();
+    send_owed_results();
     return GST_FLOW_OK;
   }
   apply_settings(segment, input.get());
-  latency_.update(element(), delay(), input_info_, GST_BUFFER_DURATION(input.get()));
+  update_latency(GST_BUFFER_DURATION(input.get()));
 
-  const auto fill = GST_BASE_TRANSFORM_GET_CLASS(base())->transform;
   if (output_ == Output::meta) {
-    drop_results_when_cropped(base()->srcpad);
     output = writable(std::move(input));
-    return fill(base(), output.get(), output.get());
+    return transform(output.get(), output.get());
   }
   owed_.push_back(adopt(gst_buffer_copy_region(input.get(), GST_BUFFER_COPY_METADATA, 0, -1)));
+  if (kept_from_input() != KeptFromInput::format)
+    GST_BUFFER_FLAG_UNSET(owed_.back().get(), kFieldFlags);
   const GstFlowReturn flow = std::ssize(owed_) > delay() ? next_output(output) : GST_FLOW_OK;
-  return flow == GST_FLOW_OK ? fill(base(), input.get(), output.get()) : flow;
+  return flow == GST_FLOW_OK ? transform(input.get(), output.get()) : flow;
+}
+
+GstFlowReturn Transform::transform(GstBuffer* input, GstBuffer* output) {
+  return work_on(input, input_info_, output, std::bind_front(&Transform::process, this));
 }
 
 // A buffer for the first result that is owed.
@@ -247,34 +193,44 @@ GstFlowReturn Transform::next_output(Ref<GstBuffer>& output) {
   return flow;
 }
 
-GstFlowReturn Transform::transform(GstBuffer* input, GstBuffer* output) {
-  const bool follows = std::exchange(follows_, true);
-  // Only an output in the input's own format has a place for both fields.
-  const Fields fields = likeness() == Likeness::format ? Fields::both : Fields::first;
-  if (fields == Fields::first && output_ != Output::meta) {
-    GST_BUFFER_FLAG_UNSET(output, kFieldFlags);
-  }
-  return measure(input, [&] {
-    process(Frame(input, input_info_, GST_MAP_READ, &sharing(), fields), follows,
-            {output_, output, output_format_, sharing()});
-  });
-}
-
 // What stops downstream from taking these stops it from taking the next frame, and upstream hears
 // of it then.
-void Transform::end_run() {
-  while (!owed_.empty()) {
+void Transform::send_owed_results() {
+  const auto send_next = [&] {
     Ref<GstBuffer> output;
-    GstFlowReturn flow = next_output(output);
-    if (flow == GST_FLOW_OK) {
-      flow = guard(GST_FLOW_ERROR, [&] {
-        drain({output_, output.get(), output_format_, sharing()});
-        return gst_pad_push(base()->srcpad, output.release());
-      });
+    if (const GstFlowReturn flow = next_output(output); flow != GST_FLOW_OK) return flow;
+    {
+      Target target(output_, output.get(), output_format_.value(), memory_);
+      drain(target);
     }
-    if (flow != GST_FLOW_OK) forget_stream();
+    return gst_pad_push(source_, output.release());
+  };
+  while (!owed_.empty()) {
+    if (guard(send_next) != GST_FLOW_OK) drop_owed_results();
   }
-  after_run();
+  after_draining();
+}
+
+void Transform::drop_owed_results() {
+  follows_last_frame_ = false;
+  owed_.clear();
+}
+
+void Transform::update_latency(GstClockTime frame_duration) {
+  GstClockTime time = 0;
+  if (input_info_.fps_n > 0) {
+    time =
+        gst_util_uint64_scale_int_ceil(delay() * GST_SECOND, input_info_.fps_d, input_info_.fps_n);
+  } else {
+    // It only grows, since each change makes the whole pipeline work out its latency again.
+    if (GST_CLOCK_TIME_IS_VALID(frame_duration)) {
+      longest_frame_ = std::max(longest_frame_, frame_duration);
+    }
+    time = delay() * (longest_frame_ > 0 ? longest_frame_ : kAssumedFrameTime);
+  }
+  if (latency_.exchange(time) != time) {
+    gst_element_post_message(element(), gst_message_new_latency(GST_OBJECT(element())));
+  }
 }
 
 }  // namespace cellmat

@@ -3,74 +3,63 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include <atomic>
 #include <deque>
 
-#include "common/caps.h"
 #include "common/element.h"
-#include "common/frames.h"
-#include "common/latency.h"
-#include "common/metas.h"
 
 namespace cellmat {
 
 class Transform : public Element {
  public:
   static GType parent_type() { return GST_TYPE_BASE_TRANSFORM; }
-  static GType pad_type() { return GST_TYPE_PAD; }
   static void override_virtual_functions(gpointer klass);
 
  protected:
-  /// What the other pad can have when the pad with `direction` has `caps`, for an output that is
-  /// not a meta. Called on any thread.
-  virtual Ref<GstCaps> other_caps(GstPadDirection direction, GstCaps* caps,
-                                  Output output) const = 0;
-
-  /// What the output shares with the input.
-  virtual Likeness likeness() const = 0;
+  /// `target` is for the frame that came `delay()` calls ago, and is empty until there is one.
+  virtual void process(const Frame& input, Target& target) = 0;
 
   /// How many frames come in after a frame before its result goes out.
   virtual int delay() const { return 0; }
-
-  /// `follows` is false for the first frame, and after a flush, a discontinuity or new caps.
-  /// `target` is for the frame that came `delay()` calls ago, and has no buffer until there is one.
-  virtual void process(const Frame& input, bool follows, const Target& target) = 0;
-
   /// Writes the next result that is owed, as no more frames will come before it.
-  virtual void drain(const Target& /*target*/) {}
-
+  virtual void drain(Target& /*target*/) {}
   /// Called once all results have been sent, if the next frame is not a neighbour of the last.
-  virtual void after_run() {}
-
+  virtual void after_draining() {}
   /// Sends all the results that are owed. Call it before a change that would lose them.
-  void end_run();
+  void send_owed_results();
 
  private:
-  friend struct TransformFunctions;
-
   GstBaseTransform* base() const { return GST_BASE_TRANSFORM(element()); }
+  void set_up_pads() override { report_unsupported_caps(base()->sinkpad); }
 
-  void set_up_pads() override;
-  void forget_stream();
-  bool sink_event(Ref<GstEvent> event);
-  template <class Negotiation>
-  auto with_output_held(const Negotiation& negotiation);
-  Ref<GstCaps> transform_caps(GstPadDirection direction, GstCaps* caps) const;
-  void set_caps(const GstCaps* input, const GstCaps* output);
-  GstFlowReturn generate(Ref<GstBuffer> input, Ref<GstBuffer>& output);
-  GstFlowReturn next_output(Ref<GstBuffer>& output);
+  // GstBaseTransform's virtual functions.
+  bool stop();
+  GstCaps* transform_caps(GstPadDirection direction, GstCaps* caps, GstCaps* filter) const;
+  GstCaps* fixate_caps(GstPadDirection direction, GstCaps* fixed, GstCaps* choices) const;
+  bool set_caps(GstCaps* input, GstCaps* output);
+  bool propose_allocation(GstQuery* decided, GstQuery* query);
+  bool decide_allocation(GstQuery* query) { return memory_.decide_pool(query); }
+  bool sink_event(GstEvent* event);
+  bool src_event(GstEvent* event);
+  bool query(GstPadDirection direction, GstQuery* query);
+  GstFlowReturn submit_input_buffer(gboolean is_discont, GstBuffer* input);
+  GstFlowReturn generate_output(GstBuffer** output);
   GstFlowReturn transform(GstBuffer* input, GstBuffer* output);
 
+  template <class Negotiation>
+  auto with_output_held(const Negotiation& negotiation);
+  GstFlowReturn generate(Ref<GstBuffer> input, Ref<GstBuffer>& output);
+  GstFlowReturn next_output(Ref<GstBuffer>& output);
+  void update_latency(GstClockTime frame_duration);
+  void drop_owed_results();
+
   GstVideoInfo input_info_{};
-  BufferFormat output_format_;
-  std::atomic<Output> output_ = Output::picture;  ///< As it was for the last negotiation.
   std::atomic<bool> is_output_held_ = false;
-  bool follows_ = false;
   bool was_interlaced_ = false;
   /// For each result that is owed, a buffer with its frame's times, flags and metas. They hold no
   /// memory, so upstream's pool does not run dry.
   std::deque<Ref<GstBuffer>> owed_;
-  Latency latency_;
+  std::atomic<GstClockTime> latency_ = 0;  ///< The time of `delay()` frames.
+  GstClockTime longest_frame_ = 0;         ///< Of a stream whose rate varies.
 };
 
 }  // namespace cellmat

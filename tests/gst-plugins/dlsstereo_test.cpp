@@ -40,6 +40,17 @@ class DlsStereo : public ::testing::Test {
     return times;
   }
 
+  /// The element sends its caps just before it looks at the first frame.
+  static void start_until_the_left_view_waits(Pipeline& pipeline) {
+    const Ref<GstPad> source =
+        adopt(gst_element_get_static_pad(pipeline.element("s").get(), "src"));
+    gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
+    const GstClockTime deadline = gst_util_get_timestamp() + kPatience;
+    while (!gst_pad_has_current_caps(source.get()) && gst_util_get_timestamp() < deadline) {
+      g_usleep(1000);
+    }
+  }
+
   const MovingScene scene_ = shifted_scene();
   Video left_{scene_.first};
   Video right_{scene_.second};
@@ -243,6 +254,27 @@ TEST_F(DlsStereo, SaysThatTheRightViewIsMissing) {
   EXPECT_THAT(Pipeline(left).run(), HasSubstr("s: the right view is missing: nothing is linked"));
   EXPECT_THAT(Pipeline(left + "videotestsrc num-buffers=0 ! s.sink_right").run(),
               HasSubstr("s: the right view is missing: sink_right ended"));
+}
+
+TEST_F(DlsStereo, TakesARightPadThatIsRequestedWhileTheLeftViewWaits) {
+  Pipeline pipeline(
+      "videotestsrc num-buffers=2 ! video/x-raw,width=16,height=8 ! dlsstereo name=s ! "
+      "appsink name=out sync=0");
+  start_until_the_left_view_waits(pipeline);
+  GstElement* right = gst_parse_bin_from_description(
+      "videotestsrc num-buffers=2 ! capsfilter caps=video/x-raw,width=16,height=8", TRUE, nullptr);
+  gst_bin_add(GST_BIN(pipeline.get()), right);
+  ASSERT_TRUE(gst_element_link_pads(right, "src", pipeline.element("s").get(), "sink_right"));
+  gst_element_sync_state_with_parent(right);
+  EXPECT_EQ(pipeline.pull_all().size(), 2);
+}
+
+TEST_F(DlsStereo, StopsWithoutAnErrorWhileItWaitsForTheRightPad) {
+  Pipeline pipeline("videotestsrc ! dlsstereo name=s ! fakesink");
+  start_until_the_left_view_waits(pipeline);
+  EXPECT_TRUE(pipeline.seek(0, GST_SEEK_FLAG_FLUSH, GST_SECOND));
+  gst_element_set_state(pipeline.get(), GST_STATE_READY);
+  EXPECT_EQ(pipeline.error(), "");
 }
 
 TEST_F(DlsStereo, SaysThatTheLeftViewIsMissing) {

@@ -1,9 +1,11 @@
 // The properties that all elements have, and how any property may change.
 #include <gst/controller/controller.h>
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 
+#include "cellular/named_options.h"
 #include "gst-plugins/support/every_element.h"
 
 namespace cellmat::testing {
@@ -60,6 +62,126 @@ TEST(Properties, AllMayChangeWhilePlayingAndNumbersAreControllable) {
     g_free(specs);
     EXPECT_GE(numbers, 3);
   }
+}
+
+TEST(Properties, IncludeEveryOptionOfTheCoreWithItsDefault) {
+  using cellular::Capability;
+  const std::pair<const char*, Capability> elements[] = {{"stackfilter", Capability::denoising},
+                                                         {"spasm", Capability::superpixels},
+                                                         {"dlsstereo", Capability::stereo},
+                                                         {"dlsflow", Capability::flow}};
+  std::vector<std::string> missing;
+  for (const auto& [element, capability] : elements) {
+    const Harness harness(element);
+    for (const cellular::OptionInfo& option : cellular::NamedOptions(capability).list()) {
+      std::string name = option.name;
+      std::ranges::replace(name, '_', '-');
+      if (!g_object_class_find_property(G_OBJECT_GET_CLASS(harness.element()), name.c_str())) {
+        missing.push_back(name);
+        continue;
+      }
+      std::string read = property_of(harness.element(), name.c_str());
+      std::erase_if(read, [](char each) { return each == '"' || each == '\\'; });
+      const auto expect_read = [&]<class T>(const T& value) {
+        if constexpr (std::is_same_v<T, std::string>) {
+          EXPECT_EQ(read, value) << name;
+        } else if constexpr (std::is_same_v<T, bool>) {
+          EXPECT_EQ(read, value ? "true" : "false") << name;
+        } else {
+          EXPECT_FLOAT_EQ(std::stof(read), value) << name;
+        }
+      };
+      std::visit(expect_read, option.default_value);
+    }
+  }
+  // The caps say these.
+  EXPECT_THAT(missing, ::testing::UnorderedElementsAre("high-bits", "limited-range", "chroma"));
+}
+
+// A program in C passes and reads them by these types.
+TEST(Properties, HaveTheirPublishedTypes) {
+  const std::tuple<const char*, const char*, GType> types[] = {
+      {"stackfilter", "planes", G_TYPE_UINT},  {"stackfilter", "n-threads", G_TYPE_UINT},
+      {"stackfilter", "depth", G_TYPE_INT},    {"spasm", "seed", G_TYPE_UINT},
+      {"spasm", "compactness", G_TYPE_FLOAT},  {"spasm", "cuda-device-id", G_TYPE_INT},
+      {"dlsstereo", "max-skew", G_TYPE_INT64}, {"dlsstereo", "min-disparity", G_TYPE_INT}};
+  for (const auto& [element, name, type] : types) {
+    const Harness harness(element);
+    EXPECT_EQ(g_object_class_find_property(G_OBJECT_GET_CLASS(harness.element()), name)->value_type,
+              type)
+        << name;
+  }
+}
+
+TEST(Properties, WithTwoNamesHaveOneValue) {
+  const Harness harness("spasm preset=fast n-threads=3");
+  EXPECT_EQ(property_of(harness.element(), "speed-preset"), "fast");
+  EXPECT_EQ(property_of(harness.element(), "threads"), "3");
+}
+
+TEST(Properties, OfEffortFollowThePresetUntilTheyAreSet) {
+  Harness harness("dlsstereo");
+  for (const cellular::Preset preset : {cellular::Preset::fast, cellular::Preset::reference}) {
+    harness.set("preset", name_of(preset).data());
+    EXPECT_EQ(property_of(harness.element(), "rounds"),
+              std::to_string(cellular::StereoEffort::of(preset).search.rounds));
+  }
+  harness.set("rounds", "7");
+  harness.set("preset", "quality");
+  EXPECT_EQ(property_of(harness.element(), "rounds"), "7");
+}
+
+TEST(Properties, MayBeSetInAnyOrder) {
+  const MovingScene scene = shifted_scene();
+  cellular::StereoOptions options{.effort = cellular::StereoEffort::of(cellular::Preset::fast)};
+  options.effort.search.rounds = 3;
+  options.effort.smoothings = 0;
+  Pixels<std::uint16_t> expected(kSize.width, kSize.height);
+  cellular::StereoMatcher(options).compute(scene.first.image(), scene.second.image(),
+                                           {.encoded = expected.view()});
+  for (const std::string order :
+       {"rounds=3 smoothings=0 preset=fast", "preset=fast smoothings=0 rounds=3"}) {
+    EXPECT_EQ(
+        Harness("dlsstereo output=raw " + order).process(scene.first, scene.second).component(),
+        expected);
+  }
+}
+
+TEST(Properties, ThatDoNotApplyAreAnErrorOnStarting) {
+  const auto run = [](const std::string& properties) {
+    return Pipeline("videotestsrc num-buffers=2 ! video/x-raw,width=16,height=8 ! dlsflow " +
+                    properties + " ! fakesink")
+        .run();
+  };
+  EXPECT_THAT(run("operators=local-move"),
+              AllOf(HasSubstr("operators has no effect"), HasSubstr("published"),
+                    is_kind(GST_LIBRARY_ERROR_SETTINGS)));
+  EXPECT_EQ(run("operators=local-move preset=reference"), "");
+}
+
+TEST(Properties, ThatDoNotApplyWhilePlayingLeaveTheLastOutputAndAWarning) {
+  const MovingScene scene = shifted_scene();
+  Harness harness("dlsstereo min-disparity=-4");
+  const Bytes picture = harness.process(scene.first, scene.second).bytes();
+  harness.set("prior-weight", "5");
+  harness.set("min-disparity", "0");
+  harness.set("output", "raw");
+  EXPECT_EQ(harness.process(scene.first, scene.second).bytes(), picture);
+  EXPECT_THAT(harness.warning(), HasSubstr("prior_weight has no effect"));
+  harness.set("model", "published");
+  EXPECT_THAT(harness.process(scene.first, scene.second).format(), HasSubstr("GRAY16"));
+}
+
+TEST(Properties, RecordEnergiesPutsThemInTheStatistics) {
+  const MovingScene scene = shifted_scene();
+  cellular::StereoMatcher matcher({.record_energies = true});
+  Pixels<float> disparity(kSize.width, kSize.height);
+  matcher.compute(scene.first.image(), scene.second.image(), {.disparity = disparity.view()});
+  Harness harness("dlsstereo record-energies=true");
+  harness.process(scene.first, scene.second);
+  const std::string energies = finding(harness.element(), "energies");
+  EXPECT_EQ(std::ranges::count(energies, ',') + 1, matcher.energies().size());
+  EXPECT_THAT(energies, HasSubstr(std::to_string(matcher.energies().back().energy)));
 }
 
 // Steps `property` through `values`, a frame each.
