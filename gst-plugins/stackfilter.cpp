@@ -5,6 +5,7 @@
 //   gst-launch-1.0 filesrc location=in.avi ! decodebin ! videoconvert !
 //       stackfilter location=my.stackfilter ! videoconvert ! autovideosink
 #include <algorithm>
+#include <utility>
 
 #include "cellular/error.h"
 #include "cellular/stack_filter.h"
@@ -134,7 +135,7 @@ class StackFilterElement : public Transform {
 
  private:
   void configure(const Settings& wanted) override {
-    if (wanted.revision() != settings().revision()) send_owed_results();
+    if (std::exchange(last_revision_, wanted.revision()) != wanted.revision()) send_owed_results();
     const std::pair source{wanted.times_set("location"), wanted.value("filter")};
     const bool is_new_source = std::exchange(last_source_, source) != source;
     if (!filter_) {
@@ -221,6 +222,7 @@ class StackFilterElement : public Transform {
 
   std::optional<cellular::StackDenoiser> denoiser_;
   std::optional<StackFilter> filter_;
+  unsigned last_revision_ = 0;
   /// What was last tried: how often `location` had been set, and the built-in filter.
   std::pair<unsigned, int> last_source_;
   int fields_ = 1;  ///< Of the last frame.
