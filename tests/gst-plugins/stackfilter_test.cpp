@@ -56,7 +56,7 @@ TEST_F(StackFilterElement, FiltersTheChosenComponentsOfEveryFormatAndKeepsTheRes
     const Video input = noise_in(format);
     const int components =
         gst_video_format_get_info(gst_video_format_from_string(format.c_str()))->n_components;
-    for (const int planes : {7, 1, 2, 4, 0}) {
+    for (const int planes : {7, 1, 2, 4, 0, 15}) {
       harness.set("planes", std::to_string(planes).c_str());
       const Video output = harness.process(input);
       ASSERT_TRUE(gst_caps_is_equal(output.caps(), input.caps()));
