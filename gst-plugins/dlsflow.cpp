@@ -47,7 +47,7 @@ class DlsFlow : public Transform {
 
  private:
   void configure(const Settings& wanted) override {
-    place(estimator_, wanted.options.flow, wanted).set_options(wanted.options.flow);
+    place(estimator_, wanted.options().flow, wanted).set_options(wanted.options().flow);
   }
   void restart() override { estimator_->reset(); }
   void release() override { estimator_.reset(); }

@@ -101,7 +101,7 @@ class DlsStereo : public Aggregator {
     const auto output = wanted.value<Output>("output");
     const std::string obstacle = output == Output::raw ? why_raw_cannot_hold_range(wanted) : "";
     if (!obstacle.empty()) throw cellular::InvalidArgument(obstacle);
-    place(matcher_, wanted.options.stereo, wanted).set_options(wanted.options.stereo);
+    place(matcher_, wanted.options().stereo, wanted).set_options(wanted.options().stereo);
     configured_output_ = output;
   }
 
@@ -221,7 +221,7 @@ class DlsStereo : public Aggregator {
         target.output != Output::meta && target.video().memory() == cellular::Memory::device;
     if (stays_on_gpu && run_.pairs_on_gpu++ % kPairsBetweenReports != 0) return;
     const cellular::StereoReport& found = matcher_->report();
-    const int min_disparity = settings().options.stereo.min_disparity;
+    const int min_disparity = settings().options().stereo.min_disparity;
     target.describe({{"scale", 1.0},
                      {"min-disparity", min_disparity},
                      {"num-disparities", found.num_disparities},

@@ -43,7 +43,8 @@ class Spasm : public Aggregator {
 
  private:
   void configure(const Settings& wanted) override {
-    place(segmenter_, wanted.options.superpixels, wanted).set_options(wanted.options.superpixels);
+    place(segmenter_, wanted.options().superpixels, wanted)
+        .set_options(wanted.options().superpixels);
   }
 
   void release() override {

@@ -173,7 +173,7 @@ class StackFilterElement : public Transform {
       const View<T> to = target ? target.video().plane<T>(plane) : View<T>();
       for (int field = 0; field < std::min(fields_, from.height); ++field) {
         denoiser_->push(field_of(from, field, fields_), field_of(to, field, fields_),
-                        sample_format(input.info(), plane, settings().options.samples),
+                        sample_format(input.info(), plane, settings().options().samples),
                         plane * kMostFields + field);
         if (!worst) levels = denoiser_->findings().levels;
         if (!worst || denoiser_->findings().share > worst->share) worst = denoiser_->findings();

@@ -52,6 +52,7 @@ void Element::attach(GstElement* element, const Declaration& declared, GstDebugC
   category_ = category;
   settings_ = {G_OBJECT_GET_CLASS(element), declared.capability};
   wanted_.set(settings_);
+  settings_.resolve();
   g_object_set_qdata_full(G_OBJECT(element), element_quark(), this,
                           [](gpointer self) { delete static_cast<Element*>(self); });
   source_ = adopt(gst_element_get_static_pad(element, "src")).get();  // The element keeps it.
@@ -160,13 +161,10 @@ void Element::apply_settings(const GstSegment& segment, const GstBuffer* frame) 
 void Element::try_settings() {
   try {
     Settings wanted = wanted_settings();
-    if (wanted.revision() == settings_.revision()) {
-      wanted.options = settings_.options;
-    } else {
-      wanted.resolve();
-    }
-    configure(wanted);
-    settings_ = std::move(wanted);
+    const bool has_changed = wanted.revision() != settings_.revision();
+    if (has_changed) wanted.resolve();
+    configure(has_changed ? wanted : settings_);
+    if (has_changed) settings_ = std::move(wanted);
     refusal_.set({});
   } catch (const cellular::InvalidArgument& error) {
     keep_last_settings({GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, error.what()});

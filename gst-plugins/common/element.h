@@ -55,7 +55,7 @@ class Element {
   /// Execution is fixed for life, so a change of that replaces it.
   template <class Core, class Argument>
   Core& place(std::optional<Core>& core, const Argument& argument, const Settings& wanted) {
-    const cellular::Execution& execution = wanted.options.execution;
+    const cellular::Execution& execution = wanted.options().execution;
     const Placement placement{execution.backend, execution.threads, execution.cuda_device,
                               memory_.gpu_for_work(execution.backend, execution.cuda_device)};
     if (!core || placement != placement_) {

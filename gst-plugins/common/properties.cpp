@@ -212,7 +212,7 @@ void Settings::resolve() {
   // It applies to an element on the CPU too, whose output may be in CUDA memory.
   named.restore({{"cuda_device_id", named.get("cuda_device_id")}});
   named.require_effective();
-  options = named.values();
+  options_ = std::make_shared<cellular::OptionValues>(named.values());
 }
 
 }  // namespace cellmat

@@ -5,6 +5,7 @@
 #include <gst/gst.h>
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -66,10 +67,10 @@ class Settings {
   /// Grows when a value changes, and whenever text is set: it may name a file that is new.
   unsigned revision() const { return revision_; }
 
-  /// Fills in `options`. Throws as NamedOptions does if they do not fit together, or if one that
+  /// Works out `options()`. Throws as NamedOptions does if they do not fit together, or if one that
   /// was set does not apply.
   void resolve();
-  cellular::OptionValues options;
+  const cellular::OptionValues& options() const { return *options_; }
 
  private:
   gint64 integer(const char* name) const;
@@ -81,6 +82,7 @@ class Settings {
   cellular::NamedOptions::Changes given_own_;
   std::map<std::string, unsigned> times_set_;
   unsigned revision_ = 0;
+  std::shared_ptr<const cellular::OptionValues> options_;
 };
 
 }  // namespace cellmat
