@@ -73,7 +73,7 @@ class DlsFlow : public Transform {
   GstClockTime last_pts_ = GST_CLOCK_TIME_NONE;
 };
 
-const Registration<DlsFlow> kRegistration;
+const Registration<DlsFlow> kDlsFlow;
 
 }  // namespace
 }  // namespace cellmat

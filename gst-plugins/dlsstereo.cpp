@@ -260,7 +260,7 @@ class DlsStereo : public Aggregator {
   Run run_;
 };
 
-const Registration<DlsStereo> kRegistration;
+const Registration<DlsStereo> kDlsStereo;
 
 }  // namespace
 }  // namespace cellmat

@@ -103,7 +103,7 @@ class Spasm : public Aggregator {
   std::optional<QueuedBuffer> density_;
 };
 
-const Registration<Spasm> kRegistration;
+const Registration<Spasm> kSpasm;
 
 }  // namespace
 }  // namespace cellmat

@@ -99,8 +99,10 @@ std::string_view purpose_of(std::string_view built_in) {
 GParamSpec* built_in_property() {
   const std::vector<std::string>& names = StackFilter::built_in_names();
   std::vector<Choice> choices;
-  for (const std::string& name : names)
+  choices.reserve(names.size());
+  for (const std::string& name : names) {
     choices.emplace_back(choices.size(), name, purpose_of(name));
+  }
   return enum_property("filter", "The filter to use if location is not set",
                        "GstCellmatBuiltInFilter", choices,
                        std::ranges::find(names, cellular::kDefaultStackFilter) - names.begin());
@@ -229,7 +231,7 @@ class StackFilterElement : public Transform {
   std::vector<std::uint16_t> swapped_;
 };
 
-const Registration<StackFilterElement> kRegistration;
+const Registration<StackFilterElement> kStackFilterElement;
 
 }  // namespace
 }  // namespace cellmat

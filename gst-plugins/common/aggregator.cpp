@@ -11,7 +11,7 @@ namespace {
 // input for stalled. Shorter would lose pairs to a busy machine; longer would hold the main input.
 constexpr GstClockTime kTimeUntilStalled = GST_SECOND;
 
-const GstAggregatorClass& parent_class() {
+const GstAggregatorClass& aggregator_class() {
   return *static_cast<GstAggregatorClass*>(g_type_class_peek(GST_TYPE_AGGREGATOR));
 }
 
@@ -126,7 +126,7 @@ bool Aggregator::negotiate() {
     }
     stream_.output_caps = adopt(gst_caps_fixate(chosen.release()));
     const BufferFormat format = BufferFormat::of(stream_.output_caps.get());
-    if (parent_class().negotiate(base())) output_format_ = format;
+    if (aggregator_class().negotiate(base())) output_format_ = format;
   }
   // GstAggregator leaves this to the source, but the source of a still image has already finished.
   if (!output_format_ && !GST_PAD_IS_FLUSHING(source_)) throw refusal_of(offered.get());
@@ -150,7 +150,7 @@ bool Aggregator::decide_allocation(GstQuery* query) {
 bool Aggregator::sink_query_pre_queue(GstAggregatorPad* pad, GstQuery* query) {
   if (memory_.answer_context_query(query)) return true;
   if (gst_query_type_get_flags(GST_QUERY_TYPE(query)) & GST_QUERY_TYPE_SERIALIZED &&
-      !parent_class().sink_query_pre_queue(base(), pad, adopt(gst_query_new_drain()).get())) {
+      !aggregator_class().sink_query_pre_queue(base(), pad, adopt(gst_query_new_drain()).get())) {
     return false;
   }
   switch (GST_QUERY_TYPE(query)) {
@@ -162,7 +162,7 @@ bool Aggregator::sink_query_pre_queue(GstAggregatorPad* pad, GstQuery* query) {
       if (pad != main_pad_ || wanted_output() != Output::meta) return memory_.propose_pool(query);
       return ask_downstream(source_, query);
     case GST_QUERY_DRAIN: return pad != main_pad_ || gst_pad_peer_query(source_, query);
-    default: return parent_class().sink_query(base(), pad, query);
+    default: return aggregator_class().sink_query(base(), pad, query);
   }
 }
 
@@ -181,7 +181,7 @@ bool Aggregator::src_query(GstQuery* query) {
     case GST_QUERY_POSITION:
     case GST_QUERY_SEEKING: return gst_pad_peer_query(GST_PAD(main_pad_), query);
     default:
-      if (!parent_class().src_query(base(), query)) return false;
+      if (!aggregator_class().src_query(base(), query)) return false;
       qos_.observe(query);
       return true;
   }
@@ -190,11 +190,11 @@ bool Aggregator::src_query(GstQuery* query) {
 GstFlowReturn Aggregator::sink_event_pre_queue(GstAggregatorPad* pad, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_FLUSH_STOP) has_ended_ = false;
-  const GstFlowReturn flow = parent_class().sink_event_pre_queue(base(), pad, event);
+  const GstFlowReturn flow = aggregator_class().sink_event_pre_queue(base(), pad, event);
   if (type != GST_EVENT_SEGMENT_DONE || flow != GST_FLOW_OK) return flow;
   // In a segment seek the shorter input is silent until the next seek, which the application makes
   // only when both are done. GstAggregator would wait for it, unless it has a gap to show.
-  return parent_class().sink_event_pre_queue(base(), pad, Input::new_closing_gap());
+  return aggregator_class().sink_event_pre_queue(base(), pad, Input::new_closing_gap());
 }
 
 bool Aggregator::sink_event(GstAggregatorPad* pad, GstEvent* event) {
@@ -203,13 +203,14 @@ bool Aggregator::sink_event(GstAggregatorPad* pad, GstEvent* event) {
     set_interrupted(true);
     GstPad* other = seeker_.flush_started({GST_PAD(main_pad_), GST_PAD(side_pad().get())},
                                           GST_PAD(pad), gst_event_get_seqnum(event));
-    if (other) parent_class().sink_event(base(), GST_AGGREGATOR_PAD(other), gst_event_ref(event));
+    if (other)
+      aggregator_class().sink_event(base(), GST_AGGREGATOR_PAD(other), gst_event_ref(event));
   } else if (type == GST_EVENT_FLUSH_STOP) {
     set_interrupted(false);
   } else if (gst_event_type_get_flags(type) & GST_EVENT_TYPE_SERIALIZED) {
     return serialized_event(pad, adopt(event));
   }
-  return parent_class().sink_event(base(), pad, event);
+  return aggregator_class().sink_event(base(), pad, event);
 }
 
 // On the streaming thread. Downstream follows the main input alone.
@@ -250,7 +251,7 @@ bool Aggregator::serialized_event(GstAggregatorPad* pad, Ref<GstEvent> event) {
       if (is_main) push_event(std::move(event));
       return true;
   }
-  return parent_class().sink_event(base(), pad, event.release());
+  return aggregator_class().sink_event(base(), pad, event.release());
 }
 
 // Sends a serialized event, after the segment. Before there are caps, a sticky one waits for them,
@@ -286,9 +287,9 @@ bool Aggregator::src_event(GstEvent* event) {
       Ref<GstEvent> report = qos_.observe(adopt(event));
       // Two branches that dropped frames on their own would leave few pairs.
       if (side && side_role_ == SideRole::equal) return true;
-      return parent_class().src_event(base(), report.release());
+      return aggregator_class().src_event(base(), report.release());
     }
-    default: return parent_class().src_event(base(), event);
+    default: return aggregator_class().src_event(base(), event);
   }
 }
 

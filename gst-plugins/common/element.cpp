@@ -287,8 +287,8 @@ void Element::report(NamedValues findings, std::optional<cellular::Levels> level
     findings.insert(findings.end(),
                     {{"black-level", levels->black}, {"white-level", levels->white}});
   }
-  std::vector<gint64> numbers;
-  for (const cellular::RoundEnergy& round : energies) numbers.push_back(round.energy);
+  std::vector<gint64> numbers(energies.size());
+  std::ranges::transform(energies, numbers.begin(), &cellular::RoundEnergy::energy);
   if (!numbers.empty()) findings.emplace_back("energies", std::move(numbers));
   stats_.update([&](Stats& stats) { stats.findings = std::move(findings); });
 }

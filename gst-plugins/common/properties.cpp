@@ -56,6 +56,7 @@ GParamSpec* property_for(const OptionInfo& option, const std::string& name, bool
     return g_param_spec_string(name.c_str(), nullptr, blurb.c_str(), text.c_str(), kMutablePlaying);
   }
   std::vector<Choice> choices;
+  choices.reserve(option.choices.size());
   for (const std::string& nick : option.choices) choices.emplace_back(choices.size(), nick, nick);
   return enum_property(name, blurb, "GstCellmat" + camel_case(option.name), choices,
                        std::ranges::find(option.choices, text) - option.choices.begin());
@@ -109,8 +110,10 @@ void store(GParamSpec* property, const OptionValue& held, GValue* value) {
 // Properties with the same choices share a type, so that one can be bound to another.
 GParamSpec* enum_property(const std::string& name, const std::string& blurb, std::string type_name,
                           const std::vector<Choice>& choices, int default_value) {
-  static std::map<std::vector<Choice>, GType> types;
-  GType& type = types[choices];
+  static std::map<std::string, GType> types;
+  std::string nicks;
+  for (const Choice& choice : choices) nicks.append(choice.nick).append(" ");
+  GType& type = types[nicks];
   if (type == G_TYPE_INVALID) {
     // GLib keeps the array, which ends with a row of zeros.
     GEnumValue* values = g_new0(GEnumValue, choices.size() + 1);

@@ -26,8 +26,6 @@ struct Choice {
   template <class Enum>
   Choice(Enum value, std::string_view text) : Choice(value, name_of(value), text) {}
 
-  auto operator<=>(const Choice&) const = default;
-
   int number;
   std::string nick;
   std::string meaning;
