@@ -50,8 +50,9 @@ std::optional<PackedLayout> PackedLayout::of(Packing packing, const GstVideoInfo
   const std::optional<Packing> chosen = packing == Packing::automatic ? packing_in(info) : packing;
   if (!chosen) return {};
   const GstVideoMultiviewFlags flags = GST_VIDEO_INFO_MULTIVIEW_FLAGS(&info);
-  if (flags & kMirrorFlags)
+  if (flags & kMirrorFlags) {
     reject("multiview-flags say that a view is mirrored, which is not supported");
+  }
   const bool is_side_by_side = chosen == Packing::side_by_side;
   if ((is_side_by_side ? info.width : info.height) % 2 != 0) {
     reject("a frame of " + std::to_string(info.width) + "x" + std::to_string(info.height) +

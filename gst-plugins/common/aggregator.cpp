@@ -203,8 +203,9 @@ bool Aggregator::sink_event(GstAggregatorPad* pad, GstEvent* event) {
     set_interrupted(true);
     GstPad* other = seeker_.flush_started({GST_PAD(main_pad_), GST_PAD(side_pad().get())},
                                           GST_PAD(pad), gst_event_get_seqnum(event));
-    if (other)
+    if (other) {
       aggregator_class().sink_event(base(), GST_AGGREGATOR_PAD(other), gst_event_ref(event));
+    }
   } else if (type == GST_EVENT_FLUSH_STOP) {
     set_interrupted(false);
   } else if (gst_event_type_get_flags(type) & GST_EVENT_TYPE_SERIALIZED) {

@@ -211,8 +211,9 @@ bool Element::is_break(const GstSegment& segment, const GstBuffer* frame) {
   const GstClockTime last_pts = std::exchange(last_pts_, GST_BUFFER_PTS(frame));
   if (!GST_CLOCK_TIME_IS_VALID(last_pts)) return GST_BUFFER_IS_DISCONT(frame);
   // A seek with no flush may set no flag, but it moves the stream along the running time.
-  if (signed_running_time(segment, last_pts) != signed_running_time(last_segment, last_pts))
+  if (signed_running_time(segment, last_pts) != signed_running_time(last_segment, last_pts)) {
     return true;
+  }
   if (!GST_BUFFER_IS_DISCONT(frame)) return false;
 
   // videoconvert and its kind mark the frame after those that they drop for being late. Taking that

@@ -210,8 +210,9 @@ Gpu FrameMemory::gpu_for_output(GstBufferPool* downstream) {
   }
   const bool has_worked = owner_.has_processed();
   shared_.update([&](Shared& shared) {
-    if (!shared.has_offered_stream && !has_worked)
+    if (!shared.has_offered_stream && !has_worked) {
       gpu = shared.gpu = gpu.with_stream_of(downstream);
+    }
   });
   return gpu;
 }

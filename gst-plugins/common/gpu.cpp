@@ -195,8 +195,9 @@ void Gpu::wait_before_mapping(GstBuffer* buffer, GstMapFlags access) const {
 }
 
 void Gpu::wait_before_unmapping(GstBuffer* buffer) const noexcept {
-  if (!has_streams() || streams().of_memory(cuda_memory_of(buffer)) == shared_->stream.get())
+  if (!has_streams() || streams().of_memory(cuda_memory_of(buffer)) == shared_->stream.get()) {
     return;
+  }
   shared_->wait_for(shared_->stream.get());
 }
 

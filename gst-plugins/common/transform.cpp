@@ -173,8 +173,9 @@ GstFlowReturn Transform::generate(Ref<GstBuffer> input, Ref<GstBuffer>& output) 
     return transform(output.get(), output.get());
   }
   owed_.push_back(adopt(gst_buffer_copy_region(input.get(), GST_BUFFER_COPY_METADATA, 0, -1)));
-  if (kept_from_input() != KeptFromInput::format)
+  if (kept_from_input() != KeptFromInput::format) {
     GST_BUFFER_FLAG_UNSET(owed_.back().get(), kFieldFlags);
+  }
   const GstFlowReturn flow = std::ssize(owed_) > delay() ? next_output(output) : GST_FLOW_OK;
   return flow == GST_FLOW_OK ? transform(input.get(), output.get()) : flow;
 }
