@@ -57,6 +57,15 @@ def typed(header, body):
     return lambda path: path.write_bytes(header.format(WIDTH, HEIGHT).encode() + body)
 
 
+def twelve_bits(path):
+    """No writer at hand packs them, so the packed rows are saved as bytes and then relabelled."""
+    bits = np.unpackbits(deep(GREY).astype(">u2")[..., None].view(np.uint8), axis=2)[..., :12]
+    tifffile.imwrite(path, np.packbits(bits.reshape(HEIGHT, -1), axis=1), metadata=None)
+    with tifffile.TiffFile(path, mode="r+b") as file:
+        file.pages[0].tags["BitsPerSample"].overwrite(12)
+        file.pages[0].tags["ImageWidth"].overwrite(WIDTH)
+
+
 def turned(orientation):
     """The EXIF block of an orientation, and how RGB is shown under it."""
     exif = Image.Exif()
@@ -146,6 +155,9 @@ def others():
             typed("PF\n{} {}\n1.0\n", floats(RGB)[::-1].astype(">f4").tobytes()),
             floats(RGB),
         ),
+        ("ycbcr.tif", pillow(RGB, "YCbCr"), RGB, 2),
+        ("subsampled.tif", ffmpeg(RGB, "-pix_fmt", "yuv420p", "-color_range", "tv"), RGB, LOSSY),
+        ("twelve-bits.tif", twelve_bits, deep(GREY) & 0xFFF0),
         ("big.tif", tiff(deep(RGB), bigtiff=True, byteorder=">"), deep(RGB)),
         ("predictor.tif", tiff(deep(GREY), compression="zlib", predictor=True), deep(GREY)),
         ("white-at-0.tif", tiff(~GREY, photometric="miniswhite"), GREY),

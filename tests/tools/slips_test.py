@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from clips import ffmpeg, pan, with_impulses, write
+from ordinary_images import turned
+from PIL import Image
 
 
 def contents():
@@ -29,8 +31,12 @@ def test_no_output_replaces_an_input_or_a_file_of_another_kind(cellmat):
     for name in "ab":
         cellmat(f"observe --noise impulse:0.1 {name}.mkv --seed {ord(name)} -o {name}.obs")
     cellmat("train a.obs -o filter.png")
+    cellmat("flow frames/1.png frames/2.png -o flow.png")
+    Image.fromarray(pan()[0]).save("camera.jpg", exif=turned(1)[0])
     before = contents()
     for slip in [
+        "denoise camera.jpg -o camera.jpg",
+        "flow frames/1.png frames/2.png --initial flow.png -o f.flo --picture flow.png",
         "train --noise impulse:0.1 -o a.mkv b.mkv",
         "train a.obs b.obs -o b.obs",
         "train -o a.obs b.obs",
@@ -104,6 +110,9 @@ def test_a_target_inside_the_window_is_refused(cellmat):
         for command in "train", "observe":
             cellmat.refuses(f"{command} --pair {pair} --window ball19 -o f", cause)
     cellmat.refuses("train --pair late.mkv late.mkv -o f", "target lies inside the window")
+    write("clean.mkv", pan(8, start=2))
+    write("grainy.mkv", with_impulses(pan(8)))
+    cellmat.refuses("train --pair clean.mkv grainy.mkv --window ball7 -o f", "1 frame(s) on")
     cellmat("train --pair late.mkv early.mkv --window 3x3 --loss mae -o f")
 
 

@@ -39,7 +39,7 @@ def test_colours_follow_the_matrix_and_the_range(cellmat, matrix, levels):
     assert error(images("%d.png", range(2))[middles], bars[middles]) < 1.5
     cellmat("superpixels in.mp4 -o l.mkv --picture p.mp4 --style mean-color --num-superpixels 3")
     assert error(read("p.mp4")[middles], bars[middles]) < 3
-    for name in "out.mp4", "out.mkv", "out.webm":
+    for name in "out.mp4", "out.mkv", "out.webm", "out.avi":
         cellmat(f"denoise in.mp4 -o {name}")
         assert error(read(name)[middles], bars[middles]) < 2, name
 
@@ -59,9 +59,9 @@ def test_a_change_of_size_keeps_every_frame(cellmat):
         assert np.median(cv2.readOpticalFlow(f"{number}.flo")[..., 0]) == pytest.approx(-2, abs=0.1)
 
 
-@pytest.mark.parametrize("name", ["in.mjpeg", "capture"])
-def test_raw_mjpeg_has_all_its_frames(cellmat, name):
-    write(name, pan(), "-q:v 1 -pix_fmt yuvj444p -f mjpeg")
+@pytest.mark.parametrize("name", ["in.mjpeg", "capture", "in.h264"])
+def test_a_raw_stream_has_all_its_frames(cellmat, name):
+    write(name, pan(), "-pix_fmt yuvj444p " + ("-qp 0" if "h264" in name else "-q:v 1 -f mjpeg"))
     cellmat(f"denoise {name} -o out.mkv --fps 10")
     assert error(read("out.mkv"), pan()) < 3
     assert times("out.mkv") == pytest.approx(np.arange(5) / 10)
@@ -150,6 +150,9 @@ def test_the_frame_rate_is_kept(cellmat):
         ("mov", "pcm_s16le", "out.mp4"),
         ("mp4", "aac", "out.webm"),
         ("avi", "pcm_s16le", "out.avi"),
+        ("mov", "pcm_s16le -ac 4", "out.webm"),
+        ("mkv", "libopus", "out.mov"),
+        ("avi", "adpcm_ima_wav", "out.mkv"),
     ],
 )
 def test_sound_is_kept_though_it_is_longer(cellmat, source, codec, name):
@@ -157,7 +160,7 @@ def test_sound_is_kept_though_it_is_longer(cellmat, source, codec, name):
     cellmat(f"denoise in.{source} -o {name}")
     assert len(read(name)) == 5 and times(name)[0] < 0.05
     for track in 0, 1:
-        sound = np.frombuffer(ffmpeg(f"-i {name} -map a:{track} -ar 8000 -f s16le -"), np.int16)
+        sound = np.frombuffer(ffmpeg(f"-i {name} -map a:{track} -ac 1 -ar 8000 -f s16le -"), np.int16)
         assert len(sound) == pytest.approx(8000, abs=400)
         assert np.abs(np.fft.rfft(sound, 8000)).argmax() == 440
     if name.endswith(source):
@@ -171,6 +174,32 @@ def test_a_video_that_is_cut_short_is_named(cellmat, name, settings):
     write(name, pan(20), f"-c:v mjpeg {settings}")
     Path(name).write_bytes(Path(name).read_bytes()[: Path(name).stat().st_size // 2])
     cellmat(f"denoise {name} -o out.mkv", warning="claims")
+
+
+def test_joined_recordings_keep_all_their_sound(cellmat):
+    write("a.ts", pan(25), f"{TONE} -c:v libx264 -c:a aac")
+    Path("in.ts").write_bytes(2 * Path("a.ts").read_bytes())
+    cellmat("denoise in.ts -o out.mp4")
+    assert len(read("out.mp4")) == 50
+    assert len(ffmpeg("-i out.mp4 -ar 8000 -f u8 -")) == pytest.approx(16000, abs=800)
+
+
+def test_a_video_never_drops_the_colour_of_later_frames(cellmat):
+    cv2.imwrite("1.png", pan()[0, ..., 0])
+    cv2.imwrite("2.png", pan()[0])
+    cellmat.refuses("denoise %d.png -o out.mkv", "more colour or depth than the first")
+
+
+def test_numbered_files_that_do_not_fit_are_named(cellmat):
+    put_views()
+    Path("left/f008.png").unlink()
+    Path("right/f009.png").unlink()
+    cellmat.refuses("stereo left/f%03d.png right/f%03d.png -o d.mkv", "a file is missing")
+    cellmat("denoise left/f%03d.png -o %d.png")
+    cellmat("denoise right/f%03d.png -o %d.png", warning="1 older file(s) such as '9.png'")
+    Path("010.png").write_bytes(Path("9.png").read_bytes())
+    Path("10.png").unlink()
+    cellmat("denoise %d.png -o out.mkv", warning="numbers have other digits")
 
 
 def test_sound_alone_is_no_video(cellmat):

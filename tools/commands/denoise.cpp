@@ -87,13 +87,13 @@ std::vector<Part> parts_of(const Frame& frame, const cellular::SampleFormat& ask
 class Denoising {
  public:
   explicit Denoising(const DenoiseRequest& request) : request_(request) {
-    const bool is_whole_image = footage_.kind() == Footage::Kind::image;
+    const bool may_be_replaced = footage_.holds_only_pixels();
     if (!holds_frames(request.output)) footage_.keep_first_page();
     if (!request.truth.empty()) footage_.require_one_frame("--truth");
     footage_.keeps_sizes = true;
     footage_.keeps_yuv = footage_.kind() == Footage::Kind::video && request.truth.empty();
     // One image may be cleaned in its place.
-    if (!is_whole_image) outputs_.protect(footage_.files());
+    if (!may_be_replaced) outputs_.protect(footage_.files());
     output_ = &outputs_.add(request.output, {.extension = "", .is_filtered = true});
     if (denoiser_.filter().is_temporal() && !footage_.has_several_frames())
       warn("this filter is made for video, and may leave most of one image's noise");

@@ -48,12 +48,8 @@ class Feeder {
     Footage noisy = open_material(noisy_name);
     if (clean.kind() == Footage::Kind::folder && noisy.kind() == Footage::Kind::folder)
       noisy.follow(clean);
-    const size_t frames = clean.count_frames();
-    if (const size_t others = noisy.count_frames(); others != frames) {
-      throw InvalidArgument(cv::format("'%s' has %zu frame(s), but '%s' has %zu",
-                                       clean_name.c_str(), frames, noisy_name.c_str(), others));
-    }
-    for_frames({&clean, &noisy}, frames, [&](bool follows) {
+    noisy.pair_with(clean);
+    for_frames({&clean, &noisy}, clean.count_frames(), [&](bool follows) {
       Frame target = next_of(clean);
       Frame input = next_of(noisy);
       if (!is_temporal_) make_plain(target.pixels, input.pixels);

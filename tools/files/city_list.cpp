@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <initializer_list>
 #include <memory>
 #include <set>
@@ -25,6 +26,8 @@ bool is_numeric(std::string_view cell) {
                              cell.find_last_of("0123456789") + 1 == cell.size() &&
                              cell.find_first_not_of("0123456789+-.,eE") == cell.npos);
 }
+
+bool is_name(const std::string& cell) { return !cell.empty() && !is_numeric(cell); }
 
 // Up to the last that is not empty.
 size_t filled_width(const Cells& cells) {
@@ -128,12 +131,13 @@ bool names_numbers(std::string_view heading) {
 // What a spreadsheet puts under a table. It has no other words, unlike "Total Station".
 bool is_summary(const Cells& cells) {
   static const std::set<std::string> kLabels{"TOTAL",  "TOTALS",  "GRAND TOTAL", "SUBTOTAL",
-                                             "SUM",    "SUMME",   "GESAMT",      "TOTALE",
+                                             "SUM",    "SUMME",   "GESAMT", "GESAMTERGEBNIS",      "TOTALE",
                                              "TOTAAL", "AVERAGE", "MEAN"};
   const auto label =
-      std::ranges::find_if(cells, [](auto& cell) { return !cell.empty() && !is_numeric(cell); });
-  return label != cells.end() && label <= cells.begin() + 1 &&
-         kLabels.contains(upper_case(label->substr(0, label->find_last_not_of(":.") + 1)));
+      std::ranges::find_if(cells, is_name);
+  if (label == cells.end()) return false;
+  const std::string words = label->substr(0, label->find_first_of("(:."));
+  return kLabels.contains(upper_case(trimmed(words)));
 }
 
 // A title such as "x and y" in one cell names neither.
@@ -197,18 +201,19 @@ class ListReader {
 
   void take_city(Cells cells) {
     const bool is_first = instance_.cities.empty();
-    const bool has_names = is_first && names_coordinates(headings_);
-    if (has_names) columns_.count = filled_width(headings_);
+    const bool has_headings = is_first && names_coordinates(headings_);
+    if (has_headings) columns_.count = filled_width(headings_);
     if (separator_ == kBlanks) join_name(cells);
-    if (!is_first && is_summary(cells))
+    if (is_summary(cells) || (!is_first && is_unlabelled_sum(cells)))
       return warn(lines_.place(lines_.number()) + ": " + in_quotes(lines_.line()) +
                   " is no city, and is left out");
-    if (is_first && !has_names) columns_ = columns_by_place(cells);
+    if (is_first && !has_headings) columns_ = columns_by_place(cells);
     if (cells.size() < columns_.count || filled_width(cells) > columns_.count) {
       lines_.fail(in_quotes(lines_.line()) + " has " + std::to_string(filled_width(cells)) +
                   " columns, where the list has " + std::to_string(columns_.count));
     }
-    if (has_names) columns_ = columns_by_name(cells);
+    if (has_headings) columns_ = columns_by_name(cells);
+    has_names_ = std::ranges::any_of(cells, is_name);
 
     const std::string x = with_point(cells[columns_.x]);
     const std::string y = with_point(cells[columns_.y]);
@@ -220,6 +225,17 @@ class ListReader {
       lines_.fail(in_quotes(cells.front()) +
                   " may be a comment or a name; put a blank after the '#', or the name in quotes");
     }
+  }
+
+  bool is_unlabelled_sum(const Cells& cells) const {
+    if (!has_names_ || cells.size() < columns_.count || std::ranges::any_of(cells, is_name)) return false;
+    cellular::City sum;
+    for (const cellular::City& city : instance_.cities) sum = {sum.x + city.x, sum.y + city.y};
+    const auto is_near = [](std::string cell, double value) {
+      std::ranges::replace(cell, ',', '.');
+      return std::abs(number_in(cell).value_or(NAN) - value) <= 1e-4 * std::abs(value);
+    };
+    return is_near(cells[columns_.x], sum.x) && is_near(cells[columns_.y], sum.y);
   }
 
   // Between blanks, a name of several words stands in one column.
@@ -300,6 +316,7 @@ class ListReader {
   Cells headings_;
   int headings_line_ = 0;
   Columns columns_;  // The first city settles them for all.
+  bool has_names_ = false;  // Of the last city.
   bool has_commas_ = false;
   bool has_points_ = false;
 };

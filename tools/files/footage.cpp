@@ -51,37 +51,47 @@ std::map<size_t, std::string> Pattern::files() const {
   std::map<size_t, std::string> files;
   std::error_code absent;
   for (const fs::path& entry : fs::directory_iterator(folder.empty() ? "." : folder, absent)) {
-    const std::string name = entry.filename();
-    const size_t number = std::strtoull(&name[std::min(start, name.size())], nullptr, 10);
-    if (fs::exists(name_of(number), absent)) files[number] = name_of(number);
+    std::string digits = entry.filename();
+    digits.erase(0, start);
+    digits.resize(std::strspn(digits.c_str(), "0123456789"));
+    const size_t number = std::strtoull(digits.c_str(), nullptr, 10);
+    for (const std::string& path : {name_of(number), before_ + digits + after_}) {
+      if (!digits.empty() && fs::exists(path, absent)) files.emplace(number, path);
+    }
   }
   return files;
 }
 
-Footage::Footage(const std::string& name, double rate) : name_(name), rate_(rate), files_{name} {
+Footage::Footage(const std::string& name, double rate) : name_(name), rate_(rate) {
   trying_to("read", name, [&] {
+    if (fs::is_directory(name)) return list_folder();
     const std::optional<Pattern> pattern = fs::exists(name) ? std::nullopt : Pattern::in(name);
-    if (!pattern && !fs::is_directory(name)) return open_file();
-    files_.clear();
-    kind_ = pattern ? Kind::numbered : Kind::folder;
-    if (!pattern) list_folder();
-    for (const auto& [number, path] :
-         pattern ? pattern->files() : std::map<size_t, std::string>()) {
-      numbers_.push_back(number);
-      files_.push_back(path);
-    }
-    if (files_.empty()) throw InvalidArgument("no file has such a name");
-    images_ = files_.size();
+    pattern ? list_numbered(*pattern) : open_file();
   });
+  if (!image_) images_ = files_.size();
   has_several_frames_ = has_several_frames_ || images_ > 1;
 }
 
+void Footage::list_numbered(const Pattern& pattern) {
+  kind_ = Kind::numbered;
+  for (const auto& [number, path] : pattern.files()) {
+    if (fs::path(path).filename() != fs::path(pattern.name_of(number)).filename()) {
+      warn("'" + name_ + "' leaves out files whose numbers have other digits; give their count, as in %03d");
+      continue;
+    }
+    numbers_.push_back(number);
+    files_.push_back(path);
+  }
+  if (files_.empty()) throw InvalidArgument("no file has such a name; give the count of digits, as in %03d");
+}
+
 void Footage::list_folder() {
+  kind_ = Kind::folder;
   std::vector<std::string> others;
   for (const std::string& path : entries_of(name_)) {
     // By extension too, so that a damaged image is an error and not an omission.
     const bool is_image =
-        fs::is_regular_file(path) && (has_image_extension(path) || ImageFile(path).is_known());
+        fs::is_regular_file(path) && (has_image_extension(path) || av_match_ext(path.c_str(), "dpx,pcx,qoi,sgi,xbm") != 0 || ImageFile(path).is_known());
     (is_image ? files_ : others).push_back(path);
   }
   if (files_.empty())
@@ -94,6 +104,7 @@ void Footage::list_folder() {
 }
 
 void Footage::open_file() {
+  files_ = {name_};
   image_.emplace(name_);
   if (!image_->is_known() && !fs::is_regular_file(name_))
     throw InvalidArgument("it is not a kind of image that can be read from a pipe");
@@ -139,6 +150,19 @@ void Footage::keep_first_page() {
   kind_ = Kind::image;
   images_ = 1;
   has_several_frames_ = false;
+}
+
+void Footage::pair_with(const Footage& other) {
+  const auto stems = by_stem(other.files_);
+  const auto is_shared = [&](const fs::path& path) { return stems.contains(path.stem()); };
+  if (kind_ == Kind::folder && other.kind_ == Kind::folder && std::ranges::any_of(files_, is_shared)) follow(other);
+  if (const size_t mine = count_frames(), theirs = other.count_frames(); mine != theirs) {
+    throw InvalidArgument(cv::format("'%s' has %zu frame(s), but '%s' has %zu", other.name_.c_str(), theirs, name_.c_str(), mine));
+  }
+  for (size_t i = 0; i < std::min(numbers_.size(), other.numbers_.size()); ++i) {
+    if (numbers_[i] - numbers_[0] == other.numbers_[i] - other.numbers_[0]) continue;
+    throw InvalidArgument("'" + other.files_[i] + "' would be paired with '" + files_[i] + "'; a file is missing");
+  }
 }
 
 void Footage::follow(const Footage& folder) {
@@ -213,25 +237,12 @@ Frame read_image(const std::string& path) {
 }
 
 FootagePair::FootagePair(Footage& first, Footage& second) : inputs_{&first, &second} {
-  using enum Footage::Kind;
-  const auto differ = [&](const char* what, double one, double other) {
-    return InvalidArgument(cv::format("'%s' has %g %s, but '%s' has %g", first.name().c_str(), one,
-                                      what, second.name().c_str(), other));
-  };
-  if (first.kind() == video && second.kind() == video) {
-    const double one = av_q2d(first.rate());
-    const double other = av_q2d(second.rate());
-    if (std::abs(one / other - 1) > 0.01) throw differ("frames a second", one, other);
-    return;
+  if (first.kind() != Footage::Kind::video || second.kind() != Footage::Kind::video) {
+    second.pair_with(first);
+  } else if (std::abs(av_q2d(first.rate()) / av_q2d(second.rate()) - 1) > 0.01) {
+    throw InvalidArgument(cv::format("'%s' has %g frames a second, but '%s' has %g", first.name().c_str(),
+                                     av_q2d(first.rate()), second.name().c_str(), av_q2d(second.rate())));
   }
-  const auto stems = by_stem(first.files());
-  const auto is_shared = [&](const fs::path& path) { return stems.contains(path.stem()); };
-  if (first.kind() == folder && second.kind() == folder &&
-      std::ranges::any_of(second.files(), is_shared))
-    second.follow(first);
-  const size_t one = first.count_frames();
-  const size_t other = second.count_frames();
-  if (one != other) throw differ("frame(s)", one, other);
 }
 
 std::optional<std::pair<Frame, Frame>> FootagePair::next() {

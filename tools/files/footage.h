@@ -16,7 +16,7 @@ class Pattern {
   static std::optional<Pattern> in(const std::string& name);
 
   std::string name_of(size_t number) const;
-  /// The files that have such names, by their numbers.
+  /// The files that have such names, by their numbers, with any count of digits.
   std::map<size_t, std::string> files() const;
 
  private:
@@ -44,11 +44,15 @@ class Footage {
   /// This decodes a video.
   size_t count_frames() const;
 
+  /// Whether it is one image, and writing it anew would lose nothing else that its file holds.
+  bool holds_only_pixels() const { return kind_ == Kind::image && image_->holds_only_pixels(); }
   /// Throws an error that names the flag, if it has more.
   void require_one_frame(const std::string& flag) const;
 
   /// Makes a file of pages, or an animated image, one image, with a warning.
   void keep_first_page();
+  /// Throws unless each frame has a partner in `other`. Folders with names in common go by those.
+  void pair_with(const Footage& other);
   /// Puts a folder's images in the order of their namesakes in another. Throws if any has none.
   void follow(const Footage& folder);
 
@@ -64,6 +68,7 @@ class Footage {
 
  private:
   void list_folder();
+  void list_numbered(const Pattern& pattern);
   void open_file();
   Owned<AVFrame> next_coded();
   std::optional<Frame> next_of_video();

@@ -16,6 +16,7 @@ struct Frame {
   /// Grey or BGR, either perhaps with alpha, in 8 bits, 16 bits or floats; turned upright.
   cv::Mat pixels{};
   std::string profile{};  ///< An ICC profile, if it has one.
+  double pixels_per_mm = 72 / 25.4;
   /// The white of a PGM or a PPM, if that is not its depth's. `pixels` are stretched from it.
   int maximum = 0;
   /// A video's frame as it was decoded, with its time. If `pixels` is empty, this is the picture.

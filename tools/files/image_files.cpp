@@ -37,8 +37,8 @@ const std::map<std::string, Format> kFormats{
     {".tif", kTiff},
     {".tiff", kTiff},
     {".webp", {"b", "34", ".webp[lossless,effort=1]"}},
-    {".avif", {"b", "34", ".avif[Q=95,effort=2,compression=av1,bitdepth=8]"}},
-    {".heic", {"b", "34", ".heic[Q=95,bitdepth=8]"}},
+    {".avif", {"bw", "34", ".avif[Q=95,effort=2,compression=av1]"}},
+    {".heic", {"bw", "34", ".heic[Q=95]"}},
     {".gif", {"b", "34", ".gif[dither=0]"}},
     {".jp2", {"bw", "1234", ".jp2[lossless]"}},
     {".hdr", {"f", "3", ".hdr"}},
@@ -108,6 +108,7 @@ Frame decode(VImage image) {
                     : image.format() == VIPS_FORMAT_USHORT ? CV_16U
                                                            : CV_32F;
   Frame frame{cv::Mat(image.height(), image.width(), CV_MAKETYPE(depth, image.bands()))};
+  if (image.xres() > 1) frame.pixels_per_mm = image.xres();
   const VImage memory = view_of(frame.pixels);
   image.cast(memory.format()).write(memory);
   if (std::strstr(vips_error_buffer(), "premature end") != nullptr) throw vips::VError();
@@ -179,7 +180,17 @@ ImageFile::ImageFile(const std::string& path) : path_(path) {
 
 // A photograph may have further JPEGs behind it, such as a preview or a depth map.
 bool ImageFile::may_be_video() const {
-  return format_ == "gif" || format_ == "png" || (format_ == "jpeg" && !has_image_extension(path_));
+  return format_ == "gif" || format_ == "png" || format_ == "netpbm" || (format_ == "jpeg" && !has_image_extension(path_));
+}
+
+bool ImageFile::holds_only_pixels() const try {
+  if (format_ != "png" && format_ != "jpeg" && format_ != "webp") return format_.empty() || format_ == "netpbm";
+  const VImage image = open(bytes(), 0);
+  // MPF lists the further pictures in a JPEG.
+  return image.get_typeof(VIPS_META_EXIF_NAME) == 0 && image.get_typeof(VIPS_META_XMP_NAME) == 0 &&
+         image.get_typeof(VIPS_META_IPTC_NAME) == 0 && bytes().find(std::string_view("MPF", 4)) == std::string::npos;
+} catch (const vips::VError&) {
+  return false;
 }
 
 int ImageFile::pages() const try {
@@ -243,14 +254,16 @@ std::string encode_image(const std::string& path, const Frame& image) try {
   constexpr std::array kSpaces{VIPS_INTERPRETATION_B_W, VIPS_INTERPRETATION_sRGB,
                                VIPS_INTERPRETATION_GREY16, VIPS_INTERPRETATION_RGB16};
   memory.get_image()->Type = kSpaces[(pixels.depth() == CV_16U ? 2 : 0) + pixels.channels() / 3];
+  memory.get_image()->Xres = memory.get_image()->Yres = image.pixels_per_mm;
   const bool has_profile = !image.profile.empty() && !needs_colour;
   if (has_profile)
     memory.set(VIPS_META_ICC_NAME, nullptr, const_cast<char*>(image.profile.data()),
                image.profile.size());
   void* start = nullptr;
   size_t count = 0;
-  memory.write_to_buffer(format.encoder.c_str(), &start, &count,
-                         VImage::option()->set("strip", !has_profile));
+  vips::VOption* const options = VImage::option()->set("strip", !has_profile);
+  if (format.encoder.starts_with(".avif") || format.encoder.starts_with(".heic")) options->set("bitdepth", pixels.depth() == CV_8U ? 8 : 12);
+  memory.write_to_buffer(format.encoder.c_str(), &start, &count, options);
   const std::unique_ptr<void, decltype(&g_free)> owner(start, g_free);
   return {static_cast<const char*>(start), count};
 } catch (const vips::VError&) {

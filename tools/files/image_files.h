@@ -19,6 +19,8 @@ class ImageFile {
   /// Whether it is only the first frame that shows, in a file that may be a video.
   bool may_be_video() const;
 
+  /// Whether it has no metadata, and is of a format that can hold nothing that `read` leaves out.
+  bool holds_only_pixels() const;
   int pages() const;
   /// As a viewer shows it. A size beyond the limits is refused before memory is taken for it.
   Frame read(int page = 0) const;

@@ -5,12 +5,16 @@
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfInputFile.h>
+#include <ImfVersion.h>
 #include <tiffio.h>
 
 #include <bit>
 #include <charconv>
 #include <filesystem>
 #include <map>
+#include <opencv2/imgproc.hpp>
+
+#include "report/messages.h"
 
 namespace cellmat {
 namespace {
@@ -37,6 +41,20 @@ int field_of(TIFF* tiff, ttag_t tag) {
   return static_cast<int>(std::min<uint32_t>(value, INT_MAX));
 }
 
+// From values of fewer than 16 bits, which fill the start of `piece` with no gaps within a row.
+void unpack(cv::Mat& piece, int bits) {
+  const std::vector<uchar> packed(piece.datastart, piece.dataend);
+  const int count = piece.cols * piece.channels();
+  for (int y = 0; y < piece.rows; ++y) {
+    const uchar* const row = &packed[static_cast<size_t>(y) * ((count * bits + 7) / 8)];
+    for (int i = 0; i < count; ++i) {
+      int value = 0;
+      for (int bit = i * bits; bit < (i + 1) * bits; ++bit) value = 2 * value + (row[bit / 8] >> (7 - bit % 8) & 1);
+      piece.ptr<uint16_t>(y)[i] = value << (16 - bits);
+    }
+  }
+}
+
 // All the strips or tiles of one plane.
 cv::Mat read_plane(TIFF* tiff, cv::Size size, int type, int plane) {
   const bool is_tiled = TIFFIsTiled(tiff) != 0;
@@ -46,7 +64,8 @@ cv::Mat read_plane(TIFF* tiff, cv::Size size, int type, int plane) {
                           : std::min(field_of<uint32_t>(tiff, TIFFTAG_ROWSPERSTRIP), size.height));
   require_within_limits(step.width, step.height);
   cv::Mat pixels(size, type);
-  const cv::Mat piece(step, type);
+  cv::Mat piece(step, type);
+  const int bits = field_of(tiff, TIFFTAG_BITSPERSAMPLE);
   for (cv::Point at; at.y < size.height; at.y += step.height) {
     for (at.x = 0; at.x < size.width; at.x += step.width) {
       const auto read = is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
@@ -54,6 +73,7 @@ cv::Mat read_plane(TIFF* tiff, cv::Size size, int type, int plane) {
                                       : TIFFComputeStrip(tiff, at.y, plane);
       if (read(tiff, index, piece.data, piece.dataend - piece.data) < 0)
         throw InvalidArgument("it is cut short or damaged");
+      if (bits % 8 != 0) unpack(piece, bits);
       const cv::Rect place = cv::Rect(at, step) & cv::Rect({}, size);
       piece(place - at).copyTo(pixels(place));
     }
@@ -131,6 +151,9 @@ Frame read_exr(const std::string& path) try {
     if (names.size() != 1) throw InvalidArgument("it has neither R, G and B nor a single channel");
   }
   if (all.findChannel("A") != nullptr) names.emplace_back("A");
+  bool has_more = Imf::isMultiPart(file.version());
+  for (auto each = all.begin(); each != all.end(); ++each) has_more = has_more || std::ranges::count(names, each.name()) == 0;
+  if (has_more) warn("'" + path + "' has further parts or channels, which are left out");
   const cv::Size size(area.size().x + 1, area.size().y + 1);
   require_within_limits(size.width, size.height);
   cv::Mat pixels(size, CV_32FC(static_cast<int>(names.size())));
@@ -155,7 +178,7 @@ std::optional<TiffArray> read_tiff_array(const std::string& path, int page) {
   TIFF* const tiff = file.get();
   if (!file || TIFFSetDirectory(tiff, page) == 0) return std::nullopt;
   static const std::map<std::pair<int, int>, int> kDepths{
-      {{SAMPLEFORMAT_UINT, 8}, CV_8U},     {{SAMPLEFORMAT_UINT, 16}, CV_16U},
+      {{SAMPLEFORMAT_UINT, 8}, CV_8U},     {{SAMPLEFORMAT_UINT, 10}, CV_16U}, {{SAMPLEFORMAT_UINT, 12}, CV_16U}, {{SAMPLEFORMAT_UINT, 14}, CV_16U}, {{SAMPLEFORMAT_UINT, 16}, CV_16U},
       {{SAMPLEFORMAT_INT, 16}, CV_16S},    {{SAMPLEFORMAT_IEEEFP, 16}, CV_16F},
       {{SAMPLEFORMAT_IEEEFP, 32}, CV_32F}, {{SAMPLEFORMAT_IEEEFP, 64}, CV_64F}};
   const auto depth =
@@ -163,19 +186,28 @@ std::optional<TiffArray> read_tiff_array(const std::string& path, int page) {
   const int samples = field_of(tiff, TIFFTAG_SAMPLESPERPIXEL);
   const int planes = field_of(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? samples : 1;
   const int meaning = field_of(tiff, TIFFTAG_PHOTOMETRIC);
-  if (depth == kDepths.end() || samples > 4 ||
+  const cv::Size size(field_of<uint32_t>(tiff, TIFFTAG_IMAGEWIDTH), field_of<uint32_t>(tiff, TIFFTAG_IMAGELENGTH));
+  require_within_limits(size.width, size.height);
+  TiffArray array{{}, field_of(tiff, TIFFTAG_ORIENTATION)};
+  if (meaning == PHOTOMETRIC_YCBCR && field_of(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_JPEG) {
+    cv::Mat rgba(size, CV_8UC4);
+    if (TIFFReadRGBAImageOriented(tiff, size.width, size.height, rgba.ptr<uint32_t>(), array.orientation, 1) == 0)
+      throw InvalidArgument("it is cut short or damaged");
+    cv::cvtColor(rgba, array.frame.pixels, cv::COLOR_RGBA2RGB);
+    return array;
+  }
+  uint16_t extras = 0;
+  const uint16_t* kinds = nullptr;
+  TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+  if (depth == kDepths.end() || samples > 4 || (extras > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA) ||
       (meaning != PHOTOMETRIC_MINISBLACK && meaning != PHOTOMETRIC_RGB) ||
-      (planes == 1 && depth->second != CV_16F && depth->second != CV_64F)) {
+      (planes == 1 && depth->second != CV_16F && depth->second != CV_64F && depth->first.second % 8 == 0)) {
     return std::nullopt;
   }
 
-  const cv::Size size(field_of<uint32_t>(tiff, TIFFTAG_IMAGEWIDTH),
-                      field_of<uint32_t>(tiff, TIFFTAG_IMAGELENGTH));
-  require_within_limits(size.width, size.height);
   std::vector<cv::Mat> channels(planes);
   for (int plane = 0; plane < planes; ++plane)
     channels[plane] = read_plane(tiff, size, CV_MAKETYPE(depth->second, samples / planes), plane);
-  TiffArray array{{}, field_of(tiff, TIFFTAG_ORIENTATION)};
   cv::merge(channels, array.frame.pixels);
   uint32_t count = 0;
   const char* profile = nullptr;

@@ -153,11 +153,10 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
   if (name.empty()) return output;
   using enum Footage::Kind;
   const Footage::Kind kind = source_ != nullptr ? source_->kind() : image;
-  if (kind != image && names_folder(name)) {
-    output.keeps_names_ = kind == folder || kind == numbered;
-    output.pattern_ = Pattern::in(
-        fs::path(name) / ("%06d" + (purpose.extension.empty() ? ".png" : purpose.extension)));
-  } else if (kind != image) {
+  if (source_ != nullptr && names_folder(name)) {
+    output.keeps_names_ = kind != video && kind != pages;
+    output.pattern_ = Pattern::in(fs::path(name) / ("%06d" + (purpose.extension.empty() ? ".png" : purpose.extension)));
+  } else if (kind != image && !has_video_extension(name)) {
     output.pattern_ = Pattern::in(name);
   }
   const bool is_video = source_ != nullptr && purpose.content == Content::image &&
@@ -166,7 +165,7 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
   trying_to("write", name, [&] {
     if (!is_video && !output.pattern_ && source_ != nullptr && source_->has_several_frames())
       throw InvalidArgument(
-          "it names one file, but there are several frames; put %04d in the name");
+          "it names one file, but there are several frames; put %04d in the name, end it with / for a folder, or name a .mkv, .mp4, .mov, .webm, .avi or .nut");
     const int type = purpose.type.value_or(CV_8UC1);
     if (is_video) require_video_format(name, type, purpose.is_numbers);
     if (content == Content::image && (purpose.type || !has_image_extension(output.name_of({}))))
@@ -182,6 +181,7 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
     for (const std::string& path : source_->files()) check(output.name_of({.path = path}), content);
   } else if (output.pattern_) {
     std::map<size_t, std::string> files = output.pattern_->files();
+    for (const auto& [number, path] : files) output.stale_.insert(path);
     files.emplace(0, output.pattern_->name_of(0));
     for (const auto& [number, path] : files) check(path, content);
   } else {
@@ -212,6 +212,7 @@ void Outputs::write(const Frame& source) {
       trying_to("write", path, [&] { output.video_->write(*image); });
       continue;
     }
+    output.stale_.erase(path);
     if (output.pattern_) fs::create_directories(fs::absolute(path).parent_path());
     files.emplace_back(
         path, std::async(std::launch::async, [path, image, bytes = std::move(output.bytes_)] {
@@ -255,6 +256,8 @@ void Outputs::finish() {
   for (Output& output : outputs_) {
     if (output.video_) trying_to("write", output.name_, [&] { output.video_->finish(); });
     if (output.draft_) output.draft_->finish();
+    if (output.stale_.empty()) continue;
+    warn(cv::format("%zu older file(s) such as '%s' are still among the new ones", output.stale_.size(), output.stale_.begin()->c_str()));
   }
   save_whole("", [&] {
     for (Output& output : outputs_) {

@@ -55,6 +55,7 @@ class Output {
   Purpose purpose_;
   std::optional<Pattern> pattern_;
   bool keeps_names_ = false;  ///< It is a folder, and so is the input.
+  std::set<std::string> stale_;  ///< Files of its pattern that it has not written.
   std::optional<Frame> image_;
   std::string bytes_;
   std::optional<cellular::DraftFile> draft_;

@@ -62,7 +62,9 @@ VideoReader::VideoReader(const std::string& path, double rate)
     : container_(open_container(path, rate)),
       stream_(first_video(*container_, path)),
       rate_(av_guess_frame_rate(container_.get(), stream_, nullptr)),
+      has_given_rate_(rate > 0),
       decoder_(*stream_) {
+  if (has_given_rate_) rate_ = av_d2q(rate, 100'000);
   if (rate_.num <= 0 || rate_.den <= 0) rate_ = {kUsualRate, 1};
 }
 
@@ -95,14 +97,16 @@ Owned<AVFrame> VideoReader::next() {
   require_within_limits(frame->width, frame->height);
 
   int64_t time = frame->best_effort_timestamp;
-  if (time <= last_time_) {
+  if (time <= last_time_ || has_given_rate_) {
     const int64_t period = std::max<int64_t>(av_rescale_q(1, av_inv_q(rate_), time_base()), 1);
     time = last_time_ == AV_NOPTS_VALUE ? 0 : last_time_ + period;
   }
   frame->pts = last_time_ = time;
-  // FFmpeg gives every frame of a GIF an alpha.
-  if (stream_->codecpar->codec_id == AV_CODEC_ID_GIF && frame->format == AV_PIX_FMT_BGRA)
-    frame->format = AV_PIX_FMT_BGR0;
+  // FFmpeg gives every GIF an alpha.
+  if (stream_->codecpar->codec_id == AV_CODEC_ID_GIF && frame->format == AV_PIX_FMT_BGRA) {
+    if (!is_opaque_) is_opaque_ = cv::mean(cv::Mat(frame->height, frame->width, CV_8UC4, frame->data[0], frame->linesize[0]))[3] == UINT8_MAX;
+    if (*is_opaque_) frame->format = AV_PIX_FMT_BGR0;
+  }
   frame->sample_aspect_ratio = av_guess_sample_aspect_ratio(container_.get(), stream_, frame.get());
   const std::string turn = turn_of(*stream_, *frame);
   av_frame_remove_side_data(frame.get(), AV_FRAME_DATA_DISPLAYMATRIX);

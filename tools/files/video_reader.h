@@ -1,6 +1,8 @@
 // The frames of whatever FFmpeg reads. Each call throws InvalidArgument with the cause.
 #pragma once
 
+#include <optional>
+
 #include "files/ffmpeg.h"
 
 namespace cellmat {
@@ -34,6 +36,8 @@ class VideoReader {
   Owned<AVFormatContext> container_;
   AVStream* stream_;
   AVRational rate_;
+  bool has_given_rate_;
+  std::optional<bool> is_opaque_;  ///< Of a GIF, by its first frame.
   Decoder decoder_;
   Filters turn_;
   bool has_ended_ = false;

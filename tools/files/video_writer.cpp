@@ -11,28 +11,36 @@ struct Format {
   const char* muxer;
   AVCodecID codec;
   const char* options;
-  bool has_one_rate = false;
+  AVCodecID sound;     // For sound that cannot be copied.
+  std::string copied;  // The codecs that it is known to hold. FFmpeg claims more.
+  bool has_colour_tags = true;
 };
-const Format kH264{"mp4", AV_CODEC_ID_H264, "crf=16,preset=veryfast"};
+const std::string kRawSound = " pcm_u8 pcm_s16le pcm_s24le pcm_s32le pcm_f32le ";
+const Format kMp4{"mp4", AV_CODEC_ID_H264, "crf=16,preset=veryfast", AV_CODEC_ID_AAC, " aac mp2 mp3 ac3 eac3 alac flac opus mov_text "};
 const std::map<std::string, Format> kFormats{
-    {".mkv", {"matroska", AV_CODEC_ID_FFV1, ""}},
-    {".nut", {"nut", AV_CODEC_ID_FFV1, ""}},
-    {".avi", {"avi", AV_CODEC_ID_FFV1, "", true}},
-    {".mp4", kH264},
-    {".m4v", kH264},
-    {".mov", {"mov", kH264.codec, kH264.options}},
-    {".webm", {"webm", AV_CODEC_ID_VP9, "crf=18,b=0,cpu-used=5,row-mt=1"}}};
+    {".mkv", {"matroska", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_FLAC,
+      kRawSound + "pcm_s16be pcm_s24be aac mp2 mp3 ac3 eac3 dts truehd alac flac opus vorbis subrip ass webvtt dvd_subtitle hdmv_pgs_subtitle "}},
+    {".nut", {"nut", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_FLAC, kRawSound + "aac mp2 mp3 ac3 flac ", false}},
+    {".avi", {"avi", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_AAC, kRawSound + "mp2 mp3 ac3 ", false}},
+    {".mp4", kMp4},
+    {".m4v", kMp4},
+    {".mov", {"mov", kMp4.codec, kMp4.options, kMp4.sound, kRawSound + "pcm_s16be pcm_s24be aac mp3 ac3 alac mov_text "}},
+    {".webm", {"webm", AV_CODEC_ID_VP9, "crf=18,b=0,cpu-used=5,row-mt=1", AV_CODEC_ID_OPUS, " opus vorbis webvtt "}}};
 
 // 4:2:0 is what every player shows, but it needs even sides.
-AVPixelFormat stored_format(const AVCodec& codec, const AVFrame& frame) {
+AVPixelFormat stored_format(const Format& format, const AVCodec& codec, const AVFrame& frame) {
   auto wanted = static_cast<AVPixelFormat>(frame.format);
+  const bool is_deep = layout_of(frame).comp[0].depth > 8;
   const bool is_odd = frame.width % 2 != 0 || frame.height % 2 != 0;
-  if (codec.id != AV_CODEC_ID_FFV1 && (!is_yuv(frame) || is_odd)) {
-    wanted = layout_of(frame).comp[0].depth > 8
-                 ? (is_odd ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV420P10)
-                 : (is_odd ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P);
+  const bool is_lossless = codec.id == AV_CODEC_ID_FFV1;
+  if (!is_lossless && (!is_yuv(frame) || is_odd)) {
+    wanted = is_deep ? (is_odd ? AV_PIX_FMT_YUV444P10 : AV_PIX_FMT_YUV420P10)
+                     : (is_odd ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P);
   }
-  return avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, wanted, 1, nullptr);
+  // With no tags, YUV would be read as BT.601 of limited range.
+  const bool needs_tags = frame.color_range == AVCOL_RANGE_JPEG || frame.colorspace == AVCOL_SPC_BT709 || frame.colorspace > AVCOL_SPC_SMPTE170M;
+  if (is_yuv(frame) && needs_tags && !format.has_colour_tags) wanted = is_deep ? AV_PIX_FMT_GBRP16 : AV_PIX_FMT_0RGB32;
+  return avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, wanted, is_lossless ? 1 : 0, nullptr);
 }
 
 Owned<AVCodecContext> new_encoder(AVCodecID id) {
@@ -85,13 +93,16 @@ void VideoWriter::start(const AVFrame& first) {
   encoder.height = first.height;
   encoder.sample_aspect_ratio = first.sample_aspect_ratio;
   encoder.framerate = source_.rate();
-  encoder.time_base = source_.video() && !format.has_one_rate ? source_.video()->time_base()
+  encoder.time_base = source_.video() && extension_of(name_) != ".avi" ? source_.video()->time_base()
                                                               : av_inv_q(source_.rate());
-  encoder.pix_fmt = stored_format(*encoder.codec, first);
+  encoder.pix_fmt = stored_format(format, *encoder.codec, first);
+  first_format_ = static_cast<AVPixelFormat>(first.format);
   encoder.color_primaries = first.color_primaries;
   encoder.color_trc = first.color_trc;
   encoder.color_range = first.color_range;
-  if (is_yuv(first)) {
+  if ((av_pix_fmt_desc_get(encoder.pix_fmt)->flags & AV_PIX_FMT_FLAG_RGB) != 0) {
+    encoder.color_range = AVCOL_RANGE_JPEG;
+  } else if (is_yuv(first)) {
     encoder.colorspace = first.colorspace;
     encoder.chroma_sample_location = first.chroma_location;
   } else if (format.codec != AV_CODEC_ID_FFV1) {
@@ -119,9 +130,10 @@ AVStream* VideoWriter::add_stream(AVCodecContext& encoder, const std::string& op
     encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   AVDictionary* settings = nullptr;
   av_dict_parse_string(&settings, options.c_str(), "=", ",", 0);
+  const std::string failure = cv::format("%s cannot encode this", encoder.codec->name);
   const int result = avcodec_open2(&encoder, nullptr, &settings);
   av_dict_free(&settings);
-  checked(result, cv::format("%s cannot encode this", encoder.codec->name));
+  checked(result, failure);
   AVStream* const stream = avformat_new_stream(container_.get(), nullptr);
   checked(avcodec_parameters_from_context(stream->codecpar, &encoder));
   stream->time_base = encoder.time_base;
@@ -133,22 +145,23 @@ void VideoWriter::add_track(const AVStream& input) {
   const bool is_sound = coding.codec_type == AVMEDIA_TYPE_AUDIO;
   if (!is_sound && coding.codec_type != AVMEDIA_TYPE_SUBTITLE) return;
   Track track{};
-  if (avformat_query_codec(container_->oformat, coding.codec_id,
-                           container_->strict_std_compliance) == 1) {
+  const Format& format = kFormats.at(extension_of(name_));
+  if (format.copied.find(cv::format(" %s ", avcodec_get_name(coding.codec_id))) != std::string::npos) {
     track.stream = avformat_new_stream(container_.get(), nullptr);
     checked(avcodec_parameters_copy(track.stream->codecpar, &coding));
     track.stream->codecpar->codec_tag = 0;
     track.stream->time_base = input.time_base;
   } else if (is_sound) {
     track.decoder.emplace(input);
-    track.encoder =
-        new_encoder(extension_of(name_) == ".webm" ? AV_CODEC_ID_OPUS : AV_CODEC_ID_AAC);
+    track.encoder = new_encoder(format.sound);
     track.encoder->sample_rate = 48000;
     track.encoder->time_base = {1, 48000};
     track.encoder->sample_fmt = track.encoder->codec->sample_fmts[0];
-    av_channel_layout_default(&track.encoder->ch_layout, coding.ch_layout.nb_channels);
+    // Those that all three codecs take.
+    constexpr std::array kLayouts{"mono", "stereo", "3.0", "quad", "5.0", "5.1", "7.1", "7.1"};
+    av_channel_layout_from_string(&track.encoder->ch_layout, kLayouts[std::clamp(coding.ch_layout.nb_channels, 1, 8) - 1]);
     track.stream =
-        add_stream(*track.encoder, cv::format("b=%d", 96000 * coding.ch_layout.nb_channels));
+        add_stream(*track.encoder, cv::format("b=%d", 96000 * track.encoder->ch_layout.nb_channels));
   } else {
     return warn("'" + name_ + "' cannot hold the subtitles of '" + source_.name() + "'");
   }
@@ -169,6 +182,9 @@ void VideoWriter::write(const Frame& frame) {
   }
   if (!encoder_) start(*picture);
   const AVCodecContext& encoder = *encoder_;
+  if ((av_get_pix_fmt_loss(first_format_, static_cast<AVPixelFormat>(picture->format), 0) & (FF_LOSS_DEPTH | FF_LOSS_CHROMA)) != 0) {
+    throw InvalidArgument("a frame has more colour or depth than the first, which a video cannot follow; write numbered files");
+  }
   const cv::Size size(encoder.width, encoder.height);
   if (size != cv::Size(picture->width, picture->height))
     warn("a video has one size, so some frames are scaled in '" + name_ +
@@ -193,9 +209,17 @@ void VideoWriter::copy_tracks_until(double seconds) {
   for (Owned<AVPacket> packet;
        !tracks_.empty() && tracks_seconds_ < seconds && (packet = next_packet(*original_));) {
     const AVRational unit = original_->streams[packet->stream_index]->time_base;
-    if (packet->dts != AV_NOPTS_VALUE) tracks_seconds_ = av_q2d(unit) * packet->dts;
     const auto track = tracks_.find(packet->stream_index);
     if (track == tracks_.end()) continue;
+    if (packet->dts != AV_NOPTS_VALUE) {
+      // Where recordings were joined, the clock starts again.
+      Track& clock = track->second;
+      if (packet->dts + clock.delay < clock.last_start) clock.delay = clock.last_end - packet->dts;
+      if (packet->pts != AV_NOPTS_VALUE) packet->pts += clock.delay;
+      clock.last_start = packet->dts += clock.delay;
+      clock.last_end = packet->dts + packet->duration;
+      tracks_seconds_ = av_q2d(unit) * packet->dts;
+    }
     track->second.encoder ? reencode(track->second, packet.get(), unit)
                           : put(*packet, unit, *track->second.stream);
   }
@@ -207,9 +231,9 @@ void VideoWriter::reencode(Track& track, const AVPacket* packet, AVRational unit
     for (const auto& coded : encode(encoder, frame)) put(*coded, encoder.time_base, *track.stream);
   };
   const std::string chain = cv::format(
-      "aresample=%d:async=1,aformat=sample_fmts=%s:channel_layouts=%dc,asetnsamples=%d:p=0",
+      "aresample=%d:async=1,aformat=sample_fmts=%s:channel_layouts=0x%lx,asetnsamples=%d:p=0",
       encoder.sample_rate, av_get_sample_fmt_name(encoder.sample_fmt),
-      encoder.ch_layout.nb_channels, encoder.frame_size);
+      encoder.ch_layout.u.mask, encoder.frame_size);
   track.decoder->decode(packet);
   if (packet == nullptr) track.decoder->frames.emplace_back();
   for (const Owned<AVFrame>& frame : std::exchange(track.decoder->frames, {})) {

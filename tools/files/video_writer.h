@@ -30,6 +30,9 @@ class VideoWriter {
     std::optional<Decoder> decoder{};
     Filters filters{};
     Owned<AVCodecContext> encoder{};
+    int64_t delay = 0;  ///< It is added to the track's times.
+    int64_t last_start = INT64_MIN;
+    int64_t last_end = 0;
   };
 
   void start(const AVFrame& first);
@@ -43,6 +46,7 @@ class VideoWriter {
   const Footage& source_;
   Owned<AVFormatContext> container_;
   Owned<AVCodecContext> encoder_;
+  AVPixelFormat first_format_ = AV_PIX_FMT_NONE;
   Filters conversion_;
   int64_t last_time_ = AV_NOPTS_VALUE;
   Owned<AVFormatContext> original_;  ///< The source again, for its other tracks.

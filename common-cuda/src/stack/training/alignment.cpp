@@ -1,5 +1,6 @@
 #include "stack/training/alignment.h"
 
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -10,8 +11,12 @@ using Offset = std::array<int, 3>;  // In frames, down and across.
 
 constexpr int kComparisonsPerFrame = 1 << 17;
 constexpr int kFewestPixelsPerFrame = 256;
-// Fewer could be halved by chance.
-constexpr int kFewestDifferences = 100;
+// A pair is out of line if a shift leaves less than this share of its squared differences. A shift in
+// time changes only what moves, so less is asked of it.
+constexpr double kMostLeftByPlace = 0.25;
+constexpr double kMostLeftByTime = 0.75;
+// The gain must also be this many times what chance would give.
+constexpr double kLeastDeviations = 6;
 
 // All that a pixel of the last stage's output depends on. A gate sees the pixel itself.
 std::set<Offset> offsets_seen(const StackWindow& window, const StackTrainingOptions& options) {
@@ -30,9 +35,9 @@ std::set<Offset> offsets_seen(const StackWindow& window, const StackTrainingOpti
 
 // Over the same noisy pixels, so the noise itself counts alike in both sums.
 struct Mismatch {
-  int64_t aligned = 0;
-  int64_t shifted = 0;
-  int64_t differences = 0;  ///< The terms of `aligned` that are not 0.
+  double aligned = 0;
+  double shifted = 0;
+  double variance = 0;  ///< Of the difference between the two.
 };
 
 std::map<Offset, Mismatch> compare(Executor& executor, const Footage::Clip& clean,
@@ -64,9 +69,10 @@ std::map<Offset, Mismatch> compare(Executor& executor, const Footage::Clip& clea
         const int x = at % width - dx;
         const int y = at / width - dy;
         if (x < 0 || x >= width || y < 0 || y >= height) continue;
-        sums.aligned += std::abs(input[at] - own[at]);
-        sums.shifted += std::abs(input[at] - other[y * width + x]);
-        sums.differences += input[at] != own[at] ? 1 : 0;
+        const auto square = [](double value) { return value * value; };
+        const double aligned = square(input[at] - own[at]);
+        const double shifted = square(input[at] - other[y * width + x]);
+        sums = {sums.aligned + aligned, sums.shifted + shifted, sums.variance + square(aligned - shifted)};
       }
     }
   }
@@ -80,12 +86,12 @@ void require_aligned(Executor& executor, const Pairs& pairs, const StackWindow& 
   const std::set<Offset> offsets = offsets_seen(window, options);
   for (size_t clip = 0; clip < pairs.clean().clips().size(); ++clip) {
     std::optional<Offset> best;
-    double least = 0.5;
+    double least = 1;
     for (const auto& [offset, sums] :
          compare(executor, pairs.clean().clips()[clip], pairs.noisy().clips()[clip], offsets)) {
-      if (sums.differences < kFewestDifferences) continue;
-      const double ratio = static_cast<double>(sums.shifted) / static_cast<double>(sums.aligned);
-      if (ratio < least) std::tie(least, best) = std::tuple(ratio, offset);
+      if (sums.aligned - sums.shifted <= kLeastDeviations * std::sqrt(sums.variance)) continue;
+      const double left = sums.shifted / sums.aligned;
+      if (left < std::min(least, offset[0] == 0 ? kMostLeftByPlace : kMostLeftByTime)) std::tie(least, best) = std::tuple(left, offset);
     }
     if (!best) continue;
     const auto [frames, dy, dx] = *best;
