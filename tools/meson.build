@@ -31,12 +31,10 @@ file_formats = declare_dependency(
 )
 
 cellmat_command = executable('cellmat',
-  'main.cpp', 'commands/calibration.cpp', 'commands/denoise.cpp', 'commands/devices.cpp',
-  'commands/flow.cpp', 'commands/flow_request.cpp', 'commands/inspect.cpp', 'commands/material.cpp',
-  'commands/mesh.cpp', 'commands/observe.cpp', 'commands/options.cpp', 'commands/samples.cpp',
-  'commands/search_options.cpp', 'commands/som_options.cpp', 'commands/stereo.cpp',
-  'commands/stereo_request.cpp', 'commands/superpixels.cpp', 'commands/superpixels_request.cpp',
-  'commands/tour.cpp', 'commands/train.cpp', 'commands/training_request.cpp',
+  'main.cpp', 'commands/denoise.cpp', 'commands/devices.cpp', 'commands/flow.cpp',
+  'commands/inspect.cpp', 'commands/material.cpp', 'commands/mesh.cpp', 'commands/options.cpp',
+  'commands/samples.cpp', 'commands/stereo.cpp', 'commands/superpixels.cpp', 'commands/tour.cpp',
+  'commands/train.cpp',
   'files/disparity_files.cpp', 'files/mesh_files.cpp',
   # The time goes in the core and the codecs, and CLI11 is slow to compile: so once, and unoptimised.
   cpp_args: [version_define, sanitizer_args, '-O0'],

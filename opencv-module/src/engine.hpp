@@ -56,6 +56,7 @@ class Engine {
   /// `first` is the constructor's first argument. May throw the core's errors.
   template <class First>
   const std::shared_ptr<Core>& core(const First& first, const Settings& settings) {
+    settings.requireEffective();
     const cellular::Execution& wanted = settings.values().execution;
     const Place place{wanted.backend, wanted.cuda_device, settings.stream};
     if (!core_ || place != place_) core_ = std::make_shared<Core>(first, settings.execution());

@@ -134,7 +134,7 @@ void Settings::read(const FileNode& node, const std::vector<String>& others) {
       }
       changes[key] = valueOf(node[key], named_.info(key), named_.get(key));
     }
-    named_.set(changes);
+    named_.restore(changes);
   });
 }
 
@@ -143,7 +143,7 @@ void Settings::adopt(const Settings& other) {
   for (const cellular::OptionInfo& option : named_.list()) {
     changes[option.name] = other.named_.get(option.name);
   }
-  named_.set(changes);
+  named_.restore(changes);
   stream = other.stream;
 }
 

@@ -16,13 +16,14 @@ class Settings {
 
   const char* name() const { return name_; }
   const cellular::OptionValues& values() const { return named_.values(); }
+  /// Before the work. Throws the core's error for an option that was set and has no effect.
+  void requireEffective() const { named_.require_effective(); }
   /// With OpenCV's threads and the caller's stream.
   cellular::Execution execution() const;
 
   /// Changes one option, or raises from `setter`, with its argument's name, and changes nothing.
   /// A choice is the number of its enumerator.
   void set(const char* option, const cellular::OptionValue& value, const char* setter);
-  void set(const cellular::NamedOptions::Changes& changes) { named_.set(changes); }
   cellular::OptionValue get(const char* option) const;
 
   void write(FileStorage& storage) const;

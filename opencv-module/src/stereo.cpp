@@ -1,6 +1,7 @@
 #include <opencv2/core/utils/logger.hpp>
 
 #include "arrays.hpp"
+#include "cellular/disparity.h"
 #include "peers.hpp"
 #include "with_search.hpp"
 
@@ -137,13 +138,14 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
     CV_LOG_WARNING(nullptr, "cellmat: " << now.warning)
   }
 
-  void removeSpeckles(const Mat& sixteenths) {
+  void removeSpeckles(const Mat& sixteenths) const {
     const int invalid = (getMinDisparity() - 1) * DISP_SCALE;
     // No step is larger than the range, and so the product cannot overflow.
     const int largestStep =
         std::min(speckles_.range, cellular::kMaxDisparities * DISP_SCALE / speckleUnit_) *
         speckleUnit_;
-    filterSpeckles(sixteenths, invalid, speckles_.windowSize, largestStep, speckleScratch_);
+    cellular::remove_speckles(viewOf<int16_t>(sixteenths), invalid, speckles_.windowSize,
+                              largestStep);
   }
 
   struct Speckles {
@@ -152,7 +154,6 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
   };
   Speckles speckles_{};
   int speckleUnit_;
-  Mat speckleScratch_;
   bool hasMatched_ = false;
   cellular::StereoFault lastWarnedOf_{};
 };

@@ -40,6 +40,7 @@ class StackFilterTrainerImpl final : public WithSamples<StackFilterTrainer> {
 
   Ptr<StackFilter> train() override {
     return guarded([&] {
+      settings_.requireEffective();
       trainer().set_options(options());
       const auto filter = makePtr<StackFilterImpl>(trainer().train());
       filter->adopt(settings_);

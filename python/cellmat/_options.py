@@ -70,16 +70,12 @@ class Option(Generic[T]):
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-class _TakesItsOptions:
+class TakesItsOptions:
     """Tells type checkers that a subclass's attributes are its keyword arguments too."""
 
 
-class Configured(_TakesItsOptions, Generic[Core]):
+class Configured(TakesItsOptions, Generic[Core]):
     _capability: ClassVar[_core.Capability]
-
-    backend: Option[str] = Option()
-    threads: Option[int] = Option()
-    cuda_device_id: Option[int] = Option()
 
     def __init_subclass__(cls, capability: _core.Capability | None = None) -> None:
         """Gives a class that is complete its own attributes, with the core's help."""
@@ -87,10 +83,11 @@ class Configured(_TakesItsOptions, Generic[Core]):
         if capability is None:
             return
         cls._capability = capability
-        defaults = _core.Options(capability)
-        for name, (text, choices) in defaults.describe().items():
-            one_of = f" One of {', '.join(choices)}." if choices else ""
-            option: Option[Value] = Option(f"{text}{one_of} By default, {defaults.get(name)!r}.")
+        for name, info in _core.Options(capability).describe().items():
+            one_of = f" One of {', '.join(info.choices)}." if info.choices else ""
+            only_if = f" It applies only if {info.condition}." if info.condition else ""
+            usual = f" By default, {info.default!r}."
+            option: Option[Value] = Option(info.help + one_of + usual + only_if)
             option.__set_name__(cls, name)
             setattr(cls, name, option)
 
@@ -99,6 +96,7 @@ class Configured(_TakesItsOptions, Generic[Core]):
         self._lock = threading.RLock()
         self._made: tuple[Core, _core.Options] | None = None
         self.set(**options)
+        self._options.require_effective()
         _alive.add(self)
 
     def set(self, **options: Value) -> None:
@@ -134,7 +132,10 @@ class Configured(_TakesItsOptions, Generic[Core]):
         return self.options | self._options.stored()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        cast(Any, self).__init__(**state)
+        names = _core.Options(self._capability).describe()
+        cast(Any, self).__init__(**{key: state[key] for key in state if key not in names})
+        stored = {key: state[key] for key in state if key in names}
+        self._options = self._options.changed(stored, are_stored=True)
 
     def _arguments(self) -> list[str]:
         """Those that make this object from the defaults."""
@@ -164,6 +165,7 @@ class Configured(_TakesItsOptions, Generic[Core]):
         options, made = self._options, self._made
         if made and made[1] is options:
             return made[0]
+        options.require_effective()
         if made and all(made[1].get(name) == options.get(name) for name in _PLACEMENT):
             core = made[0]
             self._configure(core, options)
@@ -199,10 +201,6 @@ class Estimator(Configured[Estimating]):
     channel_order: Option[str] = Option(
         "Of colour images and pictures: 'bgr', the default, or 'rgb'."
     )
-    preset: Option[str] = Option()
-    model: Option[str] = Option()
-    temporal: Option[bool] = Option()
-    seed: Option[int] = Option()
 
     def __init__(self, **options: Value) -> None:
         self._is_rgb = False
@@ -231,3 +229,15 @@ class Estimator(Configured[Estimating]):
 
     def _configure(self, core: Estimating, options: _core.Options) -> None:
         core.configure(options)
+
+
+Searching = TypeVar("Searching", bound="_core.Stereo | _core.Flow")
+
+
+class LocalSearch(Estimator[Searching]):
+    """Stereo and flow."""
+
+    def energies(self) -> list[tuple[int, int, int]]:
+        """The level, number and energy of each round of the last search, if they were recorded."""
+        with self._lock:
+            return self._engine().energies()

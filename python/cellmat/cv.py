@@ -70,7 +70,7 @@ class _Algorithm(Generic[Inner]):
         self._inner.reset()
 
     def getPreset(self) -> Preset:
-        return Preset[self._inner.preset.upper()]
+        return Preset[str(self._inner._get("preset")).upper()]
 
     def __copy__(self) -> Self:
         return copy.deepcopy(self)
@@ -88,7 +88,7 @@ class _Algorithm(Generic[Inner]):
         if verb not in ("get", "set") or name not in self._names():
             raise AttributeError(f"{type(self).__name__} has no method {method!r}")
         option, argument = self._names()[name], name[0].lower() + name[1:]
-        choices = self._inner._options.describe().get(option, ("", []))[1]
+        choices = info.choices if (info := self._inner._options.describe().get(option)) else []
 
         def getter() -> Value:
             value = self._inner._get(option)
@@ -115,7 +115,7 @@ class _Algorithm(Generic[Inner]):
 
 
 class StereoDLS(_Algorithm[StereoMatcher]):
-    """As cv2.StereoSGBM. The speckle filter is OpenCV's, so only it needs cv2."""
+    """As cv2.StereoSGBM."""
 
     DATA_COST_ABSOLUTE, DATA_COST_EUCLIDEAN, DATA_COST_SQUARED, DATA_COST_GRADIENT = range(4)
     PRIOR_LINEAR, PRIOR_CONSTANT, PRIOR_TRUNCATED = range(3)
@@ -181,11 +181,9 @@ class StereoDLS(_Algorithm[StereoMatcher]):
         is_found = self._inner.num_disparities == 0
         self._found_disparities = self._inner.report.num_disparities if is_found else 0
         if self._speckle_window_size > 0:
-            import cv2
-
             invalid = (self._inner.min_disparity - 1) * _SCALE
             step = min(self._speckle_range * self._SPECKLE_UNIT, _core.max_disparities * _SCALE)
-            cv2.filterSpeckles(disparity, invalid, self._speckle_window_size, step)
+            _core.remove_speckles(disparity, invalid, self._speckle_window_size, step)
         return disparity
 
     def createRightMatcher(self) -> "StereoDLS":

@@ -5,9 +5,8 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core
-from ._options import Option, checked, index_of
-from ._search import LocalSearch
+from . import _arrays, _core, _declared
+from ._options import LocalSearch, checked, index_of
 
 Style = Literal["color", "arrows"]
 Direction = Literal["forward", "backward"]
@@ -34,24 +33,11 @@ def _inputs(
     return first, second, _arrays.with_whole_rows("initial", initial)
 
 
-class FlowEstimator(LocalSearch[_core.Flow], capability=_core.Capability.flow):
+class FlowEstimator(LocalSearch[_core.Flow], _declared.Flow, capability=_core.Capability.flow):
     """Finds the motion from one frame to another, in pixels, on the first one's grid.
 
     A flow has the shape (height, width, 2): to the right, and down.
     """
-
-    color: Option[bool] = Option()
-    blur: Option[bool] = Option()
-    finest_level: Option[int] = Option()
-    search_level: Option[int] = Option()
-    median_level: Option[int] = Option()
-    node_spacing: Option[int] = Option()
-    smoothness: Option[int] = Option()
-    warps: Option[int] = Option()
-    finest_warps: Option[int] = Option()
-    relax_sweeps: Option[int] = Option()
-    prior_weight: Option[float] = Option()
-    max_motion: Option[int] = Option()
 
     def compute(
         self,

@@ -12,7 +12,7 @@ python_package = [python.extension_module('_core', python_sources,
   subdir: 'cellmat',
 )]
 
-foreach file : ['__init__.py', '_arrays.py', '_core.pyi', '_options.py', '_search.py', 'cv.py',
+foreach file : ['__init__.py', '_arrays.py', '_core.pyi', '_declared.py', '_options.py', 'cv.py',
                 'flow.py', 'py.typed', 'stack_filter.py', 'stereo.py', 'superpixels.py', 'training.py']
   python_package += fs.copyfile(file)
   python.install_sources(file, subdir: 'cellmat')

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core
-from ._options import Configured, Core, Option, Value, checked
+from . import _arrays, _core, _declared
+from ._options import Configured, Value, checked
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -55,17 +55,9 @@ class StackFindings(NamedTuple):
     choice: str
 
 
-class OnSamples(Configured[Core]):
-    """The options that say what an array's values mean."""
-
-    depth: Option[int] = Option()
-    high_bits: Option[bool] = Option()
-    limited_range: Option[bool] = Option()
-    chroma: Option[bool] = Option()
-    filtered_channels: Option[int] = Option()
-
-
-class StackFilter(OnSamples[_core.Denoiser], capability=_core.Capability.denoising):
+class StackFilter(
+    Configured[_core.Denoiser], _declared.Denoising, capability=_core.Capability.denoising
+):
     """A denoising filter of the median's family: built in, from a file, or from a StackTrainer.
 
     `built_in` is "auto", "impulse", "salt-pepper", "median3x3" or "median5x5". The first measures
@@ -110,6 +102,7 @@ class StackFilter(OnSamples[_core.Denoiser], capability=_core.Capability.denoisi
         Only here does a window see the frames before and after, and do the findings hold still.
         """
         options = self._options
+        options.require_effective()
         core = self._make(options)
         first = None
         waiting: deque[NDArray[Any]] = deque()

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core
-from ._options import Option
-from ._search import LocalSearch
+from . import _arrays, _core, _declared
+from ._options import LocalSearch
 
 
 class StereoWarning(UserWarning):
@@ -46,25 +45,15 @@ class StereoResult(_Maps):
     report: StereoReport
 
 
-class StereoMatcher(LocalSearch[_core.Stereo], capability=_core.Capability.stereo):
+class StereoMatcher(
+    LocalSearch[_core.Stereo], _declared.Stereo, capability=_core.Capability.stereo
+):
     """Finds the left view's disparity d, for which left[y, x] matches right[y, x - d].
 
     The range is found from the pair, unless `num_disparities` is set. A pixel is invalid, which is
     min_disparity - 1, if it lies beyond the range, or is hidden while `fill_occlusions` is off.
     A pair that cannot be matched draws a StereoWarning.
     """
-
-    min_disparity: Option[int] = Option()
-    num_disparities: Option[int] = Option()
-    cross_check_tolerance: Option[int] = Option()
-    fill_occlusions: Option[bool] = Option()
-    votes: Option[bool] = Option()
-    medians: Option[int] = Option()
-    smoothings: Option[int] = Option()
-    data_cost: Option[str] = Option()
-    prior: Option[str] = Option()
-    prior_weight: Option[int] = Option()
-    prior_cap: Option[int] = Option()
 
     def compute(
         self, left: ArrayLike, right: ArrayLike, *, out: NDArray[np.float32] | None = None

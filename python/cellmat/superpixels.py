@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core
-from ._options import Estimator, Option, checked, index_of, within
+from . import _arrays, _core, _declared
+from ._options import Estimator, checked, index_of, within
 
 Style = Literal["contours", "mean-color", "mesh"]
 
@@ -46,31 +46,14 @@ def _maps(density: ArrayLike | None) -> tuple[NDArray[Any] | None, NDArray[Any] 
     return None, _arrays.with_whole_rows("density", weights)
 
 
-class SuperpixelSegmenter(Estimator[_core.Superpixels], capability=_core.Capability.superpixels):
+class SuperpixelSegmenter(
+    Estimator[_core.Superpixels], _declared.Superpixels, capability=_core.Capability.superpixels
+):
     """Cuts an image into small regions that follow its edges.
 
     Labels run from 0 to `count` - 1, and each is one 4-connected region. With `temporal`, a
     superpixel keeps its label from frame to frame.
     """
-
-    num_superpixels: Option[int] = Option()
-    compactness: Option[float] = Option()
-    adaptivity: Option[float] = Option()
-    topology: Option[str] = Option()
-    search_range: Option[int] = Option()
-    online_first_rate: Option[float] = Option()
-    online_last_rate: Option[float] = Option()
-    online_first_radius: Option[float] = Option()
-    online_last_radius: Option[float] = Option()
-    online_rounds: Option[int] = Option()
-    batch_first_rate: Option[float] = Option()
-    batch_last_rate: Option[float] = Option()
-    batch_first_radius: Option[float] = Option()
-    batch_last_radius: Option[float] = Option()
-    batch_rounds: Option[int] = Option()
-    seed_spacing: Option[int] = Option()
-    sweeps: Option[int] = Option()
-    coarse_sweeps: Option[int] = Option()
 
     # The object that holds the last result, with that result's shape and count.
     _last = None  # type: tuple[_core.Superpixels, tuple[int, ...], int] | None

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core
-from ._options import Configured, Option, Value, checked, within
-from .stack_filter import OnSamples, StackFilter, for_core, from_core
+from . import _arrays, _core, _declared
+from ._options import Configured, Value, checked, within
+from .stack_filter import StackFilter, for_core, from_core
 
 Progress = Callable[[str], object]
 Result = TypeVar("Result")
@@ -20,7 +20,9 @@ class Score(NamedTuple):
     psnr: float
 
 
-class StackTrainer(OnSamples[_core.Trainer], capability=_core.Capability.training):
+class StackTrainer(
+    Configured[_core.Trainer], _declared.Training, capability=_core.Capability.training
+):
     """Finds the stack filter with the least error on pairs of clean and noisy images.
 
     `window` has at most 25 samples: "WxH", "diamond13", "round21", a drawing such as ".x./xxx/.x.",
@@ -28,14 +30,6 @@ class StackTrainer(OnSamples[_core.Trainer], capability=_core.Capability.trainin
     `notes` go in the filter's record. The training stays on the backend and the threads that the
     first pair was added with.
     """
-
-    loss: Option[str] = Option()
-    gate: Option[str] = Option()
-    symmetry: Option[str] = Option()
-    stages: Option[int] = Option()
-    solver: Option[str] = Option()
-    tolerance: Option[float] = Option()
-    iterations: Option[int] = Option()
 
     def __init__(
         self,
@@ -110,6 +104,7 @@ class StackTrainer(OnSamples[_core.Trainer], capability=_core.Capability.trainin
         if progress is not None and not callable(progress):
             raise TypeError(f"progress is {type(progress).__name__}; it must be a function or None")
         with self._lock:
+            self._options.require_effective()
             core = self._engine()
             self._is_training = True
             try:

@@ -1,5 +1,6 @@
 // Stereo, flow and superpixels.
 #include "bindings.h"
+#include "cellular/disparity.h"
 
 namespace cellmat {
 namespace {
@@ -142,6 +143,11 @@ void bind_estimators(py::module_& module) {
       .def("adjacency", &SuperpixelSegmenter::adjacency, py::call_guard<py::gil_scoped_release>())
       .def("contour_mask", contour_mask);
   module.def("superpixels_of_size", cellular::superpixels_of_size);
+  module.def("remove_speckles", [](const py::buffer& disparity, int invalid, int area, int step) {
+    Borrowed arrays(false);
+    const auto view = arrays.view<int16_t>(disparity);
+    unlocked([&] { cellular::remove_speckles(view, invalid, area, step); });
+  });
   module.attr("max_disparities") = cellular::kMaxDisparities;
   module.attr("least_window") = cellular::kMinStereoWindow;
   module.attr("widest_window") = cellular::kMaxStereoWindow;

@@ -10,7 +10,7 @@
 namespace cellmat {
 namespace {
 
-using cellular::Capability, cellular::NamedOptions;
+using cellular::Capability, cellular::NamedOptions, cellular::OptionInfo;
 
 // A message may quote a path, which need not be UTF-8.
 void raise(PyObject* type, const std::exception& error) {
@@ -59,23 +59,37 @@ void bind_options(py::module_& module) {
       .value("flow", Capability::flow)
       .value("superpixels", Capability::superpixels)
       .value("denoising", Capability::denoising)
-      .value("training", Capability::training);
+      .value("training", Capability::training)
+      .value("mesh", Capability::mesh)
+      .value("tour", Capability::tour);
+  py::class_<OptionInfo>(module, "OptionInfo")
+      .def_readonly("name", &OptionInfo::name)
+      .def_readonly("help", &OptionInfo::help)
+      .def_readonly("choices", &OptionInfo::choices)
+      .def_readonly("default", &OptionInfo::default_value)
+      .def_readonly("least", &OptionInfo::least)
+      .def_readonly("most", &OptionInfo::most)
+      .def_readonly("is_expert", &OptionInfo::is_expert)
+      .def_readonly("is_effort", &OptionInfo::is_effort)
+      .def_readonly("condition", &OptionInfo::condition);
   py::class_<NamedOptions>(module, "Options")
       .def(py::init<Capability>())
       .def("describe",
            [](const NamedOptions& options) {
              py::dict all;
-             for (const cellular::OptionInfo& info : options.list()) {
-               all[py::str(info.name)] = py::make_tuple(info.help, info.choices);
-             }
+             for (const OptionInfo& info : options.list()) all[py::str(info.name)] = info;
              return all;
            })
       .def("get", &NamedOptions::get)
       .def("stored", &NamedOptions::stored)
-      .def("changed", [](NamedOptions copy, const NamedOptions::Changes& changes) {
-        unlocked([&] { copy.set(changes); });
-        return copy;
-      });
+      .def("require_effective", &NamedOptions::require_effective)
+      .def(
+          "changed",
+          [](NamedOptions copy, const NamedOptions::Changes& changes, bool are_stored) {
+            unlocked([&] { are_stored ? copy.restore(changes) : copy.set(changes); });
+            return copy;
+          },
+          py::arg("changes"), py::arg("are_stored") = false);
 }
 
 }  // namespace

@@ -106,9 +106,18 @@ def test_the_speckle_range_counts_what_the_peers_does(create, kept):
 def test_each_constant_selects_the_choice_of_its_name():
     checked = 0
     for made in (cellmat.cv.StereoDLS_create(), cellmat.cv.createSuperpixelSPASM(pair()[0])):
-        for option, (_, choices) in made._inner._options.describe().items():
-            for index, choice in enumerate(choices):
+        for option, info in made._inner._options.describe().items():
+            for index, choice in enumerate(info.choices):
                 name = f"{option}_{choice}".upper().replace("-", "_")
                 assert getattr(made, name, getattr(cellmat.cv, name, None)) == index, name
                 checked += 1
     assert checked > 20
+
+
+def test_speckles_are_removed_as_opencv_does():
+    random = np.random.default_rng(1)
+    for area, step in (1, 0), (4, 16), (30, 16), (300, 32), (10**6, 48):
+        disparity = 16 * random.integers(-1, 6, (41, 70), np.int16)[:, :57]
+        expected = cv2.filterSpeckles(disparity.copy(), -16, area, step)[0]
+        cellmat._core.remove_speckles(disparity, -16, area, step)
+        assert np.array_equal(disparity, expected)

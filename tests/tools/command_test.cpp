@@ -3,6 +3,7 @@
 #include <csignal>
 #include <set>
 
+#include "cellular/named_options.h"
 #include "files/outputs.h"
 
 namespace cellular::testing {
@@ -191,6 +192,41 @@ TEST_F(Command, DenoisesFloatsAndKeepsTheirBits) {
     succeed("denoise noisy.tiff -o a.tiff --filter median3x3");
     succeed("denoise noisy/1.png -o b.png --filter median3x3");
     EXPECT_EQ(cv::norm(image("a.tiff"), floats("b.png"), cv::NORM_INF), 0) << channels;
+  }
+}
+
+TEST_F(Command, HasAFlagForEachOptionAndShowsTheExpertsOnlyWhenAsked) {
+  using enum Capability;
+  for (const auto& [command, capability] :
+       std::map<std::string, Capability>{{"stereo", stereo},
+                                         {"flow", flow},
+                                         {"superpixels", superpixels},
+                                         {"mesh", mesh},
+                                         {"tour", tour},
+                                         {"denoise", denoising},
+                                         {"train", training}}) {
+    const std::string everyday = succeed(command + " --help");
+    const std::string all = succeed(command + " --help-all");
+    for (OptionInfo info : NamedOptions(capability).list()) {
+      std::ranges::replace(info.name, '_', '-');
+      const auto lists_it = ContainsRegex("\n  --" + info.name + "[ ,]");
+      EXPECT_THAT(all, lists_it);
+      EXPECT_EQ(::testing::Value(everyday, lists_it), !info.is_expert) << info.name;
+    }
+  }
+}
+
+TEST_F(Command, RefusesAFlagThatWouldHaveNoEffect) {
+  succeed("observe --pair clean noisy --gate none -o a.obs");
+  const std::string stereo = "stereo clean/1.png clean/2.png -o d.pfm ";
+  for (const std::string& arguments : std::vector<std::string>{
+           stereo + "--model published --window 7", stereo + "--preset fast --seed 1",
+           stereo + "--cell-side 9", stereo + "--disparity-scale 16", stereo + "--temporal",
+           stereo + "--fps 10", stereo + "--cx 3", stereo + "--backend cpu --cuda-device-id 1",
+           "superpixels clean/1.png -o l.png --preset fast --seed 1",
+           "train a.obs -o f --tolerance 0.1", "train a.obs -o f --depth 10",
+           "train --pair clean noisy -o f --seed 1", "denoise clean/1.png -o a.png --depth 10"}) {
+    expect_failure(arguments, "has no effect");
   }
 }
 

@@ -137,7 +137,8 @@ TEST_F(FlowCommand, BadInputIsNamedAndChangesNoFile) {
            {"b.png --truth grey.png", "three channels of 16 bits"},
            {"b.png --picture link.png", "named for two outputs"},
            {"b.png --style arrows", "--picture"},
-           {"b.png --rounds 3", "--rounds has no effect without --preset reference"},
+           {"b.png --operators line",
+            "--operators has no effect; it applies only if the model is published"},
            {"b.png --preset reference --window 4", "must be odd"}}) {
     expect_failure("flow a.png " + arguments + " -o f.flo", cause);
   }

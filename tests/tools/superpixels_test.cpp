@@ -120,7 +120,7 @@ TEST_F(SuperpixelsCommand, BadInputIsNamedAndChangesNoFile) {
       {"in.png --density negative.pfm",
        "'negative.pfm': the density map is negative (-3) at x = 1"},
       {"in.png --density nan.pfm", "is NaN at x = 0, y = 0"},
-      {"in.png --density clean", "--density has 2 maps"},
+      {"in.png --density clean", "but 'clean' has 2"},
       {"in.png --density small.png --adaptivity 1", "excludes"},
       {"in.png --truth small.png", "'small.png' is 5x5"},
       {"in.png --num-superpixels 0", "num_superpixels is 0"},

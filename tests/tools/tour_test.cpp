@@ -77,7 +77,8 @@ TEST(TourFiles, ANameMayHoldNumbersSeparatorsAndHashes) {
 
 TEST(TourFiles, ASpreadsheetsTotalsLineBreaksAndMinusSignsChangeNothing) {
   for (const char* text :
-       {"name,x,y\nA,1.5,2\nB,-3,4\nTotal,-1.5,6\n", "id;x;y\n1;1,5;2\n2;-3;4\nSumme:;;\n", "x,y,name\n-1.5,6,Total (2 cities)\n1.5,2,A\n-3,4,B\n", "A,1.5,2\nB,-3,4\n,-1.5,6\n",
+       {"name,x,y\nA,1.5,2\nB,-3,4\nTotal,-1.5,6\n", "id;x;y\n1;1,5;2\n2;-3;4\nSumme:;;\n",
+        "x,y,name\n-1.5,6,Total (2 cities)\n1.5,2,A\n-3,4,B\n", "A,1.5,2\nB,-3,4\n,-1.5,6\n",
         "Total Station 1.5 2\nB -3 4\nGrand total -1.5 6\n",
         "id,name,x,y\n1,A,1.5,2\n2,B,-3,4\n,TOTAL,9,9",
         "\"the\r\nname\",x,y\r\n\"Depot\r\n\r\n7,8\r\n# 2\",1.5,2\r\nB,-3,4\r\n",

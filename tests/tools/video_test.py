@@ -160,7 +160,9 @@ def test_sound_is_kept_though_it_is_longer(cellmat, source, codec, name):
     cellmat(f"denoise in.{source} -o {name}")
     assert len(read(name)) == 5 and times(name)[0] < 0.05
     for track in 0, 1:
-        sound = np.frombuffer(ffmpeg(f"-i {name} -map a:{track} -ac 1 -ar 8000 -f s16le -"), np.int16)
+        sound = np.frombuffer(
+            ffmpeg(f"-i {name} -map a:{track} -ac 1 -ar 8000 -f s16le -"), np.int16
+        )
         assert len(sound) == pytest.approx(8000, abs=400)
         assert np.abs(np.fft.rfft(sound, 8000)).argmax() == 440
     if name.endswith(source):

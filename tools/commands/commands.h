@@ -8,6 +8,13 @@
 
 namespace cellmat {
 
+/// `Request` adds its flags as it is made, and `run` takes it once they are parsed.
+template <class Request, class Run>
+void add_command(CLI::App& program, const char* name, const char* help, Run run) {
+  CLI::App& command = *program.add_subcommand(name, help);
+  command.callback([request = std::make_shared<Request>(command), run] { run(*request); });
+}
+
 void add_train(CLI::App& program);
 void add_observe(CLI::App& program);
 void add_denoise(CLI::App& program);

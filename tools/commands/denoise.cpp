@@ -2,26 +2,39 @@
 #include <cmath>
 #include <deque>
 #include <filesystem>
-#include <memory>
 
 #include "cellular/error.h"
 #include "commands/options.h"
 #include "commands/samples.h"
 #include "files/outputs.h"
-#include "report/denoising_scores.h"
+#include "report/results.h"
 
 namespace cellmat {
 namespace {
 
 struct DenoiseRequest {
+  explicit DenoiseRequest(CLI::App& app)
+      : command(app), flags(app, cellular::Capability::denoising) {
+    app.add_option("IN", input, "An image, a video, a folder, or files such as %04d.png")
+        ->required();
+    app.add_option("-o,--output", output, "The result, in any of those forms")->required();
+    app.add_option("--filter", filter,
+                   "A filter file, or one of " +
+                       CLI::detail::join(cellular::StackFilter::built_in_names(), ", "))
+        ->capture_default_str();
+    app.add_option("--truth", truth, "The clean image, to print the scores against");
+    add_rate(app, rate);
+    add_json(app, json);
+  }
+
+  const CLI::App& command;
+  CoreFlags flags;
   std::string input;
   std::string output;
   std::string truth;
   double rate = 0;
   bool json = false;
   std::string filter = cellular::kDefaultStackFilter;
-  cellular::SampleFormat format;
-  cellular::Execution execution;
 };
 
 // `highest` is the distance from black to white.
@@ -67,7 +80,8 @@ std::vector<Part> parts_of(const Frame& frame, const cellular::SampleFormat& ask
   for (const cv::Mat& plane :
        frame.pixels.empty() ? yuv_planes_of(*frame.coded) : std::vector<cv::Mat>()) {
     parts.push_back({plane,
-                     {.depth = layout_of(*frame.coded).comp[0].depth,
+                     {.filtered = asked.filtered >> parts.size() & 1,
+                      .depth = layout_of(*frame.coded).comp[0].depth,
                       .limited_range = frame.coded->color_range != AVCOL_RANGE_JPEG,
                       .chroma = !parts.empty()}});
   }
@@ -87,13 +101,11 @@ std::vector<Part> parts_of(const Frame& frame, const cellular::SampleFormat& ask
 class Denoising {
  public:
   explicit Denoising(const DenoiseRequest& request) : request_(request) {
-    const bool may_be_replaced = footage_.holds_only_pixels();
-    if (!holds_frames(request.output)) footage_.keep_first_page();
-    if (!request.truth.empty()) footage_.require_one_frame("--truth");
+    require_fit(request.command, footage_.has_several_frames(), {"--truth"});
     footage_.keeps_sizes = true;
     footage_.keeps_yuv = footage_.kind() == Footage::Kind::video && request.truth.empty();
     // One image may be cleaned in its place.
-    if (!may_be_replaced) outputs_.protect(footage_.files());
+    if (!footage_.holds_only_pixels()) outputs_.protect(footage_.files());
     output_ = &outputs_.add(request.output, {.extension = "", .is_filtered = true});
     if (denoiser_.filter().is_temporal() && !footage_.has_several_frames())
       warn("this filter is made for video, and may leave most of one image's noise");
@@ -124,7 +136,7 @@ class Denoising {
  private:
   // Image files need not be alike, so nothing is carried from one to the next.
   void apply(const Frame& image) {
-    const cellular::SampleFormat format = format_for(image, request_.format);
+    const cellular::SampleFormat format = format_for(image, values_.samples);
     with_views([&](auto view) { denoiser_.apply(view, view, format); }, image.pixels);
     findings_ = denoiser_.findings();
     write(image);
@@ -141,8 +153,11 @@ class Denoising {
 
   // A result takes the place of its own frame, which may have come a few calls ago.
   void push(const Frame& frame) {
-    const std::vector<Part> parts = parts_of(frame, request_.format);
+    const std::vector<Part> parts = parts_of(frame, values_.samples);
     if (std::exchange(last_parts_, parts) != parts) drain();
+    if (frame.pixels.empty())
+      refuse_flags(request_.command, {"--depth", "--limited-range"},
+                   "on a video in YUV, which names its own");
     waiting_.emplace_back(frame, parts);
     bool is_ready = false;
     for (int i = 0; i < std::ssize(parts); ++i) {
@@ -171,8 +186,9 @@ class Denoising {
   }
 
   const DenoiseRequest& request_;
-  cellular::StackDenoiser denoiser_{find_filter(request_.filter), request_.execution};
-  Footage footage_{request_.input, request_.rate};
+  const cellular::OptionValues values_ = request_.flags.values();
+  cellular::StackDenoiser denoiser_{find_filter(request_.filter), values_.execution};
+  Footage footage_ = input_for(request_.output, request_.input, request_.rate);
   Outputs outputs_{{request_.truth}, &footage_};
   Output* output_ = nullptr;
   std::deque<std::pair<Frame, std::vector<Part>>> waiting_;
@@ -183,25 +199,8 @@ class Denoising {
 }  // namespace
 
 void add_denoise(CLI::App& program) {
-  const auto request = std::make_shared<DenoiseRequest>();
-  CLI::App& command =
-      *program.add_subcommand("denoise", "Apply a stack filter to an image or a video");
-  command
-      .add_option("IN", request->input, "An image, a video, a folder, or files such as %04d.png")
-      ->required();
-  command.add_option("-o,--output", request->output, "The result, in any of those forms")
-      ->required();
-  command
-      .add_option("--filter", request->filter,
-                  "A filter file, or one of " +
-                      CLI::detail::join(cellular::StackFilter::built_in_names(), ", "))
-      ->capture_default_str();
-  add_depth(command, request->format);
-  command.add_option("--truth", request->truth, "The clean image, to print the scores against");
-  add_rate(command, request->rate);
-  add_json(command, request->json);
-  add_execution(command, request->execution);
-  command.callback([request] { Denoising(*request).run(); });
+  add_command<DenoiseRequest>(program, "denoise", "Apply a stack filter to an image or a video",
+                              [](const DenoiseRequest& request) { Denoising(request).run(); });
 }
 
 }  // namespace cellmat

@@ -8,7 +8,7 @@
 #include "cellular/superpixels.h"
 #include "cellular/tour.h"
 #include "commands/options.h"
-#include "report/json.h"
+#include "report/results.h"
 
 namespace cellmat {
 namespace {

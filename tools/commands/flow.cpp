@@ -1,11 +1,9 @@
-#include <memory>
-
 #include "cellular/error.h"
-#include "commands/flow_request.h"
+#include "commands/options.h"
 #include "files/flow_files.h"
 #include "files/outputs.h"
-#include "report/energies.h"
 #include "report/flow_scores.h"
+#include "report/results.h"
 #include "views.hpp"
 
 namespace cellmat {
@@ -13,6 +11,52 @@ namespace {
 
 using cellular::FlowVector, cellular::InvalidArgument;
 using cv::cellmat::imageOf, cv::cellmat::viewOf;
+
+struct FlowRequest {
+  explicit FlowRequest(CLI::App& app) : command(app), flags(app, cellular::Capability::flow) {
+    using cellular::FlowDirection, cellular::FlowStyle;
+    app.add_option("FIRST", first,
+                   "The earlier frame; or by itself a video, a folder, or files such as %04d.png")
+        ->required();
+    app.add_option("SECOND", second, "The later frame");
+    app.add_option("-o,--output", output,
+                   "The flow: Middlebury's .flo, or KITTI's .png, also as .mkv")
+        ->required();
+    add_choice(app, "--direction", direction, {FlowDirection::forward, FlowDirection::backward},
+               "backward runs from SECOND to FIRST, on SECOND's grid");
+    app.add_option("--initial", initial, "A flow to start from, in the same direction")
+        ->excludes("--start");
+    add_rate(app, rate);
+    app.option_defaults()->group("Results");
+    CLI::Option* const picture_option = app.add_option("--picture", picture, "An image to look at");
+    add_choice(app, "--style", style, {FlowStyle::color, FlowStyle::arrows},
+               "The Middlebury colour wheel, or arrows on the frame")
+        ->needs(picture_option);
+    app.add_option("--picture-range", picture_range,
+                   "The motion, in pixels, of a full colour or arrow; by default, the longest, or "
+                   "on video a hundredth of the width plus the height")
+        ->check(positive())
+        ->needs(picture_option);
+    app.add_option("--mask", mask, "An image that is white where the cross-check passed");
+    app.add_option("--truth", truth, "The true flow, to print the scores against");
+    add_json(app, json);
+  }
+
+  const CLI::App& command;
+  CoreFlags flags;
+  std::string first;
+  std::string second;
+  double rate = 0;
+  std::string output;
+  std::string picture;
+  std::string mask;
+  std::string truth;
+  std::string initial;
+  cellular::FlowDirection direction = cellular::FlowDirection::forward;
+  cellular::FlowStyle style = cellular::FlowOutputs().style;
+  float picture_range = cellular::FlowOutputs::kFitRange;
+  bool json = false;
+};
 
 void require_same_type(const Frame& first, const Frame& second) {
   if (first.pixels.type() == second.pixels.type()) return;
@@ -61,15 +105,12 @@ class Estimating {
   explicit Estimating(const FlowRequest& request) : request_(request) {
     outputs_.protect(first_.files());
     if (!request.second.empty()) {
-      outputs_.protect(second_.emplace(request.second, request.rate).files());
-      for (Footage* each : {&first_, &*second_}) {
-        if (!holds_frames(request.output)) each->keep_first_page();
-      }
+      outputs_.protect(
+          second_.emplace(input_for(request.output, request.second, request.rate)).files());
     } else if (!first_.has_several_frames()) {
       throw InvalidArgument("'" + request.first + "' has one frame, so SECOND is required");
     }
-    if (!request.truth.empty()) first_.require_one_frame("--truth");
-    if (!request.initial.empty()) first_.require_one_frame("--initial");
+    require_fit(request.command, first_.has_several_frames(), {"--truth", "--initial"});
 
     const std::string& name = request.output;
     const bool is_flo = extension_of(name) == ".flo" || names_folder(name);
@@ -78,6 +119,7 @@ class Estimating {
                             "' is to hold flow, so it must end in .flo or .png, or be a .mkv");
     flo_ = &outputs_.add(is_flo ? name : "", {.content = Content::flow, .extension = ".flo"});
     kitti_ = &outputs_.add(is_flo ? "" : name, {.type = CV_16UC3, .is_numbers = true});
+    outputs_.protect({request.initial});  // Only the flow may replace it.
     picture_ = &outputs_.add(request.picture, {.type = CV_8UC3});
     mask_ = &outputs_.add(request.mask, {.type = CV_8UC1, .is_numbers = true});
   }
@@ -144,15 +186,18 @@ class Estimating {
   }
 
   const FlowRequest& request_;
-  const cellular::FlowOptions options_ = request_.options();
-  Footage first_{request_.first, request_.rate};
+  const cellular::OptionValues values_ = request_.flags.values();
+  const cellular::FlowOptions& options_ = values_.flow;
+  Footage first_ = request_.second.empty()
+                       ? Footage(request_.first, request_.rate)
+                       : input_for(request_.output, request_.first, request_.rate);
   std::optional<Footage> second_;
   Outputs outputs_{{request_.truth}, &first_};
   Output* flo_ = nullptr;
   Output* kitti_ = nullptr;
   Output* picture_ = nullptr;
   Output* mask_ = nullptr;
-  cellular::FlowEstimator estimator_{options_, request_.execution};
+  cellular::FlowEstimator estimator_{options_, values_.execution};
   cv::Mat2f flow_;
   size_t frames_ = 0;
   FlowScores scores_{};
@@ -161,10 +206,9 @@ class Estimating {
 }  // namespace
 
 void add_flow(CLI::App& program) {
-  CLI::App& command =
-      *program.add_subcommand("flow", "Find the optical flow between two frames, or along a video");
-  const auto request = std::make_shared<FlowRequest>(command);
-  command.callback([request] { Estimating(*request).run(); });
+  add_command<FlowRequest>(program, "flow",
+                           "Find the optical flow between two frames, or along a video",
+                           [](const FlowRequest& request) { Estimating(request).run(); });
 }
 
 }  // namespace cellmat

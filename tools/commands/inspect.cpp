@@ -5,7 +5,7 @@
 
 #include "cellular/stack_training.h"
 #include "commands/options.h"
-#include "report/json.h"
+#include "report/results.h"
 
 namespace cellmat {
 namespace {

@@ -1,12 +1,9 @@
-#include <memory>
-
 #include "cellular/error.h"
 #include "commands/options.h"
-#include "commands/som_options.h"
 #include "files/disparity_files.h"
 #include "files/mesh_files.h"
 #include "files/outputs.h"
-#include "report/json.h"
+#include "report/results.h"
 #include "views.hpp"
 
 namespace cellmat {
@@ -15,38 +12,30 @@ namespace {
 using cellular::InvalidArgument;
 
 struct MeshRequest {
-  explicit MeshRequest(CLI::App& command) {
+  explicit MeshRequest(CLI::App& command) : flags(command, cellular::Capability::mesh) {
     command.add_option("DISPARITY", input, "A disparity map: a PFM, or a grey image")->required();
     command.add_option("-o,--output", output, "The mesh: .ply or .obj")->required();
     command
         .add_option("--disparity-scale", scale,
                     "The map's levels for a pixel; by default 256 for 16 bits, else 1")
         ->check(positive());
-    command.add_option("--spacing", given.spacing, "One vertex for each square of this side")
-        ->capture_default_str();
     command.add_option("--picture", picture, "An image of the mesh over the map");
     add_json(command, json);
-    som.emplace(command);
-    command.add_option("--sweeps", sweeps, "Of the search that evens out the triangles' weights");
-    command.option_defaults()->group("Calibration (without it, x and y are pixels, z disparity)");
-    add_calibration(command, calibration);
+    add_geometry(command, geometry,
+                 "For points in space (otherwise x and y are pixels, and z is disparity)");
   }
 
-  cellular::MeshOptions options() const {
-    cellular::MeshOptions options = som->applied_to(given);
-    options.effort.sweeps = sweeps.value_or(options.effort.sweeps);
-    validate(options);
-    return options;
+  bool is_metric() const {
+    return geometry.focal != 0 || geometry.baseline != 0 || geometry.cx || geometry.cy ||
+           geometry.offset != 0;
   }
 
+  CoreFlags flags;
   std::string input;
   std::string output;
   std::string picture;
   std::optional<double> scale;
-  cellular::MeshOptions given;
-  std::optional<SomOptions> som;
-  std::optional<int> sweeps;
-  Calibration calibration;
+  cellular::StereoGeometry geometry;
   bool json = false;
 };
 
@@ -55,7 +44,7 @@ void check(const MeshRequest& request) {
   const std::string extension = extension_of(request.output);
   if (extension != ".ply" && extension != ".obj")
     throw InvalidArgument("-o is '" + request.output + "'; it must end in .ply or .obj");
-  if (request.calibration.is_given() && !request.calibration.is_complete()) {
+  if (request.is_metric() && (request.geometry.focal == 0 || request.geometry.baseline == 0)) {
     throw InvalidArgument("a calibration needs --focal and --baseline");
   }
 }
@@ -63,33 +52,34 @@ void check(const MeshRequest& request) {
 Surface surface_of(const cellular::Mesh& mesh, const MeshRequest& request, cv::Size size) {
   Surface surface{{}, mesh.triangles};
   for (const auto& [x, y, disparity] : mesh.vertices) {
-    const std::optional<cv::Vec3f> point =
-        request.calibration.is_given() ? request.calibration.point_at({x, y}, disparity, size)
-                                       : cv::Vec3f(x, y, disparity);
+    const auto point = request.is_metric()
+                           ? request.geometry.point_at(x, y, disparity, size.width, size.height)
+                           : std::array{x, y, disparity};
     if (!point) {
       throw InvalidArgument(
           cv::format("'%s' has a point at or beyond infinity, at x = %.0f, y = %.0f",
                      request.input.c_str(), x, y));
     }
-    surface.points.push_back(*point);
+    surface.points.emplace_back(point->data());
   }
   // Depth runs against disparity, and the faces should still look at the camera.
-  if (request.calibration.is_given()) {
+  if (request.is_metric()) {
     for (auto& corners : surface.triangles) std::swap(corners[1], corners[2]);
   }
   return surface;
 }
 
 void build(const MeshRequest& request) {
-  const cellular::MeshOptions options = request.options();
+  const cellular::OptionValues values = request.flags.values();
+  const cellular::MeshOptions& options = values.mesh;
   check(request);
   Outputs outputs({request.input});
   Output& file = outputs.add(request.output, {Content::surface});
   Output& picture = outputs.add(request.picture, {.type = CV_8UC3});
   // Only depth needs the true scale of an 8-bit map.
-  const cv::Mat1f disparity = read_disparity(
-      request.input, request.scale, request.calibration.is_given() ? "--disparity-scale" : "");
-  cellular::MeshBuilder builder(options, request.som->execution);
+  const cv::Mat1f disparity =
+      read_disparity(request.input, request.scale, request.is_metric() ? "--disparity-scale" : "");
+  cellular::MeshBuilder builder(options, values.execution);
   const cellular::Mesh mesh = naming_file(
       request.input, [&] { return builder.build(cv::cellmat::viewOf<float>(disparity)); });
 
@@ -114,10 +104,8 @@ void build(const MeshRequest& request) {
 }  // namespace
 
 void add_mesh(CLI::App& program) {
-  CLI::App& command = *program.add_subcommand(
-      "mesh", "Fit a hexagonal mesh to a disparity map, densest where near");
-  const auto request = std::make_shared<MeshRequest>(command);
-  command.callback([request] { build(*request); });
+  add_command<MeshRequest>(program, "mesh",
+                           "Fit a hexagonal mesh to a disparity map, densest where near", build);
 }
 
 }  // namespace cellmat

@@ -8,12 +8,139 @@
 #include "files/ffmpeg.h"
 
 namespace cellmat {
+namespace {
 
-void add_preset(CLI::App& command, cellular::Preset& preset) {
-  using cellular::Preset;
-  add_choice(command, "--preset", preset,
-             {Preset::fast, Preset::balanced, Preset::quality, Preset::reference},
-             "Trades time for accuracy; reference is the published method");
+using cellular::OptionInfo, cellular::OptionValue;
+
+constexpr const char* kExpertGroup = "For experts";
+
+std::string flag_of(std::string name) {
+  std::ranges::replace(name, '_', '-');
+  return "--" + name;
+}
+
+std::string help_of(const OptionInfo& info) {
+  const std::string usual = std::visit(
+      []<class T>(const T& value) {
+        std::ostringstream text;
+        text << std::boolalpha << value;
+        return text.str();
+      },
+      info.default_value);
+  return info.help + (info.is_effort ? " The preset sets it." : " By default, " + usual + '.') +
+         (info.condition.empty() ? "" : " Only if " + info.condition + '.');
+}
+
+}  // namespace
+
+CoreFlags::CoreFlags(CLI::App& command, cellular::Capability capability,
+                     const std::set<std::string>& left_out)
+    : command_(command), capability_(capability) {
+  for (const OptionInfo& info : cellular::NamedOptions(capability).list()) {
+    if (left_out.contains(info.name)) continue;
+    CLI::Option* const flag = add_flag(info)->description(help_of(info));
+    if (info.is_expert) flag->group(kExpertGroup);
+    if (info.name == "online_rounds" || info.name == "batch_rounds")
+      add_schedule(info.name.substr(0, info.name.find('_')));
+  }
+  command
+      .add_flag("--verbose", is_verbose_, "Say why the CPU is used, even with no NVIDIA driver.")
+      ->group(kExpertGroup);
+  const CLI::Option* const help_all = command.add_flag_callback(
+      "--help-all", [] { throw CLI::CallForHelp(); },
+      "Print this with the options for experts too");
+  // An option with no group is hidden. It keeps its group until now, or its errors would not name
+  // it.
+  command.formatter_fn(
+      [&command, help_all](const CLI::App* app, std::string name, CLI::AppFormatMode mode) {
+        for (CLI::Option* flag : command.get_options()) {
+          if (flag->get_group() == kExpertGroup && help_all->count() == 0) flag->group("");
+        }
+        return CLI::Formatter().make_help(app, std::move(name), mode);
+      });
+}
+
+CLI::Option* CoreFlags::add_flag(const OptionInfo& info) {
+  const std::string flag = flag_of(info.name);
+  const auto keep = [this, name = info.name](const auto& value) { given_[name] = value; };
+  if (std::holds_alternative<bool>(info.default_value)) {
+    const bool may_be_on = info.is_effort || std::get<bool>(info.default_value);
+    const std::string others = may_be_on                        ? ",!--no" + flag.substr(1)
+                               : info.name == "record_energies" ? ",--energies"
+                                                                : "";
+    return command_.add_flag_function(flag + others, [keep](int64_t count) { keep(count > 0); });
+  }
+  if (std::holds_alternative<int64_t>(info.default_value))
+    return command_.add_option_function<int64_t>(flag, keep);
+  if (std::holds_alternative<double>(info.default_value))
+    return command_.add_option_function<double>(
+        flag + (info.name == "prior_weight" ? ",--lambda" : ""), keep);
+  CLI::Option* const option = command_.add_option_function<std::string>(flag, keep);
+  if (info.name == "operators") option->join(',')->delimiter('\0');
+  return info.choices.empty() ? option : option->check(CLI::IsMember(info.choices));
+}
+
+// The five at once, as the thesis writes them.
+void CoreFlags::add_schedule(const std::string& som) {
+  using Five = std::tuple<double, double, double, double, int64_t>;
+  const auto keep = [this, som](const Five& five) {
+    std::tie(given_[som + "_first_rate"], given_[som + "_last_rate"], given_[som + "_first_radius"],
+             given_[som + "_last_radius"], given_[som + "_rounds"]) = five;
+  };
+  command_.add_option_function<Five>("--" + som, keep, "Those five, with commas between.")
+      ->delimiter(',')
+      ->type_name("A0,A1,S0,S1,N")
+      ->group(kExpertGroup);
+}
+
+cellular::OptionValues CoreFlags::values(cellular::NamedOptions::Changes defaults) const {
+  cellular::NamedOptions options(capability_);
+  for (const auto& [name, value] : given_) defaults[name] = value;
+  options.set(defaults);
+  for (const auto& [name, value] : given_) {
+    if (options.applies(name)) continue;
+    throw cellular::InvalidArgument(flag_of(name) + " has no effect; it applies only if " +
+                                    options.info(name).condition);
+  }
+  cellular::OptionValues values = options.values();
+  codec_threads = std::min(values.execution.threads, 16);
+  values.execution.log = [this](cellular::LogLevel level, const std::string& message) {
+    if (level == cellular::LogLevel::warning || is_verbose_)
+      std::cerr << "cellmat: " << message << '\n';
+  };
+  return values;
+}
+
+void refuse_flags(const CLI::App& command, const std::vector<std::string>& flags,
+                  const std::string& reason) {
+  for (const std::string& flag : flags) {
+    if (command.count(flag) > 0)
+      throw cellular::InvalidArgument(std::string(flag).append(" has no effect ").append(reason));
+  }
+}
+
+void require_fit(const CLI::App& command, bool has_several_frames,
+                 const std::vector<std::string>& for_one) {
+  if (has_several_frames)
+    return refuse_flags(command, for_one, "on several frames; it is for one image");
+  if (command.get_option_no_throw("--temporal") != nullptr)
+    refuse_flags(command, {"--temporal"}, "on one image; it needs several frames");
+}
+
+void add_geometry(CLI::App& command, cellular::StereoGeometry& geometry,
+                  const std::string& heading) {
+  command.option_defaults()->group(heading);
+  command.add_option("--focal,--focal-length", geometry.focal, "The focal length, in pixels")
+      ->check(positive());
+  command
+      .add_option("--baseline", geometry.baseline,
+                  "The distance between the cameras, in the unit of the points")
+      ->check(positive());
+  command.add_option("--cx", geometry.cx,
+                     "The column of the left view's principal point; by default, the middle");
+  command.add_option("--cy", geometry.cy, "The row of that point; by default, the middle");
+  command.add_option("--doffs", geometry.offset, "The right view's cx less the left's")
+      ->capture_default_str();
 }
 
 void add_rate(CLI::App& command, double& rate) {
@@ -25,33 +152,6 @@ void add_rate(CLI::App& command, double& rate) {
 
 void add_json(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print the results as JSON");
-}
-
-void add_execution(CLI::App& command, cellular::Execution& execution) {
-  using cellular::Backend;
-  add_choice(command, "--backend", execution.backend,
-             {Backend::automatic, Backend::cpu, Backend::cuda}, "Where to run");
-  command.add_option("--threads", execution.threads, "CPU threads at most; 0 is one for each core")
-      ->each([](const std::string& count) {
-        codec_threads = std::clamp(std::atoi(count.c_str()), 0, 16);
-      })
-      ->capture_default_str();
-  command.add_option("--cuda-device-id", execution.cuda_device, "Which GPU; see 'cellmat devices'")
-      ->capture_default_str();
-  const CLI::Option* const verbose =
-      command.add_flag("--verbose")
-          ->description("Say why the CPU is used, even with no NVIDIA driver");
-  execution.log = [verbose](cellular::LogLevel level, const std::string& message) {
-    if (level == cellular::LogLevel::warning || *verbose)
-      std::cerr << "cellmat: " << message << '\n';
-  };
-}
-
-void add_depth(CLI::App& command, cellular::SampleFormat& format) {
-  command
-      .add_option("--depth", format.depth,
-                  "The bits that 16-bit images really use; 0 finds the levels in use")
-      ->capture_default_str();
 }
 
 bool is_built_in_name(const std::string& file_or_name) {
@@ -75,13 +175,6 @@ CLI::Validator positive() {
             return is_good ? std::string() : "'" + word + "' is not a positive number";
           },
           ""};
-}
-
-std::string first_given(const CLI::App& command, const std::string& group) {
-  const auto given = command.get_options([&](const CLI::Option* option) {
-    return option->get_group() == group && option->count() > 0;
-  });
-  return given.empty() ? "" : given[0]->get_name();
 }
 
 }  // namespace cellmat

@@ -1,12 +1,13 @@
 // What the subcommands' options and messages have in common.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
+#include "cellular/disparity.h"
 #include "cellular/error.h"
-#include "cellular/preset.h"
-#include "cellular/stack_filter.h"
+#include "cellular/named_options.h"
 #include "commands/commands.h"
 #include "report/messages.h"
 
@@ -27,18 +28,47 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Enum& value,
       ->default_str(std::string(name_of(value)));
 }
 
+/// A flag for each of a capability's options, made from its descriptor. It must outlive the
+/// parsing.
+class CoreFlags {
+ public:
+  CoreFlags(CLI::App& command, cellular::Capability capability,
+            const std::set<std::string>& left_out = {});
+  CoreFlags(const CoreFlags&) = delete;
+  CoreFlags& operator=(const CoreFlags&) = delete;
+
+  /// What the command line gave, over `defaults`. Throws for a flag that has no effect.
+  cellular::OptionValues values(cellular::NamedOptions::Changes defaults = {}) const;
+
+ private:
+  CLI::Option* add_flag(const cellular::OptionInfo& info);
+  void add_schedule(const std::string& som);
+
+  CLI::App& command_;
+  cellular::Capability capability_;
+  cellular::NamedOptions::Changes given_;
+  bool is_verbose_ = false;
+};
+
+/// Throws "FLAG has no effect REASON" for the first of `flags` that was given.
+void refuse_flags(const CLI::App& command, const std::vector<std::string>& flags,
+                  const std::string& reason);
+
+/// Throws for a flag of `for_one` if there are several frames, and for --temporal if there are not.
+void require_fit(const CLI::App& command, bool has_several_frames,
+                 const std::vector<std::string>& for_one);
+
 /// Takes a finite number above 0.
 CLI::Validator positive();
 
-/// The name of the first option of a group that the command line gave, or an empty string.
-std::string first_given(const CLI::App& command, const std::string& group);
-
-/// --backend, --threads, --cuda-device-id and --verbose.
-void add_execution(CLI::App& command, cellular::Execution& execution);
-void add_preset(CLI::App& command, cellular::Preset& preset);
-void add_rate(CLI::App& command, double& rate);
 void add_json(CLI::App& command, bool& json);
-void add_depth(CLI::App& command, cellular::SampleFormat& format);
+/// --fps.
+void add_rate(CLI::App& command, double& rate);
+/// --focal, --baseline and the principal points, under that heading.
+void add_geometry(CLI::App& command, cellular::StereoGeometry& geometry,
+                  const std::string& heading);
+inline const std::vector<std::string> kGeometryFlags{"--focal", "--baseline", "--cx", "--cy",
+                                                     "--doffs"};
 
 /// Whether `find_filter` takes it for a name, and not a file.
 bool is_built_in_name(const std::string& file_or_name);

@@ -10,8 +10,8 @@
 
 namespace cellmat {
 
-/// `format`, with the image's channels, of which all but alpha are selected. Throws if the image
-/// has values beyond the format's depth.
+/// `format`, with the image's channels, of which by default all but alpha are selected. Throws if
+/// the image has values beyond the format's depth.
 cellular::SampleFormat format_for(const Frame& frame, cellular::SampleFormat format);
 
 /// Calls f with a view of each image, which all have the depth of the first.

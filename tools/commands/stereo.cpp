@@ -1,11 +1,9 @@
-#include <memory>
-
 #include "cellular/error.h"
 #include "commands/options.h"
-#include "commands/stereo_request.h"
+#include "files/disparity_files.h"
 #include "files/outputs.h"
 #include "report/disparity_scores.h"
-#include "report/energies.h"
+#include "report/results.h"
 #include "views.hpp"
 
 namespace cellmat {
@@ -13,6 +11,54 @@ namespace {
 
 using cellular::InvalidArgument;
 using cv::cellmat::imageOf, cv::cellmat::viewOf;
+
+struct StereoRequest {
+  explicit StereoRequest(CLI::App& app) : command(app), flags(app, cellular::Capability::stereo) {
+    app.add_option("LEFT", left,
+                   "The left view of a rectified pair: an image, a video, a folder, or files such "
+                   "as %04d.png")
+        ->required();
+    CLI::Option* const right_option = app.add_option("RIGHT", right, "The right view");
+    app.add_option("--packing", packing, "How LEFT holds both views, if there is no RIGHT")
+        ->check(CLI::IsMember({"side-by-side", "top-bottom"}))
+        ->excludes(right_option);
+    app.option_defaults()->group("Results");
+    app.add_option("-o,--output", output,
+                   "The left view's disparity: .png, .pfm, .mkv, or a point cloud in .ply")
+        ->required();
+    add_rate(app, rate);
+    app.add_option("--disparity-offset", encoding.offset, "A PNG holds (d - offset) * scale")
+        ->capture_default_str();
+    app.add_option("--disparity-scale", encoding.scale, "Grey levels for a pixel of disparity")
+        ->capture_default_str();
+    app.add_option("--picture", picture, "An image to look at, from blue (far) to red (near)");
+    app.add_option("--mask", mask, "An image that is white where the cross-check passed");
+    CLI::Option* const truth_option =
+        app.add_option("--truth", truth, "The true disparity, to print the scores against");
+    app.add_option("--truth-scale", truth_scale, "Its levels for a pixel; 256 for 16 bits")
+        ->check(positive())
+        ->needs(truth_option);
+    add_json(app, json);
+    app.add_option("--cloud", cloud, "A point cloud in PLY, as well as the disparity");
+    add_geometry(app, geometry, "For a point cloud");
+  }
+
+  const CLI::App& command;
+  CoreFlags flags;
+  std::string left;
+  std::string right;
+  std::string packing;
+  double rate = 0;
+  std::string output;
+  std::string picture;
+  std::string mask;
+  std::string cloud;
+  std::string truth;
+  std::optional<double> truth_scale;
+  bool json = false;
+  cellular::DisparityEncoding encoding;
+  cellular::StereoGeometry geometry;
+};
 
 Json scores_of(const cv::Mat1f& disparity, float lowest, const cv::Mat1f& truth) {
   const cv::Mat1f errors = known_errors(fill_invalid(disparity, lowest), truth);
@@ -45,13 +91,13 @@ class Matching {
   explicit Matching(const StereoRequest& request) : request_(request) {
     if (request.right.empty() && request.packing.empty())
       throw CLI::RequiredError("RIGHT, or --packing if LEFT holds both views,");
-    if (!request.right.empty()) right_.emplace(request.right, request.rate);
-    for (Footage* view : {&left_, right_ ? &*right_ : &left_}) {
-      if (!holds_frames(request.output)) view->keep_first_page();
-      outputs_.protect(view->files());
+    outputs_.protect(left_.files());
+    if (!request.right.empty()) {
+      outputs_.protect(
+          right_.emplace(input_for(request.output, request.right, request.rate)).files());
+      pair_.emplace(left_, *right_);
     }
-    if (right_) pair_.emplace(left_, *right_);
-    if (!request.truth.empty()) left_.require_one_frame("--truth");
+    require_fit(request.command, left_.has_several_frames(), {"--truth"});
     add_outputs();
   }
 
@@ -83,11 +129,15 @@ class Matching {
       throw InvalidArgument("-o is '" + name +
                             "'; it must end in .png, .pfm or .ply, or be a .mkv");
     const bool wants_cloud = extension == ".ply" || !request_.cloud.empty();
-    if (wants_cloud && !request_.calibration.is_complete())
+    if (!wants_cloud)
+      refuse_flags(request_.command, kGeometryFlags,
+                   "without a point cloud; name one with --cloud");
+    if (wants_cloud && (request_.geometry.focal == 0 || request_.geometry.baseline == 0))
       throw InvalidArgument("a point cloud needs --focal and --baseline");
-    if (!wants_cloud && request_.calibration.is_given())
-      throw InvalidArgument("a calibration is for a point cloud; name one with --cloud");
     const bool is_encoded = extension != ".pfm" && extension != ".ply";
+    if (!is_encoded)
+      refuse_flags(request_.command, {"--disparity-scale", "--disparity-offset"},
+                   "on a " + extension + ", which holds floats");
     try {
       if (is_encoded) validate(request_.encoding, options_);
     } catch (const InvalidArgument& error) {
@@ -143,14 +193,15 @@ class Matching {
     for (Output* cloud : clouds_) {
       if (!*cloud) continue;
       cloud->put(encode_cloud(disparity, lowest, colours_of(left, matcher_.report().levels),
-                              request_.calibration));
+                              request_.geometry));
     }
     if (!truth.empty()) scores_ = scores_of(disparity, lowest, truth);
   }
 
   const StereoRequest& request_;
-  const cellular::StereoOptions options_ = request_.options();
-  Footage left_{request_.left, request_.rate};
+  const cellular::OptionValues values_ = request_.flags.values();
+  const cellular::StereoOptions& options_ = values_.stereo;
+  Footage left_ = input_for(request_.output, request_.left, request_.rate);
   std::optional<Footage> right_;
   std::optional<FootagePair> pair_;
   Outputs outputs_{{request_.truth}, &left_};
@@ -159,7 +210,7 @@ class Matching {
   std::array<Output*, 2> clouds_{};
   Output* picture_ = nullptr;
   Output* mask_ = nullptr;
-  cellular::StereoMatcher matcher_{options_, request_.execution};
+  cellular::StereoMatcher matcher_{options_, values_.execution};
   std::set<cellular::StereoFault> faults_;  ///< Each is named once.
   Json scores_ = Json::object();
 };
@@ -167,9 +218,8 @@ class Matching {
 }  // namespace
 
 void add_stereo(CLI::App& program) {
-  CLI::App& command = *program.add_subcommand("stereo", "Find the disparity of a rectified pair");
-  const auto request = std::make_shared<StereoRequest>(command);
-  command.callback([request] { Matching(*request).run(); });
+  add_command<StereoRequest>(program, "stereo", "Find the disparity of a rectified pair",
+                             [](const StereoRequest& request) { Matching(request).run(); });
 }
 
 }  // namespace cellmat

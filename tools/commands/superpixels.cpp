@@ -1,11 +1,9 @@
-#include <memory>
 #include <opencv2/imgproc.hpp>
 
 #include "cellular/error.h"
 #include "commands/options.h"
-#include "commands/superpixels_request.h"
 #include "files/outputs.h"
-#include "report/json.h"
+#include "report/results.h"
 #include "report/superpixel_scores.h"
 #include "views.hpp"
 
@@ -14,6 +12,50 @@ namespace {
 
 using cellular::InvalidArgument;
 using cv::cellmat::imageOf, cv::cellmat::viewOf;
+
+struct SuperpixelsRequest {
+  explicit SuperpixelsRequest(CLI::App& app)
+      : command(app), flags(app, cellular::Capability::superpixels) {
+    using cellular::SuperpixelStyle;
+    app.add_option("IN", input, "An image, a video, a folder, or files such as %04d.png")
+        ->required();
+    app.add_option(
+           "-o,--output", output,
+           "The labels, as 16-bit grey. For several frames: a .mkv, a folder, or files such "
+           "as %04d.png")
+        ->required();
+    app.add_option("--density", density,
+                   "A map of any size, or one for each frame; they crowd where it is high")
+        ->excludes("--adaptivity");
+    add_rate(app, rate);
+
+    app.option_defaults()->group("Results");
+    CLI::Option* const picture_option = app.add_option("--picture", picture, "An image to look at");
+    add_choice(app, "--style", style,
+               {SuperpixelStyle::contours, SuperpixelStyle::mean_color, SuperpixelStyle::mesh},
+               "Of the picture")
+        ->needs(picture_option);
+    app.add_option("--mask", mask, "An image that is white on the contours");
+    app.add_option("--regions", regions,
+                   "A JSON file of each one's centre, area, mean colour and neighbours");
+    app.add_option("--truth", truths,
+                   "True segmentations of an image, to print the scores against");
+    add_json(app, json);
+  }
+
+  const CLI::App& command;
+  CoreFlags flags;
+  std::string input;
+  double rate = 0;
+  std::string density;
+  std::vector<std::string> truths;
+  std::string output;
+  std::string picture;
+  std::string mask;
+  std::string regions;
+  cellular::SuperpixelStyle style = cellular::SuperpixelOutputs{}.style;
+  bool json = false;
+};
 
 // Each grey level, or each colour, is a segment.
 cv::Mat1i read_segmentation(const std::string& path) {
@@ -67,11 +109,12 @@ Json regions_of(cellular::SuperpixelSegmenter& segmenter, const cellular::Image&
 class Segmenting {
  public:
   explicit Segmenting(const SuperpixelsRequest& request) : request_(request) {
-    if (!holds_frames(request.output)) footage_.keep_first_page();
     outputs_.protect(footage_.files());
-    if (options_.temporal && !footage_.has_several_frames())
-      throw InvalidArgument("--temporal needs several frames, but '" + request.input + "' has 1");
-    if (!request.truths.empty()) footage_.require_one_frame("--truth");
+    require_fit(request.command, footage_.has_several_frames(), {"--truth"});
+    if (request.density.empty() && options_.effort.online.rounds == 0)
+      refuse_flags(
+          request.command, {"--seed"},
+          "with no rounds of the on-line map, as in the fast preset, unless there is a --density");
     if (!request.density.empty()) open_maps();
     labels_ = &outputs_.add(request.output, {.type = CV_16UC1, .is_numbers = true});
     picture_ = &outputs_.add(request.picture, {.type = CV_8UC3});
@@ -98,12 +141,7 @@ class Segmenting {
   void open_maps() {
     outputs_.protect(maps_.emplace(request_.density).files());
     if (!footage_.has_several_frames()) maps_->keep_first_page();
-    if (!maps_->has_several_frames()) return;
-    const size_t maps = maps_->count_frames();
-    if (const size_t frames = footage_.count_frames(); maps != frames) {
-      throw InvalidArgument(cv::format("--density has %zu maps, but '%s' has %zu", maps,
-                                       request_.input.c_str(), frames));
-    }
+    if (maps_->has_several_frames()) maps_->pair_with(footage_);
   }
 
   cv::Mat1w segment(const Frame& frame) {
@@ -160,8 +198,9 @@ class Segmenting {
   }
 
   const SuperpixelsRequest& request_;
-  const cellular::SuperpixelOptions options_ = request_.options();
-  Footage footage_{request_.input, request_.rate};
+  const cellular::OptionValues values_ = request_.flags.values();
+  const cellular::SuperpixelOptions& options_ = values_.superpixels;
+  Footage footage_ = input_for(request_.output, request_.input, request_.rate);
   Outputs outputs_{request_.truths, &footage_};
   Output* labels_ = nullptr;
   Output* picture_ = nullptr;
@@ -170,17 +209,16 @@ class Segmenting {
   std::optional<Footage> maps_;
   cv::Mat1f map_;
   std::string map_path_;
-  cellular::SuperpixelSegmenter segmenter_{options_, request_.execution()};
+  cellular::SuperpixelSegmenter segmenter_{options_, values_.execution};
   Json results_ = Json::object();
 };
 
 }  // namespace
 
 void add_superpixels(CLI::App& program) {
-  CLI::App& command =
-      *program.add_subcommand("superpixels", "Divide an image or a video into superpixels");
-  const auto request = std::make_shared<SuperpixelsRequest>(command);
-  command.callback([request] { Segmenting(*request).run(); });
+  add_command<SuperpixelsRequest>(
+      program, "superpixels", "Divide an image or a video into superpixels",
+      [](const SuperpixelsRequest& request) { Segmenting(request).run(); });
 }
 
 }  // namespace cellmat

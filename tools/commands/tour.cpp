@@ -1,12 +1,10 @@
-#include <memory>
 #include <opencv2/imgproc.hpp>
 
 #include "cellular/files.h"
 #include "commands/options.h"
-#include "commands/som_options.h"
 #include "files/outputs.h"
 #include "files/tour_files.h"
-#include "report/json.h"
+#include "report/results.h"
 
 namespace cellmat {
 namespace {
@@ -14,13 +12,9 @@ namespace {
 using cellular::TourMetric;
 
 struct TourRequest {
-  explicit TourRequest(CLI::App& command) {
+  explicit TourRequest(CLI::App& command) : flags(command, cellular::Capability::tour) {
     command.add_option("INSTANCE", input, "A TSPLIB file, or a list of x and y")->required();
     command.add_option("-o,--output", output, "The tour, in TSPLIB's format")->required();
-    metric_option = add_choice(command, "--metric", metric,
-                               {TourMetric::euclidean, TourMetric::euc_2d, TourMetric::ceil_2d,
-                                TourMetric::att, TourMetric::geo},
-                               "How edges are measured; a TSPLIB file has its own default");
     command
         .add_option("--angles", angles,
                     "For geo: whether 50.30 is decimal degrees, or 50 degrees 30 minutes")
@@ -32,35 +26,15 @@ struct TourRequest {
         ->check(positive())
         ->excludes(truth_option);
     add_json(command, json);
-    som.emplace(command);
-    command.add_option("--growth-rounds", growth_rounds, "Of the SOM at each size of the ring");
-    command.add_option("--neighbours", neighbours,
-                       "The near cities that a move may join one to; 0 skips the local search");
-    command.add_option("--kicks", kicks, "Random changes that the search mends, for each city");
   }
 
-  cellular::TourOptions options() const {
-    cellular::TourOptions options = som->applied_to(cellular::TourOptions{});
-    cellular::TourEffort& effort = options.effort;
-    effort.growth_rounds = growth_rounds.value_or(effort.growth_rounds);
-    effort.neighbours = neighbours.value_or(effort.neighbours);
-    effort.kicks = kicks.value_or(effort.neighbours > 0 ? effort.kicks : 0);
-    validate(options);
-    return options;
-  }
-
+  CoreFlags flags;
   std::string input;
   std::string output;
   std::string picture;
   std::string truth;
   std::string angles;
   std::optional<double> optimum;
-  TourMetric metric = TourMetric::euclidean;
-  const CLI::Option* metric_option;
-  std::optional<SomOptions> som;
-  std::optional<int> growth_rounds;
-  std::optional<int> neighbours;
-  std::optional<int> kicks;
   bool json = false;
 };
 
@@ -145,19 +119,19 @@ void report(const Instance& instance, double length, std::optional<double> optim
 }
 
 void solve(const TourRequest& request) {
-  cellular::TourOptions options = request.options();
   Outputs outputs({request.input, request.truth});
   Output& tour = outputs.add(request.output, {Content::tour});
   Output& picture = outputs.add(request.picture, {.type = CV_8UC3});
   Instance instance =
       parse_instance(request.input, cellular::read_file(request.input, kMaxTourFileBytes));
-  if (request.metric_option->count() > 0) instance.metric = request.metric;
+  const cellular::OptionValues values =
+      request.flags.values({{"metric", std::string(name_of(instance.metric))}});
+  instance.metric = values.tour.metric;
   if (instance.metric == TourMetric::geo) {
     convert_angles(instance, request);
   } else if (!request.angles.empty()) {
     throw cellular::InvalidArgument("--angles has no effect without --metric geo");
   }
-  options.metric = instance.metric;
   const auto length_of = [&](const std::vector<int>& order) {
     return tour_length(instance.cities, order, instance.metric);
   };
@@ -167,7 +141,7 @@ void solve(const TourRequest& request) {
         parse_tour(request.truth, cellular::read_file(request.truth, kMaxTourFileBytes), instance));
   }
 
-  cellular::TourSolver solver(options, request.som->execution);
+  cellular::TourSolver solver(values.tour, values.execution);
   const std::vector<int> order =
       naming_file(request.input, [&] { return solver.solve(instance.cities); });
   tour.put(encode_tour(instance, order));
@@ -180,9 +154,7 @@ void solve(const TourRequest& request) {
 }  // namespace
 
 void add_tour(CLI::App& program) {
-  CLI::App& command = *program.add_subcommand("tour", "Find a short round trip through cities");
-  const auto request = std::make_shared<TourRequest>(command);
-  command.callback([request] { solve(*request); });
+  add_command<TourRequest>(program, "tour", "Find a short round trip through cities", solve);
 }
 
 }  // namespace cellmat

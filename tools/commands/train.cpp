@@ -1,18 +1,155 @@
-#include <iostream>
+// `cellmat train`, and `cellmat observe`, which does its first half.
+#include <filesystem>
 #include <map>
-#include <memory>
 
+#include "cellular/files.h"
+#include "commands/material.h"
 #include "commands/options.h"
-#include "commands/training_request.h"
 #include "files/outputs.h"
-#include "report/denoising_scores.h"
+#include "report/results.h"
 
 namespace cellmat {
 namespace {
 
-struct TrainRequest : TrainingRequest {
-  using TrainingRequest::TrainingRequest;
+using cellular::InvalidArgument, cellular::StackObservations, cellular::StackWindow;
+
+constexpr size_t kMaxMaskBytes = 1 << 20;
+
+// A name or a drawing, or else a file with a drawing.
+StackWindow find_window(const std::string& name_or_file) {
+  try {
+    return StackWindow::named(name_or_file);
+  } catch (const InvalidArgument&) {
+    const std::filesystem::path path = name_or_file;
+    std::error_code unknown;
+    if (path.extension() != ".txt" && !std::filesystem::exists(path, unknown)) throw;
+  }
+  try {
+    return StackWindow::drawn(cellular::read_file(name_or_file, kMaxMaskBytes));
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument("cannot use '" + name_or_file + "': " + error.what());
+  }
+}
+
+StackObservations load_observations(const std::string& path) try {
+  return StackObservations::load(path);
+} catch (const cellular::FileError& error) {
+  const std::string cause = error.what();
+  if (!cause.ends_with("is not a stack observation file") && !std::filesystem::is_directory(path))
+    throw;
+  throw cellular::FileError(cause +
+                            " (images and videos need --noise MODEL, or --pair CLEAN NOISY)");
+}
+
+// These are for solving, which `observe` leaves to `train`.
+const std::set<std::string> kSolving{"symmetry", "stages", "solver", "tolerance", "iterations"};
+
+template <Content kResult>
+class TrainingRequest {
+ public:
+  explicit TrainingRequest(CLI::App& command)
+      : command_(command),
+        flags_(command, cellular::Capability::training,
+               kResult == Content::filter ? std::set<std::string>() : kSolving) {
+    CLI::Option* const inputs = command.add_option(
+        "INPUT", inputs_, "With --noise: clean images, folders or videos. Else: observation files");
+    command.add_option("--pair", material_.pairs, "Two images, folders or videos; may be repeated")
+        ->type_name("CLEAN NOISY")
+        ->allow_extra_args(false);
+    command
+        .add_option("--noise", material_.noises,
+                    "impulse:P, salt-pepper:P or gaussian:SIGMA; may be repeated")
+        ->allow_extra_args(false)
+        ->needs(inputs);
+    command.add_option("--seed", material_.seed, "The seed of the noise")->capture_default_str();
+    command
+        .add_option("--frames", material_.frames, "The most frames to take of each video; 0 is all")
+        ->check(CLI::Range(0, INT32_MAX).description(""))
+        ->capture_default_str();
+    command
+        .add_option("-o,--output", output,
+                    kResult == Content::filter ? "The filter file to write"
+                                               : "The observation file to write")
+        ->required();
+    command
+        .add_option(
+            "--window", window_,
+            "WxH, diamond13 or round21; across frames, WxHxFRAMES, ball7 or ball19; a drawing "
+            "such as .x./xxx/.x., or a file with one")
+        ->capture_default_str();
+    command.add_option("--after", after_, "A filter to add stages to: a file, or a built-in one");
+    if (kResult == Content::filter) add_json(command, json);
+  }
+
+  /// Checks that the output can be written, and loads all the inputs.
+  cellular::StackTrainer loaded_trainer(std::function<void(const std::string&)> progress) {
+    if (material_.pairs.empty() && inputs_.empty()) {
+      throw CLI::RequiredError(
+          "--pair CLEAN NOISY, --noise MODEL with clean images, or an "
+          "observation file");
+    }
+    if (!material_.noises.empty()) material_.clean = std::exchange(inputs_, {});
+    if (material_.noises.empty()) refuse_flags(command_, {"--seed"}, "without --noise");
+    if (material_.pairs.empty() && material_.noises.empty())
+      refuse_flags(command_, {"--depth", "--frames", "--limited-range", "--filtered-channels"},
+                   "on observation files; give it to observe");
+    values_ = flags_.values();
+    values_.training.progress = std::move(progress);
+    material_.format = values_.samples;
+    Outputs outputs({window_});
+    outputs.protect(material_.clean);
+    for (const auto& [clean, noisy] : material_.pairs) outputs.protect({clean, noisy});
+    // A sum may replace one of its parts, unless it drops some of that one's gates.
+    if (values_.training.gate) outputs.protect(inputs_);
+    outputs.add(output, {kResult});
+
+    std::optional<cellular::StackTrainer> trainer;
+    for (const std::string& path : inputs_) {
+      const StackObservations observations = load_observations(path);
+      if (!trainer) trainer = empty_trainer(&observations);
+      try {
+        if (!trainer->add(observations))
+          warn("'" + path + "' repeats observations that come before it; they count once");
+      } catch (const InvalidArgument& error) {
+        throw InvalidArgument("cannot use '" + path + "': " + error.what());
+      }
+    }
+    if (!trainer) trainer = empty_trainer(nullptr);
+    const std::vector<cellular::StackSample>& samples = trainer->window().samples;
+    if (!add_material(*trainer, material_) && inputs_.empty() && kResult == Content::filter &&
+        std::ranges::count(samples, cellular::StackSample{}) > 0) {
+      throw InvalidArgument(
+          "the target lies inside the window: every noisy image equals its clean one, so there is "
+          "nothing to learn");
+    }
+    return std::move(*trainer);
+  }
+
+  std::string output;
   bool json = false;
+
+ private:
+  // What the command line leaves unsaid is taken from the first observations.
+  cellular::StackTrainer empty_trainer(const StackObservations* first) {
+    cellular::StackTrainingOptions options = values_.training;
+    const auto inherits = [&](const char* flag) { return first && command_.count(flag) == 0; };
+    if (inherits("--loss")) options.loss = first->loss();
+    if (inherits("--after")) options.after = first->after();
+    if (command_.count("--after") > 0) options.after = find_filter(after_);
+    for (const std::string& noise : material_.noises) options.notes.emplace_back("noise", noise);
+    if (!material_.noises.empty())
+      options.notes.emplace_back("seed", std::to_string(material_.seed));
+    return cellular::StackTrainer(inherits("--window") ? first->window() : find_window(window_),
+                                  options, values_.execution);
+  }
+
+  const CLI::App& command_;
+  CoreFlags flags_;
+  cellular::OptionValues values_;
+  std::vector<std::string> inputs_;
+  Material material_;
+  std::string window_ = cellular::kDefaultStackWindow;
+  std::string after_;
 };
 
 // What the record says of each stage that this run trained.
@@ -54,16 +191,16 @@ void print_proof(const Json& proof, double tolerance) {
   if (gap >= 100 * tolerance + 0.001) std::cout << "  More --iterations would narrow the gap.\n";
 }
 
-void train(TrainRequest& request) {
+void train(TrainingRequest<Content::filter>& request) {
   const char* pass = "trial";
   cellular::StackTrainer trainer = request.loaded_trainer(
-      Content::filter, [&](const std::string& step) { std::cerr << pass << ", " << step << '\n'; });
+      [&](const std::string& step) { std::cerr << pass << ", " << step << '\n'; });
   const cellular::HeldOutScores held_out = trainer.evaluate();
   pass = "final";
   const cellular::StackFilter filter = trainer.train();
   save_whole(request.output, [&] { filter.save(request.output); });
 
-  const Json proofs = proofs_of(filter, request.options.stages);
+  const Json proofs = proofs_of(filter, trainer.options().stages);
   Scores scores{{"noisy", held_out.noisy},
                 {"median3x3", held_out.median3x3},
                 {"median5x5", held_out.median5x5},
@@ -74,7 +211,7 @@ void train(TrainRequest& request) {
                       {"held_out_pixels", held_out.pixels},
                       {"scores", json_by_method(scores)}});
   }
-  for (const Json& proof : proofs) print_proof(proof, request.options.tolerance);
+  for (const Json& proof : proofs) print_proof(proof, trainer.options().tolerance);
   if (scores.empty()) {
     std::cout << "The images are too small to hold any rows out, so there are no scores.\n";
   } else {
@@ -83,30 +220,23 @@ void train(TrainRequest& request) {
   print(scores);
 }
 
+void observe(TrainingRequest<Content::observations>& request) {
+  const auto progress = [](const std::string& step) { std::cerr << step << '\n'; };
+  const cellular::StackObservations observations = request.loaded_trainer(progress).observe();
+  save_whole(request.output, [&] { observations.save(request.output); });
+}
+
 }  // namespace
 
 void add_train(CLI::App& program) {
-  using cellular::StackSolver, cellular::StackSymmetry;
-  CLI::App& command = *program.add_subcommand("train", "Find the best stack filter for some noise");
-  const auto request = std::make_shared<TrainRequest>(command, "The filter file to write");
-  cellular::StackTrainingOptions& options = request->options;
-  add_choice(command, "--symmetry", options.symmetry,
-             {StackSymmetry::automatic, StackSymmetry::none, StackSymmetry::geometric,
-              StackSymmetry::full},
-             "What the noise is indifferent to");
-  command.add_option("--stages", options.stages, "Filters in a row")->capture_default_str();
-  add_choice(command, "--solver", options.solver, {StackSolver::exact, StackSolver::iterative},
-             "Max-flow, which proves its result optimal, or the published iteration");
-  command
-      .add_option("--tolerance", options.tolerance,
-                  "Iterate until the error is within this share of the least")
-      ->capture_default_str();
-  command
-      .add_option("--iterations", options.iterations,
-                  "At most; 0 is 65536 for up to 21 samples, and else 512")
-      ->capture_default_str();
-  add_json(command, request->json);
-  command.callback([request] { train(*request); });
+  add_command<TrainingRequest<Content::filter>>(program, "train",
+                                                "Find the best stack filter for some noise", train);
+}
+
+void add_observe(CLI::App& program) {
+  add_command<TrainingRequest<Content::observations>>(
+      program, "observe",
+      "Reduce a shard of the training images to a file that train can add to others", observe);
 }
 
 }  // namespace cellmat

@@ -130,11 +130,10 @@ bool names_numbers(std::string_view heading) {
 
 // What a spreadsheet puts under a table. It has no other words, unlike "Total Station".
 bool is_summary(const Cells& cells) {
-  static const std::set<std::string> kLabels{"TOTAL",  "TOTALS",  "GRAND TOTAL", "SUBTOTAL",
-                                             "SUM",    "SUMME",   "GESAMT", "GESAMTERGEBNIS",      "TOTALE",
-                                             "TOTAAL", "AVERAGE", "MEAN"};
-  const auto label =
-      std::ranges::find_if(cells, is_name);
+  static const std::set<std::string> kLabels{"TOTAL",  "TOTALS", "GRAND TOTAL", "SUBTOTAL",
+                                             "SUM",    "SUMME",  "GESAMT",      "GESAMTERGEBNIS",
+                                             "TOTALE", "TOTAAL", "AVERAGE",     "MEAN"};
+  const auto label = std::ranges::find_if(cells, is_name);
   if (label == cells.end()) return false;
   const std::string words = label->substr(0, label->find_first_of("(:."));
   return kLabels.contains(upper_case(trimmed(words)));
@@ -228,7 +227,8 @@ class ListReader {
   }
 
   bool is_unlabelled_sum(const Cells& cells) const {
-    if (!has_names_ || cells.size() < columns_.count || std::ranges::any_of(cells, is_name)) return false;
+    if (!has_names_ || cells.size() < columns_.count || std::ranges::any_of(cells, is_name))
+      return false;
     cellular::City sum;
     for (const cellular::City& city : instance_.cities) sum = {sum.x + city.x, sum.y + city.y};
     const auto is_near = [](std::string cell, double value) {
@@ -315,7 +315,7 @@ class ListReader {
   CityCollector cities_;
   Cells headings_;
   int headings_line_ = 0;
-  Columns columns_;  // The first city settles them for all.
+  Columns columns_;         // The first city settles them for all.
   bool has_names_ = false;  // Of the last city.
   bool has_commas_ = false;
   bool has_points_ = false;

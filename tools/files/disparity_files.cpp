@@ -28,15 +28,15 @@ cv::Mat1f read_disparity(const std::string& path, std::optional<double> scale,
 }
 
 std::string encode_cloud(const cv::Mat1f& disparity, float lowest, const cv::Mat3b& colours,
-                         const Calibration& calibration) {
+                         const cellular::StereoGeometry& geometry) {
   static_assert(std::endian::native == std::endian::little);
   std::string points;
   size_t count = 0;
   for (int y = 0; y < disparity.rows; ++y) {
     for (int x = 0; x < disparity.cols; ++x) {
-      const auto point = calibration.point_at(cv::Point(x, y), disparity(y, x), disparity.size());
+      const auto point = geometry.point_at(x, y, disparity(y, x), disparity.cols, disparity.rows);
       if (disparity(y, x) < lowest || !point) continue;
-      points.append(reinterpret_cast<const char*>(point->val), sizeof point->val);
+      points.append(reinterpret_cast<const char*>(point->data()), sizeof *point);
       for (const int channel : {2, 1, 0}) points += static_cast<char>(colours(y, x)[channel]);
       ++count;
     }

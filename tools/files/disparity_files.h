@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "commands/calibration.h"
+#include "cellular/disparity.h"
 
 namespace cellmat {
 
@@ -16,6 +16,6 @@ cv::Mat1f read_disparity(const std::string& path, std::optional<double> scale,
 
 /// A binary PLY of coloured points, without pixels under `lowest` and those at or beyond infinity.
 std::string encode_cloud(const cv::Mat1f& disparity, float lowest, const cv::Mat3b& colours,
-                         const Calibration& calibration);
+                         const cellular::StereoGeometry& geometry);
 
 }  // namespace cellmat

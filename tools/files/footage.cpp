@@ -76,13 +76,15 @@ void Footage::list_numbered(const Pattern& pattern) {
   kind_ = Kind::numbered;
   for (const auto& [number, path] : pattern.files()) {
     if (fs::path(path).filename() != fs::path(pattern.name_of(number)).filename()) {
-      warn("'" + name_ + "' leaves out files whose numbers have other digits; give their count, as in %03d");
+      warn("'" + name_ +
+           "' leaves out files whose numbers have other digits; give their count, as in %03d");
       continue;
     }
     numbers_.push_back(number);
     files_.push_back(path);
   }
-  if (files_.empty()) throw InvalidArgument("no file has such a name; give the count of digits, as in %03d");
+  if (files_.empty())
+    throw InvalidArgument("no file has such a name; give the count of digits, as in %03d");
 }
 
 void Footage::list_folder() {
@@ -91,7 +93,9 @@ void Footage::list_folder() {
   for (const std::string& path : entries_of(name_)) {
     // By extension too, so that a damaged image is an error and not an omission.
     const bool is_image =
-        fs::is_regular_file(path) && (has_image_extension(path) || av_match_ext(path.c_str(), "dpx,pcx,qoi,sgi,xbm") != 0 || ImageFile(path).is_known());
+        fs::is_regular_file(path) &&
+        (has_image_extension(path) || av_match_ext(path.c_str(), "dpx,pcx,qoi,sgi,xbm") != 0 ||
+         ImageFile(path).is_known());
     (is_image ? files_ : others).push_back(path);
   }
   if (files_.empty())
@@ -136,16 +140,12 @@ size_t Footage::count_frames() const {
   });
 }
 
-void Footage::require_one_frame(const std::string& flag) const {
-  if (has_several_frames_)
-    throw InvalidArgument(flag + " is for one image, but '" + name_ + "' has several");
-}
-
 void Footage::keep_first_page() {
   if (kind_ != Kind::pages &&
       !(kind_ == Kind::video && image_->is_known() && has_image_extension(name_)))
     return;
   warn("'" + name_ + "' has several pages or frames; all but the first are left out");
+  has_left_pages_ = true;
   video_ = nullptr;
   kind_ = Kind::image;
   images_ = 1;
@@ -155,13 +155,17 @@ void Footage::keep_first_page() {
 void Footage::pair_with(const Footage& other) {
   const auto stems = by_stem(other.files_);
   const auto is_shared = [&](const fs::path& path) { return stems.contains(path.stem()); };
-  if (kind_ == Kind::folder && other.kind_ == Kind::folder && std::ranges::any_of(files_, is_shared)) follow(other);
+  if (kind_ == Kind::folder && other.kind_ == Kind::folder &&
+      std::ranges::any_of(files_, is_shared))
+    follow(other);
   if (const size_t mine = count_frames(), theirs = other.count_frames(); mine != theirs) {
-    throw InvalidArgument(cv::format("'%s' has %zu frame(s), but '%s' has %zu", other.name_.c_str(), theirs, name_.c_str(), mine));
+    throw InvalidArgument(cv::format("'%s' has %zu frame(s), but '%s' has %zu", other.name_.c_str(),
+                                     theirs, name_.c_str(), mine));
   }
   for (size_t i = 0; i < std::min(numbers_.size(), other.numbers_.size()); ++i) {
     if (numbers_[i] - numbers_[0] == other.numbers_[i] - other.numbers_[0]) continue;
-    throw InvalidArgument("'" + other.files_[i] + "' would be paired with '" + files_[i] + "'; a file is missing");
+    throw InvalidArgument("'" + other.files_[i] + "' would be paired with '" + files_[i] +
+                          "'; a file is missing");
   }
 }
 
@@ -240,8 +244,9 @@ FootagePair::FootagePair(Footage& first, Footage& second) : inputs_{&first, &sec
   if (first.kind() != Footage::Kind::video || second.kind() != Footage::Kind::video) {
     second.pair_with(first);
   } else if (std::abs(av_q2d(first.rate()) / av_q2d(second.rate()) - 1) > 0.01) {
-    throw InvalidArgument(cv::format("'%s' has %g frames a second, but '%s' has %g", first.name().c_str(),
-                                     av_q2d(first.rate()), second.name().c_str(), av_q2d(second.rate())));
+    throw InvalidArgument(cv::format("'%s' has %g frames a second, but '%s' has %g",
+                                     first.name().c_str(), av_q2d(first.rate()),
+                                     second.name().c_str(), av_q2d(second.rate())));
   }
 }
 

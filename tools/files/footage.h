@@ -38,6 +38,7 @@ class Footage {
   const std::vector<std::string>& files() const { return files_; }
   const VideoReader* video() const { return video_.get(); }
   AVRational rate() const;
+  bool has_given_rate() const { return rate_ > 0; }
   bool has_several_frames() const { return has_several_frames_; }
   /// A video's is a guess, or 0.
   size_t expected_frames() const;
@@ -45,9 +46,9 @@ class Footage {
   size_t count_frames() const;
 
   /// Whether it is one image, and writing it anew would lose nothing else that its file holds.
-  bool holds_only_pixels() const { return kind_ == Kind::image && image_->holds_only_pixels(); }
-  /// Throws an error that names the flag, if it has more.
-  void require_one_frame(const std::string& flag) const;
+  bool holds_only_pixels() const {
+    return kind_ == Kind::image && !has_left_pages_ && image_->holds_only_pixels();
+  }
 
   /// Makes a file of pages, or an animated image, one image, with a warning.
   void keep_first_page();
@@ -77,6 +78,7 @@ class Footage {
   double rate_;
   Kind kind_ = Kind::image;
   bool has_several_frames_ = false;
+  bool has_left_pages_ = false;
   std::vector<std::string> files_;
   std::vector<size_t> numbers_;  ///< Of numbered files.
   size_t images_ = 1;

@@ -180,15 +180,18 @@ ImageFile::ImageFile(const std::string& path) : path_(path) {
 
 // A photograph may have further JPEGs behind it, such as a preview or a depth map.
 bool ImageFile::may_be_video() const {
-  return format_ == "gif" || format_ == "png" || format_ == "netpbm" || (format_ == "jpeg" && !has_image_extension(path_));
+  return format_ == "gif" || format_ == "png" || format_ == "netpbm" ||
+         (format_ == "jpeg" && !has_image_extension(path_));
 }
 
 bool ImageFile::holds_only_pixels() const try {
-  if (format_ != "png" && format_ != "jpeg" && format_ != "webp") return format_.empty() || format_ == "netpbm";
+  if (format_ != "png" && format_ != "jpeg" && format_ != "webp")
+    return format_.empty() || format_ == "netpbm";
   const VImage image = open(bytes(), 0);
   // MPF lists the further pictures in a JPEG.
   return image.get_typeof(VIPS_META_EXIF_NAME) == 0 && image.get_typeof(VIPS_META_XMP_NAME) == 0 &&
-         image.get_typeof(VIPS_META_IPTC_NAME) == 0 && bytes().find(std::string_view("MPF", 4)) == std::string::npos;
+         image.get_typeof(VIPS_META_IPTC_NAME) == 0 &&
+         bytes().find(std::string_view("MPF", 4)) == std::string::npos;
 } catch (const vips::VError&) {
   return false;
 }
@@ -262,7 +265,8 @@ std::string encode_image(const std::string& path, const Frame& image) try {
   void* start = nullptr;
   size_t count = 0;
   vips::VOption* const options = VImage::option()->set("strip", !has_profile);
-  if (format.encoder.starts_with(".avif") || format.encoder.starts_with(".heic")) options->set("bitdepth", pixels.depth() == CV_8U ? 8 : 12);
+  if (format.encoder.starts_with(".avif") || format.encoder.starts_with(".heic"))
+    options->set("bitdepth", pixels.depth() == CV_8U ? 8 : 12);
   memory.write_to_buffer(format.encoder.c_str(), &start, &count, options);
   const std::unique_ptr<void, decltype(&g_free)> owner(start, g_free);
   return {static_cast<const char*>(start), count};

@@ -49,7 +49,8 @@ void unpack(cv::Mat& piece, int bits) {
     const uchar* const row = &packed[static_cast<size_t>(y) * ((count * bits + 7) / 8)];
     for (int i = 0; i < count; ++i) {
       int value = 0;
-      for (int bit = i * bits; bit < (i + 1) * bits; ++bit) value = 2 * value + (row[bit / 8] >> (7 - bit % 8) & 1);
+      for (int bit = i * bits; bit < (i + 1) * bits; ++bit)
+        value = 2 * value + (row[bit / 8] >> (7 - bit % 8) & 1);
       piece.ptr<uint16_t>(y)[i] = value << (16 - bits);
     }
   }
@@ -152,7 +153,8 @@ Frame read_exr(const std::string& path) try {
   }
   if (all.findChannel("A") != nullptr) names.emplace_back("A");
   bool has_more = Imf::isMultiPart(file.version());
-  for (auto each = all.begin(); each != all.end(); ++each) has_more = has_more || std::ranges::count(names, each.name()) == 0;
+  for (auto each = all.begin(); each != all.end(); ++each)
+    has_more = has_more || std::ranges::count(names, each.name()) == 0;
   if (has_more) warn("'" + path + "' has further parts or channels, which are left out");
   const cv::Size size(area.size().x + 1, area.size().y + 1);
   require_within_limits(size.width, size.height);
@@ -178,20 +180,24 @@ std::optional<TiffArray> read_tiff_array(const std::string& path, int page) {
   TIFF* const tiff = file.get();
   if (!file || TIFFSetDirectory(tiff, page) == 0) return std::nullopt;
   static const std::map<std::pair<int, int>, int> kDepths{
-      {{SAMPLEFORMAT_UINT, 8}, CV_8U},     {{SAMPLEFORMAT_UINT, 10}, CV_16U}, {{SAMPLEFORMAT_UINT, 12}, CV_16U}, {{SAMPLEFORMAT_UINT, 14}, CV_16U}, {{SAMPLEFORMAT_UINT, 16}, CV_16U},
-      {{SAMPLEFORMAT_INT, 16}, CV_16S},    {{SAMPLEFORMAT_IEEEFP, 16}, CV_16F},
-      {{SAMPLEFORMAT_IEEEFP, 32}, CV_32F}, {{SAMPLEFORMAT_IEEEFP, 64}, CV_64F}};
+      {{SAMPLEFORMAT_UINT, 8}, CV_8U},     {{SAMPLEFORMAT_UINT, 10}, CV_16U},
+      {{SAMPLEFORMAT_UINT, 12}, CV_16U},   {{SAMPLEFORMAT_UINT, 14}, CV_16U},
+      {{SAMPLEFORMAT_UINT, 16}, CV_16U},   {{SAMPLEFORMAT_INT, 16}, CV_16S},
+      {{SAMPLEFORMAT_IEEEFP, 16}, CV_16F}, {{SAMPLEFORMAT_IEEEFP, 32}, CV_32F},
+      {{SAMPLEFORMAT_IEEEFP, 64}, CV_64F}};
   const auto depth =
       kDepths.find({field_of(tiff, TIFFTAG_SAMPLEFORMAT), field_of(tiff, TIFFTAG_BITSPERSAMPLE)});
   const int samples = field_of(tiff, TIFFTAG_SAMPLESPERPIXEL);
   const int planes = field_of(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? samples : 1;
   const int meaning = field_of(tiff, TIFFTAG_PHOTOMETRIC);
-  const cv::Size size(field_of<uint32_t>(tiff, TIFFTAG_IMAGEWIDTH), field_of<uint32_t>(tiff, TIFFTAG_IMAGELENGTH));
+  const cv::Size size(field_of<uint32_t>(tiff, TIFFTAG_IMAGEWIDTH),
+                      field_of<uint32_t>(tiff, TIFFTAG_IMAGELENGTH));
   require_within_limits(size.width, size.height);
   TiffArray array{{}, field_of(tiff, TIFFTAG_ORIENTATION)};
   if (meaning == PHOTOMETRIC_YCBCR && field_of(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_JPEG) {
     cv::Mat rgba(size, CV_8UC4);
-    if (TIFFReadRGBAImageOriented(tiff, size.width, size.height, rgba.ptr<uint32_t>(), array.orientation, 1) == 0)
+    if (TIFFReadRGBAImageOriented(tiff, size.width, size.height, rgba.ptr<uint32_t>(),
+                                  array.orientation, 1) == 0)
       throw InvalidArgument("it is cut short or damaged");
     cv::cvtColor(rgba, array.frame.pixels, cv::COLOR_RGBA2RGB);
     return array;
@@ -201,7 +207,8 @@ std::optional<TiffArray> read_tiff_array(const std::string& path, int page) {
   TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
   if (depth == kDepths.end() || samples > 4 || (extras > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA) ||
       (meaning != PHOTOMETRIC_MINISBLACK && meaning != PHOTOMETRIC_RGB) ||
-      (planes == 1 && depth->second != CV_16F && depth->second != CV_64F && depth->first.second % 8 == 0)) {
+      (planes == 1 && depth->second != CV_16F && depth->second != CV_64F &&
+       depth->first.second % 8 == 0)) {
     return std::nullopt;
   }
 

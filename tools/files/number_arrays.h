@@ -23,7 +23,8 @@ struct TiffArray {
   int orientation;
 };
 int tiff_pages(const std::string& path);
-/// A page in YCbCr or in separate planes, or with 10, 12 or 14 bits or floats of 16 or 64. Nothing for others.
+/// A page in YCbCr or in separate planes, or with 10, 12 or 14 bits or floats of 16 or 64. Nothing
+/// for others.
 std::optional<TiffArray> read_tiff_array(const std::string& path, int page);
 
 }  // namespace cellmat

@@ -107,8 +107,11 @@ void save_whole(const std::string& path, const std::function<void()>& save) {
 
 bool names_folder(const std::string& name) { return name.ends_with('/') || fs::is_directory(name); }
 
-bool holds_frames(const std::string& name) {
-  return has_video_extension(name) || names_folder(name) || Pattern::in(name);
+Footage input_for(const std::string& output, const std::string& name, double rate) {
+  Footage footage(name, rate);
+  if (!has_video_extension(output) && !names_folder(output) && !Pattern::in(output))
+    footage.keep_first_page();
+  return footage;
 }
 
 std::string Output::name_of(const Frame& source) const {
@@ -155,7 +158,8 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
   const Footage::Kind kind = source_ != nullptr ? source_->kind() : image;
   if (source_ != nullptr && names_folder(name)) {
     output.keeps_names_ = kind != video && kind != pages;
-    output.pattern_ = Pattern::in(fs::path(name) / ("%06d" + (purpose.extension.empty() ? ".png" : purpose.extension)));
+    output.pattern_ = Pattern::in(
+        fs::path(name) / ("%06d" + (purpose.extension.empty() ? ".png" : purpose.extension)));
   } else if (kind != image && !has_video_extension(name)) {
     output.pattern_ = Pattern::in(name);
   }
@@ -165,7 +169,8 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
   trying_to("write", name, [&] {
     if (!is_video && !output.pattern_ && source_ != nullptr && source_->has_several_frames())
       throw InvalidArgument(
-          "it names one file, but there are several frames; put %04d in the name, end it with / for a folder, or name a .mkv, .mp4, .mov, .webm, .avi or .nut");
+          "it names one file, but there are several frames; put %04d in the name, end it with / "
+          "for a folder, or name a .mkv, .mp4, .mov, .webm, .avi or .nut");
     const int type = purpose.type.value_or(CV_8UC1);
     if (is_video) require_video_format(name, type, purpose.is_numbers);
     if (content == Content::image && (purpose.type || !has_image_extension(output.name_of({}))))
@@ -202,6 +207,9 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
 }
 
 void Outputs::write(const Frame& source) {
+  if (source_ != nullptr && source_->has_given_rate() &&
+      std::ranges::none_of(outputs_, [](const Output& each) { return each.video_.has_value(); }))
+    throw InvalidArgument("--fps has no effect unless an output is a video");
   Files files;
   for (Output& output : outputs_) {
     if (!output) continue;
@@ -257,7 +265,8 @@ void Outputs::finish() {
     if (output.video_) trying_to("write", output.name_, [&] { output.video_->finish(); });
     if (output.draft_) output.draft_->finish();
     if (output.stale_.empty()) continue;
-    warn(cv::format("%zu older file(s) such as '%s' are still among the new ones", output.stale_.size(), output.stale_.begin()->c_str()));
+    warn(cv::format("%zu older file(s) such as '%s' are still among the new ones",
+                    output.stale_.size(), output.stale_.begin()->c_str()));
   }
   save_whole("", [&] {
     for (Output& output : outputs_) {

@@ -54,7 +54,7 @@ class Output {
   std::string name_;
   Purpose purpose_;
   std::optional<Pattern> pattern_;
-  bool keeps_names_ = false;  ///< It is a folder, and so is the input.
+  bool keeps_names_ = false;     ///< It is a folder, and so is the input.
   std::set<std::string> stale_;  ///< Files of its pattern that it has not written.
   std::optional<Frame> image_;
   std::string bytes_;
@@ -97,7 +97,7 @@ class Outputs {
 };
 
 bool names_folder(const std::string& name);
-/// Whether a name has room for several frames: it is a video's, a folder's, or a pattern.
-bool holds_frames(const std::string& name);
+/// The input `name`. If `output` has no room for several frames, only the first of its pages.
+Footage input_for(const std::string& output, const std::string& name, double rate);
 
 }  // namespace cellmat

@@ -16,16 +16,24 @@ struct Format {
   bool has_colour_tags = true;
 };
 const std::string kRawSound = " pcm_u8 pcm_s16le pcm_s24le pcm_s32le pcm_f32le ";
-const Format kMp4{"mp4", AV_CODEC_ID_H264, "crf=16,preset=veryfast", AV_CODEC_ID_AAC, " aac mp2 mp3 ac3 eac3 alac flac opus mov_text "};
+const Format kMp4{"mp4", AV_CODEC_ID_H264, "crf=16,preset=veryfast", AV_CODEC_ID_AAC,
+                  " aac mp2 mp3 ac3 eac3 alac flac opus mov_text "};
 const std::map<std::string, Format> kFormats{
-    {".mkv", {"matroska", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_FLAC,
-      kRawSound + "pcm_s16be pcm_s24be aac mp2 mp3 ac3 eac3 dts truehd alac flac opus vorbis subrip ass webvtt dvd_subtitle hdmv_pgs_subtitle "}},
-    {".nut", {"nut", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_FLAC, kRawSound + "aac mp2 mp3 ac3 flac ", false}},
+    {".mkv",
+     {"matroska", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_FLAC,
+      kRawSound + "pcm_s16be pcm_s24be aac mp2 mp3 ac3 eac3 dts truehd alac flac opus vorbis "
+                  "subrip ass webvtt dvd_subtitle hdmv_pgs_subtitle "}},
+    {".nut",
+     {"nut", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_FLAC, kRawSound + "aac mp2 mp3 ac3 flac ", false}},
     {".avi", {"avi", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_AAC, kRawSound + "mp2 mp3 ac3 ", false}},
     {".mp4", kMp4},
     {".m4v", kMp4},
-    {".mov", {"mov", kMp4.codec, kMp4.options, kMp4.sound, kRawSound + "pcm_s16be pcm_s24be aac mp3 ac3 alac mov_text "}},
-    {".webm", {"webm", AV_CODEC_ID_VP9, "crf=18,b=0,cpu-used=5,row-mt=1", AV_CODEC_ID_OPUS, " opus vorbis webvtt "}}};
+    {".mov",
+     {"mov", kMp4.codec, kMp4.options, kMp4.sound,
+      kRawSound + "pcm_s16be pcm_s24be aac mp3 ac3 alac mov_text "}},
+    {".webm",
+     {"webm", AV_CODEC_ID_VP9, "crf=18,b=0,cpu-used=5,row-mt=1", AV_CODEC_ID_OPUS,
+      " opus vorbis webvtt "}}};
 
 // 4:2:0 is what every player shows, but it needs even sides.
 AVPixelFormat stored_format(const Format& format, const AVCodec& codec, const AVFrame& frame) {
@@ -38,8 +46,11 @@ AVPixelFormat stored_format(const Format& format, const AVCodec& codec, const AV
                      : (is_odd ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P);
   }
   // With no tags, YUV would be read as BT.601 of limited range.
-  const bool needs_tags = frame.color_range == AVCOL_RANGE_JPEG || frame.colorspace == AVCOL_SPC_BT709 || frame.colorspace > AVCOL_SPC_SMPTE170M;
-  if (is_yuv(frame) && needs_tags && !format.has_colour_tags) wanted = is_deep ? AV_PIX_FMT_GBRP16 : AV_PIX_FMT_0RGB32;
+  const bool needs_tags = frame.color_range == AVCOL_RANGE_JPEG ||
+                          frame.colorspace == AVCOL_SPC_BT709 ||
+                          frame.colorspace > AVCOL_SPC_SMPTE170M;
+  if (is_yuv(frame) && needs_tags && !format.has_colour_tags)
+    wanted = is_deep ? AV_PIX_FMT_GBRP16 : AV_PIX_FMT_0RGB32;
   return avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, wanted, is_lossless ? 1 : 0, nullptr);
 }
 
@@ -93,8 +104,9 @@ void VideoWriter::start(const AVFrame& first) {
   encoder.height = first.height;
   encoder.sample_aspect_ratio = first.sample_aspect_ratio;
   encoder.framerate = source_.rate();
-  encoder.time_base = source_.video() && extension_of(name_) != ".avi" ? source_.video()->time_base()
-                                                              : av_inv_q(source_.rate());
+  encoder.time_base = source_.video() && extension_of(name_) != ".avi"
+                          ? source_.video()->time_base()
+                          : av_inv_q(source_.rate());
   encoder.pix_fmt = stored_format(format, *encoder.codec, first);
   first_format_ = static_cast<AVPixelFormat>(first.format);
   encoder.color_primaries = first.color_primaries;
@@ -146,7 +158,8 @@ void VideoWriter::add_track(const AVStream& input) {
   if (!is_sound && coding.codec_type != AVMEDIA_TYPE_SUBTITLE) return;
   Track track{};
   const Format& format = kFormats.at(extension_of(name_));
-  if (format.copied.find(cv::format(" %s ", avcodec_get_name(coding.codec_id))) != std::string::npos) {
+  if (format.copied.find(cv::format(" %s ", avcodec_get_name(coding.codec_id))) !=
+      std::string::npos) {
     track.stream = avformat_new_stream(container_.get(), nullptr);
     checked(avcodec_parameters_copy(track.stream->codecpar, &coding));
     track.stream->codecpar->codec_tag = 0;
@@ -159,9 +172,10 @@ void VideoWriter::add_track(const AVStream& input) {
     track.encoder->sample_fmt = track.encoder->codec->sample_fmts[0];
     // Those that all three codecs take.
     constexpr std::array kLayouts{"mono", "stereo", "3.0", "quad", "5.0", "5.1", "7.1", "7.1"};
-    av_channel_layout_from_string(&track.encoder->ch_layout, kLayouts[std::clamp(coding.ch_layout.nb_channels, 1, 8) - 1]);
-    track.stream =
-        add_stream(*track.encoder, cv::format("b=%d", 96000 * track.encoder->ch_layout.nb_channels));
+    av_channel_layout_from_string(&track.encoder->ch_layout,
+                                  kLayouts[std::clamp(coding.ch_layout.nb_channels, 1, 8) - 1]);
+    track.stream = add_stream(*track.encoder,
+                              cv::format("b=%d", 96000 * track.encoder->ch_layout.nb_channels));
   } else {
     return warn("'" + name_ + "' cannot hold the subtitles of '" + source_.name() + "'");
   }
@@ -182,8 +196,11 @@ void VideoWriter::write(const Frame& frame) {
   }
   if (!encoder_) start(*picture);
   const AVCodecContext& encoder = *encoder_;
-  if ((av_get_pix_fmt_loss(first_format_, static_cast<AVPixelFormat>(picture->format), 0) & (FF_LOSS_DEPTH | FF_LOSS_CHROMA)) != 0) {
-    throw InvalidArgument("a frame has more colour or depth than the first, which a video cannot follow; write numbered files");
+  if ((av_get_pix_fmt_loss(first_format_, static_cast<AVPixelFormat>(picture->format), 0) &
+       (FF_LOSS_DEPTH | FF_LOSS_CHROMA)) != 0) {
+    throw InvalidArgument(
+        "a frame has more colour or depth than the first, which a video cannot follow; write "
+        "numbered files");
   }
   const cv::Size size(encoder.width, encoder.height);
   if (size != cv::Size(picture->width, picture->height))
@@ -232,8 +249,8 @@ void VideoWriter::reencode(Track& track, const AVPacket* packet, AVRational unit
   };
   const std::string chain = cv::format(
       "aresample=%d:async=1,aformat=sample_fmts=%s:channel_layouts=0x%lx,asetnsamples=%d:p=0",
-      encoder.sample_rate, av_get_sample_fmt_name(encoder.sample_fmt),
-      encoder.ch_layout.u.mask, encoder.frame_size);
+      encoder.sample_rate, av_get_sample_fmt_name(encoder.sample_fmt), encoder.ch_layout.u.mask,
+      encoder.frame_size);
   track.decoder->decode(packet);
   if (packet == nullptr) track.decoder->frames.emplace_back();
   for (const Owned<AVFrame>& frame : std::exchange(track.decoder->frames, {})) {

@@ -1,4 +1,4 @@
-core_sources += files('diagnosis.cpp', 'disparity_search.cpp', 'finishing.cpp', 'matcher.cpp', 'options.cpp',
+core_sources += files('diagnosis.cpp', 'disparity_search.cpp', 'finishing.cpp', 'matcher.cpp', 'disparity.cpp', 'options.cpp',
                       'views.cpp')
 core_kernels += [
   'stereo/delivery-inl.h',

@@ -11,8 +11,8 @@ using Offset = std::array<int, 3>;  // In frames, down and across.
 
 constexpr int kComparisonsPerFrame = 1 << 17;
 constexpr int kFewestPixelsPerFrame = 256;
-// A pair is out of line if a shift leaves less than this share of its squared differences. A shift in
-// time changes only what moves, so less is asked of it.
+// A pair is out of line if a shift leaves less than this share of its squared differences. A shift
+// in time changes only what moves, so less is asked of it.
 constexpr double kMostLeftByPlace = 0.25;
 constexpr double kMostLeftByTime = 0.75;
 // The gain must also be this many times what chance would give.
@@ -72,7 +72,8 @@ std::map<Offset, Mismatch> compare(Executor& executor, const Footage::Clip& clea
         const auto square = [](double value) { return value * value; };
         const double aligned = square(input[at] - own[at]);
         const double shifted = square(input[at] - other[y * width + x]);
-        sums = {sums.aligned + aligned, sums.shifted + shifted, sums.variance + square(aligned - shifted)};
+        sums = {sums.aligned + aligned, sums.shifted + shifted,
+                sums.variance + square(aligned - shifted)};
       }
     }
   }
@@ -91,7 +92,8 @@ void require_aligned(Executor& executor, const Pairs& pairs, const StackWindow& 
          compare(executor, pairs.clean().clips()[clip], pairs.noisy().clips()[clip], offsets)) {
       if (sums.aligned - sums.shifted <= kLeastDeviations * std::sqrt(sums.variance)) continue;
       const double left = sums.shifted / sums.aligned;
-      if (left < std::min(least, offset[0] == 0 ? kMostLeftByPlace : kMostLeftByTime)) std::tie(least, best) = std::tuple(left, offset);
+      if (left < std::min(least, offset[0] == 0 ? kMostLeftByPlace : kMostLeftByTime))
+        std::tie(least, best) = std::tuple(left, offset);
     }
     if (!best) continue;
     const auto [frames, dy, dx] = *best;

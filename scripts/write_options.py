@@ -1,0 +1,82 @@
+"""Writes what is made from the options' descriptors, under the folder that is named."""
+
+import sys
+from pathlib import Path
+
+from cellmat import _core
+
+Capability = _core.Capability
+SECTIONS = {
+    "Stereo": Capability.stereo,
+    "Flow": Capability.flow,
+    "Superpixels": Capability.superpixels,
+    "Meshes": Capability.mesh,
+    "Tours": Capability.tour,
+    "Denoising": Capability.denoising,
+    "Training": Capability.training,
+}
+INTRODUCTION = """# Options
+
+<!-- scripts/write-options writes this page from the options' descriptors. -->
+
+An option has one name on every face: `num_disparities` in Python and in OpenCV's stored settings,
+`--num-disparities` on the command line, `num-disparities` in GStreamer, and `setNumDisparities` in
+OpenCV. Meshes and tours are only in the command and in C++, and GStreamer has no trainer.
+
+The everyday options come first, and `--help` shows only those. Where several defaults are listed,
+the preset sets the option, and they are those of `fast`, `balanced`, `quality` and `reference`. An
+option that is listed under an earlier heading means the same later.
+
+An option that you set where it does not apply is refused, with the reason. The command and a Python
+constructor refuse it at once. Setters and properties may come in any order, so there the refusal
+comes when the work starts.
+"""
+
+
+def shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"`{value}`" if isinstance(value, str) else f"{value:g}"
+
+
+def row(info: _core.OptionInfo, capability: Capability) -> str:
+    options = _core.Options(capability)
+    presets = options.describe()["preset"].choices if info.is_effort else []
+    values = [shown(options.changed({"preset": name}).get(info.name)) for name in presets]
+    default = "; ".join(values) if len(set(values)) > 1 else shown(info.default)
+    allowed = ", ".join(map(shown, info.choices))
+    if type(info.default) in (int, float) and info.most < 2**31 - 1:
+        allowed = f"{info.least:g} to {info.most:g}"
+    only_if = f" Only if {info.condition}." if info.condition else ""
+    return f"| `{info.name}` | {default} | {allowed} | {info.help}{only_if} |"
+
+
+def manual() -> str:
+    lines = [INTRODUCTION]
+    seen: set[str] = set()
+    for title, capability in SECTIONS.items():
+        infos = sorted(_core.Options(capability).describe().values(), key=lambda i: i.is_expert)
+        rows = {info.name: row(info, capability) for info in infos}
+        lines += [f"## {title}\n", "| Option | Default | Values | Meaning |", "| --- " * 4 + "|"]
+        lines += [text for text in rows.values() if text not in seen]
+        repeated = ", ".join(f"`{name}`" for name, text in rows.items() if text in seen)
+        lines.append(f"\nIt also has {repeated}.\n" if repeated else "")
+        seen.update(rows.values())
+    return "\n".join(lines)
+
+
+def declarations() -> str:
+    lines = [
+        '"""Option types, for type checkers. scripts/write-options writes this file."""',
+        "\nfrom ._options import Option, TakesItsOptions",
+    ]
+    for name in "stereo", "flow", "superpixels", "denoising", "training":
+        lines.append(f"\n\nclass {name.title()}(TakesItsOptions):")
+        for info in _core.Options(getattr(Capability, name)).describe().values():
+            lines.append(f"    {info.name}: Option[{type(info.default).__name__}] = Option()")
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1], "docs/options.md").write_text(manual())
+    Path(sys.argv[1], "python/cellmat/_declared.py").write_text(declarations())
