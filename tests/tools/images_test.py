@@ -93,6 +93,14 @@ def test_a_pgm_keeps_its_maximum(cellmat, maximum, dtype):
     assert Path("out.pgm").read_bytes() == Path("in.pgm").read_bytes()
 
 
+def test_pgms_one_after_another_are_frames(cellmat):
+    pages = [GREY, GREY[::-1]]
+    Path("in.pgm").write_bytes(b"".join(b"P5 70 45 255\n" + page.tobytes() for page in pages))
+    cellmat("denoise in.pgm -o %d.png")
+    assert mean_error(read_by_others("1.png"), pages[1]) == 0
+    cellmat.refuses("denoise in.pgm -o in.pgm", "it would be lost")
+
+
 def test_only_the_sign_of_a_pfms_scale_counts(cellmat):
     texture = np.random.default_rng(1).integers(0, 256, (60, 105), np.uint8)
     Image.fromarray(texture[:, :-5]).save("left.png")
@@ -146,5 +154,5 @@ def test_pages_are_used_or_named_as_left_out(cellmat, suffix):
         assert mean_error(np.asarray(Image.open(f"{number}.png").convert("L")), page) == 0
     cellmat("denoise in -o out/%d.png", warning="all but the first are left out")
     cellmat(f"denoise in/a.{suffix} -o one.png", warning="all but the first are left out")
-    assert Path("one.png").read_bytes() == Path("0.png").read_bytes()
+    assert mean_error(read_by_others("one.png"), read_by_others("0.png")) == 0
     cellmat.refuses(f"denoise in/a.{suffix} -o in/a.{suffix}", "it would be lost")

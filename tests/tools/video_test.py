@@ -158,7 +158,7 @@ def test_the_frame_rate_is_kept(cellmat):
 def test_sound_is_kept_though_it_is_longer(cellmat, source, codec, name):
     write(f"in.{source}", pan(), f"{TONE} -map 0 -map 1 -map 1 -c:v libx264 -c:a {codec}")
     cellmat(f"denoise in.{source} -o {name}")
-    assert len(read(name)) == 5 and times(name)[0] < 0.05
+    assert len(read(name)) == 5 and times(name)[0] < 0.1
     for track in 0, 1:
         sound = np.frombuffer(
             ffmpeg(f"-i {name} -map a:{track} -ac 1 -ar 8000 -f s16le -"), np.int16

@@ -180,8 +180,12 @@ ImageFile::ImageFile(const std::string& path) : path_(path) {
 
 // A photograph may have further JPEGs behind it, such as a preview or a depth map.
 bool ImageFile::may_be_video() const {
-  return format_ == "gif" || format_ == "png" || format_ == "netpbm" ||
-         (format_ == "jpeg" && !has_image_extension(path_));
+  if (format_ == "netpbm") {
+    std::string_view rest = bytes();
+    parse_netpbm(rest);
+    return rest.starts_with('P');
+  }
+  return format_ == "gif" || format_ == "png" || (format_ == "jpeg" && !has_image_extension(path_));
 }
 
 bool ImageFile::holds_only_pixels() const try {
@@ -206,7 +210,7 @@ int ImageFile::pages() const try {
 }
 
 Frame ImageFile::read(int page) const try {
-  if (format_ == "netpbm") return upright(parse_netpbm(bytes()), 1);
+  if (std::string_view rest = bytes(); format_ == "netpbm") return upright(parse_netpbm(rest), 1);
   if (format_ == "exr") return upright(read_exr(path_), 1);
   if (auto array = format_ == "tiff" ? read_tiff_array(path_, page) : std::nullopt)
     return upright(std::move(array->frame), array->orientation);

@@ -85,7 +85,7 @@ cv::Mat read_plane(TIFF* tiff, cv::Size size, int type, int plane) {
 
 }  // namespace
 
-Frame parse_netpbm(std::string_view bytes) {
+Frame parse_netpbm(std::string_view& bytes) {
   const char kind = bytes.at(1);
   const bool is_float = kind == 'f' || kind == 'F';
   const bool is_text = kind == '2' || kind == '3';
@@ -120,7 +120,7 @@ Frame parse_netpbm(std::string_view bytes) {
     std::generate_n(pixels.ptr<float>(), count, next_number);
     pixels.convertTo(pixels, depth);
   } else {
-    bytes.copy(pixels.ptr<char>(), count);
+    bytes.remove_prefix(bytes.copy(pixels.ptr<char>(), count));
     if (scale > 0) reverse_bytes(pixels);
   }
   if (is_float) cv::flip(pixels, pixels, 0);

@@ -10,8 +10,8 @@
 namespace cellmat {
 
 /// A PGM, a PPM or a PFM. Only the sign of a PFM's scale counts, as for Middlebury; the libraries
-/// multiply or divide by it.
-Frame parse_netpbm(std::string_view bytes);
+/// multiply or divide by it. What follows the image is left in `bytes`.
+Frame parse_netpbm(std::string_view& bytes);
 /// A PFM for floats, and else a PGM or a PPM with that maximum, or with 0 its depth's.
 std::string encode_netpbm(const cv::Mat& pixels, int maximum);
 
