@@ -42,6 +42,14 @@ def pages_with(find):
     return pytest.mark.parametrize("page", filter(find, PAGES), ids=lambda page: page.name)
 
 
+def write_video(file, frames):
+    codec = "MJPG" if Path(file).suffix == ".avi" else "mp4v"
+    video = cv2.VideoWriter(str(file), cv2.VideoWriter_fourcc(*codec), 25, frames[0].shape[1::-1])
+    for frame in frames:
+        video.write(frame)
+    video.release()
+
+
 @pytest.fixture(scope="module")
 def users_files(tmp_path_factory):
     """Every file that the manual speaks of as the reader's own."""
@@ -53,16 +61,21 @@ def users_files(tmp_path_factory):
     for image, names in [
         (first, "left.png first.png photo.png photo.jpg clean.png clean/1.png photos/1.png"),
         (second, "right.png second.png photos/2.png"),
+        (first, "frames/0001.png"),
+        (second, "frames/0002.png"),
         (noisy, "noisy.png noisy/1.png"),
         (np.full((48, 64), 768, np.uint16), "disparity.png"),
     ]:
         for name in names.split():
             (folder / name).parent.mkdir(exist_ok=True)
             cv2.imwrite(str(folder / name), image)
-    video = cv2.VideoWriter(str(folder / "in.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 25, (64, 48))
-    for frame in (first, second, first):
-        video.write(frame)
-    video.release()
+    for frames, names in [
+        ([first, second, first], "in.avi night.mp4 left.mp4"),
+        ([second] * 3, "right.mp4"),
+        ([np.hstack([first, second])] * 3, "both.mp4"),
+    ]:
+        for name in names.split():
+            write_video(folder / name, frames)
     cellmat.StackFilter("impulse").save(folder / "my.stackfilter")
     (folder / "mask.txt").write_text(".x.\nxxx\n.x.\n")
     (folder / "cities.tsp").write_text("EDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 3 4")
@@ -129,12 +142,42 @@ def test_the_cpp_compiles():
     subprocess.run(command, input=source, text=True, check=True)
 
 
-def test_the_readmes_picture_can_be_drawn(tmp_path):
-    subprocess.run([sys.executable, ROOT / "docs/draw_results.py", tmp_path / "a.jpg"], check=True)
+def test_the_pictures_can_be_drawn(home):
+    # Stand-ins for the photographs and the film, so only the generated pair can be compared.
+    for name in ("chelsea.png", "coffee.png"):
+        shutil.copy("photo.png", name)
+    write_video("bigbuckbunny.mp4", [cv2.imread("photo.png")] * 50)
+    subprocess.run([sys.executable, ROOT / "docs/draw_pictures.py", ".", "."], check=True)
     drawn, stored = (
-        cv2.imread(str(file)) for file in (tmp_path / "a.jpg", ROOT / "docs/results.jpg")
+        {file.name: cv2.imread(str(folder / file.name)) for file in ROOT.glob("docs/*.jpg")}
+        for folder in (Path(), ROOT / "docs")
     )
-    assert cv2.PSNR(drawn, stored) > 20
+    assert all(drawn[name].shape == stored[name].shape for name in stored)
+    assert cv2.PSNR(drawn["stereo.jpg"], stored["stereo.jpg"]) > 20
+
+
+def write_benchmark_page(folder, tables):
+    run = "Another machine.\n\n" + "".join(f"### {title}\n\n{rows}\n" for title, rows in tables)
+    command = [sys.executable, ROOT / "benchmarks/write_page.py", "--docs", folder]
+    return subprocess.run(command, input=run, text=True, capture_output=True)
+
+
+def test_only_a_whole_run_rewrites_the_benchmark_page(tmp_path):
+    page = Path(shutil.copy(ROOT / "docs/benchmarks.md", tmp_path))
+    before = page.read_text()
+    (_, machine), *tables = re.findall(r"<!-- (.+) -->\n\n((?:.+\n)+)", before)
+    tables = [(title, rows.replace("SGBM |", "Peer |")) for title, rows in tables]
+    curve = "| Comparison | Method | Time, s | Above alpha-expansion, % |\n|-|-|-|-|\n"
+    tables.append(("Operators", curve + "| Starts | pyramid | 0.5 | -0.2 |\n"))
+
+    assert "lacks these tables: Stereo\n" in write_benchmark_page(tmp_path, tables[1:]).stderr
+    assert page.read_text() == before
+
+    assert write_benchmark_page(tmp_path, tables).returncode == 0
+    expected = before.replace(machine, "Another machine.\n").replace("SGBM |", "Peer |")
+    assert page.read_text() == expected
+    assert ">Peer<" in (tmp_path / "trade-offs.svg").read_text()
+    assert ">pyramid<" in (tmp_path / "operators.svg").read_text()
 
 
 def prose(page):
@@ -151,7 +194,7 @@ def anchors(page):
 
 def test_the_links_lead_somewhere():
     for page in PAGES:
-        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose(page)):
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose(page)):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             assert not anchor or anchor in anchors(target), (page.name, path, anchor)
