@@ -34,6 +34,7 @@ class DlsFlow : public Transform {
             "a " CELLMAT_FLOW_META,
         .raw_caps = flow_caps,
         .capability = cellular::Capability::flow,
+        .only_for_output = {{"style", Output::picture}},
         .properties = {
             enum_property(
                 "direction", "Which way the flow runs", "GstCellmatFlowDirection",

@@ -67,6 +67,7 @@ class DlsStereo : public Aggregator {
             "invalid or too high; or the left input with the disparities as float32 in "
             "a " CELLMAT_DISPARITY_META,
         .capability = cellular::Capability::stereo,
+        .only_for_output = {{"disparity-offset", Output::raw}, {"disparity-scale", Output::raw}},
         .properties = {
             integer_property("disparity-offset", "Raw output: the disparity that is subtracted",
                              -kWhite, kWhite, kEncoding.offset),

@@ -32,6 +32,7 @@ class Spasm : public Aggregator {
             "A picture in the chosen style; raw 16-bit grey: the labels, 0 to N - 1, each one "
             "4-connected region; or the video with the labels as int32 in a " CELLMAT_LABELS_META,
         .capability = cellular::Capability::superpixels,
+        .only_for_output = {{"style", Output::picture}},
         .properties = {enum_property(
             "style", "How the picture shows the superpixels", "GstCellmatSpasmStyle",
             {{SuperpixelStyle::contours, "The video, with the boundaries drawn on it"},

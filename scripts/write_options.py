@@ -19,12 +19,13 @@ INTRODUCTION = """# Options
 
 <!-- scripts/write-options writes this page from the options' descriptors. -->
 
-An option has one name on every face: `num_disparities` in Python and in OpenCV's stored settings,
+An option has one name wherever you use it: `num_disparities` in Python and in OpenCV's stored settings,
 `--num-disparities` on the command line, `num-disparities` in GStreamer, and `setNumDisparities` in
 OpenCV. Meshes and tours are only in the command and in C++, and GStreamer has no trainer.
 
 The everyday options come first, and `--help` shows only those. Where several defaults are listed,
-the preset sets the option, and they are those of `fast`, `balanced`, `quality` and `reference`. An
+the preset sets the option, and they are those of `fast`, `balanced`, `quality` and `reference`, with a
+dash where it does not apply. An
 option that is listed under an earlier heading means the same later.
 
 An option that you set where it does not apply is refused, with the reason. The command and a Python
@@ -42,11 +43,12 @@ def shown(value: object) -> str:
 def row(info: _core.OptionInfo, capability: Capability) -> str:
     options = _core.Options(capability)
     presets = options.describe()["preset"].choices if info.is_effort else []
-    values = [shown(options.changed({"preset": name}).get(info.name)) for name in presets]
+    chosen = [options.changed({"preset": name}) for name in presets]
+    values = [shown(each.get(info.name)) if each.applies(info.name) else "–" for each in chosen]
     default = "; ".join(values) if len(set(values)) > 1 else shown(info.default)
     allowed = ", ".join(map(shown, info.choices))
     if type(info.default) in (int, float) and info.most < 2**31 - 1:
-        allowed = f"{info.least:g} to {info.most:g}"
+        allowed = f"{info.least:.9g} to {info.most:.9g}"
     only_if = f" Only if {info.condition}." if info.condition else ""
     return f"| `{info.name}` | {default} | {allowed} | {info.help}{only_if} |"
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/caps.h"
+#include "common/frames.h"
 #include "common/properties.h"
 
 namespace cellmat {
@@ -24,6 +25,8 @@ struct Declaration {
   /// Each of its options is a property, but for those that the caps decide.
   cellular::Capability capability;
   std::vector<std::string> options_in_caps{};
+  /// The element's own properties that shape one kind of output, each with that kind.
+  std::vector<std::pair<const char*, Output>> only_for_output{};
   std::vector<GParamSpec*> properties{};  ///< The element's own.
 };
 

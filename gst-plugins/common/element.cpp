@@ -163,6 +163,15 @@ void Element::try_settings() {
     Settings wanted = wanted_settings();
     const bool has_changed = wanted.revision() != settings_.revision();
     if (has_changed) wanted.resolve();
+    // Once it runs, the output may change and change back.
+    for (const auto& [name, output] : declared_->only_for_output) {
+      if (has_processed() || wanted.times_set(name) == 0 ||
+          wanted.value<Output>("output") == output)
+        continue;
+      throw cellular::InvalidArgument(std::string(name) +
+                                      " has no effect; it applies only if output is " +
+                                      (output == Output::raw ? "raw" : "picture"));
+    }
     configure(has_changed ? wanted : settings_);
     if (has_changed) settings_ = std::move(wanted);
     refusal_.set({});

@@ -81,6 +81,7 @@ void bind_options(py::module_& module) {
              return all;
            })
       .def("get", &NamedOptions::get)
+      .def("applies", &NamedOptions::applies)
       .def("stored", &NamedOptions::stored)
       .def("require_effective", &NamedOptions::require_effective)
       .def(

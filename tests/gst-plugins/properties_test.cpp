@@ -157,6 +157,7 @@ TEST(Properties, ThatDoNotApplyAreAnErrorOnStarting) {
               AllOf(HasSubstr("operators has no effect"), HasSubstr("published"),
                     is_kind(GST_LIBRARY_ERROR_SETTINGS)));
   EXPECT_EQ(run("operators=local-move preset=reference"), "");
+  EXPECT_THAT(run("style=arrows output=raw"), HasSubstr("applies only if output is picture"));
 }
 
 TEST(Properties, ThatDoNotApplyWhilePlayingLeaveTheLastOutputAndAWarning) {

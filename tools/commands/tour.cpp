@@ -22,7 +22,7 @@ struct TourRequest {
     command.add_option("--picture", picture, "An image of the tour");
     CLI::Option* const truth_option =
         command.add_option("--truth", truth, "The best tour, to print the excess over");
-    command.add_option("--optimum", optimum, "The same for a known length")
+    command.add_option("--optimum", optimum, "The best tour's length, to print the excess over")
         ->check(positive())
         ->excludes(truth_option);
     add_json(command, json);

@@ -115,7 +115,7 @@ void Footage::open_file() {
   if (!image_->is_known() || (image_->may_be_video() && fs::is_regular_file(name_)))
     has_several_frames_ = cellmat::has_several_frames(name_);
   if (image_->is_known() && !has_several_frames_) {
-    images_ = image_->pages();
+    images_ = image_->count_pages();
     kind_ = images_ > 1 ? Kind::pages : Kind::image;
     return;
   }

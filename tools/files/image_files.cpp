@@ -180,11 +180,6 @@ ImageFile::ImageFile(const std::string& path) : path_(path) {
 
 // A photograph may have further JPEGs behind it, such as a preview or a depth map.
 bool ImageFile::may_be_video() const {
-  if (format_ == "netpbm") {
-    std::string_view rest = bytes();
-    parse_netpbm(rest);
-    return rest.starts_with('P');
-  }
   return format_ == "gif" || format_ == "png" || (format_ == "jpeg" && !has_image_extension(path_));
 }
 
@@ -200,7 +195,12 @@ bool ImageFile::holds_only_pixels() const try {
   return false;
 }
 
-int ImageFile::pages() const try {
+int ImageFile::count_pages() try {
+  if (format_ == "netpbm") {
+    for (std::string_view rest = bytes(); rest.starts_with('P'); parse_netpbm(rest))
+      netpbm_pages_.push_back(rest);
+    return std::ssize(netpbm_pages_);
+  }
   if (format_ == "tiff") return tiff_pages(path_);
   return format_ == "webp" || format_ == "heif"
              ? vips_image_get_n_pages(open(bytes(), 0).get_image())
@@ -210,7 +210,10 @@ int ImageFile::pages() const try {
 }
 
 Frame ImageFile::read(int page) const try {
-  if (std::string_view rest = bytes(); format_ == "netpbm") return upright(parse_netpbm(rest), 1);
+  if (format_ == "netpbm") {
+    std::string_view rest = netpbm_pages_.at(page);
+    return upright(parse_netpbm(rest), 1);
+  }
   if (format_ == "exr") return upright(read_exr(path_), 1);
   if (auto array = format_ == "tiff" ? read_tiff_array(path_, page) : std::nullopt)
     return upright(std::move(array->frame), array->orientation);

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "files/frame.h"
 
@@ -21,7 +22,8 @@ class ImageFile {
 
   /// Whether it has no metadata, and is of a format that can hold nothing that `read` leaves out.
   bool holds_only_pixels() const;
-  int pages() const;
+  /// Call it before `read`.
+  int count_pages();
   /// As a viewer shows it. A size beyond the limits is refused before memory is taken for it.
   Frame read(int page = 0) const;
 
@@ -31,6 +33,7 @@ class ImageFile {
   std::string path_;
   std::shared_ptr<_VipsSource> source_;
   std::string format_;
+  std::vector<std::string_view> netpbm_pages_;
 };
 
 bool has_image_extension(const std::string& path);

@@ -17,6 +17,10 @@ Every error is a cv::Exception that names the cause, and leaves the object and t
 were. Use one object on one thread at a time; objects share nothing. The work runs on OpenCV's
 threads, so cv::setNumThreads holds. Results are the same bits on every backend and thread count.
 
+A setter such as setCellSide stands for the option cell_side. The manual's page of options gives the
+meaning, the range and the default of each, and says when it applies. One that was set and does not
+apply is an error when the work starts.
+
 Algorithm::write and Algorithm::save store every setting, and a StackFilter's filter.
 Algorithm::read and Algorithm::load bring them back.
 */

@@ -57,7 +57,6 @@ class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
   CV_WRAP virtual void setTemporal(bool temporal) = 0;
   CV_WRAP virtual bool getTemporal() const = 0;
 
-  //! The seed of the search's random choices.
   CV_WRAP virtual void setSeed(int seed) = 0;
   CV_WRAP virtual int getSeed() const = 0;
 
@@ -73,47 +72,26 @@ class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
   CV_WRAP virtual void setModel(int model) = 0;
   CV_WRAP virtual int getModel() const = 0;
 
-  //! Rounds at the last level of the model's search.
   CV_WRAP virtual void setRounds(int rounds) = 0;
   CV_WRAP virtual int getRounds() const = 0;
-
-  //! Whether to use colour, where frames have it, or only luma.
   CV_WRAP virtual void setColor(bool color) = 0;
   CV_WRAP virtual bool getColor() const = 0;
-
-  //! Whether to smooth the frames a little first.
   CV_WRAP virtual void setBlur(bool blur) = 0;
   CV_WRAP virtual bool getBlur() const = 0;
-
-  //! The last level that is solved, 0 to 3. The result is enlarged from it.
   CV_WRAP virtual void setFinestLevel(int finestLevel) = 0;
   CV_WRAP virtual int getFinestLevel() const = 0;
-
-  //! The last level of the discrete search, from finestLevel to 8.
   CV_WRAP virtual void setSearchLevel(int searchLevel) = 0;
   CV_WRAP virtual int getSearchLevel() const = 0;
-
-  //! The last level that gets the weighted median; 0 to 16, which is none.
   CV_WRAP virtual void setMedianLevel(int medianLevel) = 0;
   CV_WRAP virtual int getMedianLevel() const = 0;
-
-  //! Pixels between the nodes of the search; 2 to 8.
   CV_WRAP virtual void setNodeSpacing(int nodeSpacing) = 0;
   CV_WRAP virtual int getNodeSpacing() const = 0;
-
-  //! The cost of nodes that are a pixel apart; 0 to 4096.
   CV_WRAP virtual void setSmoothness(int smoothness) = 0;
   CV_WRAP virtual int getSmoothness() const = 0;
-
-  //! Linearisations at each level but the finest; 0 to 16.
   CV_WRAP virtual void setWarps(int warps) = 0;
   CV_WRAP virtual int getWarps() const = 0;
-
-  //! The same at the finest level.
   CV_WRAP virtual void setFinestWarps(int finestWarps) = 0;
   CV_WRAP virtual int getFinestWarps() const = 0;
-
-  //! Red-black sweeps for each linearisation; 1 to 64.
   CV_WRAP virtual void setRelaxSweeps(int relaxSweeps) = 0;
   CV_WRAP virtual int getRelaxSweeps() const = 0;
 
@@ -122,27 +100,16 @@ class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
   /** @name Effort of the published model */
   //! @{
 
-  //! The moves of a round, with commas between: "propagation,window-move:radius=2".
   CV_WRAP virtual void setOperators(const String& operators) = 0;
   CV_WRAP virtual String getOperators() const = 0;
-
-  //! A cellmat::Frontiers.
-  CV_WRAP virtual void setFrontiers(int frontiers) = 0;
+  CV_WRAP virtual void setFrontiers(int frontiers) = 0;  //!< A cellmat::Frontiers.
   CV_WRAP virtual int getFrontiers() const = 0;
-
-  //! Of the cells of the thesis's operators, in pixels; 4 to 32.
   CV_WRAP virtual void setCellSide(int cellSide) = 0;
   CV_WRAP virtual int getCellSide() const = 0;
-
-  //! A cellmat::Start.
-  CV_WRAP virtual void setStart(int start) = 0;
+  CV_WRAP virtual void setStart(int start) = 0;  //!< A cellmat::Start.
   CV_WRAP virtual int getStart() const = 0;
-
-  //! Rounds at each smaller level of a pyramid.
   CV_WRAP virtual void setCoarseRounds(int coarseRounds) = 0;
   CV_WRAP virtual int getCoarseRounds() const = 0;
-
-  //! A level ends once this many rounds in a row have gained nothing. With 0 it never does.
   CV_WRAP virtual void setPatience(int patience) = 0;
   CV_WRAP virtual int getPatience() const = 0;
 
@@ -151,23 +118,14 @@ class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
   /** @name The published model's energy */
   //! @{
 
-  //! The side of the matching window; odd, up to 15.
   CV_WRAP virtual void setWindow(int window) = 0;
   CV_WRAP virtual int getWindow() const = 0;
-
-  //! The gradient's share of the cost.
   CV_WRAP virtual void setGradientPercent(int gradientPercent) = 0;
   CV_WRAP virtual int getGradientPercent() const = 0;
-
-  //! The weight of the prior against the data cost.
   CV_WRAP virtual void setPriorWeight(float priorWeight) = 0;
   CV_WRAP virtual float getPriorWeight() const = 0;
-
-  //! In pixels, along each axis. Longer motion is not found.
   CV_WRAP virtual void setMaxMotion(int maxMotion) = 0;
   CV_WRAP virtual int getMaxMotion() const = 0;
-
-  //! Whether getEnergies() gets its figures. Off by default.
   CV_WRAP virtual void setRecordEnergies(bool recordEnergies) = 0;
   CV_WRAP virtual bool getRecordEnergies() const = 0;
 
@@ -184,7 +142,6 @@ class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
   CV_WRAP virtual void setBackend(int backend) = 0;
   CV_WRAP virtual int getBackend() const = 0;
 
-  //! Which GPU; 0 by default.
   CV_WRAP virtual void setCudaDeviceId(int cudaDeviceId) = 0;
   CV_WRAP virtual int getCudaDeviceId() const = 0;
 

@@ -65,19 +65,12 @@ class CV_EXPORTS_W StackFilter : public Algorithm {
   CV_WRAP virtual void setDepth(int depth) = 0;
   CV_WRAP virtual int getDepth() const = 0;
 
-  //! Whether those are the high bits, as in P010.
   CV_WRAP virtual void setHighBits(bool highBits) = 0;
   CV_WRAP virtual bool getHighBits() const = 0;
-
-  //! Whether black is 16 and white is 235, as in video.
   CV_WRAP virtual void setLimitedRange(bool limitedRange) = 0;
   CV_WRAP virtual bool getLimitedRange() const = 0;
-
-  //! With limitedRange: the values are U or V, whose top is 240.
   CV_WRAP virtual void setChroma(bool chroma) = 0;
   CV_WRAP virtual bool getChroma() const = 0;
-
-  //! Bit c selects channel c, and the others pass unchanged. The default, 7, leaves alpha.
   CV_WRAP virtual void setFilteredChannels(int filteredChannels) = 0;
   CV_WRAP virtual int getFilteredChannels() const = 0;
 
@@ -90,7 +83,6 @@ class CV_EXPORTS_W StackFilter : public Algorithm {
   CV_WRAP virtual void setBackend(int backend) = 0;
   CV_WRAP virtual int getBackend() const = 0;
 
-  //! Which GPU; 0 by default.
   CV_WRAP virtual void setCudaDeviceId(int cudaDeviceId) = 0;
   CV_WRAP virtual int getCudaDeviceId() const = 0;
 
@@ -159,19 +151,12 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
   CV_WRAP virtual void setGate(const String& gate) = 0;
   CV_WRAP virtual String getGate() const = 0;
 
-  //! A StackFilterTrainer::Symmetry.
-  CV_WRAP virtual void setSymmetry(int symmetry) = 0;
+  CV_WRAP virtual void setSymmetry(int symmetry) = 0;  //!< A StackFilterTrainer::Symmetry.
   CV_WRAP virtual int getSymmetry() const = 0;
-
-  //! A StackFilterTrainer::Solver.
-  CV_WRAP virtual void setSolver(int solver) = 0;
+  CV_WRAP virtual void setSolver(int solver) = 0;  //!< A StackFilterTrainer::Solver.
   CV_WRAP virtual int getSolver() const = 0;
-
-  //! The iterative solver stops once its error is proved to be within this share of the least.
   CV_WRAP virtual void setTolerance(double tolerance) = 0;
   CV_WRAP virtual double getTolerance() const = 0;
-
-  //! It also stops after this many iterations. 0, the default, chooses by the window.
   CV_WRAP virtual void setIterations(int iterations) = 0;
   CV_WRAP virtual int getIterations() const = 0;
 
@@ -198,19 +183,12 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
   CV_WRAP virtual void setDepth(int depth) = 0;
   CV_WRAP virtual int getDepth() const = 0;
 
-  //! Whether those are the high bits, as in P010.
   CV_WRAP virtual void setHighBits(bool highBits) = 0;
   CV_WRAP virtual bool getHighBits() const = 0;
-
-  //! Whether black is 16 and white is 235, as in video.
   CV_WRAP virtual void setLimitedRange(bool limitedRange) = 0;
   CV_WRAP virtual bool getLimitedRange() const = 0;
-
-  //! With limitedRange: the values are U or V, whose top is 240.
   CV_WRAP virtual void setChroma(bool chroma) = 0;
   CV_WRAP virtual bool getChroma() const = 0;
-
-  //! Bit c selects channel c, and the others pass unchanged. The default, 7, leaves alpha.
   CV_WRAP virtual void setFilteredChannels(int filteredChannels) = 0;
   CV_WRAP virtual int getFilteredChannels() const = 0;
 
@@ -224,7 +202,6 @@ class CV_EXPORTS_W StackFilterTrainer : public Algorithm {
   CV_WRAP virtual void setBackend(int backend) = 0;
   CV_WRAP virtual int getBackend() const = 0;
 
-  //! Which GPU; 0 by default.
   CV_WRAP virtual void setCudaDeviceId(int cudaDeviceId) = 0;
   CV_WRAP virtual int getCudaDeviceId() const = 0;
 

@@ -133,11 +133,8 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   CV_WRAP virtual void setPreset(int preset) = 0;
   CV_WRAP virtual int getPreset() const = 0;
 
-  //! Of random starts and operators.
   CV_WRAP virtual void setSeed(int seed) = 0;
   CV_WRAP virtual int getSeed() const = 0;
-
-  //! Whether getEnergies() gets its figures. Off by default.
   CV_WRAP virtual void setRecordEnergies(bool recordEnergies) = 0;
   CV_WRAP virtual bool getRecordEnergies() const = 0;
 
@@ -148,43 +145,24 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   The preset has the defaults. */
   //! @{
 
-  //! Rounds of the search at full size.
   CV_WRAP virtual void setRounds(int rounds) = 0;
   CV_WRAP virtual int getRounds() const = 0;
-
-  //! The moves of a round, with commas between: "propagation,window-move:radius=2".
   CV_WRAP virtual void setOperators(const String& operators) = 0;
   CV_WRAP virtual String getOperators() const = 0;
-
-  //! A cellmat::Frontiers.
-  CV_WRAP virtual void setFrontiers(int frontiers) = 0;
+  CV_WRAP virtual void setFrontiers(int frontiers) = 0;  //!< A cellmat::Frontiers.
   CV_WRAP virtual int getFrontiers() const = 0;
-
-  //! Of the cells of the thesis's operators, in pixels; 4 to 32.
   CV_WRAP virtual void setCellSide(int cellSide) = 0;
   CV_WRAP virtual int getCellSide() const = 0;
-
-  //! A cellmat::Start.
-  CV_WRAP virtual void setStart(int start) = 0;
+  CV_WRAP virtual void setStart(int start) = 0;  //!< A cellmat::Start.
   CV_WRAP virtual int getStart() const = 0;
-
-  //! Rounds at each smaller level of a pyramid.
   CV_WRAP virtual void setCoarseRounds(int coarseRounds) = 0;
   CV_WRAP virtual int getCoarseRounds() const = 0;
-
-  //! A level ends once this many rounds in a row have gained nothing. With 0 it never does.
   CV_WRAP virtual void setPatience(int patience) = 0;
   CV_WRAP virtual int getPatience() const = 0;
-
-  //! Whether to look for an occluded pixel's background all around, and not only in its row.
   CV_WRAP virtual void setVotes(bool votes) = 0;
   CV_WRAP virtual bool getVotes() const = 0;
-
-  //! Passes of the colour-weighted median; 0 to 4.
   CV_WRAP virtual void setMedians(int medians) = 0;
   CV_WRAP virtual int getMedians() const = 0;
-
-  //! Passes that smooth surfaces; 0 to 5.
   CV_WRAP virtual void setSmoothings(int smoothings) = 0;
   CV_WRAP virtual int getSmoothings() const = 0;
 
@@ -193,23 +171,14 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   /** @name The published model's energy */
   //! @{
 
-  //! A StereoDLS::DataCost.
-  CV_WRAP virtual void setDataCost(int dataCost) = 0;
+  CV_WRAP virtual void setDataCost(int dataCost) = 0;  //!< A StereoDLS::DataCost.
   CV_WRAP virtual int getDataCost() const = 0;
-
-  //! The gradient's share of DATA_COST_GRADIENT.
   CV_WRAP virtual void setGradientPercent(int gradientPercent) = 0;
   CV_WRAP virtual int getGradientPercent() const = 0;
-
-  //! A StereoDLS::Prior.
-  CV_WRAP virtual void setPrior(int prior) = 0;
+  CV_WRAP virtual void setPrior(int prior) = 0;  //!< A StereoDLS::Prior.
   CV_WRAP virtual int getPrior() const = 0;
-
-  //! The weight of the prior against the data cost.
   CV_WRAP virtual void setPriorWeight(int priorWeight) = 0;
   CV_WRAP virtual int getPriorWeight() const = 0;
-
-  //! Where PRIOR_TRUNCATED ends.
   CV_WRAP virtual void setPriorCap(int priorCap) = 0;
   CV_WRAP virtual int getPriorCap() const = 0;
 
@@ -223,7 +192,6 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   CV_WRAP virtual void setBackend(int backend) = 0;
   CV_WRAP virtual int getBackend() const = 0;
 
-  //! Which GPU; 0 by default.
   CV_WRAP virtual void setCudaDeviceId(int cudaDeviceId) = 0;
   CV_WRAP virtual int getCudaDeviceId() const = 0;
 

@@ -85,8 +85,7 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   CV_WRAP virtual void setTemporal(bool temporal) = 0;
   CV_WRAP virtual bool getTemporal() const = 0;
 
-  //! A SuperpixelSPASM::Topology; hexagonal by default.
-  CV_WRAP virtual void setTopology(int topology) = 0;
+  CV_WRAP virtual void setTopology(int topology) = 0;  //!< A SuperpixelSPASM::Topology.
   CV_WRAP virtual int getTopology() const = 0;
 
   //! How many superpixels to make from now on.
@@ -101,7 +100,6 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   CV_WRAP virtual void setAdaptivity(float adaptivity) = 0;
   CV_WRAP virtual float getAdaptivity() const = 0;
 
-  //! The seed of the random numbers that place the superpixels.
   CV_WRAP virtual void setSeed(int seed) = 0;
   CV_WRAP virtual int getSeed() const = 0;
 
@@ -109,7 +107,6 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   CV_WRAP virtual void setPreset(int preset) = 0;
   CV_WRAP virtual int getPreset() const = 0;
 
-  //! The rings of cells that a spiral search may add; 0, the default, is no limit.
   CV_WRAP virtual void setSearchRange(int searchRange) = 0;
   CV_WRAP virtual int getSearchRange() const = 0;
 
@@ -125,55 +122,30 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   CV_WRAP virtual void setModel(int model) = 0;
   CV_WRAP virtual int getModel() const = 0;
 
-  //! The share of the way to a pixel that a winner of the on-line SOM moves, in the first round.
   CV_WRAP virtual void setOnlineFirstRate(float onlineFirstRate) = 0;
   CV_WRAP virtual float getOnlineFirstRate() const = 0;
-
-  //! The same in the last round.
   CV_WRAP virtual void setOnlineLastRate(float onlineLastRate) = 0;
   CV_WRAP virtual float getOnlineLastRate() const = 0;
-
-  //! How many steps from a winner of the on-line SOM its pull reaches, in the first round.
   CV_WRAP virtual void setOnlineFirstRadius(float onlineFirstRadius) = 0;
   CV_WRAP virtual float getOnlineFirstRadius() const = 0;
-
-  //! The same in the last round.
   CV_WRAP virtual void setOnlineLastRadius(float onlineLastRadius) = 0;
   CV_WRAP virtual float getOnlineLastRadius() const = 0;
-
-  //! Rounds of the on-line SOM.
   CV_WRAP virtual void setOnlineRounds(int onlineRounds) = 0;
   CV_WRAP virtual int getOnlineRounds() const = 0;
-
-  //! The share of the way to a pixel that a winner of the batch SOM moves, in the first round.
   CV_WRAP virtual void setBatchFirstRate(float batchFirstRate) = 0;
   CV_WRAP virtual float getBatchFirstRate() const = 0;
-
-  //! The same in the last round.
   CV_WRAP virtual void setBatchLastRate(float batchLastRate) = 0;
   CV_WRAP virtual float getBatchLastRate() const = 0;
-
-  //! How many steps from a winner of the batch SOM its pull reaches, in the first round.
   CV_WRAP virtual void setBatchFirstRadius(float batchFirstRadius) = 0;
   CV_WRAP virtual float getBatchFirstRadius() const = 0;
-
-  //! The same in the last round.
   CV_WRAP virtual void setBatchLastRadius(float batchLastRadius) = 0;
   CV_WRAP virtual float getBatchLastRadius() const = 0;
-
-  //! Rounds of the batch SOM.
   CV_WRAP virtual void setBatchRounds(int batchRounds) = 0;
   CV_WRAP virtual int getBatchRounds() const = 0;
-
-  //! Clustering uses the smallest level whose seeds are this many pixels apart; 2 to 16.
   CV_WRAP virtual void setSeedSpacing(int seedSpacing) = 0;
   CV_WRAP virtual int getSeedSpacing() const = 0;
-
-  //! Over the boundaries at full size; 1 to 16.
   CV_WRAP virtual void setSweeps(int sweeps) = 0;
   CV_WRAP virtual int getSweeps() const = 0;
-
-  //! The same at each smaller level; 0 to 16.
   CV_WRAP virtual void setCoarseSweeps(int coarseSweeps) = 0;
   CV_WRAP virtual int getCoarseSweeps() const = 0;
 
@@ -187,7 +159,6 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   CV_WRAP virtual void setBackend(int backend) = 0;
   CV_WRAP virtual int getBackend() const = 0;
 
-  //! Which GPU; 0 by default.
   CV_WRAP virtual void setCudaDeviceId(int cudaDeviceId) = 0;
   CV_WRAP virtual int getCudaDeviceId() const = 0;
 
