@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/cuda_launcher.h"
+#include "runtime/kernel.h"
 
 namespace cellular::testing {
 

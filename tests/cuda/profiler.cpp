@@ -4,7 +4,7 @@
 #include <iomanip>
 #include <numeric>
 
-#include "runtime/cuda/handles.h"
+#include "runtime/cuda/status.h"
 #include "support/kernel_name.h"
 
 namespace cellular::testing {

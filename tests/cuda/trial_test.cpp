@@ -1,5 +1,5 @@
 // What `auto` asks of a GPU before it takes it.
-#include "runtime/trial.h"
+#include "runtime/capability.h"
 
 #include <thread>
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "stack/training/iteration.h"
+#include "stack/training/solvers.h"
 #include "support/scenario.h"
 
 namespace cellular::testing {

@@ -29,14 +29,15 @@ class Recorder final : public SearchProblem {
 
 TEST(Driver, SynchronizedRoundsVisitBothColoursFromCoarseToFine) {
   Recorder recorder;
-  search(recorder, {Frontiers::synchronized, 2, 0});
+  search(recorder,
+         {.frontiers = Frontiers::synchronized, .coarsest = 2, .period = ColourClass::kChequered});
   EXPECT_EQ(recorder.log, "enter2 0r 0b 1r 1b leave2 enter1 0r 0b leave1 enter0 leave0 ");
 }
 
 TEST(Driver, ALevelEndsAfterAsManyIdleRoundsInARowAsItsPatience) {
   Recorder recorder;
-  search(recorder, {.frontiers = Frontiers::shifting, .coarsest = 50, .finest = 50, .patience = 3});
-  EXPECT_EQ(recorder.log, "enter50 0r 1r 2r 3r 4r 5r 6r 7r leave50 ");
+  search(recorder, {.frontiers = Frontiers::shifting, .coarsest = 50, .patience = 3});
+  EXPECT_THAT(recorder.log, ::testing::StartsWith("enter50 0r 1r 2r 3r 4r 5r 6r 7r leave50 "));
 }
 
 constexpr Size kSize{70, 67};
@@ -44,7 +45,8 @@ constexpr Size kSize{70, 67};
 TEST(Driver, ThreeShiftingRoundsFreeEverySite) {
   for (int side = kMinCellSide; side <= kMaxCellSide; ++side) {
     Recorder recorder;
-    search(recorder, {Frontiers::shifting, 3, 3, side});
+    search(recorder, {Frontiers::shifting, 3, side});
+    std::erase_if(recorder.rounds_seen, [](const Round& round) { return round.level != 3; });
     ASSERT_EQ(recorder.rounds_seen.size(), 3);
     Pixels<int> freed(kSize.width, kSize.height);
     for (const Round& round : recorder.rounds_seen) {
@@ -68,8 +70,7 @@ TEST(Driver, ThreeShiftingRoundsFreeEverySite) {
 TEST(Driver, ASynchronizedRoundVisitsEverySiteOnce) {
   for (const int period : {ColourClass::kChequered, 2, 5}) {
     Recorder recorder;
-    search(recorder,
-           {.frontiers = Frontiers::synchronized, .coarsest = 1, .finest = 1, .period = period});
+    search(recorder, {.frontiers = Frontiers::synchronized, .coarsest = 1, .period = period});
     Pixels<int> visits(kSize.width, kSize.height);
     for (const Round& round : recorder.rounds_seen) {
       const Grid grid = round.sites.cover(kSize.width, kSize.height, 1);

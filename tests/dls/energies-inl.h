@@ -2,7 +2,6 @@
 
 #include "dls/energies.h"
 #include "dls/labelling-inl.h"
-#include "dls/site_search-inl.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -47,20 +46,5 @@ class Evaluator<TargetedEnergy> {
   const TargetedEnergy& energy_;
 };
 CELLULAR_LABELLING_KERNELS(TargetedEnergy);
-
-struct DistanceFromTarget {
-  Label target;
-
-  LANE_FN int operator()(Label label) const { return distance(label, target); }
-  static LANE_FN bool observes(Label /*label*/) { return true; }
-};
-
-LANE_FN void run(const ImproveTargetedSites& k, Item item) {
-  const int x = k.search.round.sites.column(item.x, item.y);
-  if (x >= k.targets.width) return;
-  const DistanceFromTarget cost{get(k.targets.row(item.y) + x)};
-  SearchedSite<DistanceFromTarget>(k.search, x, item.y, 0, cost).improve();
-}
-CELLULAR_KERNEL(ImproveTargetedSites);
 
 }  // namespace cellular::LANE_LAYER

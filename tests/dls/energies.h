@@ -2,7 +2,6 @@
 #pragma once
 
 #include "dls/labelling.h"
-#include "dls/site_search.h"
 
 namespace cellular {
 
@@ -21,13 +20,6 @@ struct TargetedEnergy {
   Plane<const Label> targets;
   int weight;
   int cap;
-};
-
-/// A site's data cost is the distance of its label from its target.
-struct ImproveTargetedSites {
-  using Shape = Items<>;
-  SiteSearch search;
-  Plane<const Label> targets;
 };
 
 }  // namespace cellular

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dls/axis_moves.h"
+#include "dls/driver.h"
 #include "dls/energies.h"
 #include "runtime/random.h"
 #include "support/executors.h"

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "flow/field.h"
-#include "flow/fill.h"
 #include "flow/occlusion.h"
 #include "flow/relaxation.h"
 #include "support/executors.h"

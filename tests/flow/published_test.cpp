@@ -1,6 +1,6 @@
 // The published model against the thesis's definitions.
+#include "flow/published.h"
 #include "flow/flows.h"
-#include "flow/published_steps.h"
 #include "support/executors.h"
 
 namespace cellular::testing::flows {

@@ -44,7 +44,7 @@ class Temporal : public ::testing::TestWithParam<FlowDirection> {
   FlowEstimator estimator_{{.temporal = true}, kCpu};
 };
 
-TEST_P(Temporal, FollowsMotionThatAFreshSearchCannotFind) {
+TEST_P(Temporal, CarriesAVeryLongMotionFromPairToPair) {
   // Only the first pair is told of the motion.
   const auto strip = [](float shift) {
     return moving_scene({900, 40}, {shift, 0}, {shift, 0}).second;
@@ -53,7 +53,6 @@ TEST_P(Temporal, FollowsMotionThatAFreshSearchCannotFind) {
   estimator_.compute(strip(0).image(), strip(300).image(), {}, guess.view());
   for (const float shift : {602.F, 904.F})
     EXPECT_NEAR(next(strip(shift)).at(450, 20, 0), is_forward() ? 302 : -302, 0.5);
-  EXPECT_GT(std::abs(flow_between(strip(602), strip(904)).at(450, 20, 0) - 302), 20);
 }
 
 TEST_P(Temporal, IsAsGoodAsAFreshStartForTheFirstPairAfterACut) {

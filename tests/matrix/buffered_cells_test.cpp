@@ -75,13 +75,13 @@ TEST(BufferedCells, HoldEveryPointOnceInTheCellThatCoversIt) {
         const BufferedCells cells = filled_cells(workspace, layout, {topology});
         const Lattice& lattice = cells.matrix.lattice;
         const auto starts = download(*executor, cells.starts, lattice.count() + 1);
-        const auto residents = download(*executor, cells.residents, layout.points.size());
+        const auto entries = download(*executor, cells.entries, layout.points.size());
         std::vector<int> times_held(layout.points.size());
         for (int cell = 0; cell < lattice.count(); ++cell) {
           for (int i = starts[cell]; i < starts[cell + 1]; ++i) {
-            const Point point = layout.points.at(residents.at(i).index);
-            ++times_held[residents[i].index];
-            EXPECT_TRUE(residents[i].at.x == point.x && residents[i].at.y == point.y);
+            const Point point = layout.points.at(entries.at(i).index);
+            ++times_held[entries[i].index];
+            EXPECT_TRUE(entries[i].at.x == point.x && entries[i].at.y == point.y);
             EXPECT_EQ(cell, lattice.index_of(cells.matrix.cell_of(point)));
           }
         }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "matrix/spiral_cells.h"
+#include "matrix/cell_matrix.h"
 #include "matrix/topologies.h"
 #include "support/planes.h"
 

@@ -2,7 +2,7 @@
 
 #include "matrix/probes.h"
 #include "matrix/spiral_search-inl.h"
-#include "runtime/lanes/teamwork.h"
+#include "runtime/lanes/lanes.h"
 
 namespace cellular::LANE_LAYER {
 

@@ -1,7 +1,7 @@
 // Kernels that let tests call what the matrix offers to other kernels.
 #pragma once
 
-#include "matrix/buffered_cells.h"
+#include "matrix/projection.h"
 
 namespace cellular::testing {
 

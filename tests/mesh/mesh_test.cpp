@@ -29,7 +29,7 @@ Pixels<float> scene() {
 }
 
 Mesh mesh_of(const Pixels<float>& map, const MeshOptions& options = {}) {
-  return MeshBuilder(options, {.executor = host_executor()}).build(map.view());
+  return MeshBuilder(options, sharing(host_executor())).build(map.view());
 }
 
 double twice_the_area(MeshVertex a, MeshVertex b, double x, double y) {

@@ -1,7 +1,6 @@
 // Kernels that expose each lane operation, so that its results can be held against its definition.
 #pragma once
 
-#include "runtime/byte_table.h"
 #include "runtime/kernel.h"
 #include "runtime/plane.h"
 

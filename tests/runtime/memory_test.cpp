@@ -24,7 +24,7 @@ TEST(Scratch, ATallThinFlowTakesLittleMoreThanAWideOne) {
   const auto bytes_at = [](Size size) {
     const auto accountant = std::make_shared<Accountant>();
     const Pixels<uint8_t> frame = noise<uint8_t>(size, 1, 1);
-    FlowEstimator({}, {.executor = accountant}).compute(frame.image(), frame.image(), {});
+    FlowEstimator({}, sharing(accountant)).compute(frame.image(), frame.image(), {});
     return accountant->bytes;
   };
   EXPECT_LT(bytes_at({2, 4000}), 6 * bytes_at({4000, 2}));
@@ -38,7 +38,7 @@ TEST(Scratch, TheRegionGraphFollowsTheSuperpixelsUnderAnyDensity) {
     for (const auto [x, y] : positions({squares, squares})) chequer.at(x, y) = (x + y) % 2 * 255;
     const auto accountant = std::make_shared<Accountant>();
     const Image map = chequer.image();
-    SuperpixelSegmenter segmenter({.num_superpixels = 4000}, {.executor = accountant});
+    SuperpixelSegmenter segmenter({.num_superpixels = 4000}, sharing(accountant));
     EXPECT_EQ(segmenter.compute(image.image(), {}, &map), 4000);
     EXPECT_LT(accountant->bytes, 60 * image.values.size()) << squares;
   }
@@ -49,8 +49,7 @@ TEST(Scratch, NoiseDoesNotShatterTheRegionGraph) {
   SuperpixelOptions options{.num_superpixels = 2000, .compactness = 0.1F};
   options.effort.seed_spacing = 16;
   const auto accountant = std::make_shared<Accountant>();
-  EXPECT_EQ(SuperpixelSegmenter(options, {.executor = accountant}).compute(image.image(), {}),
-            2000);
+  EXPECT_EQ(SuperpixelSegmenter(options, sharing(accountant)).compute(image.image(), {}), 2000);
   EXPECT_LT(accountant->bytes, 100 * image.width * image.height);
 }
 
@@ -65,8 +64,8 @@ TEST(Scratch, ARegionGraphThatOutgrowsItsRoomGivesTheSameLabels) {
     return labels;
   };
   const auto accountant = std::make_shared<Accountant>();
-  SuperpixelSegmenter cramped(options, {.executor = accountant});
-  SuperpixelSegmenter roomy({.num_superpixels = kMaxSuperpixels}, {.executor = host_executor()});
+  SuperpixelSegmenter cramped(options, sharing(accountant));
+  SuperpixelSegmenter roomy({.num_superpixels = kMaxSuperpixels}, sharing(host_executor()));
   labels_of(roomy);
   roomy.set_options(options);
   EXPECT_TRUE(labels_of(cramped) == labels_of(roomy));

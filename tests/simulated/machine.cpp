@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/capability.h"
 #include "runtime/cuda/status.h"
 #include "runtime/host_executor.h"
-#include "runtime/trial.h"
 
 namespace cellular::testing {
 namespace {

@@ -14,7 +14,7 @@ extern "C" CUresult cuCtxCreate_v2(CUcontext* context, unsigned flags, CUdevice 
 #include <mutex>
 
 #include "checked/checked_executor.h"
-#include "runtime/cuda_launcher.h"
+#include "runtime/kernel.h"
 #include "simulated/gpu.h"
 
 // CUDA's headers leave these opaque.

@@ -194,11 +194,11 @@ TEST_F(AutomaticFilter, TakesEitherWhiteForSaltInLimitedRangeChroma) {
 
 TEST(SteadyChoice, OutlastsAFrameInWhichTheSameNoiseWasMissed) {
   SteadyChoice choice;
-  choice.update({.kind = ImpulseKind::random, .share = 0.5, .outstanding = 0.3});
-  choice.update({.outstanding = 0.29});
-  EXPECT_NE(choice.specialist(), nullptr);
-  choice.update({.outstanding = 0.02});
-  EXPECT_EQ(choice.specialist(), nullptr);
+  choice.update({.kind = ImpulseKind::random, .share = 0.5, .outlier_share = 0.3});
+  choice.update({.outlier_share = 0.29});
+  EXPECT_NE(choice.bank_filter(), nullptr);
+  choice.update({.outlier_share = 0.02});
+  EXPECT_EQ(choice.bank_filter(), nullptr);
 }
 
 TEST_F(AutomaticFilter, FiltersEachColourOfAMosaicAlone) {

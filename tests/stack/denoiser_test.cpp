@@ -13,7 +13,7 @@ namespace cellular::testing {
 namespace {
 
 const std::vector<StackStage>& stages_of(const StackFilter& filter) {
-  return filter.definition().stages;
+  return StackDefinition::of(filter).stages;
 }
 
 TEST(LaneLookups, ReplicateTheBorderAndFindEachBitOnEveryLayer) {
@@ -102,9 +102,10 @@ TEST(StackDenoiser, MediansEqualSorting) {
 }
 
 TEST(StackDenoiser, IsRightAtEverySmallSizeAndOnSlivers) {
-  const StackFilter filter({.stages = {random_stage(StackWindow::named("round21"), {}, 200, 1),
-                                       random_stage(StackWindow::named("3x5"), {}, 3, 2),
-                                       stages_of(StackFilter::built_in("impulse")).front()}});
+  const StackFilter filter = StackDefinition::make_filter(
+      {.stages = {random_stage(StackWindow::named("round21"), {}, 200, 1),
+                  random_stage(StackWindow::named("3x5"), {}, 3, 2),
+                  stages_of(StackFilter::built_in("impulse")).front()}});
   StackDenoiser denoiser(filter);
   std::vector<Size> sizes{{1, 4000}, {4000, 1}};
   for (int i = 0; i < 67 * 4; ++i) sizes.push_back({1 + i / 4, 1 + i % 4});
@@ -188,7 +189,8 @@ TEST(StackDenoiser, LeavesConstantImagesAloneWithEveryBuiltInFilter) {
   StackDenoiser denoiser;
   for (const std::string& name : StackFilter::built_in_names()) {
     denoiser.set_filter(StackFilter::built_in(name));
-    EXPECT_TRUE(denoiser.filter().definition() == StackFilter::built_in(name).definition());
+    EXPECT_TRUE(StackDefinition::of(denoiser.filter()) ==
+                StackDefinition::of(StackFilter::built_in(name)));
     for (int value = 0; value < 256; ++value) {
       const Pixels<uint8_t> image(5, 4, 1, value);
       Pixels<uint8_t> output(5, 4, 1, ~value);

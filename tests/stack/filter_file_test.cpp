@@ -1,4 +1,4 @@
-#include "stack/filter_file.h"
+#include "stack/binary_file.h"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>
@@ -33,19 +33,19 @@ TEST(FilterFile, Version1StillMeansWhatItDid) {
       {{{{{-1, 0}, {0, 0}, {2, 1}}}, StackGate::named("20"), first},
        {StackWindow::named("3x3"), StackGate::named("extremes"), PatternSet::majority(9)}},
       {{"purpose", "kept for ever"}}};
-  EXPECT_TRUE(decode_filter(version1(), "").definition() == expected);
+  EXPECT_TRUE(StackDefinition::of(decode_filter(version1(), "")) == expected);
 }
 
 TEST(FilterFile, KeepsEverythingThroughSavingAndLoading) {
   const ScratchFolder folder;
-  const StackFilter filter(
+  const StackFilter filter = StackDefinition::make_filter(
       {{random_stage(StackWindow::named("1x1"), StackGate::named("0.3"), 1, 1),
         random_stage(StackWindow::named("5x1"), StackGate::named("255"), 3, 2),
         random_stage(StackWindow::named("ball7"), {}, 5, 4),
         random_stage(StackWindow::named("round21"), StackGate::named("extremes"), 50, 3)},
        {{"", ""}, {"a", std::string("\0\n\xFF", 3)}, {"a", "again"}}});
   filter.save(folder / "f");
-  EXPECT_TRUE(StackFilter::load(folder / "f").definition() == filter.definition());
+  EXPECT_TRUE(StackDefinition::of(StackFilter::load(folder / "f")) == StackDefinition::of(filter));
   EXPECT_EQ(folder.entries(), 1);
 }
 
@@ -80,8 +80,8 @@ TEST(FilterFile, IsCheckedEvenIfItsChecksumIsRight) {
 
 TEST(FilterFile, IsRefusedIfATableIsNoStackFilter) {
   // zstd stores a table of one byte as it is, just before the checksum.
-  const std::string good =
-      encode_filter(StackFilter({{{{{{0, 0}, {1, 0}}}, {}, PatternSet::majority(2)}}}));
+  const std::string good = encode_filter(
+      StackDefinition::make_filter({{{{{{0, 0}, {1, 0}}}, {}, PatternSet::majority(2)}}}));
   ASSERT_EQ(good[good.size() - 5], 0b1000);
   for (const int table : {0b0000, 0b1111, 0b0110, 0b1001, 0b1'1000}) {
     expect_refused(with_byte(good, good.size() - 5, table), "constant or not monotone");
@@ -90,7 +90,7 @@ TEST(FilterFile, IsRefusedIfATableIsNoStackFilter) {
   table.insert(1);
   EXPECT_THAT(
       [&] {
-        StackFilter({{{StackWindow::named("3x3"), {}, table}}});
+        StackDefinition::make_filter({{{StackWindow::named("3x3"), {}, table}}});
       },
       fails_with("monotone"));
 }

@@ -113,7 +113,7 @@ TEST(FoundLevels, ReachAWindowAcrossFrames) {
   Clip<uint8_t> clip;
   for (int i = 0; i < 3; ++i)
     clip.push_back(with_noise(photograph({64, 48}), "salt-pepper:0.1", i));
-  StackDenoiser denoiser(StackFilter({.stages = {stage}}));
+  StackDenoiser denoiser(StackDefinition::make_filter({.stages = {stage}}));
   Pixels<float> result(64, 48);
   for (const Grey& frame : clip)
     denoiser.push(rescaled<float>(frame, 2, 5000).view(), result.view());
@@ -140,7 +140,8 @@ TEST(FoundLevels, MakeTrainingAndItsShardsGiveTheFilterOfEightBits) {
   };
   add(thermal(clean[0]), thermal(noisy[0]));
   add(rescaled<float>(clean[1], 0.5, -40), rescaled<float>(noisy[1], 0.5, -40));
-  EXPECT_TRUE(whole.train().definition().stages == bytes.train().definition().stages);
+  EXPECT_TRUE(StackDefinition::of(whole.train()).stages ==
+              StackDefinition::of(bytes.train()).stages);
   EXPECT_NEAR(whole.evaluate().trained.psnr, bytes.evaluate().trained.psnr, 1e-6);
   EXPECT_EQ(sum.train().bytes(), whole.train().bytes());
 }

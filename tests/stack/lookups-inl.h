@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/lanes/lookups.h"
+#include "runtime/lanes/lanes.h"
 #include "stack/lookups.h"
 
 namespace cellular::LANE_LAYER {

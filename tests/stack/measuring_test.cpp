@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "stack/filters.h"
-#include "stack/measuring/census.h"
+#include "stack/measuring/impulses.h"
 #include "stack/pictures.h"
 #include "support/executors.h"
 
@@ -10,7 +10,7 @@ namespace cellular::testing {
 namespace {
 
 int sort_by_definition(const Grey& image, int x, int y) {
-  using Census = PatchCensus;
+  using Histogram = PatchHistogram;
   std::vector<int> ring;
   for (int i = 0; i < 9; ++i) {
     if (i != 4) ring.push_back(image.clamped(x + i % 3 - 1, y + i / 3 - 1));
@@ -24,31 +24,35 @@ int sort_by_definition(const Grey& image, int x, int y) {
   const auto stray_count = std::ranges::count_if(ring, strays);
   const auto alike = std::ranges::count_if(ring, [&](int v) { return abs(v - pixel) <= 8; });
 
-  int around = distance >= 64 && alike >= 2 && stray_count <= 4 ? Census::stroke : Census::busy;
+  int around =
+      distance >= 64 && alike >= 2 && stray_count <= 4 ? Histogram::stroke : Histogram::busy;
   if (stray_count == 1 &&
       std::ranges::any_of(std::array{ring[1], ring[3], ring[4], ring[6]}, strays))
-    around = Census::one_stray;
-  if (stray_count == 0) around = Census::open;
-  for (int i = 0; i < 49 && around == Census::open; ++i) {
+    around = Histogram::one_stray;
+  if (stray_count == 0) around = Histogram::open;
+  for (int i = 0; i < 49 && around == Histogram::open; ++i) {
     if (i != 24 && abs(image.clamped(x + i % 7 - 3, y + i / 7 - 3) - ground) > 32)
-      around = Census::calm;
+      around = Histogram::calm;
   }
   const auto shade = std::ranges::count_if(std::array{1, 32, 64, 192, 224, 255},
                                            [&](int first) { return ground >= first; });
-  int standing =
-      Census::near + (distance >= 32 ? 1 : 0) + (distance >= 64 ? 1 : 0) + (distance >= 96 ? 1 : 0);
-  if (pixel == 0 || pixel == 255) standing = pixel == 0 ? Census::pepper : Census::salt;
-  return Census::sort_of(around, static_cast<int>(shade), distance <= 2 ? Census::same : standing);
+  int deviation_class = Histogram::near + (distance >= 32 ? 1 : 0) + (distance >= 64 ? 1 : 0) +
+                        (distance >= 96 ? 1 : 0);
+  if (pixel == 0 || pixel == 255)
+    deviation_class = pixel == 0 ? Histogram::pepper : Histogram::salt;
+  return Histogram::sort_of(around, static_cast<int>(shade),
+                            distance <= 2 ? Histogram::same : deviation_class);
 }
 
 // Of the patch whose first pixel is in column `left` of the first row.
 std::vector<int> census_by_definition(const Grey& image, int left) {
-  std::vector<int> counts(PatchCensus::kSorts + 2);
+  std::vector<int> counts(PatchHistogram::kSorts + 2);
   for (int y = 0; y < image.height; ++y) {
     for (int x = left; x < left + kPatchSide; ++x) {
       ++counts[sort_by_definition(image, x, y)];
       const int fall = image.at(x, y) - image.clamped(x + 1, y);
-      if (abs(fall) > 8) counts[PatchCensus::kSorts + y % 2] += (fall > 0) == (x % 2 == 0) ? 1 : -1;
+      if (abs(fall) > 8)
+        counts[PatchHistogram::kSorts + y % 2] += (fall > 0) == (x % 2 == 0) ? 1 : -1;
     }
   }
   return counts;
@@ -62,7 +66,7 @@ TEST(MeasuringKernels, CountEachSortOfPixelAtEveryDepth) {
   const Grey image = with_noise(with_noise(scene, "impulse:0.03"), "salt-pepper:0.02", 2);
   for (const auto& [layer, executor] : every_lane_layer()) {
     Rig rig(executor);
-    CensusTaker taker(*executor);
+    PatchCounter taker(*executor);
     const auto check = [&, &name = layer]<class T>(const Pixels<T>& values, Levels levels) {
       const Plane<const T> plane = plane_of(rig.input(values));
       const auto patches = taker.take<T>({&plane, 1}, SampleRange::between(levels, 8 * sizeof(T)));

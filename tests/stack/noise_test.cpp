@@ -12,7 +12,7 @@ namespace {
 constexpr int kSide = 300;
 
 template <class T>
-Pixels<T> spoiled(const char* name, T value, const SampleFormat& format = {}, uint64_t seed = 1) {
+Pixels<T> corrupted(const char* name, T value, const SampleFormat& format = {}, uint64_t seed = 1) {
   Pixels<T> image(kSide, kSide, format.channels, value);
   add_noise(NoiseModel::named(name), seed, image.view(), format);
   return image;
@@ -26,14 +26,14 @@ double mean_of(const Pixels<T>& image, const F& f) {
 }
 
 TEST(Noise, ImpulsesAreUniformAndHitTheirShare) {
-  const Pixels<uint16_t> image = spoiled<uint16_t>("impulse:0.2", 0, {.depth = 10});
+  const Pixels<uint16_t> image = corrupted<uint16_t>("impulse:0.2", 0, {.depth = 10});
   EXPECT_NEAR(mean_of(image, [](double v) { return v > 0; }), 0.2, 0.005);
   EXPECT_NEAR(mean_of(image, [](double v) { return v >= 768; }), 0.05, 0.003);
   EXPECT_EQ(*std::max_element(image.values.begin(), image.values.end()), 1023);
 }
 
 TEST(Noise, SaltAndPepperAreEquallyLikely) {
-  const Pixels<uint8_t> image = spoiled<uint8_t>("salt-pepper:0.3", 9);
+  const Pixels<uint8_t> image = corrupted<uint8_t>("salt-pepper:0.3", 9);
   EXPECT_NEAR(mean_of(image, [](double v) { return v == 0; }), 0.15, 0.005);
   EXPECT_NEAR(mean_of(image, [](double v) { return v == 255; }), 0.15, 0.005);
   EXPECT_NEAR(mean_of(image, [](double v) { return v == 9; }), 0.7, 0.005);
@@ -41,21 +41,21 @@ TEST(Noise, SaltAndPepperAreEquallyLikely) {
 
 TEST(Noise, GaussianHasItsDeviationAndTailsAndSaturates) {
   constexpr double kSigma = 10 * 257;
-  const Pixels<uint16_t> image = spoiled<uint16_t>("gaussian:10", 30'000);
+  const Pixels<uint16_t> image = corrupted<uint16_t>("gaussian:10", 30'000);
   const auto deviations = [](double v) { return (v - 30'000) / kSigma; };
   EXPECT_NEAR(mean_of(image, deviations), 0, 0.01);
   EXPECT_NEAR(mean_of(image, [&](double v) { return std::pow(deviations(v), 2); }), 1, 0.02);
   EXPECT_NEAR(mean_of(image, [&](double v) { return std::abs(deviations(v)) > 2; }), 0.0455, 0.003);
-  const Pixels<uint8_t> bright = spoiled<uint8_t>("gaussian:10", 255);
+  const Pixels<uint8_t> bright = corrupted<uint8_t>("gaussian:10", 255);
   EXPECT_GT(*std::min_element(bright.values.begin(), bright.values.end()), 190);
 }
 
 TEST(Noise, DependsOnTheWholeSeedAndSparesUnselectedChannels) {
   const SampleFormat format{.channels = 2, .filtered = 0b01};
-  const Pixels<uint8_t> image = spoiled<uint8_t>("salt-pepper:1", 9, format);
-  EXPECT_TRUE(image == spoiled<uint8_t>("salt-pepper:1", 9, format));
-  EXPECT_FALSE(image == spoiled<uint8_t>("salt-pepper:1", 9, format, 2));
-  EXPECT_FALSE(image == spoiled<uint8_t>("salt-pepper:1", 9, format, 1 + (uint64_t{1} << 32)));
+  const Pixels<uint8_t> image = corrupted<uint8_t>("salt-pepper:1", 9, format);
+  EXPECT_TRUE(image == corrupted<uint8_t>("salt-pepper:1", 9, format));
+  EXPECT_FALSE(image == corrupted<uint8_t>("salt-pepper:1", 9, format, 2));
+  EXPECT_FALSE(image == corrupted<uint8_t>("salt-pepper:1", 9, format, 1 + (uint64_t{1} << 32)));
   for (size_t i = 0; i < image.values.size(); ++i) ASSERT_EQ(image.values[i] == 9, i % 2 == 1);
 }
 

@@ -2,7 +2,7 @@
 
 #include "stack/pairs.h"
 #include "stack/sealing.h"
-#include "stack/training/observation_file.h"
+#include "stack/training/observations.h"
 #include "support/errors.h"
 #include "support/scratch_folder.h"
 
@@ -22,7 +22,7 @@ TEST(StackObservations, GiveTheTrueErrorOfAnyTable) {
       StackTrainer trainer(stage.window, {.loss = loss, .gate = stage.gate});
       trainer.add(clean[0].view(), noisy[0].view());
       trainer.add_next(clean[1].view(), noisy[1].view());
-      const GateTallies tallies = trainer.observe().set().gates.at(0);
+      const GateTallies tallies = ObservationSet::of(trainer.observe()).gates.at(0);
       const int64_t observed = tallies.of[GateTallies::learning].error_of(stage.table) +
                                tallies.of[GateTallies::edges].error_of(stage.table) +
                                tallies.held_out(loss).error_of(stage.table);
@@ -61,8 +61,9 @@ TEST_F(Shards, InAnyOrderGiveTheFilterAndScoresOfOneRun) {
 
     StackTrainer parts = trainer_on(pairs_[1], options, window);
     for (const int i : {2, 0}) parts.add(observed(pairs_[i], options, window));
-    EXPECT_TRUE(parts.train().definition() == whole.train().definition()) << window;
-    EXPECT_EQ(fingerprint_of(parts.observe().set()), fingerprint_of(whole.observe().set()));
+    EXPECT_TRUE(StackDefinition::of(parts.train()) == StackDefinition::of(whole.train())) << window;
+    EXPECT_EQ(fingerprint_of(ObservationSet::of(parts.observe())),
+              fingerprint_of(ObservationSet::of(whole.observe())));
     const HeldOutScores scores = parts.evaluate();
     EXPECT_EQ(scores.trained.psnr, whole.evaluate().trained.psnr) << window;
     EXPECT_EQ(scores.median5x5.mae, whole.evaluate().median5x5.mae) << window;
@@ -85,7 +86,8 @@ TEST_F(Shards, NeverCountTwice) {
   for (const StackObservations& again : {observed(pairs_[0]), sum, observed(pairs_[1]), sum})
     EXPECT_FALSE(trainer.add(again));
   EXPECT_THAT([&] { trainer.add(sum_of(1, 2)); }, fails_with("1 of the 2 shards"));
-  EXPECT_EQ(encode_observations(trainer.observe().set()), encode_observations(sum.set()));
+  EXPECT_EQ(encode_observations(ObservationSet::of(trainer.observe())),
+            encode_observations(ObservationSet::of(sum)));
   EXPECT_TRUE(trainer.add(observed(pairs_[2])));
 }
 
@@ -105,7 +107,8 @@ TEST_F(Shards, WithOtherSettingsAreRefusedAndChangeNothing) {
   const Pixels<uint16_t> image(4, 4);
   deep.add(image.view(), image.view());
   expect_refused(deep.observe(), "one depth");
-  EXPECT_TRUE(trainer.train().definition() == trainer_on(pair).train().definition());
+  EXPECT_TRUE(StackDefinition::of(trainer.train()) ==
+              StackDefinition::of(trainer_on(pair).train()));
 
   trainer.set_options({.stages = 2});
   EXPECT_THAT([&] { trainer.train(); }, fails_with("observations serve one stage"));
@@ -115,7 +118,8 @@ TEST_F(Shards, WithOtherSettingsAreRefusedAndChangeNothing) {
 
 std::string small_file() {
   const Pair pair = scene_with("impulse:0.2", 1, {9, 40});
-  return encode_observations(trainer_on(pair, {.gate = StackGate{}}, "3x1").observe().set());
+  return encode_observations(
+      ObservationSet::of(trainer_on(pair, {.gate = StackGate{}}, "3x1").observe()));
 }
 
 TEST(ObservationFile, IsRefusedByNameIfDamagedCutOrNewer) {
@@ -139,10 +143,11 @@ TEST(ObservationFile, WithAnyByteChangedBehindARightChecksumIsRefusedOrTrains) {
   for (size_t i = 16; i + 4 < good.size(); ++i) {
     for (const int value : {0, 0x7F, 0xFF}) {
       try {
-        const StackObservations shard(decode_observations(with_byte(good, i, value), ""));
+        const StackObservations shard =
+            ObservationSet::share(decode_observations(with_byte(good, i, value), ""));
         StackTrainer trainer(shard.window(), {.loss = shard.loss()}, {.threads = 1});
         trainer.add(shard);
-        EXPECT_TRUE(trainer.train().definition().stages.at(0).table.is_stack_filter());
+        EXPECT_TRUE(StackDefinition::of(trainer.train()).stages.at(0).table.is_stack_filter());
       } catch (const Error&) {
         ++refused;
       }

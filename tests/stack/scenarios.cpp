@@ -1,9 +1,9 @@
 #include "cellular/stack_training.h"
 #include "stack/filters.h"
 #include "stack/pictures.h"
-#include "stack/training/iteration.h"
 #include "stack/training/observe.h"
 #include "stack/training/pairs.h"
+#include "stack/training/solvers.h"
 #include "support/scenario.h"
 
 namespace cellular::testing {
@@ -11,13 +11,14 @@ namespace {
 
 // Made once, since the largest table takes a while.
 const StackFilter& large_filter() {
-  static const StackFilter filter(
+  static const StackFilter filter = StackDefinition::make_filter(
       {.stages = {random_stage(StackWindow::named("5x5"), StackGate::named("20"), 100, 1)}});
   return filter;
 }
 
 StackFilter small_filter() {
-  return StackFilter({.stages = {StackFilter::built_in("impulse").definition().stages.front()}});
+  return StackDefinition::make_filter(
+      {.stages = {StackDefinition::of(StackFilter::built_in("impulse")).stages.front()}});
 }
 
 StackFilter salt_pepper() { return StackFilter::built_in("salt-pepper"); }
@@ -71,8 +72,9 @@ Scenario::Step packed_pairs(Rig& rig, Size size) {
 }
 
 Scenario::Step across_frames(Rig& rig, Size size) {
-  const StackFilter filter({.stages = {random_stage(StackWindow::named("ball7"), {}, 5, 1),
-                                       random_stage(StackWindow::named("ball19"), {}, 150, 2)}});
+  const StackFilter filter = StackDefinition::make_filter(
+      {.stages = {random_stage(StackWindow::named("ball7"), {}, 5, 1),
+                  random_stage(StackWindow::named("ball19"), {}, 150, 2)}});
   const auto denoiser = std::make_shared<StackDenoiser>(filter, rig.execution());
   std::vector<View<const uint8_t>> inputs;
   std::vector<View<uint8_t>> outputs;

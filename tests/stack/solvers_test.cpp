@@ -4,8 +4,7 @@
 #include <bit>
 #include <random>
 
-#include "stack/training/iteration.h"
-#include "stack/training/max_flow.h"
+#include "stack/training/solvers.h"
 #include "support/errors.h"
 #include "support/executors.h"
 

@@ -15,7 +15,7 @@ StackFilter filter_of(const std::vector<const char*>& windows) {
     definition.stages.push_back(
         random_stage(StackWindow::named(window), StackGate::named("3"), 4, seed));
   }
-  return StackFilter(definition);
+  return StackDefinition::make_filter(definition);
 }
 
 // Each frame is filtered in place. Checks that results start after exactly the latency.
@@ -46,7 +46,8 @@ TEST(StackStream, EqualsTheDefinitionOnClipsOfEveryLength) {
     StackDenoiser denoiser(filter);
     for (int frames = 1; frames <= 9; ++frames) {
       const Clip<uint8_t> clip = hard_clip<uint8_t>(frames, kSize, 1, frames);
-      EXPECT_TRUE(streamed(denoiser, clip) == by_definition(filter.definition().stages, clip))
+      EXPECT_TRUE(streamed(denoiser, clip) ==
+                  by_definition(StackDefinition::of(filter).stages, clip))
           << windows[0] << ", " << frames << " frames";
     }
   }
@@ -55,7 +56,7 @@ TEST(StackStream, EqualsTheDefinitionOnClipsOfEveryLength) {
 TEST(StackStream, DelaysTheChannelsThatItDoesNotFilter) {
   const StackFilter filter = filter_of({"ball7", "1x1x3"});
   const Clip<uint16_t> clip = hard_clip<uint16_t>(6, kSize, 3, 1);
-  Clip<uint16_t> expected = by_definition(filter.definition().stages, clip);
+  Clip<uint16_t> expected = by_definition(StackDefinition::of(filter).stages, clip);
   for (size_t frame = 0; frame < clip.size(); ++frame) {
     for (size_t i = 1; i < clip[frame].values.size(); i += 3) {
       expected[frame].values[i] = clip[frame].values[i];
@@ -68,7 +69,7 @@ TEST(StackStream, DelaysTheChannelsThatItDoesNotFilter) {
 TEST(StackStream, TakesAStillImageAsEveryFrame) {
   const StackFilter filter = filter_of({"ball19"});
   const Pixels<uint8_t> image = hard_image<uint8_t>(kSize, 1, 1);
-  EXPECT_TRUE(denoised(filter, image) == by_definition(filter.definition().stages, image));
+  EXPECT_TRUE(denoised(filter, image) == by_definition(StackDefinition::of(filter).stages, image));
 }
 
 TEST(StackStream, ForgetsItsFramesWhenReset) {
@@ -79,7 +80,7 @@ TEST(StackStream, ForgetsItsFramesWhenReset) {
   denoiser.reset();
   EXPECT_FALSE(denoiser.drain(other.view()));
   const Clip<uint8_t> clip = hard_clip<uint8_t>(3, kSize, 1, 1);
-  EXPECT_TRUE(streamed(denoiser, clip) == by_definition(filter.definition().stages, clip));
+  EXPECT_TRUE(streamed(denoiser, clip) == by_definition(StackDefinition::of(filter).stages, clip));
 }
 
 TEST(StackStream, RefusesAFrameThatDoesNotFitAndLosesNothing) {
@@ -100,7 +101,7 @@ TEST(StackStream, RefusesAFrameThatDoesNotFitAndLosesNothing) {
   EXPECT_TRUE(denoiser.drain(results[0].view()));
   EXPECT_THAT([&] { push(results[1]); }, fails_with("partly drained"));
   EXPECT_TRUE(denoiser.drain(results[1].view()));
-  EXPECT_TRUE(results == by_definition(filter.definition().stages, clip));
+  EXPECT_TRUE(results == by_definition(StackDefinition::of(filter).stages, clip));
 }
 
 }  // namespace

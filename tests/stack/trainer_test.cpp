@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "stack/pairs.h"
-#include "stack/training/choice.h"
+#include "stack/training/observations.h"
 #include "support/errors.h"
 #include "support/planes.h"
 
@@ -124,8 +124,8 @@ TEST(StackTrainer, LowersTheErrorWithASecondStage) {
 TEST(StackTrainer, AddsAStageAfterAFilterAsItWouldHaveInOneRun) {
   const Pair pair = scene_with("impulse:0.3", 1);
   const StackFilter first = trainer_on(pair).train();
-  EXPECT_TRUE(trainer_on(pair, {.after = first}).train().definition() ==
-              trainer_on(pair, {.stages = 2}).train().definition());
+  EXPECT_TRUE(StackDefinition::of(trainer_on(pair, {.after = first}).train()) ==
+              StackDefinition::of(trainer_on(pair, {.stages = 2}).train()));
 }
 
 TEST(StackTrainer, IteratesUntilItHasProvedItsTolerance) {
@@ -164,7 +164,7 @@ TEST(StackTrainer, RecoversATemporalFilterFromAVideo) {
   trainer.add(clean[0].view(), noisy[0].view(), {.channels = 2});
   EXPECT_THAT([&] { trainer.train(); }, fails_with("needs video"));
   for (int i = 1; i < 4; ++i) trainer.add_next(clean[i].view(), noisy[i].view(), {.channels = 2});
-  EXPECT_TRUE(trainer.train().definition().stages[0] == teacher);
+  EXPECT_TRUE(StackDefinition::of(trainer.train()).stages[0] == teacher);
 }
 
 TEST(StackTrainer, RefusesATargetThatTheFilterWouldSee) {
@@ -183,7 +183,7 @@ TEST(StackTrainer, DoesNotLearnToKeepPepperFromABlackLastRow) {
                                      .symmetry = StackSymmetry::geometric};
   const StackFilter plain = trainer_on(pair, options).train();
   std::fill_n(&pair.clean.at(0, 129), 200, 0);
-  EXPECT_TRUE(trainer_on(pair, options).train().definition() == plain.definition());
+  EXPECT_TRUE(StackDefinition::of(trainer_on(pair, options).train()) == StackDefinition::of(plain));
 }
 
 TEST(StackTrainer, GivesOneResultOnAnyNumberOfThreads) {
@@ -193,7 +193,7 @@ TEST(StackTrainer, GivesOneResultOnAnyNumberOfThreads) {
   };
   for (const char* window : {"3x3", "17x1"}) {
     const auto trained = [&](const Execution& execution) {
-      return trainer_on(pair, {}, window, execution).train().definition();
+      return StackDefinition::of(trainer_on(pair, {}, window, execution).train());
     };
     const StackDefinition serial = trained({.threads = 1});
     EXPECT_TRUE(trained({.threads = 2}) == serial);
@@ -205,8 +205,9 @@ TEST(StackTrainer, TakesEachSelectedChannelAsAPair) {
   const Pair colour{noise<uint8_t>({40, 30}, 3, 1), noise<uint8_t>({40, 30}, 3, 2)};
   StackTrainer trainer;
   trainer.add(colour.clean.view(), colour.noisy.view(), {.channels = 3, .filtered = 0b010});
-  EXPECT_TRUE(trainer.train().definition() ==
-              trainer_on({gray_of(colour.clean), gray_of(colour.noisy)}).train().definition());
+  EXPECT_TRUE(
+      StackDefinition::of(trainer.train()) ==
+      StackDefinition::of(trainer_on({gray_of(colour.clean), gray_of(colour.noisy)}).train()));
 }
 
 TEST(StackTrainer, ScoresOnlyRowsThatItDidNotLearn) {

@@ -5,11 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stereo/exposure.h"
-#include "stereo/fractions.h"
-#include "stereo/median.h"
-#include "stereo/occlusion.h"
-#include "stereo/robust_energy.h"
+#include "stereo/energies.h"
+#include "stereo/features.h"
+#include "stereo/finishing.h"
 #include "support/executors.h"
 #include "support/planes.h"
 #include "support/scenes.h"

@@ -10,7 +10,7 @@ namespace cellular::testing {
 Labels segment(const Pixels<uint8_t>& image, const SuperpixelOptions& options,
                const Image* density) {
   Labels labels(image.width, image.height, 1, -1);
-  SuperpixelSegmenter segmenter(options, {.executor = host_executor()});
+  SuperpixelSegmenter segmenter(options, sharing(host_executor()));
   EXPECT_EQ(segmenter.compute(image.image(), {.labels = labels.view()}, density),
             min(options.num_superpixels, image.width * image.height));
   return labels;

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "superpixels/absorption.h"
+#include "superpixels/describer.h"
 #include "superpixels/regions.h"
 #include "support/errors.h"
 #include "support/executors.h"
@@ -25,7 +25,7 @@ class Segmenter : public ::testing::Test {
   const SuperpixelOptions options{.num_superpixels = 300};
   const Pixels<uint8_t> image = moving_scene({131, 97}, {}, {}).first;
   const Labels labels = segment(image, options);
-  SuperpixelSegmenter segmenter{options, {.executor = host_executor()}};
+  SuperpixelSegmenter segmenter{options, sharing(host_executor())};
   Pixels<uint8_t> picture{image.width, image.height, 3};
   Pixels<uint8_t> mask{image.width, image.height};
 };
@@ -147,7 +147,7 @@ TEST_F(Segmenter, ListsEachTwoThatTouchOnce) {
     }
   });
   for (const auto& [name, executor] : every_executor()) {
-    SuperpixelSegmenter there(options, {.executor = executor});
+    SuperpixelSegmenter there(options, sharing(executor));
     there.compute(image.image(), {});
     EXPECT_EQ(there.adjacency(), std::vector(touching.begin(), touching.end())) << name;
   }

@@ -1,7 +1,6 @@
-#include "superpixels/tallies.h"
-
 #include <gtest/gtest.h>
 
+#include "superpixels/clusters.h"
 #include "support/executors.h"
 #include "support/planes.h"
 #include "support/scenes.h"

@@ -57,7 +57,7 @@ class TemporalSuperpixels : public ::testing::Test {
 
   const Pixels<uint8_t> still = moving_scene(kSize, {}, {}).first;
   SuperpixelOptions options{.num_superpixels = kCount, .temporal = true};
-  SuperpixelSegmenter segmenter{options, {.executor = host_executor()}};
+  SuperpixelSegmenter segmenter{options, sharing(host_executor())};
 };
 
 TEST_F(TemporalSuperpixels, KeepTheirLabelsUnderNoiseAsFreshOnesDoNot) {

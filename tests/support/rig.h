@@ -18,7 +18,7 @@ class Rig {
   explicit Rig(const std::shared_ptr<Executor>& executor) : Rig(executor, executor->memory()) {}
 
   Executor& executor() const { return *executor_; }
-  Execution execution() const { return {.executor = executor_}; }
+  Execution execution() const { return sharing(executor_); }
 
   template <class T>
   View<const T> input(const Pixels<T>& pixels) {

@@ -8,8 +8,8 @@
 #include "matrix/topologies.h"
 #include "support/executors.h"
 #include "support/planes.h"
-#include "tour/atlas.h"
 #include "tour/cities.h"
+#include "tour/city_index.h"
 #include "tour/improver.h"
 #include "tour/neighbours.h"
 
@@ -45,13 +45,15 @@ TEST(TourStages, NeighboursAreTheNearestInEachQuadrantAndThenOfAll) {
     for (const int cities : {5, 150}) {
       const auto executor = host_executor();
       Workspace workspace(*executor);
-      const Atlas atlas(workspace, random_cities(cities, 25, 1), {.matrix = {topology}});
-      auto* const found = workspace.array<int32_t>(atlas.count() * kCount);
-      executor->launch(FindNeighbours{atlas.data, kCount, found}, grid_of(atlas.data.lattice()));
-      for (int place = 0; place < atlas.count(); ++place) {
+      const CityIndex city_index(workspace, random_cities(cities, 25, 1), {.matrix = {topology}});
+      auto* const found = workspace.array<int32_t>(city_index.count() * kCount);
+      executor->launch(FindNeighbours{city_index.data, kCount, found},
+                       grid_of(city_index.data.lattice()));
+      for (int place = 0; place < city_index.count(); ++place) {
         std::set<int> listed(found + place * kCount, found + (place + 1) * kCount);
         listed.erase(kNoNeighbour);
-        EXPECT_EQ(listed, neighbours_by_sorting(atlas.points, place, kCount)) << name_of(topology);
+        EXPECT_EQ(listed, neighbours_by_sorting(city_index.points, place, kCount))
+            << name_of(topology);
       }
     }
   }
@@ -64,10 +66,10 @@ TEST(TourStages, NeitherAFarOutlierNorADenseTownCrowdsTheCells) {
       cities.push_back({(city.x - 50000) * 1e7, (city.y - 50000) * 1e7});
     const auto executor = host_executor();
     Workspace workspace(*executor);
-    const Atlas atlas(workspace, cities, {});
-    EXPECT_EQ(atlas.count(), cities.size());
-    const int32_t* const starts = atlas.data.cells.starts;
-    for (int cell = 0; cell < atlas.data.lattice().count(); ++cell)
+    const CityIndex city_index(workspace, cities, {});
+    EXPECT_EQ(city_index.count(), cities.size());
+    const int32_t* const starts = city_index.data.cells.starts;
+    for (int cell = 0; cell < city_index.data.lattice().count(); ++cell)
       EXPECT_LT(starts[cell + 1] - starts[cell], 200);
   }
 }

@@ -16,7 +16,7 @@ constexpr Preset kPresets[] = {Preset::fast, Preset::balanced, Preset::quality, 
 
 // tour_length throws unless the order has each city once.
 double solved_length(const std::vector<City>& cities, const TourOptions& options = {}) {
-  const std::vector<int> order = TourSolver(options, {.executor = host_executor()}).solve(cities);
+  const std::vector<int> order = TourSolver(options, sharing(host_executor())).solve(cities);
   EXPECT_TRUE(order.empty() || order.front() == 0);
   return tour_length(cities, order, options.metric);
 }

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,8 +33,6 @@ using Log = std::function<void(LogLevel level, const std::string& message)>;
 
 inline constexpr int kMaxThreads = 1024;
 
-class Executor;
-
 /// Fixed for the life of the object that is given it.
 struct Execution {
   Backend backend = Backend::automatic;
@@ -60,9 +57,6 @@ struct Execution {
   /// Is asked many times a second during a call, perhaps from several threads at once. If it
   /// returns true, the call throws Stopped.
   std::function<bool()> should_stop = nullptr;
-
-  /// Overrides all of the above. The type is private: this is how tests substitute their own.
-  std::shared_ptr<Executor> executor = nullptr;
 };
 
 /// Why CUDA device `device` cannot be used, or an empty string if it can.

@@ -124,10 +124,6 @@ class CELLULAR_API StackFilter {
   static StackFilter from_bytes(std::string_view bytes, const std::string& name);
   std::string bytes() const;
 
-  /// The type is private: this is how the trainer and the tests make filters.
-  explicit StackFilter(StackDefinition definition);
-  const StackDefinition& definition() const { return *definition_; }
-
   bool is_automatic() const;
   int stages() const;
   const StackWindow& window(int stage) const;
@@ -141,6 +137,9 @@ class CELLULAR_API StackFilter {
   bool is_temporal() const;
 
  private:
+  friend struct StackDefinition;
+  StackFilter() = default;
+
   std::shared_ptr<const StackDefinition> definition_;
 };
 

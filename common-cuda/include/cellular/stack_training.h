@@ -97,10 +97,6 @@ class CELLULAR_API StackObservations {
   /// Throws FileError. The file appears whole or not at all.
   void save(const std::string& path) const;
 
-  /// The type is private: this is how the trainer makes them.
-  explicit StackObservations(ObservationSet set);
-  const ObservationSet& set() const { return *set_; }
-
   // The settings that they were observed with, and so must be trained with.
   const StackWindow& window() const;
   StackLoss loss() const;
@@ -112,6 +108,9 @@ class CELLULAR_API StackObservations {
   const StackFilter::Record& notes() const;
 
  private:
+  friend struct ObservationSet;
+  StackObservations() = default;
+
   std::shared_ptr<const ObservationSet> set_;
 };
 

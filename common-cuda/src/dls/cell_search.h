@@ -3,7 +3,6 @@
 #pragma once
 
 #include "dls/round.h"
-#include "runtime/byte_table.h"
 #include "runtime/plane.h"
 
 namespace cellular {

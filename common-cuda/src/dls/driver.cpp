@@ -30,11 +30,11 @@ Schedule Schedule::of(const LocalSearch& search, int coarsest) {
   for (const Move& move : search.moves) {
     if (move.kind == Operator::propagation) period = max(period, move.radius * move.step + 1);
   }
-  return {search.frontiers, coarsest, 0, search.cell_side, period, search.patience};
+  return {search.frontiers, coarsest, search.cell_side, period, search.patience};
 }
 
 void search(SearchProblem& problem, const Schedule& schedule) {
-  for (int level = schedule.coarsest; level >= schedule.finest; --level) {
+  for (int level = schedule.coarsest; level >= 0; --level) {
     problem.enter(level);
     for (int index = 0, idle = 0; index < problem.rounds(level); ++index) {
       run_round(problem, schedule, level, index);

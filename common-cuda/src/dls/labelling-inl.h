@@ -1,19 +1,36 @@
 #pragma once
 
-#include "dls/axes-inl.h"
 #include "dls/cell_search-inl.h"
-#include "dls/labelling.h"
 #include "dls/pixel_moves-inl.h"
 
-/// Compiles the kernels of labelling.h for an energy. It goes after the energy's Evaluator.
-#define CELLULAR_LABELLING_KERNELS(Energy) \
-  CELLULAR_KERNEL(StartLabels<Energy>);    \
-  CELLULAR_KERNEL(MeasureEnergy<Energy>);  \
-  CELLULAR_KERNEL(MoveInCells<Energy>);    \
-  CELLULAR_KERNEL(MoveSites<Energy>);      \
-  CELLULAR_KERNEL(ImproveCells<OnALine<Energy>>)
-
 namespace cellular::LANE_LAYER {
+
+template <class Energy>
+class Evaluator;
+
+template <class Energy>
+class Evaluator<AlongAxis<Energy>> {
+ public:
+  static constexpr bool kFitsBytes = false;
+
+  LANE_FN Evaluator(const AlongAxis<Energy>& along, int layer)
+      : along_(along), whole_(along.energy, layer), labels_(along.labels.layer(layer)) {}
+
+  LANE_FN int data(int x, int y, int value) const { return whole_.data(x, y, label(x, y, value)); }
+  LANE_FN int edge(int x, int y, int way, int a, int b) const {
+    return whole_.edge(x, y, way, label(x, y, a), label(x + 1 - way, y + way, b));
+  }
+  LANE_FN int shift() const { return along_.shift; }
+
+ private:
+  LANE_FN Label label(int x, int y, int value) const {
+    return with_component(get(labels_.row(y) + x), along_.axis, value);
+  }
+
+  const AlongAxis<Energy>& along_;
+  Evaluator<Energy> whole_;
+  Plane<const Label> labels_;
+};
 
 template <class Energy>
 LANE_FN void run(const StartLabels<Energy>& k, Item item) {
@@ -35,7 +52,7 @@ LANE_FN void run(const StartLabels<Energy>& k, Item item) {
       }
     }
   }
-  put(problem.labels.layer(item.layer).row(item.y) + item.x, label);
+  put(item.in(problem.labels), label);
 }
 
 template <class Energy>
@@ -88,5 +105,13 @@ template <class Energy>
 LANE_FN void run(const ImproveCells<Energy>& k, Team team, CellScratch& scratch) {
   Cell(k.search, team, scratch).improve(Evaluator<Energy>(k.energy, team.layer));
 }
+
+/// Compiles the kernels of labelling.h for an energy. It goes after the energy's Evaluator.
+#define CELLULAR_LABELLING_KERNELS(Energy) \
+  CELLULAR_KERNEL(StartLabels<Energy>);    \
+  CELLULAR_KERNEL(MeasureEnergy<Energy>);  \
+  CELLULAR_KERNEL(MoveInCells<Energy>);    \
+  CELLULAR_KERNEL(MoveSites<Energy>);      \
+  CELLULAR_KERNEL(ImproveCells<OnALine<Energy>>)
 
 }  // namespace cellular::LANE_LAYER

@@ -9,7 +9,7 @@
 //   int edge(x, y, way, a, b)    Between (x, y) and the pixel to its right (way 0) or below (1). It
 //                                depends on the labels only by how far apart each component is.
 //
-// For labels on a line it also has these, which axes.h supplies for labels in the plane:
+// For labels on a line it also has these, which AlongAxis supplies for labels in the plane:
 //
 //   void gather(x, y, candidates, count, costs)
 //                                Stores a vector of byte costs for each candidate, for the pixels
@@ -20,7 +20,6 @@
 #pragma once
 
 #include "dls/cell_search.h"
-#include "dls/label.h"
 
 namespace cellular {
 
@@ -107,6 +106,41 @@ struct ImproveCells {
   CellSearch search;
 
   static constexpr size_t arena_bytes() { return CellSearch::arena_bytes(); }
+};
+
+// Message moves and line moves for labels in the plane. With one component of every label fixed,
+// the other lies on a line; so a move improves u, and then v.
+
+/// An energy in the plane as one of component `axis` alone. The other is that of `labels`.
+template <class Energy>
+struct AlongAxis {
+  using LabelType = int16_t;
+  Energy energy;
+  Plane<const Label> labels;
+  int axis;
+  int shift;  ///< Costs are halved this many times to fit the bytes in which moves are proposed.
+};
+
+/// The energy that message moves and line moves see.
+template <class Energy>
+using OnALine = std::conditional_t<kInPlane<typename Energy::LabelType>, AlongAxis<Energy>, Energy>;
+
+/// An item is a pixel.
+struct TakeComponent {
+  using Shape = Items<5>;
+  Plane<const Label> labels;
+  int axis;
+  Plane<int16_t> component;
+  Plane<uint8_t> caps;  ///< As in CellSearch; they all become `cap`.
+  int cap;
+};
+
+/// An item is a pixel.
+struct ReturnComponent {
+  using Shape = Items<5>;
+  Plane<const int16_t> component;
+  int axis;
+  Plane<Label> labels;
 };
 
 }  // namespace cellular

@@ -5,8 +5,8 @@
 
 #include "cellular/local_search.h"
 #include "dls/round.h"
+#include "runtime/arguments.h"
 #include "runtime/descriptor.h"
-#include "runtime/parse.h"
 
 namespace cellular {
 namespace {

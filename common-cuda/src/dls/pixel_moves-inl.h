@@ -3,7 +3,6 @@
 
 #include "dls/labelling.h"
 #include "dls/picks-inl.h"
-#include "dls/saving-inl.h"
 
 namespace cellular::LANE_LAYER {
 

@@ -1,107 +1,119 @@
 #include <array>
+#include <limits>
 #include <utility>
 
-#include "cellular/flow.h"
-#include "flow/evidence.h"
-#include "flow/outputs.h"
-#include "flow/published_search.h"
-#include "flow/robust_search.h"
+#include "flow/stages.h"
 #include "imaging/depth.h"
 #include "imaging/formats.h"
-#include "runtime/fork.h"
-#include "runtime/trial.h"
+#include "runtime/capability.h"
 
 namespace cellular {
+namespace {
 
-struct [[gnu::visibility("hidden")]] FlowEstimator::State {
-  State(FlowOptions settings, Execution where)
-      : options(std::move(settings)), execution(std::move(where)) {}
+constexpr int kLeastArrowSide = 16;
+constexpr int kArrowsAcrossAndDown = 72;
 
-  FlowOptions options;
-  Execution execution;
-  std::shared_ptr<Executor> executor = make_executor(execution, kFlowTrial);
-  Workspace workspace{*executor, FlowFeatures::kMargin};
+/// Vectors as pairs of floats, which need no stricter alignment than a float's.
+template <class Float, class Vector>
+View<Float> as_floats(View<Vector> view) {
+  return {reinterpret_cast<Float*>(view.data), view.width, view.height, view.pitch, view.memory};
+}
+
+/// The caller's outputs, as kernels see them.
+class StagedFlowOutputs {
+ public:
+  /// Throws InvalidArgument.
+  StagedFlowOutputs(Staging& staging, const FlowOutputs& outputs, Size size)
+      : size_(size),
+        vectors_(staging.output("the flow", as_floats<float>(outputs.flow), size, 2)),
+        consistent_(staging.output("the consistency mask", outputs.consistent, size)),
+        canvas_(stage_picture(staging, outputs.picture, size)),
+        range_(outputs.picture_range != 0 ? outputs.picture_range
+                                          : static_cast<float>(size.width + size.height) / 100),
+        style_(outputs.style) {
+    if (range_ != FlowOutputs::kFitRange)
+      require_range("picture_range", range_, 0, std::numeric_limits<float>::max());
+    name_of(style_);
+  }
+
+  bool wants_check() const { return static_cast<bool>(consistent_); }
+
+  /// Arrows are drawn on `backdrop`.
+  void write(Workspace& workspace, const FoundFlow& found,
+             const Plane<const uint8_t>& backdrop) const {
+    Executor& executor = workspace.executor();
+    const Grid pixels{size_.width, size_.height};
+    if (vectors_ || consistent_) executor.launch(DeliverFlow{found, vectors_, consistent_}, pixels);
+    if (!canvas_) return;
+
+    FlowPicture picture{found, canvas_, range_, nullptr};
+    if (range_ == FlowOutputs::kFitRange) {
+      auto* const longest = workspace.filled<int32_t>(1);
+      executor.launch(FindLongestMotion{found, longest},
+                      runs_of(found.field, FindLongestMotion::kRun));
+      picture.longest = longest;
+    }
+    if (style_ == FlowStyle::color) return executor.launch(DrawColours{picture}, pixels);
+    // Odd, so that an arrow's middle is a pixel's.
+    const int side = max((size_.width + size_.height) / kArrowsAcrossAndDown, kLeastArrowSide) | 1;
+    executor.launch(DrawArrows{picture, backdrop, side}, pixels);
+  }
+
+ private:
+  Size size_;
+  Plane<float> vectors_;
+  Plane<uint8_t> consistent_;
+  Canvas canvas_;
+  float range_;
+  FlowStyle style_;
+};
+
+}  // namespace
+
+struct [[gnu::visibility("hidden")]] FlowEstimator::State
+    : Configured<FlowOptions, kFlowTrial, FlowFeatures::kMargin> {
+  using Configured::Configured;
+
   Workspace published_workspace{*executor};
-  Staging staging{*executor};
   DepthReducer depth{*executor};
   std::unique_ptr<FramePyramid> earlier = std::make_unique<FramePyramid>(*executor);
   std::unique_ptr<FramePyramid> later = std::make_unique<FramePyramid>(*executor);
   std::vector<RoundEnergy> energies;
 
-  /// For `temporal`: the last flow from the later frame to the earlier, on the grid of the frame
-  /// that is the earlier one next. The two memories take turns to hold it.
-  Guess last_flow;
-  std::array<Workspace, 2> memories{Workspace(*executor, 0), Workspace(*executor, 0)};
-  int free_memory = 0;
+  FlowHistory history{*executor};
 
-  void advance(const Frame& frame);
-  FoundFlow solve(FlowDirection direction, const Guess& initial, bool reports_check);
-  void deliver(const StagedFlowOutputs& delivery, FlowDirection direction, const Guess& initial);
+  void add_frame(const Frame& frame) {
+    std::swap(earlier, later);
+    later->build(frame, options.effort);
+  }
+
+  /// From the two pyramids to the caller's outputs. If there is no pair, the flow is zero.
+  void estimate(FlowDirection direction, const Guess& initial, const StagedFlowOutputs& outputs) {
+    workspace.rewind();
+    published_workspace.rewind();
+    energies.clear();
+    const Guess kept = std::exchange(history.flow, {});
+    if (!earlier->matches(*later)) return outputs.write(workspace, {}, later->grey());
+
+    const bool forward = direction == FlowDirection::forward;
+    const FlowJob job{options, forward ? *earlier : *later, forward ? *later : *earlier, initial,
+                      outputs.wants_check()};
+    Guess last = options.temporal ? kept : Guess{};
+    last.direction = forward ? 1 : 0;
+
+    FoundFlow found = options.effort.model == FlowModel::robust
+                          ? search_robustly(workspace, job, last, history)
+                          : search_as_published(published_workspace, job, energies);
+    zero_unmatched(workspace, job, found);
+    outputs.write(workspace, found, job.from.grey());
+  }
 };
 
-void FlowEstimator::State::advance(const Frame& frame) {
-  std::swap(earlier, later);
-  later->build(frame, options.effort);
-}
-
-FoundFlow FlowEstimator::State::solve(FlowDirection direction, const Guess& initial,
-                                      bool reports_check) {
-  Guess recalled = std::exchange(last_flow, {});
-  energies.clear();
-  if (!earlier->matches(*later)) return {};
-  const bool forward = direction == FlowDirection::forward;
-  const FramePyramid& from = forward ? *earlier : *later;
-  const FramePyramid& to = forward ? *later : *earlier;
-  if (options.effort.model == FlowModel::published) {
-    published_workspace.rewind();
-    PublishedSearch search(published_workspace, options, from, to, initial);
-    const FoundFlow found = search.solve();
-    energies = search.energies();
-    return weigh_evidence(workspace, from, to, found, options.effort.model, reports_check);
-  }
-
-  recalled.direction = forward ? 1 : 0;
-  RobustSearch search(workspace, options, from, to, initial, options.temporal ? recalled : Guess{});
-  Guess kept;
-  if (options.temporal) {
-    memories[free_memory].rewind();
-    kept = search.remember(memories[free_memory], recalled.direction);
-  }
-  const FoundFlow found = search.solve(reports_check);
-  last_flow = kept;
-  free_memory = 1 - free_memory;
-  return weigh_evidence(workspace, from, to, found, options.effort.model, reports_check);
-}
-
-void FlowEstimator::State::deliver(const StagedFlowOutputs& delivery, FlowDirection direction,
-                                   const Guess& initial) {
-  workspace.rewind();
-  const FoundFlow found = solve(direction, initial, delivery.wants_check());
-  const bool on_earlier = found.field && direction == FlowDirection::forward;
-  delivery.write(workspace, found, (on_earlier ? earlier : later)->grey());
-}
-
-FlowEstimator::FlowEstimator(const FlowOptions& options, const Execution& execution) {
-  validate(options);
-  state_ = std::make_unique<State>(options, execution);
-}
-
-FlowEstimator::FlowEstimator(FlowEstimator&& other) noexcept = default;
-FlowEstimator& FlowEstimator::operator=(FlowEstimator&& other) noexcept = default;
-FlowEstimator::~FlowEstimator() = default;
-
-const FlowOptions& FlowEstimator::options() const { return state_->options; }
-
-void FlowEstimator::set_options(const FlowOptions& options) {
-  validate(options);
-  state_->options = options;
-}
-
-Backend FlowEstimator::backend() const { return backend_of(*state_->executor); }
+CELLULAR_CONFIGURED_CAPABILITY(FlowEstimator, FlowOptions);
 
 void FlowEstimator::compute(const Image& first, const Image& second, const FlowOutputs& outputs,
                             View<const FlowVector> initial) {
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   const Size size = size_of(first);
   Staging::Call call = state.staging.begin();
   const Frame first_frame = stage_frame(state.staging, "the first frame", first);
@@ -121,33 +133,31 @@ void FlowEstimator::compute(const Image& first, const Image& second, const FlowO
   state.depth.forget();
   const std::array frames =
       state.depth.reduce(first_frame, second_frame, DepthReducer::Curve::held);
-  state.advance(frames[0]);
-  if (!state.earlier->matches(*state.later)) state.last_flow = {};
-  state.advance(frames[1]);
-  state.deliver(delivery, FlowDirection::forward, start);
+  state.add_frame(frames[0]);
+  if (!state.earlier->matches(*state.later)) state.history.flow = {};
+  state.add_frame(frames[1]);
+  state.estimate(FlowDirection::forward, start, delivery);
   call.finish();
 }
 
 bool FlowEstimator::next(const Image& frame, const FlowOutputs& outputs, FlowDirection direction) {
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   name_of(direction);
   Staging::Call call = state.staging.begin();
   const Frame staged = stage_frame(state.staging, "the frame", frame);
   const StagedFlowOutputs delivery(state.staging, outputs, size_of(frame));
-  state.advance(state.depth.reduce(staged, DepthReducer::Curve::held));
-  state.deliver(delivery, direction, {});
+  state.add_frame(state.depth.reduce(staged, DepthReducer::Curve::held));
+  state.estimate(direction, {}, delivery);
   call.finish();
   return state.earlier->matches(*state.later);
 }
 
 void FlowEstimator::reset() {
-  outlive_fork(state_, state_->options).later->forget();
+  usable(state_).later->forget();
   state_->depth.forget();
 }
 
-Levels FlowEstimator::levels() {
-  return outlive_fork(state_, state_->options).depth.curve().levels();
-}
+Levels FlowEstimator::levels() { return usable(state_).depth.curve().levels(); }
 
 const std::vector<RoundEnergy>& FlowEstimator::energies() const { return state_->energies; }
 

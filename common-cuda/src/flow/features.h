@@ -2,7 +2,6 @@
 #pragma once
 
 #include "imaging/frame.h"
-#include "runtime/kernel.h"
 
 namespace cellular {
 

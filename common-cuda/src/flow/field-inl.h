@@ -1,13 +1,11 @@
 #pragma once
 
-#include "flow/field.h"
 #include "flow/floats-inl.h"
-#include "flow/guess-inl.h"
 
 namespace cellular::LANE_LAYER {
 
 LANE_FN void run(const StartField& k, Item item) {
-  float* const place = k.field.layer(item.layer).row(item.y) + item.x;
+  float* const place = item.in(k.field);
   const float value = k.guess ? guessed(k.guess, k.level, item.x, item.y, item.layer) : 0;
   put(place, value);
   if (item.x == 0) put(place - 1, value);
@@ -20,25 +18,11 @@ LANE_FN void run(const EnlargeField& k, Strip<float> at) {
 }
 CELLULAR_KERNEL(EnlargeField);
 
-LANE_FN Floats median_of(Floats a, Floats b, Floats c) { return max(min(a, b), min(max(a, b), c)); }
-
 LANE_FN void run(const MedianOfField& k, Strip<float> at) {
   const Plane<const float> from = k.from.layer(at.layer);
-  Array<Floats, 3> low;
-  Array<Floats, 3> middle;
-  Array<Floats, 3> high;
-  LANE_UNROLL for (int i = 0; i < 3; ++i) {
-    const Floats a = at.load(from, i - 1, -1);
-    const Floats b = at.load(from, i - 1, 0);
-    const Floats c = at.load(from, i - 1, 1);
-    low[i] = min(min(a, b), c);
-    middle[i] = median_of(a, b, c);
-    high[i] = max(max(a, b), c);
-  }
-  at.store(k.to.layer(at.layer),
-           median_of(max(max(low[0], low[1]), low[2]), median_of(middle[0], middle[1], middle[2]),
-                     min(min(high[0], high[1]), high[2])),
-           kFieldMargin);
+  Array<Floats, 9> window;
+  LANE_UNROLL for (int i = 0; i < 9; ++i) window[i] = at.load(from, i / 3 - 1, i % 3 - 1);
+  at.store(k.to.layer(at.layer), median_of_nine(window), kFieldMargin);
 }
 CELLULAR_KERNEL(MedianOfField);
 

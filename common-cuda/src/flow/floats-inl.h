@@ -1,6 +1,8 @@
 // Arithmetic that the flow's kernels share.
 #pragma once
 
+#include "flow/delivery.h"
+#include "flow/field.h"
 #include "runtime/lanes/lanes.h"
 
 namespace cellular::LANE_LAYER {
@@ -29,6 +31,30 @@ LANE_FN Floats enlarged(const Plane<const float>& coarse, Strip<float> at) {
     return doubled(0) * 3.F + select(odd, doubled(1), doubled(-1));
   };
   return across(near) * 0.375F + across(far) * 0.125F;
+}
+
+/// The guess for a pixel of `level`, in a layer of that level's field.
+LANE_FN float guessed(const Guess& guess, int level, int x, int y, int layer) {
+  constexpr float kLongestMotion = 32768;
+  const int shift = level - guess.level;
+  const auto centre = [&](int i, int side) { return min((2 * i + 1) << shift >> 1, side - 1); };
+  const float* const row = guess.vectors.row(centre(y, guess.vectors.height));
+  const float value = get(row + 2 * centre(x, guess.vectors.width) + layer % 2);
+  // Files mark unknown flow by huge values; this also drops NaN.
+  if (!(abs(value) <= kLongestMotion)) return 0;
+  return (layer / 2 == guess.direction ? value : 0 - value) / static_cast<float>(1 << shift);
+}
+
+/// u and v of a strip at full size. Lanes beyond the row are 0.
+LANE_FN Array<Floats, 2> flow_of(const FoundFlow& found, Strip<float> at) {
+  Array<Floats, 2> flow{0, 0};
+  if (!found.field) return flow;
+  LANE_UNROLL for (int c = 0; c < 2; ++c) {
+    const Floats value =
+        found.at_half_size ? enlarged(found.field.layer(c), at) : at.load(found.field.layer(c));
+    flow[c] = keep(lanes_between<float, at.kWidth>(0, at.count), value);
+  }
+  return flow;
 }
 
 }  // namespace cellular::LANE_LAYER

@@ -1,4 +1,4 @@
-#include "flow/frame_pyramid.h"
+#include "flow/stages.h"
 
 #include "imaging/pyramid.h"
 
@@ -42,7 +42,7 @@ void FramePyramid::build(const Frame& frame, const FlowEffort& effort) {
   const Plane<uint8_t> sharp = blur ? plane_at(0) : levels_[0];
   executor.launch(ImportFrame{frame, sharp, kind}, {frame.width, frame.height});
   if (blur)
-    executor.launch(Soften{sharp, levels_[0], kMargin}, {frame.width, frame.height, layers});
+    executor.launch(Soften{{sharp, levels_[0], kMargin}}, {frame.width, frame.height, layers});
 
   coarsest_whole_ = halvings(min(frame.width, frame.height), kSmallestSide);
   const int longer = max(frame.width, frame.height);
@@ -50,10 +50,9 @@ void FramePyramid::build(const Frame& frame, const FlowEffort& effort) {
                        halvings(longer, kSmallestLongSide));
   for (coarsest_ = 0; coarsest_ < last; ++coarsest_) {
     const Plane<uint8_t> half = levels_[coarsest_ + 1] = plane_at(coarsest_ + 1);
-    executor.launch(HalveSmooth{levels_[coarsest_], half, kMargin},
-                    {half.width, half.height, layers});
+    executor.launch(HalveSmooth{{levels_[coarsest_], half, kMargin}}, grid_of(half, layers));
   }
-  recipe_ = {{frame.width, frame.height}, kind, blur};
+  settings_ = {{frame.width, frame.height}, kind, blur};
 }
 
 }  // namespace cellular

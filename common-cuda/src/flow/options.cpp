@@ -1,6 +1,6 @@
 #include "cellular/flow.h"
 #include "dls/round.h"
-#include "flow/published_energy.h"
+#include "flow/published.h"
 #include "runtime/descriptor.h"
 
 namespace cellular {

@@ -1,9 +1,145 @@
 #pragma once
 
-#include "flow/linearise-inl.h"
+#include "flow/floats-inl.h"
 #include "flow/relaxation.h"
 
 namespace cellular::LANE_LAYER {
+
+inline constexpr float kMostGain = 4;
+
+LANE_FN void run(const FitContrast& k, Team team, FitContrast::Scratch& scratch) {
+  const Plane<const float> field = k.field.layer(2 * team.layer);
+  const int step = ceil_div(max(field.width, field.height), FitContrast::kSamples);
+  const auto contrast = [&](int frame, int x, int y) {
+    const Plane<const uint8_t>& luma = k.frames[frame].channels;
+    return abs(get(luma.row(y) + x + 1) - get(luma.row(y) + x - 1)) +
+           abs(get(luma.clamped_row(y + 1) + x) - get(luma.clamped_row(y - 1) + x));
+  };
+  team.items(2, [&](int i) { put(&scratch.contrast[i], 1); });
+  team.items(ceil_div(field.height, step), [&](int row) {
+    const int y = row * step;
+    Array<int32_t, 2> sums{0, 0};
+    for (int x = 0; x < field.width; x += step) {
+      const float to_x = get(field.row(y) + x) + static_cast<float>(x) + 0.5F;
+      const float to_y = get(field.layer(1).row(y) + x) + static_cast<float>(y) + 0.5F;
+      if (!(to_x >= 0 && to_x < static_cast<float>(field.width) && to_y >= 0 &&
+            to_y < static_cast<float>(field.height)))
+        continue;
+      sums[0] += contrast(team.layer, x, y);
+      sums[1] += contrast(1 - team.layer, static_cast<int>(to_x), static_cast<int>(to_y));
+    }
+    for (int i = 0; i < 2; ++i) team_add(&scratch.contrast[i], sums[i]);
+  });
+  team.items(1, [&](int /*only*/) {
+    const float gain = static_cast<float>(get(&scratch.contrast[0])) /
+                       static_cast<float>(get(&scratch.contrast[1]));
+    put(k.gains + team.layer, clamp(gain, 1 / kMostGain, kMostGain));
+  });
+}
+CELLULAR_KERNEL(FitContrast);
+
+/// The depth of the cubic's negative lobes. It is a little sharper than Catmull-Rom's 0.5. The
+/// inner taps are chosen so that a ramp still comes out exact.
+inline constexpr float kLobe = 0.68F;
+/// Horizontal positions and taps are in 1/64, so that one dot product of bytes filters a row.
+inline constexpr int kTapUnit = 64;
+
+LANE_FN Ints cubic_taps(Ints fraction) {
+  const Floats t = convert<float>(fraction) * (1.F / kTapUnit);
+  const Floats lobes = t * (1.F - t) * (kLobe * kTapUnit);
+  const Ints first = convert<int32_t>(lobes * (1.F - t) + 0.5F);
+  const Ints last = convert<int32_t>(lobes * t + 0.5F);
+  const Ints third = fraction - first + last + last;
+  const Ints second = kTapUnit + first + last - third;
+  return ((0 - first) & 255) | (second << 8) | (third << 16) | ((0 - last) << 24);
+}
+
+LANE_FN void run(const WarpFrames& k, Strip<float> at) {
+  const Plane<const uint8_t>& other = k.frames[1 - at.layer].channels;
+  const Plane<const float> field = k.field.layer(2 * at.layer);
+  const auto pitch = static_cast<int32_t>(other.pitch);
+  const Floats x = clamp(convert<float>(at.columns()) + at.load_exact(field), 0, other.width - 1);
+  const Floats y = clamp(at.load_exact(field.layer(1)) + at.y, 0, other.height - 1);
+
+  const Ints column = convert<int32_t>(x * kTapUnit + 0.5F);
+  const Ints taps = cubic_taps(column & (kTapUnit - 1));
+  const Ints row = convert<int32_t>(y);
+  const Ints start = row * pitch;
+  const auto across = [&](Ints row_start) {
+    return convert<float>(dot4(gather4(other.data - 1, row_start + (column >> 6)), taps));
+  };
+  const int32_t last_start = (other.height - 1) * pitch;
+
+  const Floats t = y - convert<float>(row);
+  const Floats lobes = t * (1.F - t) * kLobe;
+  const Floats last = lobes * t;
+  const Floats first = lobes - last;
+  const Floats third = t - first + 2.F * last;
+  const Floats second = 1.F + lobes - third;
+  const Floats moved =
+      (across(start) * second + across(min(start + pitch, last_start)) * third -
+       across(max(start - pitch, 0)) * first - across(min(start + 2 * pitch, last_start)) * last) *
+      (get(k.gains + at.layer) / kTapUnit);
+
+  const Floats own = convert<float>(at.load(k.frames[at.layer].channels));
+  at.store(k.warped.layer(2 * at.layer), (moved + own) * 0.5F, 2);
+  at.store(k.warped.layer(2 * at.layer + 1), moved - own, 1);
+}
+CELLULAR_KERNEL(WarpFrames);
+
+// The relaxation's energy, linearised around the current field. Robust penalties become weights on
+// squared terms.
+
+// Smoothness is about linear in the flow's gradient, and flattens for large jumps.
+inline constexpr float kSmoothnessKnee = 0.0015F;  ///< Squared pixels; quadratic below it.
+inline constexpr float kFlattening = 0.1F;         ///< For each squared pixel.
+inline constexpr float kLinkSharpness = 0.0226F;   ///< Links weaken across edges in the frame...
+inline constexpr float kWeakestLink = 0.03F;       ///< ...down to this share.
+
+// The data term is L1 on the constancy of the gradient, which a change of light hardly disturbs. It
+// is divided by the local contrast, so that it measures pixels rather than grey levels.
+inline constexpr float kContrastFloor = 1.5F;  ///< Squared grey levels.
+inline constexpr float kDataKnee = 0.17F;      ///< Squared pixels.
+
+/// The weight between each pixel and the one at (dx, dy).
+LANE_FN Floats link_weight(const Plane<const float>& field, const Plane<const int32_t>& guide,
+                           Strip<float> at, int dx, int dy) {
+  const Floats du = at.load(field, dx, dy) - at.load(field);
+  const Floats dv = at.load(field.layer(1), dx, dy) - at.load(field.layer(1));
+  const Floats jump = du * du + dv * dv;
+  const Floats like = likeness(at.load(guide, dx, dy), at.load(guide), kLinkSharpness);
+  return (like + kWeakestLink) * rough_rsqrt((jump + kSmoothnessKnee) * (1.F + jump * kFlattening));
+}
+
+/// The data term's gradient in a change d of the flow is matrix * d + constant.
+struct NormalEquations {
+  Array<Floats, 3> matrix;  ///< uu, uv, vv.
+  Array<Floats, 2> constant;
+};
+
+LANE_FN NormalEquations data_term(const Plane<const float>& warped, Strip<float> at) {
+  const auto mean = [&](int dx, int dy) { return at.load(warped, dx, dy); };
+  const auto residual = [&](int dx, int dy) { return at.load(warped.layer(1), dx, dy); };
+  // Second derivatives are at twice their scale, which the division by contrast cancels.
+  const Floats xx = (mean(2, 0) + mean(-2, 0)) * 0.5F - mean(0, 0);
+  const Floats yy = (mean(0, 2) + mean(0, -2)) * 0.5F - mean(0, 0);
+  const Floats xy = ((mean(1, 1) - mean(-1, 1)) - (mean(1, -1) - mean(-1, -1))) * 0.5F;
+  const Floats xt = residual(1, 0) - residual(-1, 0);
+  const Floats yt = residual(0, 1) - residual(0, -1);
+
+  const Floats of_xt = rough_inverse(xx * xx + xy * xy + kContrastFloor);
+  const Floats of_yt = rough_inverse(xy * xy + yy * yy + kContrastFloor);
+  const Floats robust = rough_rsqrt(of_xt * xt * xt + of_yt * yt * yt + kDataKnee);
+
+  // The two constraints are (xx, xy) * d + xt and (xy, yy) * d + yt. These are their weighted rows.
+  const Floats first_u = of_xt * robust * xx;
+  const Floats first_v = of_xt * robust * xy;
+  const Floats second_u = of_yt * robust * xy;
+  const Floats second_v = of_yt * robust * yy;
+  return {
+      {first_u * xx + second_u * xy, first_u * xy + second_u * yy, first_v * xy + second_v * yy},
+      {first_u * xt + second_u * yt, first_v * xt + second_v * yt}};
+}
 
 inline constexpr float kOverRelaxation = 1.8F;
 /// Holds a pixel that has neither texture nor links where it is.

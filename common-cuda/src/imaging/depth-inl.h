@@ -77,8 +77,8 @@ class CurveFitter {
     place_knots(values, count);
     const float grain = count > 0 ? min(get(&scratch.sorted[1][count / 2]), kLargestValue) : 0;
     const float usual = body();
-    noise_span_ = kGrainsInNoise * clamp(2 * grain - usual / kGrainsInPlainBody, 0, grain);
-    widest_ = max(max(usual / kBodiesInWidest, max(kGrainsInWidest * grain, noise_span_)),
+    noise_span_ = kNoiseSpanInGrains * clamp(2 * grain - usual / kPlainBodyInGrains, 0, grain);
+    widest_ = max(max(usual / kWidestShareDivisor, max(kWidestShareInGrains * grain, noise_span_)),
                   has_floats ? 0 : kLeastWidest);
     if (usual < kLeastFloatSpan) widest_ = kNoValue;
   }
@@ -112,18 +112,18 @@ class CurveFitter {
  private:
   static constexpr int kSegments = DepthCurve::kMostSegments;
   /// Each tail is one sample in this many, so that hot and dead pixels fall into the tails.
-  static constexpr int kSamplesForATail = 200;
+  static constexpr int kSamplesPerTail = 200;
   /// No share counts as wider than the body divided by this. More keeps more contrast beside a hot
   /// object, and less within it.
-  static constexpr float kBodiesInWidest = 3;
+  static constexpr float kWidestShareDivisor = 3;
   /// But it may be as wide as this many grains, which are the usual step between neighbours.
-  static constexpr float kGrainsInWidest = 8;
+  static constexpr float kWidestShareInGrains = 8;
   /// A body of no more grains than this is the noise of a plain background, and one of twice as
   /// many is a picture. Noise would drown a small object that the sample missed, so the levels are
-  /// then spread over kGrainsInNoise.
-  static constexpr float kGrainsInPlainBody = 3;
-  static constexpr float kGrainsInNoise = 80;
-  static constexpr float kTailsInWidest = 4;
+  /// then spread over kNoiseSpanInGrains.
+  static constexpr float kPlainBodyInGrains = 3;
+  static constexpr float kNoiseSpanInGrains = 80;
+  static constexpr float kWidestTailDivisor = 4;
   static constexpr float kLeastWidest = 64;  ///< Of whole values, which are never spread out.
   static constexpr float kLeastFloatSpan = 1e-30F;
   /// Data that fills this much of a usual range, from 0 to 1 or a power of two, is not stretched.
@@ -149,7 +149,7 @@ class CurveFitter {
   LANE_FN float knot(int i) const { return get(knots_ + i); }
   LANE_FN float width(int i) const { return knot(i + 1) - knot(i); }
   LANE_FN float allowed(int i) const {
-    return min(width(i), i == 0 || i == kSegments - 1 ? widest_ / kTailsInWidest : widest_);
+    return min(width(i), i == 0 || i == kSegments - 1 ? widest_ / kWidestTailDivisor : widest_);
   }
 
   // Samples at the lowest or the highest value are taken to be clipped, however many they are.
@@ -163,7 +163,7 @@ class CurveFitter {
       first = 0;
       last = count - 1;
     }
-    const int tail = (last - first) / kSamplesForATail;
+    const int tail = (last - first) / kSamplesPerTail;
     for (int i = 0; i <= DepthCurve::kShares; ++i) {
       put(knots_ + 1 + i,
           value(first + tail + (last - first - 2 * tail) * i / DepthCurve::kShares));

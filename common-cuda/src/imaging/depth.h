@@ -7,7 +7,6 @@
 
 #include <array>
 
-#include "cellular/image.h"
 #include "imaging/frame.h"
 #include "runtime/workspace.h"
 

@@ -4,7 +4,6 @@
 #include <bit>
 #include <string_view>
 
-#include "cellular/image.h"
 #include "imaging/frame.h"
 #include "runtime/staging.h"
 

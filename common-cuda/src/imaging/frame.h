@@ -41,7 +41,7 @@ struct Frame {
   bool is_deep() const { return layout == Layout::words || layout == Layout::floats; }
 };
 
-/// A picture to draw on, or none. canvas-inl.h writes it.
+/// A picture to draw on, or none. frame-inl.h writes it.
 struct Canvas {
   Plane<uint8_t> pixels{};
   Packing packing{};

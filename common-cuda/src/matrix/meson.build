@@ -1,2 +1,2 @@
-core_sources += files('buffered_cells.cpp', 'cell_matrix.cpp')
-core_kernels += ['matrix/buffered_cells-inl.h', 'matrix/voronoi-inl.h']
+core_sources += files('cell_matrix.cpp')
+core_kernels += ['matrix/projection-inl.h']

@@ -2,7 +2,7 @@
 // and among pixels.
 #pragma once
 
-#include "matrix/buffered_cells.h"
+#include "matrix/projection.h"
 #include "runtime/lanes/lanes.h"
 
 namespace cellular::LANE_LAYER {
@@ -15,22 +15,22 @@ LANE_FN void for_difference(Interval outer, Interval inner, const F& f) {
   f(Interval{max(outer.first, inner.last + 1), outer.last});
 }
 
-/// Calls f(Resident) for the points in some cells of a row, in an order that must not reach a
+/// Calls f(CellEntry) for the points in some cells of a row, in an order that must not reach a
 /// result.
 template <class F>
-LANE_FN void for_residents(const BufferedCells& cells, int row, Interval columns, const F& f) {
+LANE_FN void for_entries(const BufferedCells& cells, int row, Interval columns, const F& f) {
   if (columns.is_empty()) return;
   const int32_t* const starts = cells.starts + row * cells.matrix.lattice.columns;
   const int end = get(starts + columns.last + 1);
-  for (int i = get(starts + columns.first); i < end; ++i) f(get(cells.residents + i));
+  for (int i = get(starts + columns.first); i < end; ++i) f(get(cells.entries + i));
 }
 
 /// The same for every point in a box, and some around it.
 template <class F>
-LANE_FN void for_residents(const BufferedCells& cells, Interval x, Interval y, const F& f) {
+LANE_FN void for_entries(const BufferedCells& cells, Interval x, Interval y, const F& f) {
   const Interval rows = cells.matrix.rows_touching(y.first, y.last);
   for (int row = rows.first; row <= rows.last; ++row)
-    for_residents(cells, row, cells.matrix.columns_touching(x.first, x.last, row), f);
+    for_entries(cells, row, cells.matrix.columns_touching(x.first, x.last, row), f);
 }
 
 /// A cost, above the index of the point that has it. So the lower index wins a tie.
@@ -55,8 +55,8 @@ struct Euclidean {
   Point query;
 
   /// No match leaves the point out.
-  LANE_FN Match match(const Resident& resident) const {
-    return Match::of(squared_distance(resident.at, query), resident.index);
+  LANE_FN Match match(const CellEntry& entry) const {
+    return Match::of(squared_distance(entry.at, query), entry.index);
   }
   /// No point that is farther than this along an axis costs as little.
   LANE_FN int reach(uint64_t cost) const {
@@ -76,10 +76,10 @@ LANE_FN Match spiral_search(const BufferedCells& cells, const Metric& metric) {
   const Point query = metric.query;
   const Site centre = matrix.cell_of(query);
   Match best;
-  const auto offer = [&](const Resident& resident) {
-    best.key = min(best.key, metric.match(resident).key);
+  const auto offer = [&](const CellEntry& entry) {
+    best.key = min(best.key, metric.match(entry).key);
   };
-  for_residents(cells, centre.row, {centre.column, centre.column}, offer);
+  for_entries(cells, centre.row, {centre.column, centre.column}, offer);
   for (int done = 0; done < cells.range;) {
     const int reach = best ? metric.reach(best.cost()) : 1 << kCoordinateBits;
     const Interval rows = matrix.rows_touching(query.y - reach, query.y + reach);
@@ -98,7 +98,7 @@ LANE_FN Match spiral_search(const BufferedCells& cells, const Metric& metric) {
     for (int row = near.first; row <= near.last; ++row) {
       for_difference(lattice.within(steps, centre, row) & columns_in(row),
                      lattice.within(done, centre, row),
-                     [&](Interval columns) { for_residents(cells, row, columns, offer); });
+                     [&](Interval columns) { for_entries(cells, row, columns, offer); });
     }
     if (steps >= last) break;
     done = steps;
@@ -124,5 +124,53 @@ LANE_FN Site spiral_find(const Lattice& pixels, Site centre, int range, const F&
   }
   return centre;
 }
+
+// The generic projection loop (the thesis, Kernel 6): a cell gets points, searches for the best
+// site for each, and operates on the pair.
+
+struct Datum {
+  Point at;
+  int weight;
+  int index;  ///< Of a point; a pixel is known by its position.
+};
+
+/// Calls f(Datum) for all that a cell has, in a fixed order.
+template <class F>
+LANE_FN void for_data(const PixelData& data, Site cell, const F& f) {
+  const SpiralCells& cells = data.cells;
+  const Interval rows = cells.rows_of(cell);
+  for (int y = rows.first; y <= rows.last; ++y) {
+    const Interval columns = cells.columns_of(cell, y);
+    for (int x = columns.first; x <= columns.last; ++x)
+      f(Datum{{cells.middle_of(x), cells.middle_of(y)}, get(data.weights.row(y) + x), 0});
+  }
+}
+
+template <class F>
+LANE_FN void for_data(const PointData& data, Site cell, const F& f) {
+  const int32_t* const start = data.cells.starts + data.cells.matrix.lattice.index_of(cell);
+  const int end = get(start + 1);
+  for (int i = get(start); i < end; ++i) f(Datum{get(data.points + i), 1, i});
+}
+
+/// `extract(f)` calls f(Datum) for each point to project, `metric_for(Datum)` gives what its search
+/// minimises, and `operate(Datum, Match)` takes the result, which may be no match.
+template <class Extract, class MetricFor, class Operate>
+LANE_FN void project(const BufferedCells& sites, const Extract& extract,
+                     const MetricFor& metric_for, const Operate& operate) {
+  extract([&](const Datum& datum) { operate(datum, spiral_search(sites, metric_for(datum))); });
+}
+
+/// The Voronoi partition: projects all of a cell's data.
+template <class Data, class MetricFor, class Operate>
+LANE_FN void partition(const Data& data, Site cell, const BufferedCells& sites,
+                       const MetricFor& metric_for, const Operate& operate) {
+  project(
+      sites, [&](const auto& f) { for_data(data, cell, f); }, metric_for, operate);
+}
+
+struct InThePlane {
+  LANE_FN Euclidean operator()(const Datum& datum) const { return {datum.at}; }
+};
 
 }  // namespace cellular::LANE_LAYER

@@ -1,16 +1,76 @@
+#include <cmath>
+#include <numeric>
+#include <span>
+
 #include "cellular/mesh.h"
-#include "mesh/surface.h"
-#include "runtime/fork.h"
-#include "runtime/staging.h"
-#include "runtime/trial.h"
-#include "som/density_map.h"
+#include "mesh/vertices.h"
+#include "runtime/capability.h"
 #include "som/trainer.h"
 
 namespace cellular {
+namespace {
+
+void spread_disparities(const Triangles& triangles, std::vector<MeshVertex>& vertices) {
+  std::vector<int> known;
+  for (int i = 0; i < std::ssize(vertices); ++i) {
+    if (vertices[i].disparity > 0) known.push_back(i);
+  }
+  const int columns = triangles.lattice.columns;
+  for (size_t done = 0; done < known.size() && known.size() < vertices.size(); ++done) {
+    const int from = known[done];
+    triangles.for_those_at({from % columns, from / columns}, [&](int, int next, int last) {
+      for (const int to : {next, last}) {
+        if (vertices[to].disparity > 0) continue;
+        vertices[to].disparity = vertices[from].disparity;
+        known.push_back(to);
+      }
+    });
+  }
+}
+
+/// A vertex whose disparity is 0 takes that of the nearest one, in steps, that has another.
+Mesh make_surface(const Triangles& triangles, const SpiralCells& pixels,
+                  std::span<const Point> vertices, std::span<const float> disparities) {
+  Mesh mesh{triangles.lattice.columns, triangles.lattice.rows, {}, {}};
+  const auto in_pixels = [&](int at) {
+    return std::ldexp(static_cast<float>(at - pixels.middle_of(0)), -pixels.bits);
+  };
+  mesh.vertices.reserve(vertices.size());
+  for (size_t i = 0; i < vertices.size(); ++i)
+    mesh.vertices.push_back({in_pixels(vertices[i].x), in_pixels(vertices[i].y), disparities[i]});
+  spread_disparities(triangles, mesh.vertices);
+
+  mesh.triangles.reserve(triangles.count());
+  for (int row = 0; row < triangles.rows(); ++row) {
+    for (int column = 0; column < triangles.columns(); ++column) {
+      const Array<int, 3> corners = triangles.corners(column, row);
+      mesh.triangles.push_back({corners[0], corners[1], corners[2]});
+    }
+  }
+  return mesh;
+}
+
+/// Eq. 2.5, in percent, from the triangles' masses.
+double honeycomb_cost(const Triangles& triangles, std::span<const int64_t> masses) {
+  std::vector<double> cells;
+  for (int row = 1; row + 1 < triangles.lattice.rows; ++row) {
+    for (int column = 1; column + 1 < triangles.lattice.columns; ++column) {
+      if (triangles.colour_of({column, row}) != 0) continue;
+      double& cell = cells.emplace_back();
+      triangles.for_those_at({column, row}, [&](int triangle, int, int) {
+        cell += static_cast<double>(masses[triangle]);
+      });
+    }
+  }
+  const double total = std::accumulate(cells.begin(), cells.end(), 0.0);
+  if (total == 0) return 0;
+  double deviation = 0;
+  for (const double cell : cells)
+    deviation += std::abs(cell - total / static_cast<double>(cells.size()));
+  return 100 * deviation / total;
+}
 
 static_assert(kMaxMeshVertices <= 1 << kIndexBits);
-
-namespace {
 
 Lattice lattice_for(Size size, int spacing) {
   if (size.width < 2 || size.height < 2)
@@ -34,11 +94,7 @@ class Meshing {
   Mesh run() {
     executor_.launch(StartMesh{mesh_, density_, options_.effort.starts_regular}, grid_of(lattice_));
     learn();
-    for (int sweep = 0; sweep < options_.effort.sweeps; ++sweep) {
-      weigh();
-      for (int colour = 0; colour < Triangles::kColours; ++colour)
-        executor_.launch(BalanceVertices{mesh_, colour, density_, densities_}, coloured_grid());
-    }
+    balance();
     return result();
   }
 
@@ -71,16 +127,17 @@ class Meshing {
     }
   }
 
+  void balance() {
+    for (int sweep = 0; sweep < options_.effort.sweeps; ++sweep) {
+      weigh();
+      for (int colour = 0; colour < Triangles::kColours; ++colour)
+        executor_.launch(BalanceVertices{mesh_, colour, density_, densities_}, coloured_grid());
+    }
+  }
+
   void weigh() {
     executor_.launch(WeighTriangles{mesh_, density_, masses_, densities_},
                      {mesh_.triangles.columns(), mesh_.triangles.rows()});
-  }
-
-  template <class T>
-  std::vector<T> download(const T* values, int count) {
-    std::vector<T> copy(count);
-    executor_.copy(copy.data(), values, copy.size());
-    return copy;
   }
 
   Mesh result() {
@@ -88,10 +145,11 @@ class Meshing {
     executor_.launch(LiftVertices{mesh_, disparity_, 2 * options_.spacing, lifted},
                      grid_of(lattice_));
     weigh();
-    Mesh mesh =
-        make_surface(mesh_.triangles, mesh_.pixels, download(mesh_.vertices, lattice_.count()),
-                     download(lifted, lattice_.count()));
-    mesh.cost = honeycomb_cost(mesh_.triangles, download(masses_, mesh_.triangles.count()));
+    Mesh mesh = make_surface(mesh_.triangles, mesh_.pixels,
+                             executor_.download(mesh_.vertices, lattice_.count()),
+                             executor_.download(lifted, lattice_.count()));
+    mesh.cost =
+        honeycomb_cost(mesh_.triangles, executor_.download(masses_, mesh_.triangles.count()));
     return mesh;
   }
 
@@ -113,37 +171,14 @@ class Meshing {
 
 }  // namespace
 
-struct [[gnu::visibility("hidden")]] MeshBuilder::State {
-  State(const MeshOptions& settings, Execution where)
-      : options(settings), execution(std::move(where)) {}
-
-  MeshOptions options;
-  Execution execution;
-  std::shared_ptr<Executor> executor = make_executor(execution, kMeshTrial);
-  Staging staging{*executor};
-  Workspace workspace{*executor};
+struct [[gnu::visibility("hidden")]] MeshBuilder::State : Configured<MeshOptions, kMeshTrial> {
+  using Configured::Configured;
 };
 
-MeshBuilder::MeshBuilder(const MeshOptions& options, const Execution& execution)
-    : state_(std::make_unique<State>(options, execution)) {
-  set_options(options);
-}
-
-MeshBuilder::MeshBuilder(MeshBuilder&& other) noexcept = default;
-MeshBuilder& MeshBuilder::operator=(MeshBuilder&& other) noexcept = default;
-MeshBuilder::~MeshBuilder() = default;
-
-const MeshOptions& MeshBuilder::options() const { return state_->options; }
-
-void MeshBuilder::set_options(const MeshOptions& options) {
-  validate(options);
-  state_->options = options;
-}
-
-Backend MeshBuilder::backend() const { return backend_of(*state_->executor); }
+CELLULAR_CONFIGURED_CAPABILITY(MeshBuilder, MeshOptions);
 
 Mesh MeshBuilder::build(View<const float> disparity) {
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   Staging::Call call = state.staging.begin();
   state.workspace.rewind();
   const Plane<const float> map = state.staging.input("the disparity map", disparity);

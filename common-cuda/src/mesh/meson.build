@@ -1,2 +1,2 @@
-core_sources += files('builder.cpp', 'options.cpp', 'surface.cpp')
+core_sources += files('builder.cpp', 'options.cpp')
 core_kernels += ['mesh/vertices-inl.h']

@@ -2,9 +2,8 @@
 
 #include <cfloat>
 
-#include "matrix/spiral_search-inl.h"
 #include "mesh/vertices.h"
-#include "som/quantiles-inl.h"
+#include "som/sampling-inl.h"
 
 namespace cellular::LANE_LAYER {
 

@@ -1,8 +1,10 @@
 // Checks of what callers pass in, with messages that name the argument and what is allowed.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <locale>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -65,5 +67,15 @@ void require_same_size(std::string_view name, Size size, std::string_view other_
 
 /// For the end of a switch over the presets.
 [[noreturn]] void reject_preset(Preset preset);
+
+/// The number that is the whole of `word`, in any locale.
+template <class T>
+std::optional<T> parse_number(std::string_view word) {
+  T value{};
+  const char* const end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
 
 }  // namespace cellular

@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 
-#include "cellular/error.h"
 #include "runtime/executor.h"
 
 namespace cellular {

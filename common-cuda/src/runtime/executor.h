@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <typeinfo>
+#include <vector>
 
+#include "cellular/error.h"
 #include "cellular/execution.h"
 #include "cellular/image.h"
 #include "runtime/kernel.h"
@@ -56,6 +59,20 @@ class Executor {
     if (count > 0) copy({to, bytes, from, bytes, count * sizeof(T), 1});
   }
 
+  /// Both wait for the work before them.
+  template <class T>
+  T download(const T* from) {
+    T value{};
+    copy(&value, from, 1);
+    return value;
+  }
+  template <class T>
+  std::vector<T> download(const T* from, size_t count) {
+    std::vector<T> values(count);
+    copy(values.data(), from, count);
+    return values;
+  }
+
   /// A kernel of strips that is several times as slow as a copy says how many, as `kCost`, so that
   /// small launches get threads too.
   template <class K>
@@ -68,6 +85,11 @@ class Executor {
 /// Both throw InvalidArgument or BackendError.
 void validate(const Execution& execution);
 std::shared_ptr<Executor> make_executor(const Execution& execution);
+
+/// Makes an object work on an executor that exists already, as one capability does inside another.
+Execution sharing(std::shared_ptr<Executor> executor);
+/// The executor of such an Execution, or null for any other.
+std::shared_ptr<Executor> shared_executor(const Execution& execution);
 
 template <class K>
 void Executor::launch(const K& kernel, Grid grid) {
@@ -96,6 +118,13 @@ void Executor::launch(const K& kernel, Grid grid) {
   erased.checked = checked::enter<K>;
   erased.cuda = warp::enter<K>;
   run(erased);
+}
+
+[[noreturn]] inline void stop() { throw Stopped("the call was stopped"); }
+
+/// `should_stop` is an Execution's, and may be empty.
+inline void stop_if(const std::function<bool()>& should_stop) {
+  if (should_stop && should_stop()) stop();
 }
 
 }  // namespace cellular

@@ -1,17 +1,50 @@
+// The CPU's executor, and its pool of threads.
 #include "runtime/host_executor.h"
 
 #include <hwy/targets.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <new>
 
-#include "runtime/stop.h"
-#include "runtime/thread_pool.h"
-
 namespace cellular {
 namespace {
+
+// The threads that all objects share. A child forked after their first use has only its own.
+
+// A worker may hold one of TBB's locks at the moment of a fork. The child would wait for that lock
+// for ever, so it leaves TBB alone.
+bool is_pool_lost() {
+  static bool is_lost = false;
+  [[maybe_unused]] static const int watching =
+      pthread_atfork(nullptr, nullptr, [] { is_lost = true; });
+  return is_lost;
+}
+
+/// How many threads can work at once, with the caller's.
+int pool_size() {
+  if (is_pool_lost()) return 1;
+  return static_cast<int>(
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
+// No task is addressed to a worker, as static_partitioner would do it: TBB frees such a letter only
+// when that worker comes to read it, and on a busy machine they pile up. Isolation keeps a thread
+// that waits here from starting the application's own tasks.
+/// A ParallelFor. Each task takes one thread at most, so their count limits the threads.
+void run_on_pool(int count, const std::function<void(int)>& task) {
+  if (is_pool_lost()) {
+    for (int i = 0; i < count; ++i) task(i);
+  } else {
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_for(0, count, task, tbb::simple_partitioner()); });
+  }
+}
 
 // A thread is woken only for this much work, in nanoseconds.
 constexpr int64_t kWorthAThread = 8'000;
@@ -20,7 +53,7 @@ constexpr int64_t kWorthASecondThread = 1'000;
 // More shares balance the load better; fewer keep neighbouring rows in one core's cache.
 constexpr int kSharesPerWorker = 8;
 // A worker asks whether to stop after this much work, in nanoseconds.
-constexpr int64_t kBetweenQuestions = 500'000;
+constexpr int64_t kWorkPerStopCheck = 500'000;
 
 int count_workers(const Execution& execution) {
   if (execution.threads == 0) return pool_size();
@@ -95,7 +128,7 @@ void HostExecutor::share_out_erased(int64_t units, int64_t unit_cost,
   const int64_t worthwhile = max(cost / kWorthAThread, cost >= kWorthASecondThread ? 2 : 1);
   const auto workers = static_cast<int>(min(min(units, worthwhile), workers_));
   int64_t share = workers <= 1 ? units : ceil_div(units, int64_t{workers} * kSharesPerWorker);
-  if (should_stop_) share = min(share, ceil_div(kBetweenQuestions, unit_cost));
+  if (should_stop_) share = min(share, ceil_div(kWorkPerStopCheck, unit_cost));
 
   std::atomic<bool> is_stopped{false};
   std::atomic<int64_t> next{0};

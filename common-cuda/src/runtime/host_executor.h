@@ -4,7 +4,6 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/executor.h"
 #include "runtime/workspace.h"
 
 namespace cellular {

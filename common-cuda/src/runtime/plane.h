@@ -1,3 +1,4 @@
+// What kernels' arguments are made of: planes of pixels, small tables, and scratch for a scan.
 #pragma once
 
 #include "runtime/kernel.h"
@@ -39,10 +40,10 @@ struct Plane {
   }
 };
 
-/// The grid with an item, or a lane, for each pixel of a layer.
+/// The grid with an item, or a lane, for each pixel of some layers.
 template <class T>
-Grid grid_of(const Plane<T>& plane) {
-  return {plane.width, plane.height};
+Grid grid_of(const Plane<T>& plane, int layers = 1) {
+  return {plane.width, plane.height, layers};
 }
 
 /// The grid with an item for each run of `length` pixels in a row.
@@ -50,5 +51,32 @@ template <class T>
 Grid runs_of(const Plane<T>& plane, int length, int layers = 1) {
   return {ceil_div(plane.width, length), plane.height, layers};
 }
+
+/// A function of 0 to 15, for the lane operation `lookup`.
+struct alignas(16) ByteTable {
+  static constexpr int kSize = 16;
+
+  Array<uint32_t, kSize / 4> words;
+
+  /// Entry i is f(i), saturated to a byte.
+  template <class F>
+  static ByteTable of(const F& f) {
+    ByteTable table{};
+    for (int i = 0; i < kSize; ++i) {
+      table.words[i / 4] |= static_cast<uint32_t>(clamp<int>(f(i), 0, 255)) << (i % 4 * 8);
+    }
+    return table;
+  }
+};
+
+/// The scratch of a team that calls `exclusive_scan` (lanes/atomics.h).
+struct ScanScratch {
+  /// One item adds up the chunks, so more of them shorten two phases and lengthen the third.
+  static constexpr int kChunks = 256;
+  static constexpr int kShortestChunk = 16;
+
+  Array<int32_t, kChunks> chunks;
+  int32_t total;
+};
 
 }  // namespace cellular

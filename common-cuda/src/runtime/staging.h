@@ -3,7 +3,6 @@
 #include <string_view>
 #include <vector>
 
-#include "cellular/image.h"
 #include "runtime/arguments.h"
 #include "runtime/workspace.h"
 

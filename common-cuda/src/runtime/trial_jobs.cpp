@@ -8,8 +8,8 @@
 #include "cellular/stereo.h"
 #include "cellular/superpixels.h"
 #include "cellular/tour.h"
+#include "runtime/capability.h"
 #include "runtime/random.h"
-#include "runtime/trial.h"
 
 namespace cellular {
 namespace {
@@ -19,7 +19,7 @@ constexpr int kWidth = 45;
 constexpr int kHeight = 34;
 
 template <class T>
-struct Sheet {
+struct TrialImage {
   View<T> view() { return {values.data(), kWidth, kHeight, kWidth * sizeof(T)}; }
   Image image() const {
     return Image::packed(PixelFormat::gray8, values.data(), kWidth, kHeight, kWidth);
@@ -34,40 +34,40 @@ std::string bytes_of(const std::vector<T>& values) {
 }
 
 // Grainy blocks, of which the upper half has moved left by `shift`, and the lower by twice that.
-Sheet<uint8_t> scene(int shift = 0) {
+TrialImage<uint8_t> scene(int shift = 0) {
   constexpr int kBlock = 6;
-  Sheet<uint8_t> sheet;
+  TrialImage<uint8_t> image;
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
       const int source = x + shift * (1 + 2 * y / kHeight);
-      sheet.values[y * kWidth + x] = static_cast<uint8_t>(
+      image.values[y * kWidth + x] = static_cast<uint8_t>(
           random_bits(0, 0, source / kBlock, y / kBlock) % 224 + random_bits(1, 0, source, y) % 32);
     }
   }
-  return sheet;
+  return image;
 }
 
-Sheet<uint8_t> noisy_scene() {
-  Sheet<uint8_t> sheet = scene();
-  add_noise({NoiseModel::Kind::impulse, 0.2}, 0, sheet.view());
-  return sheet;
+TrialImage<uint8_t> noisy_scene() {
+  TrialImage<uint8_t> image = scene();
+  add_noise({NoiseModel::Kind::impulse, 0.2}, 0, image.view());
+  return image;
 }
 
 std::string match(const Execution& execution) {
-  Sheet<float> disparity;
+  TrialImage<float> disparity;
   StereoMatcher({}, execution)
       .compute(scene().image(), scene(2).image(), {.disparity = disparity.view()});
   return bytes_of(disparity.values);
 }
 
 std::string estimate(const Execution& execution) {
-  Sheet<FlowVector> flow;
+  TrialImage<FlowVector> flow;
   FlowEstimator({}, execution).compute(scene().image(), scene(1).image(), {.flow = flow.view()});
   return bytes_of(flow.values);
 }
 
 std::string segment(const Execution& execution) {
-  Sheet<int32_t> labels;
+  TrialImage<int32_t> labels;
   SuperpixelSegmenter({.num_superpixels = 12}, execution)
       .compute(scene().image(), {.labels = labels.view()});
   return bytes_of(labels.values);
@@ -75,9 +75,9 @@ std::string segment(const Execution& execution) {
 
 // The automatic filter measures so small an image, and may leave it alone.
 template <class T>
-std::string denoised(StackDenoiser& denoiser, Sheet<T> sheet, int channels) {
+std::string denoised(StackDenoiser& denoiser, TrialImage<T> image, int channels) {
   const auto pitch = static_cast<ptrdiff_t>(sizeof(T) * channels * kWidth);
-  const View<T> view{sheet.values.data(), kWidth, kHeight / channels, pitch};
+  const View<T> view{image.values.data(), kWidth, kHeight / channels, pitch};
   std::vector<double> measured;
   for (const char* filter : {kDefaultStackFilter, "impulse"}) {
     denoiser.set_filter(StackFilter::built_in(filter));
@@ -85,18 +85,18 @@ std::string denoised(StackDenoiser& denoiser, Sheet<T> sheet, int channels) {
     const StackFindings& found = denoiser.findings();
     measured.insert(measured.end(), {found.share, found.levels.black, found.levels.white});
   }
-  return bytes_of(measured) + bytes_of(sheet.values);
+  return bytes_of(measured) + bytes_of(image.values);
 }
 
 // Grey, the same values as colours, and 16 bits. Only the probes tell its stuck pixel from white.
 std::string denoise(const Execution& execution) {
-  const Sheet<uint8_t> sheet = noisy_scene();
-  Sheet<uint16_t> deep;
-  std::ranges::transform(sheet.values, deep.values.begin(), [](int v) { return 1000 + 4 * v; });
+  const TrialImage<uint8_t> image = noisy_scene();
+  TrialImage<uint16_t> deep;
+  std::ranges::transform(image.values, deep.values.begin(), [](int v) { return 1000 + 4 * v; });
   deep.values.back() = UINT16_MAX;
   StackDenoiser denoiser(StackFilter::built_in(), execution);
-  std::string result = denoised(denoiser, sheet, 1);
-  result += denoised(denoiser, sheet, 3);
+  std::string result = denoised(denoiser, image, 1);
+  result += denoised(denoiser, image, 3);
   return result + denoised(denoiser, deep, 1);
 }
 
@@ -114,7 +114,7 @@ std::string train(const Execution& execution) {
 
 std::string build_mesh(const Execution& execution) {
   const std::vector<uint8_t> greys = scene().values;
-  Sheet<float> disparity{{greys.begin(), greys.end()}};
+  TrialImage<float> disparity{{greys.begin(), greys.end()}};
   return bytes_of(MeshBuilder({}, execution).build(disparity.view()).vertices);
 }
 

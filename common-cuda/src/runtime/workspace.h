@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <utility>
 
 #include "runtime/executor.h"
 #include "runtime/plane.h"
@@ -14,7 +15,10 @@ class Buffer {
   explicit Buffer(Executor& executor) : executor_(executor) {}
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
-  ~Buffer();
+
+  ~Buffer() {
+    if (memory_ != nullptr) executor_.release(memory_);
+  }
 
   /// Room for `count` elements. The contents are kept unless the block has to grow.
   template <class T>
@@ -23,7 +27,15 @@ class Buffer {
   }
 
  private:
-  void* reserve_bytes(size_t bytes);
+  void* reserve_bytes(size_t bytes) {
+    if (bytes > capacity_) {
+      capacity_ = 0;
+      if (memory_ != nullptr) executor_.release(std::exchange(memory_, nullptr));
+      memory_ = executor_.allocate(bytes);
+      capacity_ = bytes;
+    }
+    return memory_;
+  }
 
   Executor& executor_;
   void* memory_ = nullptr;
@@ -49,6 +61,22 @@ class Workspace {
     return next_buffer().reserve<T>(count);
   }
 
+  /// An array with `byte` in every byte.
+  template <class T>
+  T* filled(size_t count, uint8_t byte = 0) {
+    T* const values = array<T>(count);
+    executor_.fill(values, byte, count * sizeof(T));
+    return values;
+  }
+
+  /// A copy of a vector or an array of the host's.
+  template <class Values>
+  auto* upload(const Values& values) {
+    auto* const copy = array<typename Values::value_type>(values.size());
+    executor_.copy(copy, values.data(), values.size());
+    return copy;
+  }
+
   /// Rows start on cache lines, and have kSlack elements on either side.
   template <class T>
   Plane<T> plane(int width, int height, int layers = 1) {
@@ -61,8 +89,16 @@ class Workspace {
             layer_pitch};
   }
 
+  template <class T>
+  Plane<T> plane(Grid grid) {
+    return plane<T>(grid.width, grid.height, grid.layers);
+  }
+
  private:
-  Buffer& next_buffer();
+  Buffer& next_buffer() {
+    if (used_ == buffers_.size()) buffers_.emplace_back(executor_);
+    return buffers_[used_++];
+  }
 
   Executor& executor_;
   int margin_;

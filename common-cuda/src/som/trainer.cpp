@@ -60,10 +60,8 @@ PixelSource pixel_source(Workspace& workspace, const SpiralCells& cells,
 Pulls::Pulls(Workspace& workspace, const Network& network)
     : executor_(workspace.executor()),
       network_(network),
-      sums_(workspace.array<Pull>(network.count())),
-      next_sums_(workspace.array<Pull>(network.count())) {
-  executor_.fill(sums_, 0, network.count() * sizeof(Pull));
-}
+      sums_(workspace.filled<Pull>(network.count())),
+      next_sums_(workspace.array<Pull>(network.count())) {}
 
 void Pulls::apply(const Learning& learning, bool by_means, Point* moved) {
   executor_.launch(ApplyPulls{network_, learning, by_means, sums_, next_sums_, moved},
@@ -74,6 +72,25 @@ void Pulls::apply(const Learning& learning, bool by_means, Point* moved) {
 const BufferedCells& Trainer::refresh() {
   executor_.launch(RefreshCells{network_.neurons, network_.count(), cells_}, {});
   return cells_;
+}
+
+Network Network::grid(Workspace& workspace, Topology topology, int count, int width, int height) {
+  // Of regular tiles, in steps along a row.
+  const double row_height = topology == Topology::quad      ? 1
+                            : topology == Topology::rhombus ? 0.5
+                                                            : 0.866;
+  const double aspect = width * row_height / height;
+  // Rounding up on the longer side adds the fewest neurons.
+  const int shorter =
+      max(1, static_cast<int>(std::lround(std::sqrt(count * min(aspect, 1 / aspect)))));
+  const int longer = ceil_div(count, shorter);
+  return {aspect < 1 ? Lattice::of_tiles(topology, shorter, longer)
+                     : Lattice::of_tiles(topology, longer, shorter),
+          false, workspace.array<Point>(shorter * longer)};
+}
+
+Network Network::ring(Workspace& workspace, int count) {
+  return {Lattice::of_tiles(Topology::quad, count, 1), true, workspace.array<Point>(count)};
 }
 
 }  // namespace cellular

@@ -93,4 +93,11 @@ auto parse_file(std::string_view file, const FileFormat& format, const std::stri
   throw FileError(text("'", path, "' is a damaged ", format.name, " file: ", fault.what()));
 }
 
+// The bytes of a filter file. docs/filter-file.md is the specification.
+
+std::string encode_filter(const StackFilter& filter);
+
+/// Throws FileError, naming `path`.
+StackFilter decode_filter(std::string_view bytes, const std::string& path);
+
 }  // namespace cellular

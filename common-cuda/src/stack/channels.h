@@ -1,11 +1,11 @@
 // Takes the caller's interleaved views apart into a plane for each channel, and puts them together.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "cellular/stack_filter.h"
 #include "runtime/staging.h"
-#include "stack/gate.h"
 #include "stack/kernels.h"
 
 namespace cellular {
@@ -16,8 +16,19 @@ using ChannelPlanes = Array<Plane<T>, kMaxStackChannels>;
 class ChannelLayout {
  public:
   ChannelLayout() = default;
+
   /// Throws InvalidArgument if `format` is wrong, or does not suit values of this size.
-  ChannelLayout(Size size, size_t value_bytes, const SampleFormat& format);
+  ChannelLayout(Size size, size_t value_bytes, const SampleFormat& format)
+      : size_(size), value_bytes_(value_bytes), format_(format) {
+    SampleRange::of(format, 8 * value_bytes);
+    require_size("input", size);
+    require_range("interleaving", static_cast<int>(format.interleaving), 0,
+                  static_cast<int>(Interleaving::uyvy));
+    if (is_paired() && (value_bytes != 1 || format.channels != 3)) {
+      reject("yuyv and uyvy need 3 channels of 8 bits, not ", format.channels, " of ",
+             8 * value_bytes);
+    }
+  }
 
   bool operator==(const ChannelLayout&) const = default;
 
@@ -25,10 +36,22 @@ class ChannelLayout {
   int count() const { return format_.channels; }
   bool is_filtered(int channel) const { return (format_.filtered >> channel & 1) != 0; }
   bool leaves_levels_open() const { return cellular::leaves_levels_open(format_, value_bytes_); }
+
   /// As the format tells it, unless the levels were `found`.
-  SampleRange range(int channel, const std::optional<Levels>& found) const;
+  SampleRange range(int channel, const std::optional<Levels>& found) const {
+    if (found) return SampleRange::between(*found, 8 * value_bytes_);
+    SampleFormat format = format_;
+    if (is_paired()) format.chroma = channel > 0;
+    return SampleRange::of(format, 8 * value_bytes_);
+  }
+
   /// The same for every channel: chroma too is white from where luma is.
-  SampleRange luma_range(const std::optional<Levels>& found) const;
+  SampleRange luma_range(const std::optional<Levels>& found) const {
+    if (found) return range(0, found);
+    SampleFormat format = format_;
+    format.chroma = false;
+    return SampleRange::of(format, 8 * value_bytes_);
+  }
 
   /// `planes`, with null for the channels that are not filtered.
   template <class T>
@@ -92,11 +115,59 @@ class ChannelLayout {
   /// A row is this many pixels, or pairs of them.
   int groups() const { return is_paired() ? ceil_div(size_.width, 2) : size_.width; }
   int group_values() const { return is_paired() ? 4 : count(); }
-  void require_output(Size size, size_t value_bytes, bool has_data) const;
+
+  void require_output(Size size, size_t value_bytes, bool has_data) const {
+    if (!has_data) reject("output has no data");
+    if (value_bytes != value_bytes_) {
+      reject("output has ", 8 * value_bytes, " bits, but the frames have ", 8 * value_bytes_);
+    }
+    require_same_size("output", size, "the input", size_);
+  }
 
   Size size_{};
   size_t value_bytes_ = 0;
   SampleFormat format_;
+};
+
+/// A copy of a raw image whose colours repeat every two pixels, with a plane for each of the four
+/// places in that pattern. The image is at least two pixels a side.
+template <class T>
+class Mosaic {
+ public:
+  static constexpr int kColours = 4;
+
+  Mosaic(Workspace& workspace, Plane<const T> image)
+      : executor_(workspace.executor()), whole_(workspace.plane<T>(image.width, image.height)) {
+    // The copy has slack, in which the last pair of an odd row ends.
+    executor_.launch(SplitChannels<T>{image, {whole_}, 1}, grid_of(whole_));
+    for (int y = 0; y < 2; ++y) {
+      const Plane<T> rows = pairs_from_row(y);
+      Plane<T>& even = colours[2 * y] = workspace.plane<T>(rows.width, rows.height);
+      Plane<T>& odd = colours[2 * y + 1] = workspace.plane<T>(image.width / 2, rows.height);
+      executor_.launch(SplitChannels<T>{rows, {even, odd}, 2}, grid_of(rows));
+    }
+  }
+
+  /// The image again, from whatever planes of the workspace `colours` has by now.
+  Plane<T> joined() const {
+    for (int y = 0; y < 2; ++y) {
+      const Plane<T> rows = pairs_from_row(y);
+      executor_.launch(MergeChannels<T>{{colours[2 * y], colours[2 * y + 1]}, rows, 2},
+                       grid_of(rows));
+    }
+    return whole_;
+  }
+
+  std::array<Plane<T>, kColours> colours;
+
+ private:
+  Plane<T> pairs_from_row(int first) const {
+    return {whole_.row(first), ceil_div(whole_.width, 2), ceil_div(whole_.height - first, 2),
+            2 * whole_.pitch};
+  }
+
+  Executor& executor_;
+  Plane<T> whole_;
 };
 
 }  // namespace cellular

@@ -24,6 +24,10 @@ struct StackDefinition {
   bool is_automatic = false;  ///< Then it has no stages.
 
   bool operator==(const StackDefinition&) const = default;
+
+  static const StackDefinition& of(const StackFilter& filter) { return *filter.definition_; }
+  /// Throws InvalidArgument unless it defines a stack filter.
+  static StackFilter make_filter(StackDefinition definition);
 };
 
 /// A gate's levels count in whole steps of 1/65535 of the range, which is this many to a level.

@@ -2,14 +2,10 @@
 #include <functional>
 #include <map>
 
-#include "cellular/stack_filter.h"
-#include "runtime/fork.h"
-#include "runtime/staging.h"
-#include "runtime/trial.h"
+#include "runtime/capability.h"
 #include "stack/frame_stream.h"
 #include "stack/measuring/levels.h"
 #include "stack/measuring/repertoire.h"
-#include "stack/mosaic.h"
 
 namespace cellular {
 namespace {
@@ -26,12 +22,13 @@ using Runners = std::deque<StageRunner>;
 
 Runners runners_for(Executor& executor, const StackFilter& filter) {
   Runners runners;
-  for (const StackStage& stage : filter.definition().stages) runners.emplace_back(executor, stage);
+  for (const StackStage& stage : StackDefinition::of(filter).stages)
+    runners.emplace_back(executor, stage);
   return runners;
 }
 
 /// What a video's frames so far have settled. A still image starts with none.
-struct Precedent {
+struct StreamState {
   ChannelLayout layout;
   std::optional<Levels> levels{};
   std::array<SteadyChoice, kMaxStackChannels> choices{};
@@ -48,45 +45,49 @@ struct Prepared {
 
   bool needs_levels() const {
     const auto has_gate = [](const StackStage& stage) { return stage.gate != StackGate(); };
-    return filter.is_automatic() || std::ranges::any_of(filter.definition().stages, has_gate);
+    return filter.is_automatic() ||
+           std::ranges::any_of(StackDefinition::of(filter).stages, has_gate);
   }
 
   StackFilter filter;
   Runners stages;
-  std::map<const Specialist*, Runners> chosen;  ///< Those that "auto" has needed so far.
+  std::map<const BankFilter*, Runners> chosen;  ///< Those that "auto" has needed so far.
   std::deque<FrameStream> streams;
-  std::array<Precedent, kMaxStackStreams> precedents;
+  std::array<StreamState, kMaxStackStreams> histories;
 };
 
 }  // namespace
 
-struct [[gnu::visibility("hidden")]] StackDenoiser::State {
-  State(const StackFilter& filter, Execution where)
-      : execution(std::move(where)), prepared(std::make_unique<Prepared>(*executor, filter)) {}
+struct [[gnu::visibility("hidden")]] StackDenoiser::State : Resources {
+  State(const StackFilter& filter, const Execution& where)
+      : Resources(where, kDenoisingTrial),
+        prepared(std::make_unique<Prepared>(*executor, filter)) {}
+
+  const StackFilter& settings() const { return prepared->filter; }
 
   // Starts the findings on an image.
   template <class T>
-  void settle_levels(const ChannelPlanes<const T>& filtered, Precedent& precedent) {
+  void settle_levels(const ChannelPlanes<const T>& filtered, StreamState& history) {
     if constexpr (sizeof(T) > 1) {
-      if (precedent.layout.leaves_levels_open() && prepared->needs_levels())
-        precedent.levels = level_finder.find(filtered, precedent.levels);
+      if (history.layout.leaves_levels_open() && prepared->needs_levels())
+        history.levels = level_finder.find(filtered, history.levels);
     }
-    const SampleRange range = precedent.layout.range(0, precedent.levels);
+    const SampleRange range = history.layout.range(0, history.levels);
     findings = {.levels = {range.black, range.white}};
   }
 
   // Null if the channel is best left alone.
   Runners* note_and_prepare(const SteadyChoice& choice) {
     const ImpulseEstimate& estimate = choice.estimate();
-    const Specialist* const specialist = choice.specialist();
+    const BankFilter* const bank_filter = choice.bank_filter();
     findings.is_mosaic = estimate.is_mosaic;
-    if (specialist == nullptr) return nullptr;
+    if (bank_filter == nullptr) return nullptr;
     if (estimate.share > findings.share) {
       findings = {findings.levels, estimate.kind, estimate.share, estimate.is_mosaic,
-                  specialist->name.c_str()};
+                  bank_filter->name.c_str()};
     }
-    Runners& runners = prepared->chosen[specialist];
-    if (runners.empty()) runners = runners_for(*executor, specialist->filter);
+    Runners& runners = prepared->chosen[bank_filter];
+    if (runners.empty()) runners = runners_for(*executor, bank_filter->filter);
     return &runners;
   }
 
@@ -117,13 +118,13 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
 
   template <class T>
   void apply(View<const T> input_view, View<T> output_view, const SampleFormat& format,
-             Precedent& precedent) {
+             StreamState& history) {
     const ChannelLayout layout({input_view.width, input_view.height}, sizeof(T), format);
     Staging::Call call = staging.begin();
     const Plane<const T> input = layout.stage_input(staging, input_view);
     const Plane<T> output = layout.stage_output(staging, output_view);
     workspace.rewind();
-    if (layout != precedent.layout) precedent = {layout};
+    if (layout != history.layout) history = {layout};
 
     // One channel needs no copy on either side, unless the views overlap in part.
     const bool is_single = layout.count() == 1;
@@ -134,16 +135,15 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
       copies = layout.split(workspace, input);
       std::ranges::copy(copies.at, planes.at);
     }
-    settle_levels<T>(layout.filtered_among(planes), precedent);
+    settle_levels<T>(layout.filtered_among(planes), history);
 
     Plane<T> spare;
     for (int c = 0; c < layout.count(); ++c) {
       if (!layout.is_filtered(c)) continue;
       // Salt in limited-range chroma may have either's white.
-      const SampleRange range = prepared->filter.is_automatic()
-                                    ? layout.luma_range(precedent.levels)
-                                    : layout.range(c, precedent.levels);
-      SteadyChoice& choice = precedent.choices[c];
+      const SampleRange range = prepared->filter.is_automatic() ? layout.luma_range(history.levels)
+                                                                : layout.range(c, history.levels);
+      SteadyChoice& choice = history.choices[c];
       Runners* stages = &prepared->stages;
       if (prepared->filter.is_automatic()) {
         choice.update(meter.measure(planes[c], range, is_single));
@@ -160,7 +160,7 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
 
   template <class T>
   void apply(View<const T> input, View<T> output, const SampleFormat& format) {
-    Precedent none;
+    StreamState none;
     apply(input, output, format, none);
   }
 
@@ -172,9 +172,9 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
   template <class T>
   bool push(View<const T> input_view, View<T> output_view, const SampleFormat& format, int index) {
     FrameStream& stream = stream_at(index);
-    Precedent& precedent = prepared->precedents[index];
+    StreamState& history = prepared->histories[index];
     if (!prepared->filter.is_temporal()) {
-      apply(input_view, output_view, format, precedent);
+      apply(input_view, output_view, format, history);
       return true;
     }
     const ChannelLayout layout({input_view.width, input_view.height}, sizeof(T), format);
@@ -184,9 +184,9 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
     const Plane<T> output = is_due ? layout.stage_output(staging, output_view) : Plane<T>{};
     const ChannelPlanes<T> planes = stream.push(input, layout);
     try {
-      if (layout != precedent.layout) precedent = {layout};
-      settle_levels<T>(layout.filtered_among(planes), precedent);
-      if (is_due) stream.pop(output, precedent.levels);
+      if (layout != history.layout) history = {layout};
+      settle_levels<T>(layout.filtered_among(planes), history);
+      if (is_due) stream.pop(output, history.levels);
     } catch (...) {
       restart(index);  // It holds one frame too many, and would never be due again.
       throw;
@@ -203,7 +203,7 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
       Staging::Call call = staging.begin();
       const Plane<T> output = stream.layout().stage_output(staging, output_view);
       stream.end();
-      stream.pop(output, prepared->precedents[index].levels);
+      stream.pop(output, prepared->histories[index].levels);
       call.finish();
     }
     if (stream.waiting() == 0) restart(index);
@@ -212,13 +212,9 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
 
   void restart(int index) const {
     prepared->streams[index].reset();
-    prepared->precedents[index] = {};
+    prepared->histories[index] = {};
   }
 
-  Execution execution;
-  std::shared_ptr<Executor> executor = make_executor(execution, kDenoisingTrial);
-  Workspace workspace{*executor};
-  Staging staging{*executor};
   LevelFinder level_finder{*executor};
   ImpulseMeter meter{*executor};
   std::unique_ptr<Prepared> prepared;
@@ -227,57 +223,53 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State {
 
 StackDenoiser::StackDenoiser(const StackFilter& filter, const Execution& execution)
     : state_(std::make_unique<State>(filter, execution)) {}
-StackDenoiser::StackDenoiser(StackDenoiser&& other) noexcept = default;
-StackDenoiser& StackDenoiser::operator=(StackDenoiser&& other) noexcept = default;
-StackDenoiser::~StackDenoiser() = default;
+CELLULAR_CAPABILITY(StackDenoiser);
 
 const StackFilter& StackDenoiser::filter() const { return state_->prepared->filter; }
 
 void StackDenoiser::set_filter(const StackFilter& filter) {
-  if (&filter.definition() == &state_->prepared->filter.definition()) return;
-  State& state = outlive_fork(state_, filter);
+  if (&StackDefinition::of(filter) == &StackDefinition::of(state_->prepared->filter)) return;
+  State& state = usable(state_);
   state.prepared = std::make_unique<Prepared>(*state.executor, filter);
 }
 
-Backend StackDenoiser::backend() const { return backend_of(*state_->executor); }
-
 void StackDenoiser::apply(View<const uint8_t> input, View<uint8_t> output,
                           const SampleFormat& format) {
-  outlive_fork(state_, filter()).apply(input, output, format);
+  usable(state_).apply(input, output, format);
 }
 
 void StackDenoiser::apply(View<const uint16_t> input, View<uint16_t> output,
                           const SampleFormat& format) {
-  outlive_fork(state_, filter()).apply(input, output, format);
+  usable(state_).apply(input, output, format);
 }
 
 void StackDenoiser::apply(View<const float> input, View<float> output, const SampleFormat& format) {
-  outlive_fork(state_, filter()).apply(input, output, format);
+  usable(state_).apply(input, output, format);
 }
 
 bool StackDenoiser::push(View<const uint8_t> input, View<uint8_t> output,
                          const SampleFormat& format, int stream) {
-  return outlive_fork(state_, filter()).push(input, output, format, stream);
+  return usable(state_).push(input, output, format, stream);
 }
 
 bool StackDenoiser::push(View<const uint16_t> input, View<uint16_t> output,
                          const SampleFormat& format, int stream) {
-  return outlive_fork(state_, filter()).push(input, output, format, stream);
+  return usable(state_).push(input, output, format, stream);
 }
 
 bool StackDenoiser::push(View<const float> input, View<float> output, const SampleFormat& format,
                          int stream) {
-  return outlive_fork(state_, filter()).push(input, output, format, stream);
+  return usable(state_).push(input, output, format, stream);
 }
 
 bool StackDenoiser::drain(View<uint8_t> output, int stream) {
-  return outlive_fork(state_, filter()).drain(output, stream);
+  return usable(state_).drain(output, stream);
 }
 bool StackDenoiser::drain(View<uint16_t> output, int stream) {
-  return outlive_fork(state_, filter()).drain(output, stream);
+  return usable(state_).drain(output, stream);
 }
 bool StackDenoiser::drain(View<float> output, int stream) {
-  return outlive_fork(state_, filter()).drain(output, stream);
+  return usable(state_).drain(output, stream);
 }
 
 const StackFindings& StackDenoiser::findings() const { return state_->findings; }

@@ -1,14 +1,44 @@
+// StackFilter: its file, the built-in ones, and what it tells of itself.
+#include <zstd.h>
+
 #include <array>
 
 #include "cellular/files.h"
-#include "runtime/arguments.h"
-#include "stack/definition.h"
-#include "stack/filter_file.h"
+#include "stack/binary_file.h"
 #include "stack/measuring/repertoire.h"
 #include "stack/program.h"
 
 namespace cellular {
 namespace {
+
+// Higher levels take seconds on the largest tables, to save a tenth.
+constexpr int kCompressionLevel = 15;
+// From this version on, a file with no stages stands for "auto".
+constexpr uint32_t kAutomaticVersion = 2;
+
+size_t bytes_of(const PatternSet& table) { return table.full() / 8 + 1; }
+
+void write_stage(Writer& writer, const StackStage& stage) {
+  writer.window(stage.window);
+  writer.gate(stage.gate);
+  std::string packed(ZSTD_compressBound(bytes_of(stage.table)), '\0');
+  const size_t size = ZSTD_compress(packed.data(), packed.size(), stage.table.words().data(),
+                                    bytes_of(stage.table), kCompressionLevel);
+  if (ZSTD_isError(size) != 0) throw Error(text("cannot compress: ", ZSTD_getErrorName(size)));
+  writer.block({packed.data(), size});
+}
+
+StackStage read_stage(Reader& reader) {
+  StackWindow window = reader.window();
+  const StackGate gate = reader.gate();
+  const std::string_view packed = reader.block();
+  PatternSet table(static_cast<int>(window.samples.size()));
+  if (ZSTD_decompress(table.words().data(), bytes_of(table), packed.data(), packed.size()) !=
+      bytes_of(table)) {
+    reject("a table does not unpack to ", bytes_of(table), " bytes");
+  }
+  return {std::move(window), gate, std::move(table)};
+}
 
 // The files in built_in/.
 constexpr unsigned char kImpulseFile[] = {
@@ -26,7 +56,7 @@ StackFilter embedded(const unsigned char (&file)[Size]) {
 StackFilter median(std::string_view window_name) {
   const StackWindow window = StackWindow::named(window_name);
   const auto samples = static_cast<int>(window.samples.size());
-  return StackFilter({.stages = {{window, {}, PatternSet::majority(samples)}}});
+  return StackDefinition::make_filter({.stages = {{window, {}, PatternSet::majority(samples)}}});
 }
 
 struct BuiltIn {
@@ -38,17 +68,37 @@ constexpr std::array<BuiltIn, 5> kBuiltIns{{
     {"salt-pepper", [] { return embedded(kSaltPepperFile); }},
     {"median3x3", [] { return median("3x3"); }},
     {"median5x5", [] { return median("5x5"); }},
-    {"auto", [] { return StackFilter({.stages = {}, .is_automatic = true}); }},
+    {"auto", [] { return StackDefinition::make_filter({.stages = {}, .is_automatic = true}); }},
 }};
 
 const StackStage& stage_of(const StackFilter& filter, int stage) {
   if (filter.is_automatic())
     reject("the filter auto has no stages; it chooses among other filters");
   require_range("stage", stage, 0, filter.stages() - 1);
-  return filter.definition().stages[stage];
+  return StackDefinition::of(filter).stages[stage];
 }
 
 }  // namespace
+
+std::string encode_filter(const StackFilter& filter) {
+  Writer writer(kFilterFile, filter.is_automatic() ? kAutomaticVersion : 1);
+  writer.number<uint8_t>(filter.stages());
+  for (const StackStage& stage : StackDefinition::of(filter).stages) write_stage(writer, stage);
+  writer.record(filter.record());
+  return std::move(writer).sealed();
+}
+
+StackFilter decode_filter(std::string_view bytes, const std::string& path) {
+  return parse_file(bytes, kFilterFile, path, [](Reader& reader) {
+    StackDefinition definition;
+    const int stages = reader.number<uint8_t>();
+    definition.is_automatic = stages == 0 && reader.version() >= kAutomaticVersion;
+    if (!definition.is_automatic) require_range("the number of stages", stages, 1, kMaxStackStages);
+    for (int i = 0; i < stages; ++i) definition.stages.push_back(read_stage(reader));
+    definition.record = reader.record();
+    return StackDefinition::make_filter(std::move(definition));
+  });
+}
 
 const std::vector<std::string>& StackFilter::built_in_names() {
   static const std::vector<std::string> names = [] {
@@ -62,7 +112,7 @@ const std::vector<std::string>& StackFilter::built_in_names() {
 
 std::vector<std::string> StackFilter::automatic_choices() {
   std::vector<std::string> names;
-  for (const Specialist& each : specialists()) names.push_back(each.name);
+  for (const BankFilter& each : filter_bank()) names.push_back(each.name);
   return names;
 }
 
@@ -70,7 +120,7 @@ StackFilter StackFilter::built_in(std::string_view name) {
   for (const BuiltIn& each : kBuiltIns) {
     if (name == each.name) return each.make();
   }
-  for (const Specialist& each : specialists()) {
+  for (const BankFilter& each : filter_bank()) {
     if (name == each.name) return each.filter;
   }
   reject("filter is '", name, "'; the built-in filters are ", listed(built_in_names()));
@@ -88,7 +138,7 @@ StackFilter StackFilter::from_bytes(std::string_view bytes, const std::string& n
 
 std::string StackFilter::bytes() const { return encode_filter(*this); }
 
-StackFilter::StackFilter(StackDefinition definition) {
+StackFilter StackDefinition::make_filter(StackDefinition definition) {
   if (definition.is_automatic) {
     require_range("stages", definition.stages.size(), 0, 0);
   } else {
@@ -104,7 +154,9 @@ StackFilter::StackFilter(StackDefinition definition) {
     if (!stage.table.is_stack_filter()) reject("a table is constant or not monotone");
   }
   require_record_fits("the record", definition.record, kMaxRecordBytes);
-  definition_ = std::make_shared<const StackDefinition>(std::move(definition));
+  StackFilter filter;
+  filter.definition_ = std::make_shared<const StackDefinition>(std::move(definition));
+  return filter;
 }
 
 bool StackFilter::is_automatic() const { return definition_->is_automatic; }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "stack/kernels.h"
-#include "stack/keys-inl.h"
 #include "stack/windows-inl.h"
 
 namespace cellular::LANE_LAYER {

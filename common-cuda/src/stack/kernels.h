@@ -1,11 +1,30 @@
 // The kernels that apply a stack filter. Their planes need no slack, and may be the caller's.
 #pragma once
 
-#include "runtime/kernel.h"
-#include "stack/keys.h"
-#include "stack/windows.h"
+#include "runtime/plane.h"
+#include "stack/sample_range.h"
 
 namespace cellular {
+
+/// The window around each pixel of one channel, and the gate, as kernels see them.
+template <class T>
+struct Windows {
+  static constexpr int kMaxSamples = 25;
+
+  struct Sample {
+    const T* frame;  ///< Its first pixel. Every frame is laid out as `from` is.
+    int dx;
+    int dy;
+    ptrdiff_t offset;  ///< The same, in elements.
+  };
+
+  Plane<const T> from;  ///< The pixel's own frame.
+  GateLimits gate;
+  int reach_x;
+  int reach_y;
+  int sample_count;
+  Array<Sample, kMaxSamples> samples;
+};
 
 /// One stage's work on one channel, apart from its table. `to` overlaps none of the frames.
 template <class T>

@@ -1,8 +1,6 @@
-core_sources += files(
-  'binary_file.cpp', 'channels.cpp', 'denoiser.cpp', 'drawing.cpp', 'filter.cpp',
-  'filter_file.cpp', 'frame_stream.cpp', 'gate.cpp', 'native_code.cpp', 'pattern_set.cpp',
-  'program.cpp', 'sample_range.cpp', 'stage_runner.cpp', 'window.cpp',
-)
+core_sources += files('binary_file.cpp', 'denoiser.cpp', 'filter.cpp', 'native_code.cpp',
+                      'pattern_set.cpp', 'program.cpp', 'sample_range.cpp', 'stage_runner.cpp',
+                      'window.cpp')
 core_kernels += ['stack/kernels-inl.h']
 subdir('measuring')
 subdir('training')

@@ -1,4 +1,4 @@
-#include "stack/native_code.h"
+#include "stack/program.h"
 
 #include <asmjit/x86.h>
 

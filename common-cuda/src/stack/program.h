@@ -5,11 +5,12 @@
 // diagram is one step, and no thresholding is left to do.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "stack/definition.h"
 #include "stack/kernels.h"
-#include "stack/pattern_set.h"
 
 namespace cellular {
 
@@ -19,6 +20,34 @@ struct MinMaxProgram {
 
   /// None if searching the table would be faster.
   static std::optional<MinMaxProgram> of(const PatternSet& table);
+};
+
+// A min/max program and its gate, compiled to AVX2 or AVX-512 code that filters a run of pixels.
+
+class NativeCode {
+ public:
+  /// A run is a multiple of this many bytes.
+  static constexpr int kRunBytes = 64;
+
+  struct Run {
+    /// Where the run starts, in each of `rows_of` the window. The rows can be read as far to either
+    /// side as the window reaches.
+    Array<const void*, kMaxStackSamples + 1> rows;
+    void* output;
+    const void* upcoming;  ///< As many bytes from here on are fetched into the cache meanwhile.
+    size_t bytes;
+    GateLimits gate;
+  };
+
+  /// The rows that hold a sample or the pixel, each as a sample with dx 0, in the window's order.
+  static std::vector<StackSample> rows_of(const StackWindow& window);
+
+  /// Null if there is no compiler for `simd`, or the system forbids generated code.
+  static std::unique_ptr<NativeCode> compile(const StackStage& stage, const MinMaxProgram& program,
+                                             int value_bytes, Simd simd);
+
+  virtual ~NativeCode() = default;
+  virtual void filter(const Run& run) const = 0;
 };
 
 }  // namespace cellular

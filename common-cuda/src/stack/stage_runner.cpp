@@ -126,7 +126,7 @@ template <class T>
 void StageRunner::run(const Frames<T>& from, Plane<T> to, const SampleRange& range) {
   const StagePass<T> pass{windows_of(from, stage_.window, GateLimits::of(stage_.gate, range)), to};
   if (method() == StackMethod::table) {
-    return executor_.launch(SearchTable<T>{pass, table_}, {to.width, to.height});
+    return executor_.launch(SearchTable<T>{pass, table_}, grid_of(to));
   }
   if constexpr (std::is_integral_v<T>) {
     if (method() == StackMethod::native) return run_native(from, pass);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "imaging/canvas-inl.h"
+#include "imaging/frame-inl.h"
 #include "stereo/delivery.h"
-#include "stereo/occlusion.h"
+#include "stereo/finishing.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -18,12 +18,12 @@ LANE_FN Rgb<Strip<int16_t>::kWidth> rainbow(Shorts place, Mask<2, Strip<int16_t>
 
 /// Some pixels of a row of a result.
 template <int N>
-struct Verdicts {
-  LANE_FN Verdicts(const FoundDisparities& found, int x, int y)
+struct ClassifiedPixels {
+  LANE_FN ClassifiedPixels(const FoundDisparities& found, int x, int y)
       : sixteenths(load<N>(found.disparity.row(y) + x) << found.to_sixteenths),
         inside(clamp(sixteenths, 16 * found.range.lowest, 16 * found.range.highest)),
-        is_above(sub_sat(sixteenths, inside) > FoundDisparities::kLeeway),
-        is_below(sub_sat(inside, sixteenths) > FoundDisparities::kLeeway),
+        is_above(sub_sat(sixteenths, inside) > FoundDisparities::kRangeTolerance),
+        is_below(sub_sat(inside, sixteenths) > FoundDisparities::kRangeTolerance),
         agrees((found.agreement ? convert<int16_t>(load<N>(found.agreement.row(y) + x))
                                 : Vec<int16_t, N>(Agreement::kPasses)) == Agreement::kPasses) {}
 
@@ -47,7 +47,7 @@ LANE_FN void run(const TallyDisparities& k, Team team, TallyDisparities::Scratch
   team.warps(rows, [&](int row) {
     Array<Vec<int16_t>, DisparityTally::kFirstBin> counts{0, 0, 0, 0};
     for (int x = 0; x < width; x += kLanes) {
-      const Verdicts<kLanes> pixels(found, x, top + row);
+      const ClassifiedPixels<kLanes> pixels(found, x, top + row);
       const auto agrees = pixels.agrees & lanes_between<int16_t>(0, width - x);
       counts[DisparityTally::kUnencoded] -=
           all_bits<int16_t>(agrees & (pixels.inside > found.most_encoded));
@@ -86,10 +86,10 @@ LANE_FN void run(const FindRange& k, Item /*only*/) {
     for (; bin > 0 && get(bins + bin) <= nearest; --bin) nearest -= get(bins + bin);
     return round_up((bin + 1) * DisparityTally::kBinWidth, FindRange::kMultiple);
   };
-  const int count = count_for_all_but(samples / FindRange::kSamplesForAStray);
+  const int count = count_for_all_but(samples / FindRange::kSamplesPerOutlier);
   const int picture = k.follows ? get(&k.range->picture) : 0;
   const bool continues =
-      count_for_all_but(samples / 2) <= picture && count * FindRange::kMostUnused >= picture;
+      count_for_all_but(samples / 2) <= picture && count * FindRange::kSceneChangeRatio >= picture;
   put(&k.range->count, continues ? max(count, get(&k.range->count)) : count);
   put(&k.range->picture, continues ? picture : count);
 }
@@ -110,7 +110,7 @@ LANE_FN Floats place_in_picture(const DeliverDisparities& k, Floats sixteenths) 
 
 LANE_FN void run(const DeliverDisparities& k, Strip<int16_t> at) {
   const int lowest = k.found.range.lowest;
-  const Verdicts<at.kWidth> pixels(k.found, at.x, at.y);
+  const ClassifiedPixels<at.kWidth> pixels(k.found, at.x, at.y);
   const auto passed = pixels.is_within() & pixels.agrees;
   const auto valid = k.keep_inconsistent ? pixels.is_within() : passed;
   const Shorts value = select(valid, pixels.inside, 16 * (lowest - 1));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "imaging/frame.h"
-#include "runtime/kernel.h"
 #include "stereo/range.h"
 
 namespace cellular {
@@ -10,7 +9,7 @@ namespace cellular {
 /// What the search and the steps after it leave.
 struct FoundDisparities {
   /// A disparity that is no more than this many sixteenths outside the range moves into it.
-  static constexpr int kLeeway = 24;
+  static constexpr int kRangeTolerance = 24;
 
   Plane<const int16_t> disparity{};
   int to_sixteenths = 0;             ///< The shift that makes it so: 4 or 0.
@@ -58,10 +57,10 @@ struct TallyDisparities {
 struct FindRange {
   static constexpr int kMultiple = 16;
   /// One sample in this many may lie beyond the range, so that stray matches do not widen it.
-  static constexpr int kSamplesForAStray = 1000;
+  static constexpr int kSamplesPerOutlier = 1000;
   /// The scene has changed if it needs less than this part of the picture's scale, or if half of it
   /// is beyond that.
-  static constexpr int kMostUnused = 3;
+  static constexpr int kSceneChangeRatio = 3;
 
   using Shape = Items<>;
   const DisparityTally* tally;

@@ -1,4 +1,4 @@
-#include "stereo/diagnosis.h"
+#include "stereo/stages.h"
 
 #include <algorithm>
 #include <cmath>
@@ -29,7 +29,7 @@ constexpr float kOffRowInCopies = 0.4F;
 // But it is if this share lie far nearer to their row: the flow errs on patterns that repeat.
 constexpr double kOnRowShare = 0.15;
 // A pair is swapped if all but this share of its pixels lie on the wrong side of 0.
-constexpr double kStrayShare = 0.1;
+constexpr double kOutlierShare = 0.1;
 
 float quantile(std::vector<float>& values, double share) {
   const auto at =
@@ -44,9 +44,8 @@ std::string at_least(double share) {
 
 }  // namespace
 
-StereoReport Diagnostician::report_on(const MatchedPair& pair) {
-  DisparitySummary summary{};
-  executor_->copy(&summary, pair.summary, 1);
+StereoReport FaultFinder::report_on(const MatchedPair& pair) {
+  const DisparitySummary summary = executor_->download(pair.summary);
   const Plane<uint8_t>& colour = pair.features.colour;
   const auto share = [&](int kind) {
     return summary.tally.counts[kind] / (static_cast<double>(colour.width) * colour.height);
@@ -57,17 +56,17 @@ StereoReport Diagnostician::report_on(const MatchedPair& pair) {
                                              : min(summary.range.count, highest + 1 - lowest),
                       .consistent_share = share(DisparityTally::kWithin)};
 
-  const auto blame_range = [&](int kind, const auto&... cause) {
+  const auto report_range_fault = [&](int kind, const auto&... cause) {
     if (share(kind) < kObjectShare) return;
     report.fault = StereoFault::out_of_range;
     report.warning = text(at_least(share(kind)),
                           " of the pixels are invalid, because their disparity is ", cause...);
   };
-  blame_range(DisparityTally::kUnencoded, "above ", pair.found.most_encoded / 16,
-              ", the most that 16-bit grey holds; lower the disparity scale");
-  blame_range(DisparityTally::kAbove, "above ", highest,
-              "; raise the number of disparities, or set it to 0");
-  blame_range(DisparityTally::kBelow, "below ", lowest, "; lower the minimum disparity");
+  report_range_fault(DisparityTally::kUnencoded, "above ", pair.found.most_encoded / 16,
+                     ", the most that 16-bit grey holds; lower the disparity scale");
+  report_range_fault(DisparityTally::kAbove, "above ", highest,
+                     "; raise the number of disparities, or set it to 0");
+  report_range_fault(DisparityTally::kBelow, "below ", lowest, "; lower the minimum disparity");
   if (!pair.found.agreement) report.consistent_share = NAN;
   if (report.consistent_share >= kPoorShare || min(colour.width, colour.height) < kLeastSide)
     return report;
@@ -77,51 +76,52 @@ StereoReport Diagnostician::report_on(const MatchedPair& pair) {
   return report;
 }
 
-void Diagnostician::name_fault(const MatchedPair& pair, double beyond, StereoReport& report) {
-  const auto blame = [&](StereoFault fault, const auto&... cause) {
+void FaultFinder::name_fault(const MatchedPair& pair, double beyond, StereoReport& report) {
+  const auto report_fault = [&](StereoFault fault, const auto&... cause) {
     report.fault = fault;
     report.warning = text(cause...);
     if (!pair.found.agreement) return;
     report.warning += text(" (", std::lround(100 * report.consistent_share),
                            "% of the pixels passed the cross-check)");
   };
-  const double followed = follow_pixels(pair.features);
+  const double followed = track_pixels(pair.features);
   if (followed < kLeastFollowed) {
     // Disparities may be too large for the flow.
     if (pair.found.agreement ? beyond >= kLeastFollowed : followed >= kLeastFollowedUnchecked)
       return;
-    return blame(StereoFault::unrelated,
-                 "the views have little in common: they seem to show different scenes, or to be "
-                 "far from rectified");
+    return report_fault(
+        StereoFault::unrelated,
+        "the views have little in common: they seem to show different scenes, or to be "
+        "far from rectified");
   }
   const float rows = quantile(rows_apart_, 1 - kOffRowShare);
   const float off_row = max(kOffRow, kOffRowInCopies * static_cast<float>(scale_));
   if (rows >= off_row && 3 * quantile(rows_apart_, kOnRowShare) >= off_row) {
-    return blame(StereoFault::not_rectified,
-                 "the views seem not to be rectified: matching points are about ",
-                 std::lround(rows), " rows apart, and must be in the same row");
+    return report_fault(StereoFault::not_rectified,
+                        "the views seem not to be rectified: matching points are about ",
+                        std::lround(rows), " rows apart, and must be in the same row");
   }
   const DisparityRange range = pair.found.range;
   const float middle = quantile(disparities_, 0.5);
-  const bool is_one_sided = middle < 0 ? quantile(disparities_, 1 - kStrayShare) < 1
-                                       : quantile(disparities_, kStrayShare) > -1;
+  const bool is_one_sided = middle < 0 ? quantile(disparities_, 1 - kOutlierShare) < 1
+                                       : quantile(disparities_, kOutlierShare) > -1;
   const auto whole = static_cast<int>(middle);
   // A range that was found may be too short to hold the disparities the right way round.
-  const bool is_mended = whole < range.lowest ? -whole >= range.lowest : range.holds(-whole);
-  if (is_one_sided && !range.holds(whole) && is_mended) {
-    blame(StereoFault::swapped,
-          "the views seem to be swapped: exchange the left and the right one");
+  const bool fits_if_swapped = whole < range.lowest ? -whole >= range.lowest : range.holds(-whole);
+  if (is_one_sided && !range.holds(whole) && fits_if_swapped) {
+    report_fault(StereoFault::swapped,
+                 "the views seem to be swapped: exchange the left and the right one");
   }
 }
 
-double Diagnostician::follow_pixels(const StereoFeatures& features) {
+double FaultFinder::track_pixels(const StereoFeatures& features) {
   Plane<const uint8_t> greys = features.colour.layer(StereoFeatures::kGrey);
   greys.layer_pitch *= StereoFeatures::kColourLayers;
   workspace_.rewind();
   for (scale_ = 1; greys.width * greys.height > kMostPixels; scale_ *= 2) {
     const auto half = workspace_.plane<uint8_t>(side_at(greys.width, 1), side_at(greys.height, 1),
                                                 StereoFeatures::kViews);
-    executor_->launch(HalveBox{greys, half, 1}, {half.width, half.height, StereoFeatures::kViews});
+    executor_->launch(HalveBox{{greys, half, 1}}, grid_of(half, StereoFeatures::kViews));
     greys = half;
   }
   const auto view = [&](int index) {
@@ -130,7 +130,7 @@ double Diagnostician::follow_pixels(const StereoFeatures& features) {
   };
   flow_.resize(static_cast<size_t>(greys.width) * greys.height);
   is_followed_.resize(flow_.size());
-  if (!estimator_) estimator_.emplace(FlowOptions{}, Execution{.executor = executor_});
+  if (!estimator_) estimator_.emplace(FlowOptions{}, sharing(executor_));
   estimator_->compute(
       view(0), view(1),
       {.flow = {flow_.data(), greys.width, greys.height,

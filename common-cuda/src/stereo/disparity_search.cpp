@@ -1,10 +1,8 @@
-#include "stereo/disparity_search.h"
-
 #include <utility>
 
-#include "stereo/published_energy.h"
-#include "stereo/repeats.h"
-#include "stereo/robust_energy.h"
+#include "dls/driver.h"
+#include "stereo/energies.h"
+#include "stereo/stages.h"
 #include "stereo/starts.h"
 
 namespace cellular {
@@ -49,218 +47,237 @@ void copy_layer(Executor& executor, Plane<T> to, Plane<const std::type_identity_
                  (to.width + 2 * margin) * sizeof(T), to.height});
 }
 
+/// Stereo as a problem for distributed local search, for one pair.
+class DisparitySearch final : private SearchProblem {
+ public:
+  DisparitySearch(Workspace& workspace, const StereoJob& job, const StereoViews& views)
+      : workspace_(workspace), job_(job), views_(views) {
+    if (options_.effort.model == StereoModel::published && has_dense_move(search_)) {
+      hints_ = workspace.plane<int16_t>(labels_.width, labels_.height, layers_);
+    }
+  }
+
+  LabelPlanes solve() {
+    Schedule schedule = Schedule::of(search_, coarsest_);
+    // A video's frontiers go on shifting from pair to pair, or some still pixels would never move.
+    if (follows())
+      schedule.first_shift = static_cast<int>(history_->pairs_before() % ShiftedCells::kShifts);
+    search(*this, schedule);
+    if (history_ != nullptr) keep_for_next_pair();
+    return {labels_, spare_};
+  }
+
+  std::vector<RoundEnergy> energies() const { return log_.entries(); }
+
+ private:
+  const StereoFeatures& features() const { return views_.level(0); }
+  int lowest(int level) const { return range_.at(level).lowest; }
+  int highest(int level) const { return range_.at(level).highest; }
+  bool follows() const { return history_ != nullptr && history_->pairs_before() > 0; }
+  Grid pixels() const { return {labels_.width, labels_.height, layers_}; }
+
+  int budget(int level) const {
+    const int rounds = level > 0 ? search_.coarse_rounds : search_.rounds;
+    const bool is_top = search_.start == Start::pyramid && level >= min(coarsest_, kUsefulLevels);
+    return is_top && rounds > 0 ? max(rounds, kTopRounds) : rounds;
+  }
+
+  /// Calls f with the level's energy.
+  template <class F>
+  void with_energy(int level, const F& f) const {
+    const StereoFeatures& features = views_.level(level);
+    if (options_.effort.model == StereoModel::published)
+      return f(published_energy(features, options_.energy));
+    // A level's labels are rounded down, so the range's top may show as one more.
+    const DisparityRange expected =
+        is_mirrored(options_) ? DisparityRange{INT16_MIN, -(-options_.max_disparity() >> level)}
+                              : DisparityRange{options_.min_disparity >> level, INT16_MAX};
+    if (!has_reused_) return f(RobustStereo{features, slope(level), expected});
+    f(RobustStereo{features, slope(level), expected, history_->labels, history_->change_penalty});
+  }
+
+  // As proposals see it.
+  int slope(int level) const {
+    if (options_.effort.model == StereoModel::robust) return at_level(kSlope, level);
+    return options_.energy.weight >> published_energy({}, options_.energy).shift;
+  }
+
+  Labelling<int16_t> labelling(int level) const {
+    return {labels_, lowest(level), highest(level), options_.seed, log_.savings()};
+  }
+
+  void describe(int level) {
+    const StereoFeatures& features = views_.level(level);
+    if (options_.effort.model == StereoModel::published) {
+      const PublishedStereo energy = published_energy(features, options_.energy);
+      executor_.launch(FillCaps{features.caps, unscaled_cap(energy) >> energy.shift}, pixels());
+      if (hints_ && level == 0)
+        executor_.launch(HintDisparities{features, hints_, lowest(0), highest(0)}, pixels());
+      return;
+    }
+    const ByteTable cap_of_step = ByteTable::of([&](int step) {
+      return at_level(kEdgeCap + (kFlatCap - kEdgeCap) * max(kEdgeStep - step, 0) / kEdgeStep,
+                      level);
+    });
+    executor_.launch(DescribeViews{features, options_.window / 2, cap_of_step},
+                     {labels_.width, labels_.height, StereoFeatures::kViews});
+  }
+
+  // The top of a pyramid has so few labels that a message move can make its first ones from
+  // nothing.
+  void start(int level) {
+    if (search_.start == Start::pyramid && search_.moves[0].kind == Operator::message) {
+      const ShiftedCells cells = ShiftedCells::shift(ShiftedCells::kShifts - 1);
+      return improve_cells({level, 0, 0, Moves::of(search_.moves[0]), cells, {}}, true);
+    }
+    const Start kind = search_.start == Start::pyramid ? Start::winner_takes_all : search_.start;
+    with_energy(level, [&]<class Energy>(const Energy& energy) {
+      executor_.launch(StartLabels<Energy>{energy, labelling(level), kind}, pixels());
+    });
+  }
+
+  // A range that does not fit a cell at the last useful level needs a smaller one, where objects of
+  // a few dozen pixels vanish. So that level too tries every label, of those that are likeliest.
+  DisparityRange labels_to_try(const Round& round) const {
+    const DisparityRange all = range_.at(round.level);
+    if (round.level != kUsefulLevels || round.level == coarsest_ || round.index > 0) return all;
+    const int up_to_top = (options_.max_disparity() >> round.level) + 1 - kMaxCandidates;
+    const int wanted = is_mirrored(options_) ? up_to_top : options_.min_disparity >> round.level;
+    const int first = clamp(wanted, all.lowest, all.highest + 1 - kMaxCandidates);
+    return {first, first + kMaxCandidates - 1};
+  }
+
+  void improve_cells(const Round& round, bool constructs) {
+    const int level = round.level;
+    const auto [lowest, highest] = labels_to_try(round);
+    const CellSearch cells{
+        .from = labels_,
+        .to = spare_,
+        .caps = views_.level(level).caps,
+        .lowest = lowest,
+        .highest = highest,
+        .slope = slope(level),
+        .ramp = CellSearch::ramp_of(slope(level)),
+        .every_label = level >= min(coarsest_, kUsefulLevels) && highest - lowest < kMaxCandidates,
+        .construct = constructs,
+        .round = round,
+        .hints = level == 0 ? hints_ : Plane<int16_t>{},
+        .savings = log_.savings()};
+    with_energy(level, [&]<class Energy>(const Energy& energy) {
+      executor_.launch(ImproveCells<Energy>{energy, cells},
+                       round.cells.cover(labels_.width, labels_.height, layers_));
+    });
+    std::swap(labels_, spare_);
+  }
+
+  void keep_for_next_pair() const {
+    for (int view = 0; view < StereoFeatures::kViews; ++view) {
+      if (view < layers_)
+        copy_layer(executor_, history_->labels.layer(view), labels_.layer(view), 0);
+      copy_layer(executor_, history_->grey.layer(view), features().grey_of(view),
+                 ReuseLastDisparities::kReach);
+    }
+  }
+
+  void enter(int level) override {
+    const Grid grid = grid_of(views_.level(level).colour);
+    const Plane<int16_t> coarse = labels_;
+    labels_ = spare_.corner(grid.width, grid.height);
+    spare_ = coarse.corner(grid.width, grid.height);
+    describe(level);
+    if (level == coarsest_) {
+      start(level);
+    } else {
+      executor_.launch(EnlargeDisparities{coarse, labels_, lowest(level), highest(level)},
+                       pixels());
+    }
+    if (level == 0 && follows()) {
+      executor_.launch(ReuseLastDisparities{features(), history_->grey, history_->labels, labels_,
+                                            history_->change_penalty, history_->pairs_before() > 1},
+                       pixels());
+      has_reused_ = true;
+    }
+    log_.start_level(level, [&](int64_t* totals) {
+      with_energy(level, [&]<class Energy>(const Energy& energy) {
+        executor_.launch(MeasureEnergy<Energy>{energy, labels_, totals},
+                         runs_of(labels_, MeasureEnergy<Energy>::kRun, layers_));
+      });
+    });
+  }
+
+  // The last pair has done half the work: half the rounds, or of a single one, half the sweeps.
+  int rounds(int level) const override {
+    return follows() ? ceil_div(budget(level), 2) : budget(level);
+  }
+
+  Moves moves(int level, int /*round*/) const override {
+    Moves moves = Moves::of(search_);
+    if (follows() && budget(level) == 1) {
+      for (Move& move : moves.list.at) move.sweeps = ceil_div(move.sweeps, 2);
+    }
+    return moves;
+  }
+
+  void improve(const Round& round) override {
+    const bool shifts = search_.frontiers == Frontiers::shifting;
+    if (shifts && is_dense(round.moves.list[0].kind)) return improve_cells(round, false);
+    with_energy(round.level, [&]<class Energy>(const Energy& energy) {
+      move_pixels(executor_, energy, labelling(round.level), layers_, search_.frontiers, round);
+    });
+  }
+
+  bool end_round(int level, int round) override { return log_.end_round(level, round); }
+
+  // Moves the blocks of a repeating pattern into the range.
+  void leave(int level) override {
+    if (level != RepeatBlocks::kLevel || !searches_widely(options_)) return;
+    const Grid grid{ceil_div(labels_.width, RepeatBlocks::kSide),
+                    ceil_div(labels_.height, RepeatBlocks::kSide), layers_};
+    const bool mirrored = is_mirrored(options_);
+    const RepeatBlocks blocks{labels_, mirrored ? options_.max_disparity() : options_.min_disparity,
+                              mirrored ? -1 : 1, workspace_.plane<int16_t>(grid),
+                              workspace_.array<int32_t>(1)};
+    executor_.launch(FindRepeats{blocks, features(), options_.num_disparities - 1}, grid);
+    executor_.launch(FindNeededRange{blocks, layers_, options_.num_disparities - 1}, {});
+    executor_.launch(TakeRepeats{blocks, range_.at(level)}, grid);
+  }
+
+  Workspace& workspace_;
+  const StereoJob& job_;
+  const StereoViews& views_;
+  Executor& executor_ = workspace_.executor();
+  const StereoOptions& options_ = job_.options;
+  const LocalSearch& search_ = options_.effort.search;
+  StereoHistory* history_ = job_.history;
+  int layers_ = job_.views;
+  DisparityRange range_ = searched_range(options_, job_.size.width);
+  int coarsest_ = coarsest_level(job_);
+  EnergyLog log_{workspace_, options_.record_energies || search_.patience > 0};
+  Plane<int16_t> labels_ =
+      workspace_.plane<int16_t>(job_.size.width, job_.size.height, StereoFeatures::kViews);
+  Plane<int16_t> spare_ =
+      workspace_.plane<int16_t>(job_.size.width, job_.size.height, StereoFeatures::kViews);
+  Plane<int16_t> hints_;
+  bool has_reused_ = false;
+};
+
 }  // namespace
 
-DisparitySearch::DisparitySearch(Workspace& workspace, const StereoOptions& options,
-                                 const Frame& left, const Frame& right, int views,
-                                 StereoHistory* history)
-    : workspace_(workspace),
-      executor_(workspace.executor()),
-      options_(options),
-      search_(options.effort.search),
-      history_(history),
-      layers_(views),
-      range_(searched_range(options, left.width)),
-      coarsest_(find_coarsest()),
-      views_(workspace, left, right, options.effort.model, coarsest_),
-      log_(workspace, options.record_energies || search_.patience > 0),
-      labels_(workspace.plane<int16_t>(left.width, left.height, StereoFeatures::kViews)),
-      spare_(workspace.plane<int16_t>(left.width, left.height, StereoFeatures::kViews)) {
-  if (options.effort.model == StereoModel::published && has_dense_move(search_)) {
-    hints_ = workspace.plane<int16_t>(left.width, left.height, views);
+int coarsest_level(const StereoJob& job) {
+  if (job.options.effort.search.start != Start::pyramid) return 0;
+  const DisparityRange range = searched_range(job.options, job.size.width);
+  for (int level = 0;; ++level) {
+    const auto [lowest, highest] = range.at(level);
+    if (highest - lowest < (level < kUsefulLevels ? kTopLabels : kMaxCandidates)) return level;
   }
 }
 
-int DisparitySearch::find_coarsest() const {
-  int level = 0;
-  while (search_.start == Start::pyramid &&
-         highest(level) - lowest(level) >= (level < kUsefulLevels ? kTopLabels : kMaxCandidates)) {
-    ++level;
-  }
-  return level;
-}
-
-LabelPlanes DisparitySearch::solve() {
-  Schedule schedule = Schedule::of(search_, coarsest_);
-  // A video's frontiers go on shifting from pair to pair, or some still pixels would never move.
-  if (follows())
-    schedule.first_shift = static_cast<int>(history_->pairs_before() % ShiftedCells::kShifts);
-  search(*this, schedule);
-  if (history_ != nullptr) remember();
-  return {labels_, spare_};
-}
-
-template <class F>
-void DisparitySearch::with_energy(int level, const F& f) const {
-  const StereoFeatures& features = views_.level(level);
-  if (options_.effort.model == StereoModel::published)
-    return f(published_energy(features, options_.energy));
-  // A level's labels are rounded down, so the range's top may show as one more.
-  const DisparityRange expected =
-      is_mirrored(options_) ? DisparityRange{INT16_MIN, -(-options_.max_disparity() >> level)}
-                            : DisparityRange{options_.min_disparity >> level, INT16_MAX};
-  if (!has_recalled_) return f(RobustStereo{features, slope(level), expected});
-  f(RobustStereo{features, slope(level), expected, history_->labels, history_->loyalty});
-}
-
-// As proposals see it.
-int DisparitySearch::slope(int level) const {
-  if (options_.effort.model == StereoModel::robust) return at_level(kSlope, level);
-  return options_.energy.weight >> published_energy({}, options_.energy).shift;
-}
-
-Labelling<int16_t> DisparitySearch::labelling(int level) const {
-  return {labels_, lowest(level), highest(level), options_.seed, log_.savings()};
-}
-
-void DisparitySearch::describe(int level) {
-  const StereoFeatures& features = views_.level(level);
-  if (options_.effort.model == StereoModel::published) {
-    const PublishedStereo energy = published_energy(features, options_.energy);
-    executor_.launch(FillCaps{features.caps, unscaled_cap(energy) >> energy.shift}, pixels());
-    if (hints_ && level == 0)
-      executor_.launch(HintDisparities{features, hints_, lowest(0), highest(0)}, pixels());
-    return;
-  }
-  const ByteTable cap_of_step = ByteTable::of([&](int step) {
-    return at_level(kEdgeCap + (kFlatCap - kEdgeCap) * max(kEdgeStep - step, 0) / kEdgeStep, level);
-  });
-  executor_.launch(DescribeViews{features, options_.window / 2, cap_of_step},
-                   {labels_.width, labels_.height, StereoFeatures::kViews});
-}
-
-// The top of a pyramid has so few labels that a message move can make its first ones from nothing.
-void DisparitySearch::start(int level) {
-  if (search_.start == Start::pyramid && search_.moves[0].kind == Operator::message) {
-    return improve_cells({level,
-                          0,
-                          0,
-                          Moves::of(search_.moves[0]),
-                          ShiftedCells::shift(ShiftedCells::kShifts - 1),
-                          {}},
-                         true);
-  }
-  const Start kind = search_.start == Start::pyramid ? Start::winner_takes_all : search_.start;
-  with_energy(level, [&]<class Energy>(const Energy& energy) {
-    executor_.launch(StartLabels<Energy>{energy, labelling(level), kind}, pixels());
-  });
-}
-
-void DisparitySearch::enter(int level) {
-  const StereoFeatures& features = views_.level(level);
-  const Plane<int16_t> coarse = labels_;
-  labels_ = spare_.corner(features.colour.width, features.colour.height);
-  spare_ = coarse.corner(labels_.width, labels_.height);
-  describe(level);
-
-  if (level == coarsest_) {
-    start(level);
-  } else {
-    executor_.launch(EnlargeDisparities{coarse, labels_, lowest(level), highest(level)}, pixels());
-  }
-  if (level == 0 && follows()) {
-    executor_.launch(RecallDisparities{features, history_->grey, history_->labels, labels_,
-                                       history_->loyalty, history_->pairs_before() > 1},
-                     pixels());
-    has_recalled_ = true;
-  }
-  log_.start_level(level, [&](int64_t* totals) {
-    with_energy(level, [&]<class Energy>(const Energy& energy) {
-      executor_.launch(MeasureEnergy<Energy>{energy, labels_, totals},
-                       runs_of(labels_, MeasureEnergy<Energy>::kRun, layers_));
-    });
-  });
-}
-
-int DisparitySearch::budget(int level) const {
-  const int rounds = level > 0 ? search_.coarse_rounds : search_.rounds;
-  const bool is_top = search_.start == Start::pyramid && level >= min(coarsest_, kUsefulLevels);
-  return is_top && rounds > 0 ? max(rounds, kTopRounds) : rounds;
-}
-
-// The last pair has done half the work: half the rounds, or of a single one, half the sweeps.
-int DisparitySearch::rounds(int level) const {
-  return follows() ? ceil_div(budget(level), 2) : budget(level);
-}
-
-Moves DisparitySearch::moves(int level, int /*round*/) const {
-  Moves moves;
-  for (Move move : search_.moves) {
-    if (follows() && budget(level) == 1) move.sweeps = ceil_div(move.sweeps, 2);
-    moves.list[moves.size++] = move;
-  }
-  return moves;
-}
-
-void DisparitySearch::improve(const Round& round) {
-  const bool shifts = search_.frontiers == Frontiers::shifting;
-  if (shifts && is_dense(round.moves.list[0].kind)) return improve_cells(round, false);
-  with_energy(round.level, [&]<class Energy>(const Energy& energy) {
-    if (shifts) {
-      executor_.launch(MoveInCells<Energy>{energy, labelling(round.level), round},
-                       round.cells.cover(labels_.width, labels_.height, layers_));
-    } else {
-      executor_.launch(MoveSites<Energy>{energy, labelling(round.level), round},
-                       round.sites.cover(labels_.width, labels_.height, layers_));
-    }
-  });
-}
-
-// A range that does not fit a cell at the last useful level needs a smaller one, where objects of a
-// few dozen pixels vanish. So that level too tries every label, of those that are likeliest.
-DisparityRange DisparitySearch::labels_to_try(const Round& round) const {
-  const DisparityRange all = range_.at(round.level);
-  if (round.level != kUsefulLevels || round.level == coarsest_ || round.index > 0) return all;
-  const int up_to_top = (options_.max_disparity() >> round.level) + 1 - kMaxCandidates;
-  const int wanted = is_mirrored(options_) ? up_to_top : options_.min_disparity >> round.level;
-  const int first = clamp(wanted, all.lowest, all.highest + 1 - kMaxCandidates);
-  return {first, first + kMaxCandidates - 1};
-}
-
-void DisparitySearch::improve_cells(const Round& round, bool constructs) {
-  const int level = round.level;
-  const auto [lowest, highest] = labels_to_try(round);
-  const CellSearch cells{
-      .from = labels_,
-      .to = spare_,
-      .caps = views_.level(level).caps,
-      .lowest = lowest,
-      .highest = highest,
-      .slope = slope(level),
-      .ramp = CellSearch::ramp_of(slope(level)),
-      .every_label = level >= min(coarsest_, kUsefulLevels) && highest - lowest < kMaxCandidates,
-      .construct = constructs,
-      .round = round,
-      .hints = level == 0 ? hints_ : Plane<int16_t>{},
-      .savings = log_.savings()};
-  with_energy(level, [&]<class Energy>(const Energy& energy) {
-    executor_.launch(ImproveCells<Energy>{energy, cells},
-                     round.cells.cover(labels_.width, labels_.height, layers_));
-  });
-  std::swap(labels_, spare_);
-}
-
-bool DisparitySearch::end_round(int level, int round) { return log_.end_round(level, round); }
-
-void DisparitySearch::leave(int level) {
-  if (level != Blocks::kLevel || !searches_widely(options_)) return;
-  const Grid grid{ceil_div(labels_.width, Blocks::kSide), ceil_div(labels_.height, Blocks::kSide),
-                  layers_};
-  const bool mirrored = is_mirrored(options_);
-  const Blocks blocks{
-      labels_, mirrored ? options_.max_disparity() : options_.min_disparity, mirrored ? -1 : 1,
-      workspace_.plane<int16_t>(grid.width, grid.height, layers_), workspace_.array<int32_t>(1)};
-  executor_.launch(FindRepeats{blocks, features(), options_.num_disparities - 1}, grid);
-  executor_.launch(FindNeededRange{blocks, layers_, options_.num_disparities - 1}, {});
-  executor_.launch(TakeRepeats{blocks, range_.at(level)}, grid);
-}
-
-void DisparitySearch::remember() const {
-  for (int view = 0; view < StereoFeatures::kViews; ++view) {
-    if (view < layers_) copy_layer(executor_, history_->labels.layer(view), labels_.layer(view), 0);
-    copy_layer(executor_, history_->grey.layer(view),
-               features().colour_of(view).layer(StereoFeatures::kGrey), RecallDisparities::kReach);
-  }
+LabelPlanes search_disparities(Workspace& workspace, const StereoJob& job, const StereoViews& views,
+                               std::vector<RoundEnergy>& energies) {
+  DisparitySearch search(workspace, job, views);
+  const LabelPlanes labels = search.solve();
+  energies = search.energies();
+  return labels;
 }
 
 }  // namespace cellular

@@ -2,9 +2,7 @@
 
 #include <utility>
 
-#include "stereo/fractions.h"
-#include "stereo/median.h"
-#include "stereo/occlusion.h"
+#include "stereo/stages.h"
 
 namespace cellular {
 namespace {
@@ -56,16 +54,16 @@ VoteOnOcclusions vote_on(Plane<int16_t> disparity, Plane<const uint8_t> agreemen
 
 }  // namespace
 
-void finish(Workspace& workspace, const StereoOptions& options, const StereoFeatures& features,
-            LabelPlanes planes, int views, const StereoHistory* history, FoundDisparities& found) {
+void finish(Workspace& workspace, const StereoJob& job, const StereoFeatures& features,
+            LabelPlanes planes, FoundDisparities& found) {
   Executor& executor = workspace.executor();
-  const StereoEffort& effort = options.effort;
+  const StereoEffort& effort = job.options.effort;
   auto& [result, spare] = planes;
   const Grid pixels{result.width, result.height};
   // The caps have served their purpose.
-  const Plane<uint8_t> agreement = views > 1 ? features.caps : Plane<uint8_t>{};
+  const Plane<uint8_t> agreement = job.views > 1 ? features.caps : Plane<uint8_t>{};
   if (agreement) {
-    executor.launch(CrossCheck{result, agreement, options.cross_check_tolerance},
+    executor.launch(CrossCheck{result, agreement, job.options.cross_check_tolerance},
                     {pixels.width, pixels.height, effort.votes ? 2 : 1});
   }
   found.agreement = agreement;
@@ -97,10 +95,10 @@ void finish(Workspace& workspace, const StereoOptions& options, const StereoFeat
                     pixels);
     std::swap(result, spare);
   }
-  if (history != nullptr) {
-    const Plane<uint8_t> loyalty =
-        history->pairs_before() > 0 ? history->loyalty : Plane<uint8_t>{};
-    executor.launch(SteadyFractions{result, loyalty, history->sixteenths}, pixels);
+  if (const StereoHistory* const history = job.history) {
+    const Plane<uint8_t> change_penalty =
+        history->pairs_before() > 0 ? history->change_penalty : Plane<uint8_t>{};
+    executor.launch(SteadyFractions{result, change_penalty, history->sixteenths}, pixels);
     result = history->sixteenths;
   }
   found.disparity = result;

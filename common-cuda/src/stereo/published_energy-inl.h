@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dls/labelling-inl.h"
-#include "stereo/published_energy.h"
+#include "stereo/energies.h"
 
 namespace cellular::LANE_LAYER {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dls/labelling-inl.h"
-#include "stereo/robust_energy.h"
+#include "stereo/energies.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -61,7 +61,7 @@ class Evaluator<RobustStereo> {
     Rows other;
     Array<Vec<uint8_t, N>, kOwnFeatures> features;
     Vec<uint8_t, N> previous = 0;
-    Vec<uint8_t, N> loyalty = 0;
+    Vec<uint8_t, N> change_penalty = 0;
     bool has_previous = false;
   };
 
@@ -83,7 +83,7 @@ class Evaluator<RobustStereo> {
     LANE_UNROLL for (int i = 0; i < kOwnFeatures; ++i) pixels.features[i] = load<N>(own[i] + x);
     if (energy_.previous) {
       pixels.previous = convert<uint8_t>(load<N>(energy_.previous.layer(view_).row(y) + x) & 0xFF);
-      pixels.loyalty = load<N>(energy_.loyalty.layer(view_).row(y) + x);
+      pixels.change_penalty = load<N>(energy_.change_penalty.layer(view_).row(y) + x);
       pixels.has_previous = true;
     }
     return pixels;
@@ -100,9 +100,10 @@ class Evaluator<RobustStereo> {
     if (match < 0 || match + N > width_) {
       total = select(lanes_between<uint8_t, N>(-match, width_ - match), total, MatchCost::kOutside);
     }
-    if (!pixels.expected.holds(label)) total += MatchCost::kUnexpected;
-    return pixels.has_previous ? total + keep(pixels.previous != (label & 0xFF), pixels.loyalty)
-                               : total;
+    if (!pixels.expected.holds(label)) total += MatchCost::kBeyondFarEnd;
+    return pixels.has_previous
+               ? total + keep(pixels.previous != (label & 0xFF), pixels.change_penalty)
+               : total;
   }
 
   template <int N>

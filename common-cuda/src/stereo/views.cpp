@@ -1,7 +1,7 @@
-#include "stereo/views.h"
+#include "stereo/stages.h"
 
 #include "imaging/pyramid.h"
-#include "stereo/exposure.h"
+#include "stereo/features.h"
 
 namespace cellular {
 namespace {
@@ -36,7 +36,7 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
       workspace.executor().launch(ImportView{right, levels_[0].colour_of(1)}, {width, height});
     } else {
       workspace.executor().launch(
-          HalveBox{levels_[level - 1].colour, levels_[level].colour, StereoFeatures::kMargin},
+          HalveBox{{levels_[level - 1].colour, levels_[level].colour, StereoFeatures::kMargin}},
           {width, height, kColourLayers});
     }
   }
@@ -51,7 +51,7 @@ void StereoViews::match_exposures(int probed, int coarsest) {
   executor.launch(FitToneCurves{levels_[probed], probes, curves}, {3});
   for (int level = 0; level <= coarsest; ++level) {
     const Plane<uint8_t>& colour = levels_[level].colour;
-    executor.launch(ApplyToneCurves{levels_[level], curves}, {colour.width, colour.height, kViews});
+    executor.launch(ApplyToneCurves{levels_[level], curves}, grid_of(colour, kViews));
   }
 }
 

@@ -110,7 +110,7 @@ LANE_FN void run(const ProposeMoves& k, LabelStrip strip) {
   Shorts price = (minus_count(is_rival) - minus_count(is_own)) * k.smoothness;
   if (k.past) {
     const Shorts past = at.load(k.past);
-    price += (minus_count(rival == past) - minus_count(own == past)) * k.inertia;
+    price += (minus_count(rival == past) - minus_count(own == past)) * k.change_penalty;
   }
   // The rows above and below stand still. A pixel between its own superpixel in one and its rival
   // in the other relies on nothing else.

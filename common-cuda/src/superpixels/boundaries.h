@@ -39,10 +39,11 @@ struct ProposeMoves {
   Scale scale;
   bool with_space;  ///< Whether the cost counts position as well as colour.
   int16_t smoothness;
-  int parity;                   ///< Of the rows.
-  Plane<int16_t> moves;         ///< Row y is for the labels' row 2y + parity.
-  Plane<const int16_t> past{};  ///< If not null, any other label than this costs `inertia` more.
-  int16_t inertia = 0;
+  int parity;            ///< Of the rows.
+  Plane<int16_t> moves;  ///< Row y is for the labels' row 2y + parity.
+  Plane<const int16_t>
+      past{};  ///< If not null, any other label than this costs `change_penalty` more.
+  int16_t change_penalty = 0;
 };
 
 /// Makes the proposed moves, but for those that are safe only while a neighbour stays, if it may

@@ -2,9 +2,70 @@
 // position. A pixel's cost is its squared distance from the mean, in sigmas, plus a bias.
 #pragma once
 
-#include "superpixels/tallies.h"
+#include "runtime/plane.h"
 
 namespace cellular {
+
+// Sums over the pixels of each cluster or piece: what k-means and merging know of it.
+
+inline constexpr int kChannels = 3;
+
+/// The winner of a pixel that has none.
+inline constexpr int16_t kNoLabel = -1;
+
+/// The pixels of a row that an item of a tallying team takes.
+inline constexpr int kSpanWidth = 16;
+
+/// What is clustered.
+struct Samples {
+  Plane<const uint8_t> colour;  ///< kChannels layers.
+  Plane<const uint16_t> weights;
+};
+
+/// Sums over a set of pixels.
+struct Moments {
+  float area = 0;
+  float mass = 0;  ///< Of the weights.
+  float x = 0;
+  float y = 0;
+  Array<float, kChannels> colour{};
+  Array<float, kChannels> squares{};
+
+  CELLULAR_INLINE void operator+=(const Moments& other) {
+    area += other.area;
+    mass += other.mass;
+    x += other.x;
+    y += other.y;
+    for (int c = 0; c < kChannels; ++c) {
+      colour[c] += other.colour[c];
+      squares[c] += other.squares[c];
+    }
+  }
+};
+
+/// The same as integers, which can be added in any order. Most share a word, to save additions.
+struct PixelTally {
+  /// Up to this many pixels, no half of a word overflows.
+  static constexpr int kMostPixels = 1 << 16;
+  /// Up to this many of the mean weight, only the squares do. Merging does not use those.
+  static constexpr int kMostPixelsToMerge = (1 << 24) - 1;
+
+  uint64_t area_and_mass;
+  uint64_t x;
+  uint64_t y;
+  Array<uint64_t, kChannels> colour_and_squares;
+
+  CELLULAR_INLINE Moments moments() const {
+    const auto low = [](uint64_t word) { return static_cast<float>(static_cast<uint32_t>(word)); };
+    const auto whole = [](uint64_t word) { return static_cast<float>(static_cast<int64_t>(word)); };
+    Moments sums{low(area_and_mass), low(area_and_mass >> 32), whole(x), whole(y)};
+    for (int c = 0; c < kChannels; ++c) {
+      sums.colour[c] = low(colour_and_squares[c]);
+      sums.squares[c] = low(colour_and_squares[c] >> 32);
+    }
+    return sums;
+  }
+};
 
 /// One sigma, in the units whose squares are costs.
 inline constexpr int kSigma = 16;
@@ -39,10 +100,10 @@ struct Scale {
 /// What a fit needs beside the pixels.
 struct CentrePrior {
   Scale scale;
-  float spacing;       ///< Between superpixels at the mean density, in pixels.
-  float colour_pull;   ///< At most 1.
-  float space_pull;    ///< The sigmas that a superpixel's radius counts as.
-  int largest_window;  ///< In pixels.
+  float spacing;        ///< Between superpixels at the mean density, in pixels.
+  float colour_weight;  ///< At most 1.
+  float space_weight;   ///< The sigmas that a superpixel's radius counts as.
+  int largest_window;   ///< In pixels.
 };
 
 /// To within 0.01, for a value that is at least 1.
@@ -61,7 +122,7 @@ CELLULAR_INLINE Centre fit_centre(const Moments& sums, float mean_weight,
   // The share of its own variance that widens a model, so that texture can stay in one piece.
   constexpr float kSpread = 0.65F;
   // The bias for each doubling of a colour's variance: 2.25 times what the likelihood would charge.
-  constexpr float kBiasForADoubling = 400;
+  constexpr float kBiasPerDoubling = 400;
   // In radii. A wider window finds long, thin shapes, and costs time.
   constexpr float kWindow = 1.5F;
 
@@ -75,11 +136,11 @@ CELLULAR_INLINE Centre fit_centre(const Moments& sums, float mean_weight,
     const float variance = kNoise * kNoise + kSpread * max(sums.squares[c] * each - mean * mean, 0);
     centre.colour[c] = to_int16(mean * (1 << kColourBits));
     centre.colour_gain[c] =
-        to_int16(prior.colour_pull * (kUnitGain / (1 << kColourBits)) / square_root(variance));
+        to_int16(prior.colour_weight * (kUnitGain / (1 << kColourBits)) / square_root(variance));
     widening *= variance * (1 / (kNoise * kNoise));
   }
   centre.bias =
-      to_int16(kBiasForADoubling * prior.colour_pull * prior.colour_pull * rough_log2(widening));
+      to_int16(kBiasPerDoubling * prior.colour_weight * prior.colour_weight * rough_log2(widening));
 
   // Between the superpixel's own size and the size that the density asks for there.
   const float radius =
@@ -88,7 +149,7 @@ CELLULAR_INLINE Centre fit_centre(const Moments& sums, float mean_weight,
   const auto pixel = static_cast<float>(1 << prior.scale.bits);
   centre.x = to_int16((sums.x * each + 0.5F) * pixel);
   centre.y = to_int16((sums.y * each + 0.5F) * pixel);
-  centre.space_gain = to_int16(prior.space_pull * kUnitGain / (radius * pixel));
+  centre.space_gain = to_int16(prior.space_weight * kUnitGain / (radius * pixel));
   centre.window = to_int16(clamp(kWindow * radius, 1, static_cast<float>(prior.largest_window)));
   return centre;
 }

@@ -61,28 +61,38 @@ LANE_FN void run(const AssignPixels& k, LabelStrip at) {
     return Interval{(first - reach) * (1 << kPointBits),
                     ((first + count + reach) << kPointBits) - 1};
   };
-  for_residents(
-      k.cells, around(at.x, at.count), around(at.y, kRows), [&](const Resident& resident) {
-        const Centre* const centre = k.centres + resident.index;
-        const int window = get(&centre->window);
-        const int x = (resident.at.x >> kPointBits) - at.x;
-        const int y = (resident.at.y >> kPointBits) - at.y;
-        if (max(max(-y, y - (kRows - 1)), max(-x, x - (at.count - 1))) > window) return;
-        const Shorts beyond = keep(abs(Shorts::index() - x) > window, Shorts(INT16_MAX));
-        const Shorts label = resident.index;
-        LANE_UNROLL for (int row = 0; row < kRows; ++row) {
-          const Shorts space = space_cost(centre, columns, k.prior.scale.middle_of(at.y + row));
-          const Shorts cost = add_sat(colour_cost(centre, pixels[row]), add_sat(space, beyond));
-          // A lower label also wins a tie.
-          const auto better = cost + all_bits<int16_t>(label < winners[row]) < least[row];
-          winners[row] = select(better, label, winners[row]);
-          least[row] = min(least[row], cost);
-        }
-      });
+  for_entries(k.cells, around(at.x, at.count), around(at.y, kRows), [&](const CellEntry& entry) {
+    const Centre* const centre = k.centres + entry.index;
+    const int window = get(&centre->window);
+    const int x = (entry.at.x >> kPointBits) - at.x;
+    const int y = (entry.at.y >> kPointBits) - at.y;
+    if (max(max(-y, y - (kRows - 1)), max(-x, x - (at.count - 1))) > window) return;
+    const Shorts beyond = keep(abs(Shorts::index() - x) > window, Shorts(INT16_MAX));
+    const Shorts label = entry.index;
+    LANE_UNROLL for (int row = 0; row < kRows; ++row) {
+      const Shorts space = space_cost(centre, columns, k.prior.scale.middle_of(at.y + row));
+      const Shorts cost = add_sat(colour_cost(centre, pixels[row]), add_sat(space, beyond));
+      // A lower label also wins a tie.
+      const auto better = cost + all_bits<int16_t>(label < winners[row]) < least[row];
+      winners[row] = select(better, label, winners[row]);
+      least[row] = min(least[row], cost);
+    }
+  });
   LANE_UNROLL for (int row = 0; row < kRows; ++row) {
     if (at.y + row < k.winners.height) store(k.winners.row(at.y + row) + at.x, winners[row]);
   }
 }
 CELLULAR_KERNEL(AssignPixels);
+
+LANE_FN void run(const TallyWinners& k, Team team, NoScratch& /*scratch*/) {
+  team.items(k.count, [&](int i) { put(k.tallies + i, {}); });
+  for_spans(team, k.winners, [&](Span span) {
+    for (int x = span.x; x < span.x + span.count; ++x) {
+      const int winner = get(k.winners.row(span.y) + x);
+      if (winner != kNoLabel) add_pixel(k.tallies + winner, k.samples, x, span.y);
+    }
+  });
+}
+CELLULAR_KERNEL(TallyWinners);
 
 }  // namespace cellular::LANE_LAYER

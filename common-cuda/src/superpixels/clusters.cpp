@@ -1,5 +1,5 @@
 #include "som/trainer.h"
-#include "superpixels/clustering.h"
+#include "superpixels/spasm.h"
 
 namespace cellular {
 namespace {
@@ -13,13 +13,13 @@ constexpr int kMostSeeds = 32000;
 // The rounds that a density map gets if the effort has none.
 constexpr int kSomRoundsForAMap = 4;
 // In a round of the on-line SOM. More make it steadier, at the same cost as more rounds.
-constexpr int kDrawsForASeed = 2;
+constexpr int kDrawsPerSeed = 2;
 // Of the cells that draw. Each spreads its draws evenly, so larger ones add less noise.
-constexpr int kSeedsForACell = 8;
+constexpr int kSeedsPerCell = 8;
 // The sigmas that a superpixel's radius counts as: for the seeds, whose colour is one pixel's, and
 // in the later rounds.
-constexpr float kSeedPull = 0.5F;
-constexpr float kClusterPull = 1;
+constexpr float kSeedSpaceWeight = 0.5F;
+constexpr float kClusterSpaceWeight = 1;
 
 int seeds_wanted(const SpasmJob& job) {
   const float spare = job.map ? kSpareSeedsWithAMap : kSpareSeeds;
@@ -45,20 +45,21 @@ Plane<int16_t> cluster_robustly(Workspace& workspace, const SpasmJob& job, const
       Network::grid(workspace, matrix.topology, seeds_wanted(job), grid.width, grid.height);
   const int seeds = network.count();
   const auto pixels = SpiralCells::make(matrix.topology, grid.width, grid.height, kPointBits,
-                                        seeds / kSeedsForACell);
+                                        seeds / kSeedsPerCell);
   Trainer trainer(workspace, network, matrix, pixels.extent(), job.options.seed);
   executor.launch(LayOutNetwork{density, network, kPointBits}, grid_of(network.lattice));
   if (const SomSchedule schedule = online_schedule(job); schedule.rounds > 0) {
-    trainer.train_online(pixel_source(workspace, pixels, samples.weights), kDrawsForASeed * seeds,
+    trainer.train_online(pixel_source(workspace, pixels, samples.weights), kDrawsPerSeed * seeds,
                          schedule);
   }
 
   auto* const centres = workspace.array<Centre>(seeds);
   auto* const tallies = workspace.array<PixelTally>(seeds);
-  const auto winners = workspace.plane<int16_t>(grid.width, grid.height);
-  const CentrePrior prior = job.prior(kClusterPull);
-  executor.launch(ProjectSeeds{samples, density, job.prior(kSeedPull), network.neurons, centres},
-                  {seeds});
+  const auto winners = workspace.plane<int16_t>(grid);
+  const CentrePrior prior = job.prior(kClusterSpaceWeight);
+  executor.launch(
+      ProjectSeeds{samples, density, job.prior(kSeedSpaceWeight), network.neurons, centres},
+      {seeds});
   for (int round = 0; round < job.options.effort.batch.rounds; ++round) {
     if (round > 0) {
       executor.launch(TallyWinners{samples, winners, seeds, tallies}, {});

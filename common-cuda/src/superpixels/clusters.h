@@ -19,6 +19,17 @@ struct ProjectSeeds {
   Centre* centres;
 };
 
+/// Tallies the pixels of each of `count` neurons. The grid is one team, because a team adds without
+/// locks on a CPU; it suits a small level of a pyramid.
+struct TallyWinners {
+  using Shape = Teams<NoScratch, 32>;
+  static constexpr int kRegisters = 64;
+  Samples samples;
+  Plane<const int16_t> winners;
+  int count;
+  PixelTally* tallies;
+};
+
 /// Fits each centre to its pixels. One that has none stays as it is.
 struct FitCentres {
   using Shape = Items<40>;

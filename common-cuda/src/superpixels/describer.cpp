@@ -4,14 +4,34 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <queue>
 
 namespace cellular {
+namespace {
+
+float colour_distance(const Superpixel& a, const Superpixel& b) {
+  float sum = 0;
+  for (size_t c = 0; c < a.color.size(); ++c) {
+    sum += (a.color[c] - b.color[c]) * (a.color[c] - b.color[c]);
+  }
+  return sum;
+}
+
+void add_to(Superpixel& whole, const Superpixel& part) {
+  whole.area += part.area;
+  const float share = static_cast<float>(part.area) / static_cast<float>(whole.area);
+  for (size_t c = 0; c < part.color.size(); ++c) {
+    whole.color[c] += share * (part.color[c] - whole.color[c]);
+  }
+}
+
+}  // namespace
 
 const LabelSums* Describer::sum_labels(const Segmentation& found, const Frame& frame) {
   const auto rgb = workspace_.plane<uint8_t>(frame.width, frame.height, kChannels);
-  auto* const sums = workspace_.array<LabelSums>(found.count);
+  auto* const sums = workspace_.filled<LabelSums>(found.count);
   executor_.launch(SplitColours{frame, rgb}, grid_of(rgb));
-  executor_.fill(sums, 0, found.count * sizeof *sums);
   executor_.launch(SumLabels{found.labels, rgb, sums}, {ceil_div(frame.width, SumLabels::kSide),
                                                         ceil_div(frame.height, SumLabels::kSide)});
   return sums;
@@ -20,8 +40,7 @@ const LabelSums* Describer::sum_labels(const Segmentation& found, const Frame& f
 EdgeSet Describer::find_edges(const Segmentation& found) {
   // Connected regions make a planar graph, which has fewer than three edges for each.
   const auto bits = static_cast<int>(std::bit_width(6U * found.count));
-  const EdgeSet edges{workspace_.array<uint32_t>(size_t{1} << bits), bits};
-  executor_.fill(edges.slots, UINT8_MAX, edges.size() * sizeof *edges.slots);
+  const EdgeSet edges{workspace_.filled<uint32_t>(size_t{1} << bits, UINT8_MAX), bits};
   executor_.launch(FindEdges{found.labels, edges}, runs_of(found.labels, FindEdges::kRun));
   return edges;
 }
@@ -83,8 +102,7 @@ std::vector<Superpixel> Describer::measure_deep(const Segmentation& found, const
 std::vector<Superpixel> Describer::superpixels(const Segmentation& found, const Frame& frame) {
   if (frame.is_deep()) return measure_deep(found, frame);
   workspace_.rewind();
-  std::vector<LabelSums> all(found.count);
-  executor_.copy(all.data(), sum_labels(found, frame), all.size());
+  const std::vector<LabelSums> all = executor_.download(sum_labels(found, frame), found.count);
   std::vector<Superpixel> superpixels;
   superpixels.reserve(all.size());
   for (const LabelSums& sums : all) {
@@ -102,8 +120,7 @@ std::vector<Superpixel> Describer::superpixels(const Segmentation& found, const 
 std::vector<Adjacency> Describer::adjacency(const Segmentation& found) {
   workspace_.rewind();
   const EdgeSet edges = find_edges(found);
-  std::vector<uint32_t> keys(edges.size());
-  executor_.copy(keys.data(), edges.slots, keys.size());
+  std::vector<uint32_t> keys = executor_.download(edges.slots, edges.size());
   std::erase(keys, EdgeSet::kEmpty);
   std::sort(keys.begin(), keys.end());
   std::vector<Adjacency> pairs;
@@ -127,10 +144,53 @@ void Describer::draw(const Segmentation& found, const Frame& frame, SuperpixelSt
     return executor_.launch(DrawPalette{found.labels, palette, canvas}, grid);
   }
   const EdgeSet edges = find_edges(found);
-  const auto marks = workspace_.plane<uint8_t>(grid.width, grid.height);
+  const auto marks = workspace_.plane<uint8_t>(grid);
   executor_.fill(marks.data, 0, marks.pitch * grid.height);
   executor_.launch(MarkEdges{edges, sums, marks}, {edges.size()});
   executor_.launch(DrawMarks{marks, frame, canvas}, grid);
+}
+
+std::vector<int32_t> absorb(std::vector<Superpixel> regions, const std::vector<Adjacency>& pairs,
+                            int least_area) {
+  const auto count = static_cast<int>(regions.size());
+  std::vector<std::vector<int>> neighbours(count);
+  for (const auto [a, b] : pairs) {
+    neighbours[a].push_back(b);
+    neighbours[b].push_back(a);
+  }
+  std::vector<int> parents(count);
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto root_of = [&](int label) {
+    while (parents[label] != label) label = parents[label] = parents[parents[label]];
+    return label;
+  };
+
+  using Turn = std::pair<int, int>;  // An area, and the label that had it.
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+  for (int label = 0; label < count; ++label) turns.emplace(regions[label].area, label);
+  for (; !turns.empty() && turns.top().first < least_area; turns.pop()) {
+    const int small = turns.top().second;
+    if (turns.top().first != regions[small].area) continue;
+    std::vector<int> around = std::move(neighbours[small]);
+    std::transform(around.begin(), around.end(), around.begin(), root_of);
+    std::erase(around, small);
+    if (around.empty()) break;
+    const int host = *std::min_element(around.begin(), around.end(), [&](int a, int b) {
+      return std::pair(colour_distance(regions[a], regions[small]), a) <
+             std::pair(colour_distance(regions[b], regions[small]), b);
+    });
+    parents[small] = host;
+    add_to(regions[host], regions[small]);
+    neighbours[host].insert(neighbours[host].end(), around.begin(), around.end());
+    turns.emplace(regions[host].area, host);  // Larger, so it leaves the top where it is.
+  }
+
+  std::vector<int32_t> names(count);
+  for (int label = 0, next = 0; label < count; ++label) {
+    if (parents[label] == label) names[label] = next++;
+  }
+  for (int label = 0; label < count; ++label) names[label] = names[root_of(label)];
+  return names;
 }
 
 }  // namespace cellular

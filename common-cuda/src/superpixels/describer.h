@@ -1,7 +1,10 @@
 // What follows from a segmentation: its measures, its graph and its pictures.
 #pragma once
 
-#include "superpixels/graph.h"
+#include <cstdint>
+#include <vector>
+
+#include "superpixels/results.h"
 #include "superpixels/spasm.h"
 
 namespace cellular {
@@ -24,5 +27,10 @@ class Describer {
   Executor& executor_;
   Workspace workspace_;
 };
+
+/// The new name of each label, from 0 up. The smallest region joins its neighbour with the nearest
+/// colour, until none has fewer than `least_area` pixels or one is left.
+std::vector<std::int32_t> absorb(std::vector<Superpixel> regions,
+                                 const std::vector<Adjacency>& pairs, int least_area);
 
 }  // namespace cellular

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "imaging/frame-inl.h"
+#include "superpixels/centre.h"
 #include "superpixels/features.h"
-#include "superpixels/tallies.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -33,7 +33,7 @@ CELLULAR_KERNEL(ToOpponentColours);
 
 LANE_FN void run(const WeighGradient& k, Strip<int16_t> at) {
   // For each grey level of gradient. A typical photograph then has a mean weight near the unit.
-  constexpr int kWeightOfALevel = 8;
+  constexpr int kWeightPerLevel = 8;
   Strip<int16_t>::Of<int16_t> gradient = 0;
   LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
     const auto change = [&](int dx, int dy) {
@@ -42,7 +42,7 @@ LANE_FN void run(const WeighGradient& k, Strip<int16_t> at) {
     };
     gradient += change(1, 0) + change(0, 1);
   }
-  const auto weight = clamp(gradient * kWeightOfALevel, kLeastWeight, kGreatestWeight);
+  const auto weight = clamp(gradient * kWeightPerLevel, kLeastWeight, kGreatestWeight);
   at.store(k.weights, as<uint16_t>(mul_q15(weight - kUnitWeight, k.share) + kUnitWeight));
 }
 CELLULAR_KERNEL(WeighGradient);

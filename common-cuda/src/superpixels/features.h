@@ -3,7 +3,6 @@
 #pragma once
 
 #include "imaging/frame.h"
-#include "runtime/kernel.h"
 
 namespace cellular {
 

@@ -5,6 +5,9 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <tuple>
+
+#include "runtime/workspace.h"
 
 namespace cellular {
 namespace {
@@ -31,14 +34,29 @@ float squared(float value) { return value * value; }
 
 }  // namespace
 
+FindPieces FindPieces::make(Workspace& workspace, const Samples& samples,
+                            Plane<const int16_t> winners, int most_pieces) {
+  const int pixels = winners.width * winners.height;
+  const int pieces = min(most_pieces, pixels);
+  const GraphSize room{pieces, min(GraphSize::kContactsPerPiece * pieces, 2 * pixels)};
+  return {samples,
+          winners,
+          workspace.plane<int32_t>(winners.width, winners.height),
+          workspace.array<int32_t>(ceil_div(winners.width, kSpanWidth) * winners.height),
+          workspace.plane<int32_t>(winners.width, winners.height),
+          workspace.array<PixelTally>(room.pieces),
+          workspace.array<Contact>(room.contacts),
+          workspace.array<GraphSize>(1),
+          room};
+}
+
 GraphSize Merger::read(Executor& executor, const FindPieces& found) {
-  GraphSize size{};
-  executor.copy(&size, found.size, 1);
+  const GraphSize size = executor.download(found.size);
   if (!found.holds(size)) return size;
 
   // So that a later frame need not grow them.
   const auto reserve = [&](auto&... vectors) { (vectors.reserve(found.room.pieces), ...); };
-  reserve(tallies_, sums_, nodes_, parents_, offers_, roots_, leavers_, keys_, labels_);
+  reserve(tallies_, sums_, nodes_, parents_, offers_, roots_, merged_roots_, keys_, labels_);
   contacts_.reserve(found.room.contacts);
   tallies_.resize(size.pieces);
   contacts_.resize(size.contacts);
@@ -63,7 +81,7 @@ void Merger::merge(int count, const MergeRule& rule) {
 
   for (int excess = pieces - count; excess > 0; excess = static_cast<int>(roots_.size()) - count) {
     renew_contacts();
-    collect_offers(rule.space_cost * static_cast<float>(count) / total_.area, rule.ancestors);
+    collect_offers(rule.space_cost * static_cast<float>(count) / total_.area, rule.past_labels);
     if (rule.smallest_first) price_offers_by_mass();
     take_offers(excess <= count / kLastStepDivisor ? excess : ceil_div(excess, 2));
   }
@@ -83,7 +101,7 @@ void Merger::place(int piece) {
 }
 
 // An offer is a minimum, so neither the order of the contacts nor their repeats matter.
-void Merger::collect_offers(float space_weight, std::span<const int32_t> ancestors) {
+void Merger::collect_offers(float space_weight, std::span<const int32_t> past_labels) {
   const float rejoining = is_strict_ ? kStrictCostOfRejoining : kCostOfRejoining;
   for (const int root : roots_) offers_[root] = kNoOffer;
   for (const auto [first, second] : contacts_) {
@@ -96,7 +114,7 @@ void Merger::collect_offers(float space_weight, std::span<const int32_t> ancesto
     // that is close, or texture elsewhere would outbid the density.
     const float closeness = (a.closeness + b.closeness) / 2;
     float distance = (colour + space * space_weight * closeness) * closeness;
-    if (!ancestors.empty() && ancestors[first] == ancestors[second]) distance *= rejoining;
+    if (!past_labels.empty() && past_labels[first] == past_labels[second]) distance *= rejoining;
     const int smaller =
         key_of(a.inverse_size, a.rank) > key_of(b.inverse_size, b.rank) ? first : second;
     const uint64_t offer =
@@ -121,23 +139,24 @@ void Merger::take_offers(int count) {
   }
   const auto last = keys_.begin() + min(count, static_cast<int>(keys_.size())) - 1;
   std::nth_element(keys_.begin(), last, keys_.end());
-  const uint64_t dearest = *last;
+  const uint64_t highest_cost = *last;
 
-  const auto stays = [&](int root) { return key(root) > dearest; };
-  leavers_.resize(roots_.size());
+  const auto stays = [&](int root) { return key(root) > highest_cost; };
+  merged_roots_.resize(roots_.size());
   size_t staying = 0;
   size_t leaving = 0;
   for (const int root : roots_) {
-    roots_[staying] = leavers_[leaving] = root;
+    roots_[staying] = merged_roots_[leaving] = root;
     staying += static_cast<size_t>(stays(root));
     leaving += static_cast<size_t>(!stays(root));
   }
   roots_.resize(staying);
-  leavers_.resize(leaving);
-  for (const int leaver : leavers_) parents_[leaver] = static_cast<int>(offers_[leaver]);
-  for (const int leaver : leavers_) {
-    const int root = root_of(leaver);
-    sums_[root] += sums_[leaver];
+  merged_roots_.resize(leaving);
+  for (const int merged_root : merged_roots_)
+    parents_[merged_root] = static_cast<int>(offers_[merged_root]);
+  for (const int merged_root : merged_roots_) {
+    const int root = root_of(merged_root);
+    sums_[root] += sums_[merged_root];
     place(root);
   }
 }
@@ -183,6 +202,64 @@ void Merger::number_regions() {
   for (size_t piece = 0; piece < labels_.size(); ++piece) {
     labels_[piece] = labels_[root_of(static_cast<int>(piece))];
   }
+}
+
+std::span<const int32_t> LabelTracker::find_past_labels(Workspace& workspace,
+                                                        const FindPieces& graph, int count,
+                                                        Plane<const int16_t> past) {
+  // So that a later frame need not grow them.
+  past_labels_.reserve(graph.room.pieces);
+  overlaps_.reserve(graph.room.pieces);
+  auto* const found = workspace.array<int32_t>(graph.room.pieces);
+
+  Executor& executor = workspace.executor();
+  executor.fill(found, UINT8_MAX, count * sizeof *found);
+  executor.launch(
+      FindPastLabels{graph.pieces, graph.tallies, past, reinterpret_cast<uint32_t*>(found)},
+      grid_of(past));
+  past_labels_.resize(count);
+  executor.copy(past_labels_.data(), found, count);
+  for (int32_t& past_label : past_labels_) past_label &= (1 << FindPastLabels::kLabelBits) - 1;
+  return past_labels_;
+}
+
+void LabelTracker::measure_overlaps(const Merger& merger) {
+  overlaps_.clear();
+  for (int piece = 0; piece < std::ssize(past_labels_); ++piece)
+    overlaps_.push_back(
+        {merger.label_of_piece()[piece], past_labels_[piece], merger.area_of(piece)});
+  const auto pair = [](const Overlap& o) { return std::pair(o.region, o.past_label); };
+  std::sort(overlaps_.begin(), overlaps_.end(),
+            [&](const Overlap& a, const Overlap& b) { return pair(a) < pair(b); });
+  size_t kept = 0;
+  for (size_t i = 1; i < overlaps_.size(); ++i) {
+    if (pair(overlaps_[i]) == pair(overlaps_[kept])) {
+      overlaps_[kept].area += overlaps_[i].area;
+    } else {
+      overlaps_[++kept] = overlaps_[i];
+    }
+  }
+  overlaps_.resize(kept + 1);
+}
+
+std::span<const int32_t> LabelTracker::assign_labels(const Merger& merger) {
+  measure_overlaps(merger);
+  std::ranges::sort(overlaps_, {},
+                    [](const Overlap& o) { return std::tuple(-o.area, o.region, o.past_label); });
+  names_.assign(merger.regions().size(), kNoLabel);
+  is_taken_.assign(names_.size(), 0);
+  for (const Overlap& overlap : overlaps_) {
+    if (names_[overlap.region] != kNoLabel || is_taken_[overlap.past_label] != 0) continue;
+    names_[overlap.region] = overlap.past_label;
+    is_taken_[overlap.past_label] = 1;
+  }
+  int32_t unused = 0;
+  for (int32_t& name : names_) {
+    if (name != kNoLabel) continue;
+    while (is_taken_[unused] != 0) ++unused;
+    name = unused++;
+  }
+  return names_;
 }
 
 }  // namespace cellular

@@ -1,4 +1,5 @@
-// Merges the region graph down to the number of superpixels, on the host.
+// Merges the region graph down to the number of superpixels, and gives the regions the last frame's
+// labels, on the host.
 #pragma once
 
 #include <span>
@@ -15,7 +16,7 @@ struct MergeRule {
   float space_cost = 0;
   /// If not empty, each piece's label in the last frame. Pieces that had the same join more
   /// readily.
-  std::span<const int32_t> ancestors{};
+  std::span<const int32_t> past_labels{};
   /// Size rises more steeply with mass, which holds the regions closer to the density.
   bool is_strict = false;
   /// The regions of least mass go first, whatever their colours, as in the published clean-up.
@@ -55,7 +56,7 @@ class Merger {
   };
 
   void place(int piece);
-  void collect_offers(float space_weight, std::span<const int32_t> ancestors);
+  void collect_offers(float space_weight, std::span<const int32_t> past_labels);
   void price_offers_by_mass();
   void take_offers(int count);
   void renew_contacts();
@@ -74,11 +75,36 @@ class Merger {
   std::vector<uint64_t> offers_;  // The cost, above the neighbour.
 
   std::vector<int> roots_;
-  std::vector<int> leavers_;
+  std::vector<int> merged_roots_;
   std::vector<uint64_t> keys_;
   std::vector<int32_t> labels_;
   std::vector<Moments> regions_;
   std::vector<Moments> renamed_;
+};
+
+class LabelTracker {
+ public:
+  /// Each piece's label in the last frame.
+  std::span<const int32_t> find_past_labels(Workspace& workspace, const FindPieces& graph,
+                                            int count, Plane<const int16_t> past);
+
+  /// A name for each merged region. The largest overlaps of a region with a past label are served
+  /// first, and the regions that are left take the labels that are.
+  std::span<const int32_t> assign_labels(const Merger& merger);
+
+ private:
+  struct Overlap {
+    int32_t region;
+    int32_t past_label;
+    float area;
+  };
+
+  void measure_overlaps(const Merger& merger);
+
+  std::vector<int32_t> past_labels_;
+  std::vector<Overlap> overlaps_;
+  std::vector<int32_t> names_;
+  std::vector<uint8_t> is_taken_;
 };
 
 }  // namespace cellular

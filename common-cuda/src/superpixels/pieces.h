@@ -1,8 +1,7 @@
 // The region graph: the connected pieces of the clusters, and which of them touch.
 #pragma once
 
-#include "runtime/lanes/scan_scratch.h"
-#include "superpixels/tallies.h"
+#include "superpixels/centre.h"
 
 namespace cellular {
 
@@ -15,7 +14,7 @@ struct alignas(8) Contact {
 };
 
 struct GraphSize {
-  static constexpr int kContactsForAPiece = 4;
+  static constexpr int kContactsPerPiece = 4;
   int32_t pieces;
   int32_t contacts;
 };
@@ -56,6 +55,42 @@ struct CoarsenClusters {
   using Shape = Items<4>;
   Plane<int16_t> winners;
   int side;
+};
+
+// The kernels that tie a frame's superpixels to the last frame's, at the level that is clustered.
+
+struct ChangedPixels {
+  int32_t count;
+  int32_t lit;  ///< The pixels that are not black in both frames, as the bars beside a picture are.
+};
+
+/// Counts the pixels whose colour the last frame has nowhere within a pixel of them. `past` needs a
+/// margin of 1. An item is kRun pixels of a row.
+struct CountChangedPixels {
+  static constexpr int kRun = 16;
+  using Shape = Items<60>;
+  Plane<const uint8_t> colour;
+  Plane<const uint8_t> past;
+  ChangedPixels* changed;
+};
+
+/// Divides the clusters along the boundaries of the last frame's superpixels. Two parts get the
+/// same winner only by chance, which costs one choice in merging.
+struct CutClusters {
+  using Shape = Strips<int16_t>;
+  Plane<const int16_t> past;
+  Plane<int16_t> winners;
+};
+
+/// Gives each piece the past label of the pixel nearest to its centre, in the low kLabelBits of its
+/// `past_labels`, which start with all their bits set. An item is a pixel.
+struct FindPastLabels {
+  using Shape = Items<3>;
+  static constexpr int kLabelBits = 15;
+  Plane<const int32_t> pieces;
+  const PixelTally* tallies;
+  Plane<const int16_t> past;
+  uint32_t* past_labels;
 };
 
 }  // namespace cellular

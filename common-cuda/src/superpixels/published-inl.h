@@ -1,9 +1,9 @@
 #pragma once
 
-#include "som/extraction-inl.h"
+#include "som/sampling-inl.h"
+#include "superpixels/centre.h"
 #include "superpixels/features.h"
 #include "superpixels/published.h"
-#include "superpixels/tallies.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -26,9 +26,9 @@ CELLULAR_KERNEL(FindGradient);
 
 LANE_FN void run(const WeighAsPublished& k, Item at) {
   // For each grey level of gradient. A typical photograph then has a mean weight near the unit.
-  constexpr int kWeightOfALevel = 40;
+  constexpr int kWeightPerLevel = 40;
   const int gradient = get(k.gradient.row(at.y) + at.x);
-  const int excess = clamp(gradient * kWeightOfALevel, kLeastWeight, kGreatestWeight) - kUnitWeight;
+  const int excess = clamp(gradient * kWeightPerLevel, kLeastWeight, kGreatestWeight) - kUnitWeight;
   put(k.weights.row(at.y) + at.x,
       static_cast<uint16_t>(kUnitWeight + k.adaptivity * static_cast<float>(excess)));
   put(k.chances.row(at.y) + at.x, static_cast<uint16_t>(UINT16_MAX / (1 + gradient * gradient)));
@@ -65,18 +65,18 @@ struct CompositeDistance {
   Attributes<Point> neurons;
   CompositeWeights weights;
 
-  LANE_FN Match match(const Resident& resident) const {
-    const Point red_green = get(neurons[1] + resident.index);
-    const Point blue_density = get(neurons[2] + resident.index);
+  LANE_FN Match match(const CellEntry& entry) const {
+    const Point red_green = get(neurons[1] + entry.index);
+    const Point blue_density = get(neurons[2] + entry.index);
     const auto length = [](uint64_t squared) {
       return square_root(static_cast<float>(static_cast<int64_t>(squared)));
     };
     const uint64_t colour =
         squared_distance(red_green, own[1]) + squared_distance({blue_density.x, 0}, {own[2].x, 0});
-    const float cost = weights.space * length(squared_distance(resident.at, query)) +
+    const float cost = weights.space * length(squared_distance(entry.at, query)) +
                        weights.colour * length(colour) +
                        weights.density * static_cast<float>(abs(blue_density.y - own[2].y));
-    return Match::of(static_cast<int64_t>(cost), resident.index);
+    return Match::of(static_cast<int64_t>(cost), entry.index);
   }
   LANE_FN int reach(uint64_t cost) const {
     const float distance = static_cast<float>(static_cast<int64_t>(cost) + 1) / weights.space;

@@ -3,18 +3,16 @@
 #include <array>
 
 #include "runtime/arguments.h"
-#include "som/density_map.h"
 #include "som/trainer.h"
-#include "superpixels/clustering.h"
 #include "superpixels/features.h"
 #include "superpixels/results.h"
-#include "superpixels/tallies.h"
+#include "superpixels/spasm.h"
 
 namespace cellular {
 namespace {
 
 // In a round of the on-line SOM.
-constexpr int kDrawsForANeuron = 2;
+constexpr int kDrawsPerNeuron = 2;
 
 // The thesis's (1 / 2Rc², 1/3, 1/100), for plain norms of pixels and of values from 0 to 1.
 CompositeWeights weights_for(const SpasmJob& job) {
@@ -24,8 +22,7 @@ CompositeWeights weights_for(const SpasmJob& job) {
 
 // The layout for an even density, whose rows all share one.
 void lay_out_regularly(Workspace& workspace, const Network& network, const SpiralCells& pixels) {
-  auto* const row = workspace.array<uint16_t>(pixels.width + kSlack);
-  workspace.executor().fill(row, 1, (pixels.width + kSlack) * sizeof *row);
+  auto* const row = workspace.filled<uint16_t>(pixels.width + kSlack, 1);
   const Density even = Density::of(workspace, {row, pixels.width, pixels.height, 0});
   workspace.executor().launch(LayOutNetwork{even, network, pixels.bits}, grid_of(network.lattice));
 }
@@ -66,7 +63,7 @@ Plane<int16_t> cluster_as_published(Workspace& workspace, const SpasmJob& job,
   lay_out_regularly(workspace, network, pixels);
   trainer.train_online(
       pixel_source(workspace, pixels, with_contrast(workspace, weights, kGreatestWeight), chances),
-      kDrawsForANeuron * count, options.effort.online);
+      kDrawsPerNeuron * count, options.effort.online);
 
   const Attributes<Point> neurons{
       {network.neurons, workspace.array<Point>(count), workspace.array<Point>(count)}};

@@ -1,10 +1,6 @@
-#include "cellular/superpixels.h"
 #include "imaging/depth.h"
 #include "imaging/formats.h"
-#include "runtime/fork.h"
-#include "runtime/trial.h"
-#include "som/density_map.h"
-#include "superpixels/absorption.h"
+#include "runtime/capability.h"
 #include "superpixels/describer.h"
 #include "superpixels/features.h"
 
@@ -15,9 +11,9 @@ constexpr std::string_view kMapName = "the density map";
 
 }  // namespace
 
-struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
-  State(const SuperpixelOptions& settings, Execution where)
-      : options(settings), execution(std::move(where)) {}
+struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State
+    : Configured<SuperpixelOptions, kSuperpixelTrial> {
+  using Configured::Configured;
 
   /// `read_map()` stages the density map, and gives its weights or a null plane.
   template <class F>
@@ -25,7 +21,7 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
     using enum DepthReducer::Curve;
     name_of(outputs.style);
     Staging::Call call = staging.begin();
-    inputs.rewind();
+    workspace.rewind();
     const Frame frame = stage_frame(staging, "the image", image);
     const auto wide = staging.output("the labels' view", outputs.labels, size_of(image));
     const auto encoded = staging.output("the encoded view", outputs.encoded, size_of(image));
@@ -54,11 +50,6 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
     return {last.labels.width, last.labels.height};
   }
 
-  SuperpixelOptions options;
-  Execution execution;
-  std::shared_ptr<Executor> executor = make_executor(execution, kSuperpixelTrial);
-  Staging staging{*executor};
-  Workspace inputs{*executor};
   Workspace absorbed{*executor};
   DepthReducer depth{*executor};
   Spasm spasm{*executor};
@@ -66,33 +57,14 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State {
   Segmentation last;
 };
 
-SuperpixelSegmenter::SuperpixelSegmenter(const SuperpixelOptions& options,
-                                         const Execution& execution)
-    : state_(std::make_unique<State>(options, execution)) {
-  set_options(options);
-}
-
-SuperpixelSegmenter::SuperpixelSegmenter(SuperpixelSegmenter&& other) noexcept = default;
-SuperpixelSegmenter& SuperpixelSegmenter::operator=(SuperpixelSegmenter&& other) noexcept = default;
-SuperpixelSegmenter::~SuperpixelSegmenter() = default;
-
-const SuperpixelOptions& SuperpixelSegmenter::options() const { return state_->options; }
-
-void SuperpixelSegmenter::set_options(const SuperpixelOptions& options) {
-  validate(options);
-  state_->options = options;
-}
-
-Backend SuperpixelSegmenter::backend() const { return backend_of(*state_->executor); }
+CELLULAR_CONFIGURED_CAPABILITY(SuperpixelSegmenter, SuperpixelOptions);
 
 void SuperpixelSegmenter::reset() {
   state_->spasm.forget();
   state_->depth.forget();
 }
 
-Levels SuperpixelSegmenter::levels() {
-  return outlive_fork(state_, state_->options).depth.curve().levels();
-}
+Levels SuperpixelSegmenter::levels() { return usable(state_).depth.curve().levels(); }
 
 int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& outputs,
                                  const Image* density) {
@@ -101,12 +73,12 @@ int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& ou
                    {static_cast<const float*>(density->planes[0].data), density->width,
                     density->height, density->planes[0].pitch, density->memory});
   }
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   return state.compute(image, outputs, [&]() -> Plane<const uint16_t> {
     if (density == nullptr) return {};
     const Frame map = stage_frame(state.staging, kMapName, *density);
     if (map.layout == Frame::Layout::floats) reject(kMapName, " has floats, and so must be grey");
-    const auto brightness = state.inputs.plane<uint16_t>(map.width, map.height);
+    const auto brightness = state.workspace.plane<uint16_t>(map.width, map.height);
     state.executor->launch(ReadBrightness{map, brightness}, grid_of(brightness));
     return brightness;
   });
@@ -114,30 +86,29 @@ int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& ou
 
 int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& outputs,
                                  View<const float> density) {
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   return state.compute(image, outputs, [&] {
-    return weights_of(state.inputs, kMapName, state.staging.input(kMapName, density));
+    return weights_of(state.workspace, kMapName, state.staging.input(kMapName, density));
   });
 }
 
 int SuperpixelSegmenter::absorb_small(const Image& image, int least_area) {
   require_range("least_area", least_area, 0, INT32_MAX);
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   const std::vector<Superpixel> regions = superpixels(image);
   const std::vector<int32_t> names = absorb(regions, adjacency(), least_area);
 
   // The method keeps its own labels for the next frame. A second call finds this plane again.
   state.absorbed.rewind();
   const auto labels = state.absorbed.plane<int16_t>(image.width, image.height);
-  auto* const uploaded = state.absorbed.array<int32_t>(names.size());
-  state.executor->copy(uploaded, names.data(), names.size());
+  auto* const uploaded = state.absorbed.upload(names);
   state.executor->launch(RenameLabels{state.last.labels, uploaded, labels}, grid_of(labels));
   state.last = {labels, *std::max_element(names.begin(), names.end()) + 1};
   return state.last.count;
 }
 
 void SuperpixelSegmenter::labels(View<std::int32_t> labels) {
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   const Size size = state.last_size("labels");
   Staging::Call call = state.staging.begin();
   if (!labels) reject("the labels' view has no data");
@@ -147,7 +118,7 @@ void SuperpixelSegmenter::labels(View<std::int32_t> labels) {
 }
 
 std::vector<Superpixel> SuperpixelSegmenter::superpixels(const Image& image) {
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   require_same_size("the image", size_of(image), "the last one", state.last_size("labels"));
   Staging::Call call = state.staging.begin();
   std::vector<Superpixel> found =
@@ -157,12 +128,12 @@ std::vector<Superpixel> SuperpixelSegmenter::superpixels(const Image& image) {
 }
 
 std::vector<Adjacency> SuperpixelSegmenter::adjacency() {
-  outlive_fork(state_, state_->options).last_size("labels");
+  usable(state_).last_size("labels");
   return state_->describer.adjacency(state_->last);
 }
 
 void SuperpixelSegmenter::contour_mask(View<std::uint8_t> mask, bool thick) {
-  State& state = outlive_fork(state_, state_->options);
+  State& state = usable(state_);
   const Size size = state.last_size("contours");
   Staging::Call call = state.staging.begin();
   if (!mask) reject("the mask has no data");

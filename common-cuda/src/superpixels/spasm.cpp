@@ -5,15 +5,13 @@
 #include <utility>
 
 #include "superpixels/boundaries.h"
-#include "superpixels/clustering.h"
 #include "superpixels/features.h"
-#include "superpixels/temporal.h"
 
 namespace cellular {
 namespace {
 
 // The sigmas that a superpixel's radius counts as on the boundaries.
-constexpr float kBoundaryPull = 1.6F;
+constexpr float kBoundarySpaceWeight = 1.6F;
 // In merging, what one spacing between two regions counts as, in squared grey levels.
 constexpr float kMergeSpaceCost = 400;
 // The cost of a neighbour with another label, in squared sigmas. It is low at the smaller levels,
@@ -22,13 +20,13 @@ constexpr float kSmoothness = 4;
 constexpr float kCoarseSmoothness = 0.25F;
 // The cost of another label than the last frame's, in squared sigmas. More keeps noise from moving
 // boundaries, and lets faint edges move without them.
-constexpr float kInertia = 1;
+constexpr float kChangePenalty = 1;
 // Each lets the last frame's superpixels follow motion by a pixel of the level that is clustered.
-constexpr int kFollowingSweeps = 2;
+constexpr int kTrackingSweeps = 2;
 // Colour draws superpixels too, which alone would turn a density of 4:1 into 3.6:1.
 constexpr float kMapContrast = 1.045F;
-// A frame is a cut if more than this share of its lit pixels are strangers.
-constexpr float kStrangersInACut = 0.3F;
+// A frame is a cut if more than this share of its lit pixels have changed.
+constexpr float kChangedShareInACut = 0.3F;
 // The region graph has room for this many pieces for each superpixel, or in all. More takes memory.
 // Noise can shatter the clusters into more, and they are then made coarser.
 constexpr int kUsualPieces = 12;
@@ -48,46 +46,35 @@ Segmentation Spasm::segment(const SpasmJob& job) {
   const Samples samples{pyramid_[job.top], job.map ? weigh_map(job) : weigh_gradient(job)};
   if (job.is_published()) {
     const Plane<const uint16_t> weights = job.map ? samples.weights : Plane<const uint16_t>{};
-    merge(job, samples, cluster_as_published(workspace_, job, weights), Bond::none);
+    merge(job, samples, cluster_as_published(workspace_, job, weights), Carryover::none);
     return {now().labels[0], job.count};
   }
 
   const Plane<int16_t> winners = cluster_robustly(workspace_, job, samples);
-  const Bond bond = has_past ? bond_with_the_past(job) : Bond::none;
-  const bool continues = bond == Bond::labels_and_shapes;
-  merge(job, samples, winners, bond);
+  const Carryover carryover = has_past ? find_carryover(job) : Carryover::none;
+  merge(job, samples, winners, carryover);
   fit_regions(job);
-  const SuperpixelEffort& effort = job.options.effort;
-  for (int level = job.top; level >= 0; --level) {
-    const Plane<int16_t>& labels = now().labels[level];
-    if (level < job.top)
-      executor_.launch(EnlargeLabels{now().labels[level + 1], labels}, framed(grid_of(labels)));
-    sweep(job, level, level == 0 ? effort.sweeps : effort.coarse_sweeps, now().centres, continues);
-  }
+  refine_boundaries(job, carryover == Carryover::labels_and_shapes);
   has_past_ = true;
   return {now().labels[0], job.count};
 }
 
 void Spasm::start_result(const SpasmJob& job) {
-  const auto side_of = [&](int level) {
-    return Grid{side_at(job.frame.width, level), side_at(job.frame.height, level)};
+  const auto grid_at = [&](int level, int layers) {
+    return Grid{side_at(job.frame.width, level), side_at(job.frame.height, level), layers};
   };
   Result& result = now();
   result.memory.rewind();
-  result.colour =
-      result.memory.plane<uint8_t>(side_of(job.top).width, side_of(job.top).height, kChannels);
+  result.colour = result.memory.plane<uint8_t>(grid_at(job.top, kChannels));
   result.centres = result.memory.array<Centre>(job.count);
   result.options = job.options;
   result.labels.resize(job.top + 1);
   for (int level = 0; level <= job.top; ++level) {
-    result.labels[level] =
-        result.memory.plane<int16_t>(side_of(level).width, side_of(level).height);
+    result.labels[level] = result.memory.plane<int16_t>(grid_at(level, 1));
   }
 
   moves_ = workspace_.plane<int16_t>(job.frame.width, side_at(job.frame.height, 1));
-  auto* const outside = workspace_.array<int16_t>(2 * kSlack);
-  executor_.fill(outside, kNoLabel, 2 * kSlack * sizeof(int16_t));
-  outside_ = outside + kSlack;
+  outside_ = workspace_.filled<int16_t>(2 * kSlack, UINT8_MAX) + kSlack;  // All kNoLabel.
 }
 
 void Spasm::build_pyramid(const SpasmJob& job) {
@@ -99,7 +86,7 @@ void Spasm::build_pyramid(const SpasmJob& job) {
     if (level == 0) {
       executor_.launch(ToOpponentColours{job.frame, pyramid_[0]}, {width, height});
     } else {
-      executor_.launch(HalveBox{pyramid_[level - 1], pyramid_[level], 1},
+      executor_.launch(HalveBox{{pyramid_[level - 1], pyramid_[level], 1}},
                        {width, height, kChannels});
     }
   }
@@ -115,13 +102,12 @@ Plane<const uint16_t> Spasm::weigh_gradient(const SpasmJob& job) {
 
 Plane<const uint16_t> Spasm::weigh_map(const SpasmJob& job) {
   const Grid grid = grid_of(pyramid_[job.top]);
-  const auto stretched = workspace_.plane<float>(grid.width, grid.height);
-  const auto weights = workspace_.plane<uint16_t>(grid.width, grid.height);
-  auto* const total = workspace_.array<int64_t>(1);
+  const auto stretched = workspace_.plane<float>(grid);
+  const auto weights = workspace_.plane<uint16_t>(grid);
+  auto* const total = workspace_.filled<int64_t>(1);
   const auto ratio = [&](int map_side, int side) {
     return std::ldexp(static_cast<float>(map_side) / static_cast<float>(side), job.top);
   };
-  executor_.fill(total, 0, sizeof *total);
   executor_.launch(StretchMap{job.map, ratio(job.map.width, job.frame.width),
                               ratio(job.map.height, job.frame.height), stretched, total},
                    runs_of(stretched, StretchMap::kColumns));
@@ -130,37 +116,35 @@ Plane<const uint16_t> Spasm::weigh_map(const SpasmJob& job) {
   return weights;
 }
 
-Spasm::Bond Spasm::bond_with_the_past(const SpasmJob& job) {
+Spasm::Carryover Spasm::find_carryover(const SpasmJob& job) {
   const Plane<int16_t>& labels = past().labels[0];
   const SuperpixelOptions& before = past().options;
   if (labels.width != job.frame.width || labels.height != job.frame.height ||
       before.num_superpixels != job.options.num_superpixels ||
       past().labels.size() != now().labels.size()) {
-    return Bond::none;
+    return Carryover::none;
   }
   // The old shapes would outlast such a change.
   if (before.compactness != job.options.compactness ||
       before.adaptivity != job.options.adaptivity ||
       before.matrix.topology != job.options.matrix.topology) {
-    return Bond::labels;
+    return Carryover::labels;
   }
-  auto* const counter = workspace_.array<Strangers>(1);
-  executor_.fill(counter, 0, sizeof *counter);
-  executor_.launch(CountStrangers{now().colour, past().colour, counter},
-                   runs_of(now().colour, CountStrangers::kRun));
-  Strangers strangers{};
-  executor_.copy(&strangers, counter, 1);
+  auto* const counter = workspace_.filled<ChangedPixels>(1);
+  executor_.launch(CountChangedPixels{now().colour, past().colour, counter},
+                   runs_of(now().colour, CountChangedPixels::kRun));
+  const ChangedPixels changed = executor_.download(counter);
   // A few lit pixels on black are a moving light, and no picture.
-  const auto picture = static_cast<float>(max<int64_t>(strangers.lit, job.pixels_at(job.top) / 4));
-  const bool is_cut = static_cast<float>(strangers.count) > kStrangersInACut * picture;
-  return is_cut ? Bond::labels : Bond::labels_and_shapes;
+  const auto picture = static_cast<float>(max<int64_t>(changed.lit, job.pixels_at(job.top) / 4));
+  const bool is_cut = static_cast<float>(changed.count) > kChangedShareInACut * picture;
+  return is_cut ? Carryover::labels : Carryover::labels_and_shapes;
 }
 
 // The last frame's superpixels, moved to where their colours are now.
-Plane<const int16_t> Spasm::follow_the_past(const SpasmJob& job) {
+Plane<const int16_t> Spasm::track_last_labels(const SpasmJob& job) {
   const Plane<int16_t>& labels = now().labels[job.top];
   executor_.copy(labels.data - 1, past().labels[job.top].data - 1, labels.pitch * labels.height);
-  sweep(job, job.top, kFollowingSweeps, past().centres, true);
+  sweep(job, job.top, kTrackingSweeps, past().centres, true);
   return labels;
 }
 
@@ -179,18 +163,18 @@ std::pair<FindPieces, int> Spasm::find_pieces(const SpasmJob& job, const Samples
       executor_.launch(CoarsenClusters{winners, side},
                        {ceil_div(winners.width, side), ceil_div(winners.height, side)});
     } else {
-      most_pieces_ = 2 * max(size.pieces, size.contacts / GraphSize::kContactsForAPiece);
+      most_pieces_ = 2 * max(size.pieces, size.contacts / GraphSize::kContactsPerPiece);
     }
   }
 }
 
 void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
-                  Bond bond) {
+                  Carryover carryover) {
   const Grid grid = grid_of(winners);
   Plane<const int16_t> old_labels;
-  if (bond == Bond::labels) old_labels = past().labels[job.top];
-  if (bond == Bond::labels_and_shapes) {
-    old_labels = follow_the_past(job);
+  if (carryover == Carryover::labels) old_labels = past().labels[job.top];
+  if (carryover == Carryover::labels_and_shapes) {
+    old_labels = track_last_labels(job);
     executor_.launch(CutClusters{old_labels, winners}, grid);
   }
   auto [find, pieces] = find_pieces(job, samples, winners, !job.is_published());
@@ -204,11 +188,11 @@ void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16
                  .is_strict = static_cast<bool>(job.map),
                  .smallest_first = job.is_published()};
   if (old_labels) {
-    const auto ancestors = heritage_.trace(workspace_, find, pieces, old_labels);
-    if (bond == Bond::labels_and_shapes) rule.ancestors = ancestors;
+    const auto past_labels = tracker_.find_past_labels(workspace_, find, pieces, old_labels);
+    if (carryover == Carryover::labels_and_shapes) rule.past_labels = past_labels;
   }
   merger_.merge(job.count, rule);
-  if (old_labels) merger_.rename(heritage_.bequeath(merger_));
+  if (old_labels) merger_.rename(tracker_.assign_labels(merger_));
 
   const std::vector<int32_t>& label_of_piece = merger_.label_of_piece();
   auto* const uploaded = workspace_.array<int32_t>(find.room.pieces);
@@ -219,7 +203,7 @@ void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16
 }
 
 void Spasm::fit_regions(const SpasmJob& job) {
-  const CentrePrior prior = job.prior(kBoundaryPull);
+  const CentrePrior prior = job.prior(kBoundarySpaceWeight);
   centres_.clear();
   for (const Moments& region : merger_.regions()) {
     centres_.push_back(fit_centre(region, merger_.mean_weight(), prior));
@@ -227,10 +211,21 @@ void Spasm::fit_regions(const SpasmJob& job) {
   executor_.copy(now().centres, centres_.data(), centres_.size());
 }
 
+void Spasm::refine_boundaries(const SpasmJob& job, bool penalises_change) {
+  const SuperpixelEffort& effort = job.options.effort;
+  for (int level = job.top; level >= 0; --level) {
+    const Plane<int16_t>& labels = now().labels[level];
+    if (level < job.top)
+      executor_.launch(EnlargeLabels{now().labels[level + 1], labels}, framed(grid_of(labels)));
+    sweep(job, level, level == 0 ? effort.sweeps : effort.coarse_sweeps, now().centres,
+          penalises_change);
+  }
+}
+
 void Spasm::sweep(const SpasmJob& job, int level, int sweeps, const Centre* centres,
-                  bool has_inertia) {
+                  bool penalises_change) {
   const auto cost_of = [&](float squared_sigmas) {
-    return static_cast<int16_t>(squared_sigmas * job.shape_pull() * kSigma * kSigma);
+    return static_cast<int16_t>(squared_sigmas * job.shape_weight() * kSigma * kSigma);
   };
   const Plane<int16_t>& labels = now().labels[level];
   ProposeMoves propose{.colour = pyramid_[level],
@@ -243,8 +238,8 @@ void Spasm::sweep(const SpasmJob& job, int level, int sweeps, const Centre* cent
                        .smoothness = cost_of(level == 0 ? kSmoothness : kCoarseSmoothness),
                        .parity = 0,
                        .moves = moves_.corner(labels.width, side_at(labels.height, 1)),
-                       .past = has_inertia ? past().labels[level] : Plane<int16_t>{},
-                       .inertia = cost_of(kInertia)};
+                       .past = penalises_change ? past().labels[level] : Plane<int16_t>{},
+                       .change_penalty = cost_of(kChangePenalty)};
   for (int half = 0; half < 2 * sweeps; ++half) {
     propose.parity = half % 2;
     const Grid rows{labels.width, (labels.height + 1 - propose.parity) / 2};

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/executor.h"
 #include "runtime/random.h"
-#include "runtime/stop.h"
 #include "tour/neighbours.h"
 
 namespace cellular {
@@ -15,7 +15,7 @@ constexpr int kLongestKickedStretch = 100;
 // Most kicks are undone, and with them their moves, which take time in proportion to this.
 constexpr int kFarthestAfterAKick = 5000;
 // The search asks whether to stop after looking at this many cities.
-constexpr unsigned kVisitsBetweenQuestions = 256;
+constexpr unsigned kVisitsPerStopCheck = 256;
 
 // A gain within the rounding of the lengths could be made for ever.
 double gain_of(double removed, double added) {
@@ -32,7 +32,7 @@ Improver::Improver(std::vector<City> cities, TourMetric metric, std::span<const 
       first_neighbour_{0},
       tour_(std::move(order)),
       farthest_(tour_.size()),
-      is_awake_(cities_.size()),
+      is_active_(cities_.size()),
       should_stop_(std::move(should_stop)) {
   const size_t each = neighbours.size() / cities_.size();
   for (int city = 0; city < tour_.size(); ++city) {
@@ -49,9 +49,9 @@ Improver::Improver(std::vector<City> cities, TourMetric metric, std::span<const 
 void Improver::descend() {
   farthest_ = tour_.size();
   do {
-    for (const int city : tour_.order()) wake({city});
+    for (const int city : tour_.order()) activate({city});
     tour_.keep_changes();
-  } while (settle() > 0);
+  } while (improve_active() > 0);
 }
 
 void Improver::kick(int64_t times, uint32_t seed) {
@@ -72,22 +72,22 @@ void Improver::kick(int64_t times, uint32_t seed) {
         (distance(stretch.before, city) + distance(last, stretch.beyond) + distance(left, right));
     tour_.keep_changes();
     move(stretch, left, right, false);
-    if (settle() < loss) tour_.undo_changes();
+    if (improve_active() < loss) tour_.undo_changes();
   }
 }
 
-void Improver::wake(std::initializer_list<int> cities) {
+void Improver::activate(std::initializer_list<int> cities) {
   for (const int city : cities) {
-    if (std::exchange(is_awake_[city], 1) == 0) awake_.push_back(city);
+    if (std::exchange(is_active_[city], 1) == 0) active_.push_back(city);
   }
 }
 
-double Improver::settle() {
+double Improver::improve_active() {
   double total = 0;
-  for (; !awake_.empty(); awake_.pop_front()) {
-    if (++visits_ % kVisitsBetweenQuestions == 0) stop_if(should_stop_);
-    const int city = awake_.front();
-    is_awake_[city] = 0;
+  for (; !active_.empty(); active_.pop_front()) {
+    if (++visits_ % kVisitsPerStopCheck == 0) stop_if(should_stop_);
+    const int city = active_.front();
+    is_active_[city] = 0;
     double gain = try_two_opt(city, 1);
     if (gain == 0) gain = try_two_opt(city, -1);
     if (gain == 0) gain = try_or_opt(city, 1);
@@ -107,7 +107,7 @@ double Improver::try_two_opt(int city, int direction) {
         gain_of(edge + distance(other, others_next), joined + distance(next, others_next));
     if (gain == 0 || tour_.apart(city, other) > farthest_) continue;
     tour_.exchange(city, next, other);
-    wake({city, next, other, others_next});
+    activate({city, next, other, others_next});
     return gain;
   }
   return 0;
@@ -145,7 +145,7 @@ void Improver::move(const Stretch& stretch, int left, int right, bool is_reverse
   tour_.exchange(stretch.before, stretch.first, left);
   tour_.exchange(stretch.before, left, stretch.beyond);
   if (!is_reversed) tour_.exchange(left, stretch.last, stretch.first);
-  wake({stretch.before, stretch.first, stretch.last, stretch.beyond, left, right});
+  activate({stretch.before, stretch.first, stretch.last, stretch.beyond, left, right});
 }
 
 }  // namespace cellular

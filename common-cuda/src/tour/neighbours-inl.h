@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix/projection-inl.h"
+#include "matrix/spiral_search-inl.h"
 #include "tour/neighbours.h"
 
 namespace cellular::LANE_LAYER {
@@ -18,16 +18,16 @@ LANE_FN int quadrant_of(Point at, Point origin) {
 struct InQuadrant : Euclidean {
   int quadrant;
 
-  LANE_FN Match match(const Resident& resident) const {
-    return quadrant_of(resident.at, query) == quadrant ? Euclidean::match(resident) : Match{};
+  LANE_FN Match match(const CellEntry& entry) const {
+    return quadrant_of(entry.at, query) == quadrant ? Euclidean::match(entry) : Match{};
   }
 };
 
 struct FartherThan : Euclidean {
   Match nearer;  ///< If there is none, every point is farther.
 
-  LANE_FN Match match(const Resident& resident) const {
-    const Match own = Euclidean::match(resident);
+  LANE_FN Match match(const CellEntry& entry) const {
+    const Match own = Euclidean::match(entry);
     return !nearer || own.key > nearer.key ? own : Match{};
   }
 };

@@ -11,12 +11,12 @@ int driver_version() {
   return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
 }
 
-struct Census {
+struct DeviceCount {
   int count = 0;
   std::string obstacle{};  ///< If there are none.
 };
 
-Census count_devices() {
+DeviceCount count_devices() {
   if (std::string ending = cuda::why_ended(); !ending.empty()) return {0, std::move(ending)};
   const int version = driver_version();
   if (version == 0) return {0, "no NVIDIA driver is installed, so there is no GPU to use"};

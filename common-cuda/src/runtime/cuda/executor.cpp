@@ -8,7 +8,7 @@
 #include "runtime/cuda/pinned_ring.h"
 #include "runtime/cuda/status.h"
 #include "runtime/cuda_executor.h"
-#include "runtime/stop.h"
+#include "runtime/executor.h"
 #include "runtime/workspace.h"
 
 namespace cellular::cuda {

@@ -3,8 +3,8 @@
 #include <list>
 #include <vector>
 
-#include "runtime/cuda/handles.h"
-#include "runtime/cuda_launcher.h"
+#include "runtime/cuda/status.h"
+#include "runtime/kernel.h"
 
 namespace cellular::cuda {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/cuda/handles.h"
+#include "runtime/cuda/status.h"
 #include "runtime/executor.h"
 
 namespace cellular::cuda {

@@ -3,7 +3,7 @@
 // threadIdx.x is always the lane, and threadIdx.y the warp.
 #pragma once
 
-#include "runtime/cuda_launcher.h"
+#include "runtime/kernel.h"
 #include "runtime/lanes/shapes.h"
 
 /// Compiles a kernel for this lane layer. It goes after the kernel's `run`, in the same namespace.

@@ -2,8 +2,8 @@
 // what each does.
 #pragma once
 
-#include "runtime/byte_table.h"
 #include "runtime/lanes/vec.h"
+#include "runtime/plane.h"
 
 namespace cellular::LANE_LAYER {
 namespace detail {

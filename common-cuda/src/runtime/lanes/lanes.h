@@ -49,6 +49,42 @@ LANE_FN void store(T* to, Vec<T, N> v, int count = N) {
   store_interleaved(to, Array<Vec<T, N>, 1>{v}, count);
 }
 
+#ifdef LANES_HIGHWAY
+namespace detail {
+template <class T>
+[[gnu::noinline]] void replicate(T* to, int count, const T* row, int first, int width) {
+  for (int i = 0; i < count; ++i) to[i] = row[clamp(first + i, 0, width - 1)];
+}
+}  // namespace detail
+#endif
+
+/// Lane i is row[first + i], or the nearer end of the row if that is outside its `width` elements.
+template <int N = kLanes, class T>
+LANE_FN Vec<T, N> load_replicated(const T* row, int first, int width) {
+#ifdef LANES_HIGHWAY
+  if (first >= 0 && first + N <= width) return load<N>(row + first);
+  detail::Spill<T, N> spill;
+  detail::replicate(spill.lanes, N, row, first, width);
+  return load<N>(spill.lanes);
+#else
+  Vec<T, N> v;
+  LANE_FOR_PARTS(i, v) {
+    const int lane = lane_of<N>(i);
+    v.part[i] = detail::read<N>(row + clamp(first + lane, 0, width - 1), lane);
+  }
+  return v;
+#endif
+}
+
+/// Lane i is bit index[i] of an array, counted from the lowest bit of the first word.
+template <int N>
+LANE_FN Mask<4, N> gather_bits(const uint32_t* words, Vec<uint32_t, N> index) {
+  Vec<uint32_t, N> word = gather(words, as<int32_t>(index >> 5));
+  const Vec<uint32_t, N> to_sign = ~index & 31;
+  LANE_FOR_PARTS(i, word) word.part[i] = word.part[i] << to_sign.part[i];
+  return as<int32_t>(word) < 0;
+}
+
 template <int Bytes, int N>
 LANE_FN bool any(Mask<Bytes, N> mask) {
   return bits(mask) != 0;
@@ -60,6 +96,22 @@ LANE_FN Mask<sizeof(T), N> lanes_between(int first, int end) {
   using Index = Vec<Unsigned<sizeof(T)>, N>;
   first = clamp(first, 0, N);
   return Index::index() - first < clamp(end, first, N) - first;
+}
+
+template <class V>
+LANE_FN V median_of_three(V a, V b, V c) {
+  return max(min(a, b), min(max(a, b), c));
+}
+
+/// For scalars and for vectors.
+template <class V>
+LANE_FN V median_of_nine(const Array<V, 9>& v) {
+  const auto low = [&](int i) { return min(min(v[i], v[i + 1]), v[i + 2]); };
+  const auto middle = [&](int i) { return median_of_three(v[i], v[i + 1], v[i + 2]); };
+  const auto high = [&](int i) { return max(max(v[i], v[i + 1]), v[i + 2]); };
+  return median_of_three(max(max(low(0), low(3)), low(6)),
+                         median_of_three(middle(0), middle(3), middle(6)),
+                         min(min(high(0), high(3)), high(6)));
 }
 
 /// The index of the lowest set bit of a value that is not 0.

@@ -2,9 +2,8 @@
 // its namespace and one of LANES_HIGHWAY, LANES_PLAIN, LANES_CHECKED and LANES_WARP defined.
 #pragma once
 
-#include "runtime/kernel.h"
+#include "runtime/check_hooks.h"
 #include "runtime/plane.h"
-#include "runtime/portable.h"
 
 /// Marks every function of a kernel file.
 #ifdef LANES_WARP
@@ -35,5 +34,35 @@ template <class T>
 inline constexpr int64_t kLowest = std::is_signed_v<T> ? -(int64_t{1} << (8 * sizeof(T) - 1)) : 0;
 template <class T>
 inline constexpr int64_t kHighest = (int64_t{1} << (8 * sizeof(T) - std::is_signed_v<T>)) - 1;
+
+/// The checked executor's hooks, which are nothing on the other lane layers.
+namespace checks {
+
+using check_hooks::kEveryLane, check_hooks::Scope;
+
+#ifdef LANES_CHECKED
+using check_hooks::atomic, check_hooks::begin, check_hooks::read, check_hooks::write;
+#else
+LANE_FN void begin(Scope /*scope*/) {}
+LANE_FN void read(const void* /*address*/, size_t /*bytes*/, int /*lane*/) {}
+LANE_FN void write(const void* /*address*/, size_t /*bytes*/, int /*lane*/) {}
+LANE_FN void atomic(const void* /*address*/, size_t /*bytes*/) {}
+#endif
+
+/// Calls f(0) to f(count - 1) on one CPU thread: in order, or shuffled when checked.
+template <class F>
+LANE_FN void in_any_order(int count, [[maybe_unused]] Scope scope, const F& f) {
+#ifdef LANES_CHECKED
+  const int64_t step = check_hooks::shuffling_step(count);
+  for (int i = 1; i <= count; ++i) {
+    begin(scope);
+    f(static_cast<int>(i * step % count));
+  }
+#else
+  for (int i = 0; i < count; ++i) f(i);
+#endif
+}
+
+}  // namespace checks
 
 }  // namespace cellular::LANE_LAYER

@@ -2,9 +2,9 @@
 // what each does.
 #pragma once
 
-#include "runtime/byte_table.h"
-#include "runtime/lanes/checks.h"
+#include "runtime/lanes/layer.h"
 #include "runtime/lanes/vec.h"
+#include "runtime/plane.h"
 
 namespace cellular::LANE_LAYER {
 namespace detail {

@@ -1,7 +1,7 @@
 // What a kernel's `run` is given, for each shape in kernel.h. Included by lanes.h.
 #pragma once
 
-#include "runtime/lanes/checks.h"
+#include "runtime/lanes/layer.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -9,6 +9,12 @@ struct Item {
   int x;
   int y;
   int layer;
+
+  /// For an item that is a pixel: its place in its own layer of a plane.
+  template <class T>
+  LANE_FN T* in(const Plane<T>& plane) const {
+    return plane.layer(layer).row(y) + x;
+  }
 };
 
 /// The pixels from (x, y) on. Its functions ignore `layer`: pass them plane.layer(strip.layer).

@@ -1,25 +1,9 @@
 #pragma once
 
-#include "runtime/lanes/lookups.h"
-#include "stack/keys-inl.h"
 #include "stack/measuring/kernels.h"
+#include "stack/windows-inl.h"
 
 namespace cellular::LANE_LAYER {
-
-template <class V>
-LANE_FN V middle_of_three(V a, V b, V c) {
-  return max(min(a, b), min(max(a, b), c));
-}
-
-template <class V>
-LANE_FN V middle_of_nine(const Array<V, 9>& v) {
-  const auto low = [&](int i) { return min(min(v[i], v[i + 1]), v[i + 2]); };
-  const auto middle = [&](int i) { return middle_of_three(v[i], v[i + 1], v[i + 2]); };
-  const auto high = [&](int i) { return max(max(v[i], v[i + 1]), v[i + 2]); };
-  return middle_of_three(max(max(low(0), low(3)), low(6)),
-                         middle_of_three(middle(0), middle(3), middle(6)),
-                         min(min(high(0), high(3)), high(6)));
-}
 
 template <class T>
 LANE_FN void run(const ProbeLevels<T>& k, Item at) {
@@ -34,7 +18,7 @@ LANE_FN void run(const ProbeLevels<T>& k, Item at) {
     keys[i] = std::is_same_v<T, float> ? key_of_float_bits(bits) : bits;
   }
   LevelProbe* const probe = k.probes + at.y * k.columns + at.x;
-  put(&probe->median, middle_of_nine(keys));
+  put(&probe->median, median_of_nine(keys));
   put(&probe->left, keys[3]);
   put(&probe->centre, keys[4]);
   put(&probe->right, keys[5]);
@@ -110,79 +94,82 @@ CELLULAR_KERNEL(CopyPatches<uint8_t>);
 CELLULAR_KERNEL(CopyPatches<uint16_t>);
 CELLULAR_KERNEL(CopyPatches<float>);
 
-using CensusRow = Vec<uint8_t>;
+using PatchRow = Vec<uint8_t>;
 
 /// Whether all that is two or three pixels from each of those at `pixels` is near its ground.
-LANE_FN Mask<1> is_open(const uint8_t* pixels, ptrdiff_t pitch, CensusRow ground) {
-  CensusRow least = ground;
-  CensusRow most = ground;
+LANE_FN Mask<1> is_open(const uint8_t* pixels, ptrdiff_t pitch, PatchRow ground) {
+  PatchRow least = ground;
+  PatchRow most = ground;
   for (int dy = -kPatchMargin; dy <= kPatchMargin; ++dy) {
     LANE_UNROLL for (int dx = -kPatchMargin; dx <= kPatchMargin; ++dx) {
       if (abs(dx) <= 1 && abs(dy) <= 1) continue;
-      const CensusRow other = load(pixels + dy * pitch + dx);
+      const PatchRow other = load(pixels + dy * pitch + dx);
       least = min(least, other);
       most = max(most, other);
     }
   }
-  return max(ground - least, most - ground) <= PatchCensus::kNear;
+  return max(ground - least, most - ground) <= PatchHistogram::kNear;
 }
 
 /// The sort of each pixel from `pixels` on.
-LANE_FN CensusRow sorts_of(const uint8_t* pixels, ptrdiff_t pitch) {
-  using Census = PatchCensus;
-  const CensusRow pixel = load(pixels);
-  Array<CensusRow, 9> ring;
+LANE_FN PatchRow sorts_of(const uint8_t* pixels, ptrdiff_t pitch) {
+  using Histogram = PatchHistogram;
+  const PatchRow pixel = load(pixels);
+  Array<PatchRow, 9> ring;
   LANE_UNROLL for (int i = 0; i < 9; ++i) {
-    ring[i] = i == 4 ? CensusRow(255) : load(pixels + (i / 3 - 1) * pitch + i % 3 - 1);
+    ring[i] = i == 4 ? PatchRow(255) : load(pixels + (i / 3 - 1) * pitch + i % 3 - 1);
   }
-  const CensusRow ground = middle_of_nine(ring);
-  const CensusRow distance = apart(pixel, ground);
+  const PatchRow ground = median_of_nine(ring);
+  const PatchRow distance = apart(pixel, ground);
 
   // At the corners, and at the sides.
-  Array<CensusRow, 2> strays{CensusRow(0), CensusRow(0)};
-  CensusRow alike = 0;
+  Array<PatchRow, 2> strays{PatchRow(0), PatchRow(0)};
+  PatchRow alike = 0;
   LANE_UNROLL for (int i = 0; i < 9; ++i) {
     if (i == 4) continue;
-    strays[i % 2] -= all_bits<uint8_t>(apart(ring[i], ground) > Census::kStray);
-    alike -= all_bits<uint8_t>(apart(ring[i], pixel) <= Census::kAlike);
+    strays[i % 2] -= all_bits<uint8_t>(apart(ring[i], ground) > Histogram::kStray);
+    alike -= all_bits<uint8_t>(apart(ring[i], pixel) <= Histogram::kAlike);
   }
-  const CensusRow all_strays = strays[0] + strays[1];
+  const PatchRow all_strays = strays[0] + strays[1];
 
-  const auto sort = [](int surroundings, int shade, int standing) {
-    return CensusRow(Census::sort_of(surroundings, shade, standing));
+  const auto sort = [](int surroundings, int shade, int deviation_class) {
+    return PatchRow(Histogram::sort_of(surroundings, shade, deviation_class));
   };
-  const auto is_stroke = (distance >= Census::kFar) & (alike >= 2) & (all_strays <= 4);
-  CensusRow around = select(is_stroke, sort(Census::stroke, 0, 0), sort(Census::busy, 0, 0));
-  around = select((all_strays == 1) & (strays[1] == 1), sort(Census::one_stray, 0, 0), around);
-  around = select(all_strays == 0, keep(!is_open(pixels, pitch, ground), sort(Census::calm, 0, 0)),
-                  around);
+  const auto is_stroke = (distance >= Histogram::kFar) & (alike >= 2) & (all_strays <= 4);
+  PatchRow around = select(is_stroke, sort(Histogram::stroke, 0, 0), sort(Histogram::busy, 0, 0));
+  around = select((all_strays == 1) & (strays[1] == 1), sort(Histogram::one_stray, 0, 0), around);
+  around = select(all_strays == 0,
+                  keep(!is_open(pixels, pitch, ground), sort(Histogram::calm, 0, 0)), around);
 
-  const CensusRow next = sort(0, 1, 0);
-  const CensusRow shade = keep(ground > 0, next) + keep(ground >= Census::kNear, next) +
-                          keep(ground >= Census::kFar, next) +
-                          keep(ground > 255 - Census::kFar, next) +
-                          keep(ground > 255 - Census::kNear, next) + keep(ground == 255, next);
+  const PatchRow next = sort(0, 1, 0);
+  const PatchRow shade = keep(ground > 0, next) + keep(ground >= Histogram::kNear, next) +
+                         keep(ground >= Histogram::kFar, next) +
+                         keep(ground > 255 - Histogram::kFar, next) +
+                         keep(ground > 255 - Histogram::kNear, next) + keep(ground == 255, next);
 
-  CensusRow standing = select(distance < Census::kRemote, CensusRow(+Census::far), +Census::remote);
-  standing = select(distance < Census::kFar, CensusRow(+Census::between), standing);
-  standing = select(distance < Census::kNear, CensusRow(+Census::near), standing);
-  standing = select(pixel == 0, CensusRow(+Census::pepper), standing);
-  standing = select(pixel == 255, CensusRow(+Census::salt), standing);
-  return around + shade + keep(distance > Census::kSame, standing);
+  PatchRow deviation_class =
+      select(distance < Histogram::kRemote, PatchRow(+Histogram::far), +Histogram::remote);
+  deviation_class =
+      select(distance < Histogram::kFar, PatchRow(+Histogram::between), deviation_class);
+  deviation_class =
+      select(distance < Histogram::kNear, PatchRow(+Histogram::near), deviation_class);
+  deviation_class = select(pixel == 0, PatchRow(+Histogram::pepper), deviation_class);
+  deviation_class = select(pixel == 255, PatchRow(+Histogram::salt), deviation_class);
+  return around + shade + keep(distance > Histogram::kSame, deviation_class);
 }
 
 LANE_FN int alternation_of(const uint8_t* pixels) {
   constexpr uint64_t kEven = 0x55555555;
-  const uint64_t falls = bits(sub_sat(load(pixels), load(pixels + 1)) > PatchCensus::kAlike);
-  const uint64_t rises = bits(sub_sat(load(pixels + 1), load(pixels)) > PatchCensus::kAlike);
+  const uint64_t falls = bits(sub_sat(load(pixels), load(pixels + 1)) > PatchHistogram::kAlike);
+  const uint64_t rises = bits(sub_sat(load(pixels + 1), load(pixels)) > PatchHistogram::kAlike);
   return count_bits((falls & kEven) | (rises & ~kEven)) -
          count_bits((rises & kEven) | (falls & ~kEven));
 }
 
 LANE_FN void run(const CountPatches& k, Team team, CountPatches::Scratch& scratch) {
   const Plane<const uint8_t> patch = k.patches.layer(team.x);
-  PatchCensus& census = k.censuses[team.x];
-  team.items(PatchCensus::kSorts, [&](int sort) {
+  PatchHistogram& histogram = k.histograms[team.x];
+  team.items(PatchHistogram::kSorts, [&](int sort) {
     put(&scratch.counts[0][sort], 0);
     put(&scratch.counts[1][sort], 0);
   });
@@ -201,13 +188,13 @@ LANE_FN void run(const CountPatches& k, Team team, CountPatches::Scratch& scratc
       for (int x = 0; x < k.width; ++x) count(x);
     }
   });
-  team.items(PatchCensus::kSorts, [&](int sort) {
-    put(&census.of_sort[sort], get(&scratch.counts[0][sort]) + get(&scratch.counts[1][sort]));
+  team.items(PatchHistogram::kSorts, [&](int sort) {
+    put(&histogram.of_sort[sort], get(&scratch.counts[0][sort]) + get(&scratch.counts[1][sort]));
   });
   team.items(2, [&](int first) {
     int total = 0;
     for (int y = first; y < k.height; y += 2) total += get(&scratch.alternation[y]);
-    put(&census.alternation[first], total);
+    put(&histogram.alternation[first], total);
   });
 }
 CELLULAR_KERNEL(CountPatches);

@@ -1,9 +1,7 @@
 // The kernels that measure an image. Their input planes need no slack, and may be the caller's.
 #pragma once
 
-#include "runtime/kernel.h"
 #include "runtime/plane.h"
-#include "stack/keys.h"
 #include "stack/sample_range.h"
 
 namespace cellular {
@@ -95,7 +93,7 @@ struct CopyPatches {
 /// How many of a patch's pixels are of each sort. A pixel's ring is its eight neighbours, and its
 /// ground is their upper median. Surroundings and ground leave the pixel itself out of account, so
 /// an impulse is as likely with any of them.
-struct PatchCensus {
+struct PatchHistogram {
   /// In 8-bit levels. A larger tolerance finds more calm pixels under sensor noise, and lets more
   /// of the picture's texture in among them.
   static constexpr int kStray = 16;  ///< A neighbour that is further from the ground strays.
@@ -118,13 +116,13 @@ struct PatchCensus {
   /// Dark and pale ground is less than kNear from black and from white; dim and light, than kFar.
   enum Ground { black, dark, dim, grey, light, pale, white, ground_count };
   /// The pixel, against the ground. Unless it is the same, it is pepper at 0 and salt at 255.
-  enum Standing { same, near, between, far, remote, pepper, salt, standing_count };
+  enum Deviation { same, near, between, far, remote, pepper, salt, deviation_count };
 
-  static constexpr int kSorts = int{surroundings_count} * ground_count * standing_count;
+  static constexpr int kSorts = int{surroundings_count} * ground_count * deviation_count;
   static_assert(kSorts <= 256);
 
-  CELLULAR_INLINE static constexpr int sort_of(int surroundings, int ground, int standing) {
-    return (surroundings * ground_count + ground) * standing_count + standing;
+  CELLULAR_INLINE static constexpr int sort_of(int surroundings, int ground, int deviation_class) {
+    return (surroundings * ground_count + ground) * deviation_count + deviation_class;
   }
 
   Array<int16_t, kSorts> of_sort;
@@ -138,14 +136,14 @@ struct CountPatches {
   struct Scratch {
     Array<Array<uint8_t, kPatchSide>, kPatchSide> sorts;
     /// Neighbours are often of one sort, and would wait for each other on one count.
-    Array<Array<int32_t, PatchCensus::kSorts>, 2> counts;
+    Array<Array<int32_t, PatchHistogram::kSorts>, 2> counts;
     Array<int32_t, kPatchSide> alternation;
   };
   using Shape = Teams<Scratch, 8>;
   Plane<const uint8_t> patches;
   int width;
   int height;
-  PatchCensus* censuses;
+  PatchHistogram* histograms;
 };
 
 }  // namespace cellular

@@ -127,8 +127,7 @@ void LevelFinder::probe(const ChannelPlanes<const T>& planes) {
 template <class T>
 std::array<Levels, 2> LevelFinder::ends_of(const ChannelPlanes<const T>& planes, Levels bounds) {
   std::array<KeyEnds, 2> ends{};
-  auto* const found = memory_.array<KeyEnds>(ends.size());
-  executor_.fill(found, 0xFF, sizeof ends);
+  auto* const found = memory_.filled<KeyEnds>(ends.size(), UINT8_MAX);
   for (const Plane<const T>& plane : planes.at) {
     if (!plane) continue;
     executor_.launch(

@@ -1,2 +1,2 @@
-core_sources += files('census.cpp', 'impulses.cpp', 'levels.cpp', 'repertoire.cpp')
+core_sources += files('impulses.cpp', 'levels.cpp', 'repertoire.cpp')
 core_kernels += ['stack/measuring/kernels-inl.h']

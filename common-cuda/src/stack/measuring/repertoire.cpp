@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "stack/filter_file.h"
+#include "stack/binary_file.h"
 
 namespace cellular {
 namespace {
@@ -31,7 +31,7 @@ constexpr double kOtherShareFactor = 1.5;
 constexpr double kOtherShareMargin = 0.002;
 // A frame in which no impulses were found still has them if as many of its pixels stand out as
 // before, to within this factor. More would hold a filter over a cut to clean, fine detail.
-constexpr double kSameOutstanding = 1.15;
+constexpr double kSameOutlierRatio = 1.15;
 // A smaller change is followed once this many frames in a row have asked for it.
 constexpr int kPatienceInFrames = 12;
 // A frame asks only if its share is past the step between two filters by this factor.
@@ -39,7 +39,7 @@ constexpr double kDeadBand = 1.1;
 
 // It does to dark specks what `filter` does to bright ones.
 StackFilter for_negatives(const StackFilter& filter) {
-  std::vector<StackStage> stages = filter.definition().stages;
+  std::vector<StackStage> stages = StackDefinition::of(filter).stages;
   for (StackStage& stage : stages) {
     PatternSet dual(stage.table.samples());
     for (Pattern p = 0; p <= dual.full(); ++p) {
@@ -47,13 +47,13 @@ StackFilter for_negatives(const StackFilter& filter) {
     }
     stage.table = std::move(dual);
   }
-  return StackFilter({.stages = std::move(stages)});
+  return StackDefinition::make_filter({.stages = std::move(stages)});
 }
 
-std::vector<Specialist> read_repertoire() {
+std::vector<BankFilter> read_repertoire() {
   std::istringstream file({std::begin(kRepertoireFile), std::end(kRepertoireFile)});
   file.imbue(std::locale::classic());
-  std::vector<Specialist> all;
+  std::vector<BankFilter> all;
   std::string impulses;
   std::string subject_name;
   int thousandths = 0;
@@ -79,22 +79,22 @@ std::vector<Specialist> read_repertoire() {
 }
 
 bool is_other_noise(const ImpulseEstimate& latest, const ImpulseEstimate& before) {
-  const auto [fewest, most] = std::minmax(latest.outstanding, before.outstanding);
-  if (latest.kind == ImpulseKind::none && most < kSameOutstanding * fewest) return false;
+  const auto [fewest, most] = std::minmax(latest.outlier_share, before.outlier_share);
+  if (latest.kind == ImpulseKind::none && most < kSameOutlierRatio * fewest) return false;
   const auto [less, more] = std::minmax(latest.share, before.share);
   return more > kOtherShareFactor * (latest.kind == before.kind ? less : 0) + kOtherShareMargin;
 }
 
 }  // namespace
 
-const std::vector<Specialist>& specialists() {
-  static const std::vector<Specialist> all = read_repertoire();
+const std::vector<BankFilter>& filter_bank() {
+  static const std::vector<BankFilter> all = read_repertoire();
   return all;
 }
 
-const Specialist* specialist_for(const ImpulseEstimate& estimate) {
-  const Specialist* best = nullptr;
-  for (const Specialist& each : specialists()) {
+const BankFilter* bank_filter_for(const ImpulseEstimate& estimate) {
+  const BankFilter* best = nullptr;
+  for (const BankFilter& each : filter_bank()) {
     if (each.kind != estimate.kind || each.subject != estimate.subject) continue;
     best = &each;
     if (estimate.share <= min(kServedShares * each.share, each.share + kServedExcess)) break;
@@ -104,17 +104,17 @@ const Specialist* specialist_for(const ImpulseEstimate& estimate) {
 
 void SteadyChoice::update(const ImpulseEstimate& latest) {
   const auto agrees_at = [&](double factor) {
-    return specialist_for({latest.kind, latest.share * factor, latest.subject}) == specialist_;
+    return bank_filter_for({latest.kind, latest.share * factor, latest.subject}) == bank_filter_;
   };
   const bool agrees =
       latest.is_mosaic == estimate_.is_mosaic && (agrees_at(kDeadBand) || agrees_at(1 / kDeadBand));
-  dissenting_frames_ = agrees ? 0 : dissenting_frames_ + 1;
-  if (has_chosen_ && dissenting_frames_ < kPatienceInFrames && !is_other_noise(latest, estimate_))
+  disagreeing_frames_ = agrees ? 0 : disagreeing_frames_ + 1;
+  if (has_chosen_ && disagreeing_frames_ < kPatienceInFrames && !is_other_noise(latest, estimate_))
     return;
   estimate_ = latest;
-  specialist_ = specialist_for(latest);
+  bank_filter_ = bank_filter_for(latest);
   has_chosen_ = true;
-  dissenting_frames_ = 0;
+  disagreeing_frames_ = 0;
 }
 
 }  // namespace cellular

@@ -8,7 +8,7 @@
 
 namespace cellular {
 
-struct Specialist {
+struct BankFilter {
   std::string name;  ///< Such as "random-photo-10", for 10% of random impulses on a photograph.
   ImpulseKind kind;
   Subject subject;
@@ -16,11 +16,11 @@ struct Specialist {
   StackFilter filter;
 };
 
-const std::vector<Specialist>& specialists();
+const std::vector<BankFilter>& filter_bank();
 
 /// The gentlest one that copes with the estimate, or else the strongest. Null if there are no
 /// impulses.
-const Specialist* specialist_for(const ImpulseEstimate& estimate);
+const BankFilter* bank_filter_for(const ImpulseEstimate& estimate);
 
 /// The choice for one channel of a video. It holds still while the frames are much alike.
 class SteadyChoice {
@@ -30,13 +30,13 @@ class SteadyChoice {
 
   /// Of the frame on which the choice was made.
   const ImpulseEstimate& estimate() const { return estimate_; }
-  const Specialist* specialist() const { return specialist_; }
+  const BankFilter* bank_filter() const { return bank_filter_; }
 
  private:
   ImpulseEstimate estimate_;
-  const Specialist* specialist_ = nullptr;
+  const BankFilter* bank_filter_ = nullptr;
   bool has_chosen_ = false;
-  int dissenting_frames_ = 0;
+  int disagreeing_frames_ = 0;
 };
 
 }  // namespace cellular

@@ -1,4 +1,4 @@
-#include "stack/training/alignment.h"
+#include "stack/training/pairs.h"
 
 #include <cmath>
 #include <map>
@@ -40,17 +40,15 @@ struct Mismatch {
   double variance = 0;  ///< Of the difference between the two.
 };
 
-std::map<Offset, Mismatch> compare(Executor& executor, const Footage::Clip& clean,
-                                   const Footage::Clip& noisy, const std::set<Offset>& offsets) {
+std::map<Offset, Mismatch> compare(Executor& executor, const ClipSet::Clip& clean,
+                                   const ClipSet::Clip& noisy, const std::set<Offset>& offsets) {
   const int width = clean[0].width;
   const int height = clean[0].height;
   const int area = width * height;
   const int pixels = std::min(
       area, std::max<int>(kFewestPixelsPerFrame, kComparisonsPerFrame / std::ssize(offsets)));
   const auto on_host = [&](Plane<const uint16_t> frame) {
-    std::vector<uint16_t> values(area);
-    executor.copy(values.data(), frame.data, values.size());
-    return values;
+    return executor.download(frame.data, area);
   };
   std::map<Offset, Mismatch> mismatches;
   for (int t = 0; t < std::ssize(noisy); ++t) {

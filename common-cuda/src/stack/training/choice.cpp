@@ -1,9 +1,9 @@
-#include "stack/training/choice.h"
+#include "stack/training/observations.h"
 
 #include <algorithm>
 #include <limits>
 
-#include "stack/training/max_flow.h"
+#include "stack/training/solvers.h"
 
 namespace cellular {
 namespace {
@@ -62,17 +62,17 @@ Choice choose(const std::vector<GateTallies>& candidates, const StackWindow& win
   for (size_t gate = 0; gate < candidates.size(); ++gate) {
     const Tally& fitting = candidates[gate].of[GateTallies::fitting];
     const Tally& validation = candidates[gate].of[GateTallies::validation];
-    double handicap =
+    double penalty =
         follows_extremes && !is_extremes(candidates[gate].gate) ? 1 + kOtherGateMargin : 1;
     for (const StackSymmetry each : symmetries) {
       const Problem problem(fitting.gains.unpacked(), fitting.base_error, small, each);
       const PatternSet table = solve_by_max_flow(problem, silence).table;
-      const double error = static_cast<double>(validation.error_of(table)) * handicap;
+      const double error = static_cast<double>(validation.error_of(table)) * penalty;
       if (error < least_error) {
         least_error = error;
         best = {gate, each};
       }
-      handicap += kAsymmetryMargin;
+      penalty += kAsymmetryMargin;
     }
   }
   return best;

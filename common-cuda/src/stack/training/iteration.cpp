@@ -1,10 +1,10 @@
-#include "stack/training/iteration.h"
+#include "stack/training/solvers.h"
 
 #include <cmath>
 #include <numeric>
 #include <optional>
 
-#include "stack/training/iteration_kernels.h"
+#include "stack/training/kernels.h"
 
 namespace cellular {
 namespace {
@@ -45,13 +45,10 @@ DecisionVector::DecisionVector(Executor& executor, std::vector<int64_t> gains)
       stored_samples_(max(samples_, kLaneSamples)) {
   const size_t size = size_t{1} << stored_samples_;
   gains.resize(size);
-  gains_ = workspace_.array<int64_t>(size);
-  executor.copy(gains_, gains.data(), size);
+  gains_ = workspace_.upload(gains);
   gains = std::vector<int64_t>();
-  for (int64_t** vector : {&decisions_, &earlier_}) {
-    *vector = workspace_.array<int64_t>(size);
-    executor.fill(*vector, 0, size * sizeof(int64_t));
-  }
+  decisions_ = workspace_.filled<int64_t>(size);
+  earlier_ = workspace_.filled<int64_t>(size);
   negative_ = workspace_.array<uint32_t>(size / kLanes);
   sums_ = workspace_.array<int64_t>(max<size_t>(size / kThresholdRows, kLanes));
 }
@@ -77,8 +74,7 @@ DecisionVector::Threshold DecisionVector::threshold() {
                   {teams});
   PatternSet negative(samples_);
   executor.copy(reinterpret_cast<uint32_t*>(negative.words().data()), negative_, rows);
-  std::vector<int64_t> sums(teams * kLanes);
-  executor.copy(sums.data(), sums_, sums.size());
+  const std::vector<int64_t> sums = executor.download(sums_, teams * kLanes);
   return {std::move(negative), std::accumulate(sums.begin(), sums.end(), int64_t{0})};
 }
 

@@ -1,12 +1,108 @@
-#include "stack/training/max_flow.h"
-
+#include <array>
 #include <deque>
 #include <utility>
+#include <vector>
 
-#include "stack/training/flood.h"
+#include "stack/training/solvers.h"
 
 namespace cellular {
 namespace {
+
+/// Spreads from seeds to their subsets, through the patterns that it has not yet reached. It works
+/// on a cache line of patterns at a time, and touches only the lines that something reaches.
+class Flood {
+ public:
+  /// Some members of one word of a PatternSet.
+  struct Patch {
+    uint32_t index;
+    PatternSet::Word members;
+  };
+
+  /// Starts afresh, with only the members of `region` open to it. Whatever lies between two of
+  /// those must be a member too.
+  void open(const PatternSet& region) {
+    const std::vector<Word>& words = region.words();
+    open_.resize(ceil_div(words.size(), kLineWords));
+    offered_.resize(open_.size());
+    has_offer_.resize(ceil_div(open_.size(), kWordBits));
+    for (size_t i = 0; i < words.size(); ++i)
+      open_[i / kLineWords].words[i % kLineWords] = words[i];
+  }
+
+  bool is_open(Pattern p) const { return (word_of(open_, p) >> p % kWordBits & 1) != 0; }
+
+  /// Takes the patterns that are still open out of `set`.
+  void remove_open_from(PatternSet& set) const {
+    for (Pattern i = 0; i < set.words().size(); ++i)
+      set.words()[i] &= ~word_of(open_, i * kWordBits);
+  }
+
+  void seed(Pattern p) {
+    offered_[p / kLineBits].words[p / kWordBits % kLineWords] |= Word{1} << p % kWordBits;
+    mark(p / kLineBits);
+  }
+
+  /// Closes the open subsets of the seeds, and returns them, from the last word to the first.
+  // A line passes patterns on to earlier lines only, so one pass from the last is enough.
+  std::vector<Patch> spread() {
+    std::vector<Patch> reached;
+    for (size_t group = has_offer_.size(); group-- > 0;) {
+      while (has_offer_[group] != 0) {
+        const int last = std::bit_width(has_offer_[group]) - 1;
+        has_offer_[group] ^= Word{1} << last;
+        take_offer(group * kWordBits + last, reached);
+      }
+    }
+    return reached;
+  }
+
+ private:
+  using Word = PatternSet::Word;
+  static constexpr int kWordBits = PatternSet::kWordBits;
+  static constexpr int kLineWords = 8;
+  static constexpr int kLineBits = kLineWords * kWordBits;
+
+  struct alignas(kLineBits / 8) Line {
+    std::array<Word, kLineWords> words{};
+  };
+
+  static Word word_of(const std::vector<Line>& lines, Pattern p) {
+    return lines[p / kLineBits].words[p / kWordBits % kLineWords];
+  }
+  void mark(size_t line) { has_offer_[line / kWordBits] |= Word{1} << line % kWordBits; }
+
+  void take_offer(size_t line, std::vector<Patch>& reached) {
+    std::array<Word, kLineWords> fresh = std::exchange(offered_[line], {}).words;
+    std::array<Word, kLineWords>& open = open_[line].words;
+    for (Word& word : fresh) word = PatternSet::with_subsets(word);
+#pragma GCC unroll 3
+    for (int step = 1; step < kLineWords; step *= 2) {
+#pragma GCC unroll 8
+      for (int i = 0; i < kLineWords; ++i) fresh[i & ~step] |= fresh[i];
+    }
+    for (int i = 0; i < kLineWords; ++i) {
+      fresh[i] &= open[i];
+      open[i] ^= fresh[i];
+    }
+
+    for_bits(line, [&](int bit) {
+      const size_t below = line ^ size_t { 1 } << bit;
+      Word wanted = 0;
+      for (int i = 0; i < kLineWords; ++i) wanted |= fresh[i] & open_[below].words[i];
+      if (wanted == 0) return;
+      for (int i = 0; i < kLineWords; ++i) offered_[below].words[i] |= fresh[i];
+      mark(below);
+    });
+    for (int i = kLineWords; i-- > 0;) {
+      if (fresh[i] != 0)
+        reached.push_back({static_cast<uint32_t>(line * kLineWords + i), fresh[i]});
+    }
+  }
+
+  std::vector<Line> open_;
+  std::vector<Line> offered_;
+  std::vector<Word> has_offer_;  ///< A bit for each line.
+};
 
 template <class Predicate>
 PatternSet patterns_of(const Problem& problem, const Predicate& is_wanted) {

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "cellular/stack_training.h"
+#include "runtime/arguments.h"
 #include "runtime/host_executor.h"
-#include "runtime/parse.h"
 #include "runtime/random.h"
 #include "runtime/staging.h"
 #include "stack/measuring/levels.h"
@@ -36,7 +36,7 @@ double normal_from(uint64_t bits) {
 // Random floats take one of this many values.
 constexpr double kFloatValues = 1 << 24;
 
-double spoiled(double value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
+double corrupted(double value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
   if (noise.kind == Kind::gaussian) {
     const double sum = value + normal_from(bits) * noise.amount * range.level();
     if (std::isnan(sum)) return value;
@@ -63,7 +63,7 @@ SampleRange range_in_use(Executor& executor, Plane<const T> image, const Channel
 }
 
 template <class T>
-void spoil(const NoiseModel& noise, uint64_t seed, View<T> image, const SampleFormat& format) {
+void corrupt(const NoiseModel& noise, uint64_t seed, View<T> image, const SampleFormat& format) {
   validate(noise);
   cellular::validate(format);
   require_whole_pixels(format);
@@ -75,7 +75,7 @@ void spoil(const NoiseModel& noise, uint64_t seed, View<T> image, const SampleFo
     T* const row = image.data + y * plane.pitch;
     for (int i = 0; i < image.width * format.channels; ++i) {
       if ((format.filtered >> i % format.channels & 1) == 0) continue;
-      row[i] = static_cast<T>(spoiled(row[i], noise, range, random_bits(seed, seed >> 32, y, i)));
+      row[i] = static_cast<T>(corrupted(row[i], noise, range, random_bits(seed, seed >> 32, y, i)));
     }
   }
 }
@@ -96,17 +96,17 @@ NoiseModel NoiseModel::named(std::string_view name) {
 
 void add_noise(const NoiseModel& noise, uint64_t seed, View<uint8_t> image,
                const SampleFormat& format) {
-  spoil(noise, seed, image, format);
+  corrupt(noise, seed, image, format);
 }
 
 void add_noise(const NoiseModel& noise, uint64_t seed, View<uint16_t> image,
                const SampleFormat& format) {
-  spoil(noise, seed, image, format);
+  corrupt(noise, seed, image, format);
 }
 
 void add_noise(const NoiseModel& noise, uint64_t seed, View<float> image,
                const SampleFormat& format) {
-  spoil(noise, seed, image, format);
+  corrupt(noise, seed, image, format);
 }
 
 }  // namespace cellular

@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "runtime/host_executor.h"
-
 namespace cellular {
 namespace {
 
@@ -54,9 +52,9 @@ SortingNetwork sorting_network(int count) {
 }
 
 // No more than the largest frame has tiles.
-int device_teams(const Footage& footage, int samples) {
+int device_teams(const ClipSet& clip_set, int samples) {
   int tiles = 1;
-  for (const Footage::Clip& clip : footage.clips()) {
+  for (const ClipSet::Clip& clip : clip_set.clips()) {
     tiles = max(tiles, ceil_div(clip[0].width, ObserveWindows::kWidth) * clip[0].height);
   }
   const int teams = min(tiles, kDeviceTeams);
@@ -66,28 +64,30 @@ int device_teams(const Footage& footage, int samples) {
 
 class Observer {
  public:
-  Observer(const Lesson& lesson, const Survey& survey, Progress& progress)
-      : lesson_(lesson), survey_(survey), progress_(progress), workspace_(lesson.executor) {
-    const auto* const host = dynamic_cast<const HostExecutor*>(&lesson.executor);
-    kernel_.teams = host != nullptr ? host->workers() : device_teams(lesson.clean, samples_);
-    kernel_.folds = survey.folds;
-    kernel_.is_squared = survey.loss == StackLoss::mse;
+  Observer(const TrainingData& data, const ObservationPlan& plan, Progress& progress)
+      : data_(data), plan_(plan), progress_(progress), workspace_(data.executor) {
+    const auto* const host = dynamic_cast<const HostExecutor*>(&data.executor);
+    kernel_.teams = host != nullptr ? host->workers() : device_teams(data.clean, samples_);
+    kernel_.folds = plan.folds;
+    kernel_.is_squared = plan.loss == StackLoss::mse;
     kernel_.network = sorting_network(samples_);
-    kernel_.base_errors = zeros<int64_t>(kernel_.teams * ObserveWindows::kWidth);
+    kernel_.base_errors = workspace_.filled<int64_t>(kernel_.teams * ObserveWindows::kWidth);
   }
 
   Tally tally() {
     const Gains gains = samples_ <= kMaxDenseSamples ? dense_gains() : indexed_gains();
-    const auto parts = fetched(kernel_.base_errors, kernel_.teams * ObserveWindows::kWidth);
+    const auto parts =
+        data_.executor.download(kernel_.base_errors, kernel_.teams * ObserveWindows::kWidth);
     return {std::accumulate(parts.begin(), parts.end(), int64_t{0}), PackedGains(gains)};
   }
 
  private:
   Gains dense_gains() {
     const size_t patterns = size_t{1} << samples_;
-    kernel_.amounts = zeros<int64_t>(kernel_.teams * patterns);
+    kernel_.amounts = workspace_.filled<int64_t>(kernel_.teams * patterns);
     pass(Use::own_table);
-    std::vector<int64_t> amounts = fetched(kernel_.amounts, kernel_.teams * patterns);
+    std::vector<int64_t> amounts =
+        data_.executor.download(kernel_.amounts, kernel_.teams * patterns);
     for (size_t i = patterns; i < amounts.size(); ++i) amounts[i % patterns] += amounts[i];
     amounts.resize(patterns);
     return sparse_gains(amounts);
@@ -96,67 +96,66 @@ class Observer {
   Gains indexed_gains() {
     PatternSet seen(samples_);
     const size_t words = 2 * seen.words().size();
-    kernel_.seen = zeros<uint32_t>(words);
+    kernel_.seen = workspace_.filled<uint32_t>(words);
     pass(Use::mark);
-    lesson_.executor.copy(reinterpret_cast<uint32_t*>(seen.words().data()), kernel_.seen, words);
+    data_.executor.copy(reinterpret_cast<uint32_t*>(seen.words().data()), kernel_.seen, words);
 
     const PatternIndex index(seen);
-    auto* const entries = workspace_.array<IndexEntry>(words);
-    lesson_.executor.copy(entries, index.entries().data(), words);
-    kernel_.index = entries;
-    kernel_.amounts = zeros<int64_t>(index.size() + 1);
+    kernel_.index = workspace_.upload(index.entries());
+    kernel_.amounts = workspace_.filled<int64_t>(index.size() + 1);
     pass(Use::shared_table);
-    return sparse_gains(index, fetched(kernel_.amounts, index.size()));
+    return sparse_gains(index, data_.executor.download(kernel_.amounts, index.size()));
   }
 
   void pass(Use use) {
     kernel_.use = use;
-    const GateLimits gate = GateLimits::of(survey_.gate, lesson_.range);
-    const std::vector<Footage::Clip>& clips = lesson_.clean.clips();
+    const GateLimits gate = GateLimits::of(plan_.gate, data_.range);
+    const std::vector<ClipSet::Clip>& clips = data_.clean.clips();
     for (size_t clip = 0; clip < clips.size(); ++clip) {
       for (size_t frame = 0; frame < clips[clip].size(); ++frame) {
         kernel_.clean = clips[clip][frame];
-        kernel_.noisy = windows_of(lesson_.noisy.frames_around(clip, frame, survey_.window),
-                                   survey_.window, gate);
+        kernel_.noisy =
+            windows_of(data_.noisy.frames_around(clip, frame, plan_.window), plan_.window, gate);
         // An odd step meets every fold.
         const int64_t pixels = int64_t{kernel_.clean.width} * kernel_.clean.height;
         kernel_.row_step =
-            survey_.extent == Extent::sample ? 1 + 2 * static_cast<int>(pixels / kSamplePixels) : 1;
-        for (const Area& area : areas_of(kernel_.clean, survey_.extent)) {
+            plan_.extent == Extent::sample ? 1 + 2 * static_cast<int>(pixels / kSamplePixels) : 1;
+        for (const Area& area : areas_of(kernel_.clean, plan_.extent)) {
           kernel_.area = area;
-          lesson_.executor.launch(kernel_, {kernel_.teams});
+          data_.executor.launch(kernel_, {kernel_.teams});
         }
         progress_.update("still observing");
       }
     }
   }
 
-  template <class T>
-  T* zeros(size_t count) {
-    T* const memory = workspace_.array<T>(count);
-    lesson_.executor.fill(memory, 0, count * sizeof(T));
-    return memory;
-  }
-
-  std::vector<int64_t> fetched(const int64_t* from, size_t count) const {
-    std::vector<int64_t> values(count);
-    lesson_.executor.copy(values.data(), from, count);
-    return values;
-  }
-
-  const Lesson& lesson_;
-  const Survey& survey_;
+  const TrainingData& data_;
+  const ObservationPlan& plan_;
   Progress& progress_;
   Workspace workspace_;
-  int samples_ = static_cast<int>(survey_.window.samples.size());
+  int samples_ = static_cast<int>(plan_.window.samples.size());
   ObserveWindows kernel_{};
 };
 
+// No choice rests on the held-out rows, so the scores on them are fair.
+constexpr Folds kHeldOut{0b0000'1000};
+constexpr Folds kLearning{0b1111'0111};
+constexpr Folds kValidation{0b0010'0010};
+constexpr Folds kFitting{0b1101'0101};
+
+// The only filter on a window of one pixel changes nothing.
+Errors held_out_errors(const TrainingData& data, Progress& progress) {
+  const auto error = [&](StackLoss loss) {
+    return observe(data, {StackWindow::named("1x1"), {}, loss, kHeldOut}, progress).base_error;
+  };
+  return {error(StackLoss::mae), error(StackLoss::mse)};
+}
+
 }  // namespace
 
-int64_t Lesson::pixels(Folds folds) const {
+int64_t TrainingData::pixels(Folds folds) const {
   int64_t count = 0;
-  for (const Footage::Clip& clip : clean.clips()) {
+  for (const ClipSet::Clip& clip : clean.clips()) {
     const Area area = inside_of(clip[0]);
     for (int y = area.top; y < area.top + area.height; ++y) {
       count += folds.contain(y) ? area.width * std::ssize(clip) : 0;
@@ -165,9 +164,40 @@ int64_t Lesson::pixels(Folds folds) const {
   return count;
 }
 
-Tally observe(const Lesson& lesson, const Survey& survey, Progress& progress) {
-  if (lesson.clean.clips().empty()) return {};
-  return Observer(lesson, survey, progress).tally();
+Tally observe(const TrainingData& data, const ObservationPlan& plan, Progress& progress) {
+  if (data.clean.clips().empty()) return {};
+  return Observer(data, plan, progress).tally();
+}
+
+void observe_for_choice(const TrainingData& data, const StackWindow& window, StackLoss loss,
+                        GateTallies& tallies, Progress& progress) {
+  for (const auto& [part, folds] :
+       {std::pair{GateTallies::fitting, kFitting}, {GateTallies::validation, kValidation}}) {
+    const ObservationPlan plan{trial_window(window), tallies.gate, loss, folds, Extent::sample};
+    tallies.of[part].add(observe(data, plan, progress));
+  }
+}
+
+void observe_for_solving(const TrainingData& data, const StackWindow& window, StackLoss loss,
+                         GateTallies& tallies, Progress& progress) {
+  const auto add = [&](GateTallies::Part part, StackLoss its_loss, Folds folds,
+                       Extent extent = Extent::inside) {
+    tallies.of[part].add(observe(data, {window, tallies.gate, its_loss, folds, extent}, progress));
+  };
+  add(GateTallies::learning, loss, kLearning);
+  add(GateTallies::edges, loss, Folds{}, Extent::edges);
+  add(GateTallies::held_out_mae, StackLoss::mae, kHeldOut);
+  add(GateTallies::held_out_mse, StackLoss::mse, kHeldOut);
+}
+
+Baselines observe_baselines(const TrainingData& data, Progress& progress) {
+  const auto errors_of = [&](const char* name) {
+    const StackFilter median = StackFilter::built_in(name);
+    const ClipSet output = data.noisy.filtered(StackDefinition::of(median).stages[0], data.range);
+    return held_out_errors({data.executor, data.clean, output, data.range}, progress);
+  };
+  return {data.pixels(kHeldOut),
+          {held_out_errors(data, progress), errors_of("median3x3"), errors_of("median5x5")}};
 }
 
 }  // namespace cellular

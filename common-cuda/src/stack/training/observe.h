@@ -1,19 +1,17 @@
 // Turns images into gains.
 #pragma once
 
-#include "cellular/stack_training.h"
-#include "stack/training/footage.h"
-#include "stack/training/observe_kernels.h"
+#include "stack/training/observations.h"
+#include "stack/training/pairs.h"
 #include "stack/training/progress.h"
-#include "stack/training/tally.h"
 
 namespace cellular {
 
-/// What a stage is trained on: clean footage, and what the stage is given for it.
-struct Lesson {
+/// What a stage is trained on: clean clips, and what the stage is given for them.
+struct TrainingData {
   Executor& executor;
-  const Footage& clean;
-  const Footage& noisy;
+  const ClipSet& clean;
+  const ClipSet& noisy;
   SampleRange range;
 
   /// Not counting the edges.
@@ -27,8 +25,8 @@ enum class Extent {
   edges,   ///< The rest.
 };
 
-/// What to observe of a lesson.
-struct Survey {
+/// What to observe of the data.
+struct ObservationPlan {
   StackWindow window;
   StackGate gate;
   StackLoss loss;
@@ -36,6 +34,19 @@ struct Survey {
   Extent extent = Extent::inside;
 };
 
-Tally observe(const Lesson& lesson, const Survey& survey, Progress& progress);
+Tally observe(const TrainingData& data, const ObservationPlan& plan, Progress& progress);
+
+// Which rows serve which purpose, and the observing of each.
+
+/// Adds to the `fitting` and `validation` tallies.
+void observe_for_choice(const TrainingData& data, const StackWindow& window, StackLoss loss,
+                        GateTallies& tallies, Progress& progress);
+
+/// Adds to the others.
+void observe_for_solving(const TrainingData& data, const StackWindow& window, StackLoss loss,
+                         GateTallies& tallies, Progress& progress);
+
+/// The noisy clips are as they were given.
+Baselines observe_baselines(const TrainingData& data, Progress& progress);
 
 }  // namespace cellular

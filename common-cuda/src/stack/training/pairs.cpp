@@ -14,18 +14,18 @@ bool is_stretched(const SampleFormat& format, size_t value_bytes) {
 
 /// One image of a pair, and its copies, which are null for the channels that are not selected.
 template <class T>
-struct Copying {
+struct ImageCopies {
   Plane<const T> image;
   ChannelPlanes<uint16_t> copies{};
 };
 
 // Returns the levels, if they had to be found. They are the noisy image's, as a denoiser sees them.
 template <class T>
-std::optional<Levels> stretch(const Copying<T>& clean, const Copying<T>& noisy,
+std::optional<Levels> stretch(const ImageCopies<T>& clean, const ImageCopies<T>& noisy,
                               const ChannelLayout& layout, const std::optional<Levels>& before,
                               Workspace& workspace) {
   std::optional<Levels> levels;
-  for (const Copying<T>* const each : {&noisy, &clean}) {
+  for (const ImageCopies<T>* const each : {&noisy, &clean}) {
     workspace.rewind();
     const auto planes = layout.filtered_among(layout.split(workspace, each->image));
     if (!levels && layout.leaves_levels_open())
@@ -41,6 +41,39 @@ std::optional<Levels> stretch(const Copying<T>& clean, const Copying<T>& noisy,
 
 }  // namespace
 
+Frames<uint16_t> ClipSet::frames_around(size_t clip, size_t frame,
+                                        const StackWindow& window) const {
+  const Clip& frames = clips_[clip];
+  return {window, [&](int i) {
+            return frames[clamp(static_cast<ptrdiff_t>(frame) + i, 0, std::ssize(frames) - 1)];
+          }};
+}
+
+Plane<uint16_t> ClipSet::allocate(Size size) {
+  const size_t pixels = static_cast<size_t>(size.width) * size.height;
+  return {memory_.emplace_back(*executor_).reserve<uint16_t>(pixels), size.width, size.height,
+          size.width};
+}
+
+void ClipSet::append(size_t clip, Plane<const uint16_t> frame) {
+  (clip < clips_.size() ? clips_[clip] : clips_.emplace_back()).push_back(frame);
+}
+
+ClipSet ClipSet::filtered(const StackStage& stage, const SampleRange& range) const {
+  ClipSet result(*executor_);
+  if (clips_.empty()) return result;
+  StageRunner runner(*executor_, stage);
+  for (size_t clip = 0; clip < clips_.size(); ++clip) {
+    for (size_t frame = 0; frame < clips_[clip].size(); ++frame) {
+      const Plane<uint16_t> output =
+          result.allocate({clips_[clip][0].width, clips_[clip][0].height});
+      runner.run(frames_around(clip, frame, stage.window), output, range);
+      result.append(clip, output);
+    }
+  }
+  return result;
+}
+
 SampleRange Pairs::range_for(const SampleFormat& format, size_t value_bytes) {
   const SampleRange told = SampleRange::of(format, 8 * value_bytes);
   return is_stretched(format, value_bytes) ? SampleRange::of({}, kMaxDepth) : told;
@@ -54,8 +87,8 @@ void Pairs::add(View<const T> clean_view, View<const T> noisy_view, const Sample
   Workspace workspace(executor_);
   Staging staging(executor_);
   Staging::Call call = staging.begin();
-  Copying<T> clean{staging.input("the clean image", clean_view, format.channels)};
-  Copying<T> noisy{staging.input("the noisy image", noisy_view, format.channels)};
+  ImageCopies<T> clean{staging.input("the clean image", clean_view, format.channels)};
+  ImageCopies<T> noisy{staging.input("the noisy image", noisy_view, format.channels)};
   const Size size{clean_view.width, clean_view.height};
   require_same_size("the noisy image", {noisy_view.width, noisy_view.height}, "the clean image",
                     size);
@@ -85,7 +118,7 @@ void Pairs::add(View<const T> clean_view, View<const T> noisy_view, const Sample
     }
   }
   if constexpr (std::is_integral_v<T>) {
-    for (const Copying<T>& each : {clean, noisy}) {
+    for (const ImageCopies<T>& each : {clean, noisy}) {
       if (is_stretched(format, sizeof(T))) break;
       executor_.launch(SplitChannels<T, uint16_t>{each.image, each.copies, format.channels},
                        grid_of(each.image));

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "runtime/arguments.h"
-#include "runtime/stop.h"
+#include "runtime/executor.h"
 
 namespace cellular {
 

@@ -1,15 +1,8 @@
 #include <cmath>
 
-#include "cellular/stack_training.h"
-#include "runtime/fork.h"
-#include "runtime/trial.h"
-#include "stack/training/alignment.h"
-#include "stack/training/choice.h"
-#include "stack/training/iteration.h"
-#include "stack/training/max_flow.h"
-#include "stack/training/observation_file.h"
-#include "stack/training/pairs.h"
-#include "stack/training/surveys.h"
+#include "runtime/capability.h"
+#include "stack/training/observe.h"
+#include "stack/training/solvers.h"
 
 namespace cellular {
 namespace {
@@ -37,21 +30,21 @@ void keep_only(std::vector<GateTallies>& gates, const std::optional<StackGate>& 
 }
 
 /// All that solving one stage needs.
-struct Evidence {
+struct StageTallies {
   GateTallies tallies;
   StackSymmetry symmetry;
 };
 
 /// A filter that is being built, and its output on the noisy images.
-class Draft {
+class PartialFilter {
  public:
-  Draft(Executor& executor, const Pairs& pairs, const std::optional<StackFilter>& after)
+  PartialFilter(Executor& executor, const Pairs& pairs, const std::optional<StackFilter>& after)
       : executor_(executor), pairs_(pairs) {
-    if (after) stages = after->definition().stages;
+    if (after) stages = StackDefinition::of(*after).stages;
   }
 
   /// For the next stage.
-  Lesson lesson() {
+  TrainingData data() {
     for (; applied_ < stages.size(); ++applied_) {
       output_ = (output_ ? *output_ : pairs_.noisy()).filtered(stages[applied_], pairs_.range());
     }
@@ -59,36 +52,35 @@ class Draft {
   }
 
   std::vector<StackStage> stages;
-  Record proofs;
+  Record stage_records;
   Errors held_out_errors;  ///< Of the last stage.
 
  private:
   Executor& executor_;
   const Pairs& pairs_;
-  std::optional<Footage> output_;
+  std::optional<ClipSet> output_;
   size_t applied_ = 0;
 };
 
 }  // namespace
 
-struct [[gnu::visibility("hidden")]] StackTrainer::State {
-  State(StackWindow samples, const Execution& execution)
-      : window(std::move(samples)),
-        should_stop(execution.should_stop),
-        executor(make_executor(execution, kTrainingTrial)) {
-    if (executor->backend() != Backend::cuda || execution.executor) return;
+struct [[gnu::visibility("hidden")]] StackTrainer::State : Resources {
+  State(StackWindow samples, const Execution& where)
+      : Resources(where, kTrainingTrial), window(std::move(samples)) {
+    if (executor->backend() != Backend::cuda || shared_executor(execution)) return;
     Execution on_cpu = execution;
     on_cpu.backend = Backend::cpu;
-    heir = std::make_unique<State>(window, on_cpu);
+    cpu_copy = std::make_unique<State>(window, on_cpu);
   }
 
-  /// `state`, or in a forked child its heir.
+  /// `state`, or in a forked child its copy on the CPU.
   static State& of(std::unique_ptr<State> & state) {
-    if (!is_left_in_parent(*state->executor)) return *state;
-    if (!state->heir) throw BackendError("the trainer's images are on the parent process's GPU");
-    state->heir->options = state->options;
-    state->heir->observed = std::move(state->observed);
-    state = std::move(state->heir);
+    if (!state->is_left_in_parent()) return *state;
+    if (!state->cpu_copy)
+      throw BackendError("the trainer's images are on the parent process's GPU");
+    state->cpu_copy->options = state->options;
+    state->cpu_copy->observed = std::move(state->observed);
+    state = std::move(state->cpu_copy);
     return *state;
   }
 
@@ -98,19 +90,19 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
       require_same_range("this pair", Pairs::range_for(format, sizeof(T)), observed->range);
     }
     pairs.add(clean, noisy, format, follows);
-    first_evidence.reset();
-    std::unique_ptr<State> kept = std::move(heir);
+    first_stage_tallies.reset();
+    std::unique_ptr<State> kept = std::move(cpu_copy);
     if (!kept || clean.memory != Memory::host || noisy.memory != Memory::host) return;
     kept->add(clean, noisy, format, follows);
-    heir = std::move(kept);
+    cpu_copy = std::move(kept);
   }
 
-  void require_material() const {
+  void require_training_data() const {
     require_aligned(*executor, pairs, window, options);
     if (observed) return observed->require_fit(window, options);
     if (pairs.empty()) reject("there is nothing to train on; add a pair of images first");
     const auto& clips = pairs.clean().clips();
-    const auto is_still = [](const Footage::Clip& clip) { return clip.size() == 1; };
+    const auto is_still = [](const ClipSet::Clip& clip) { return clip.size() == 1; };
     if (reach_of(window).frame > 0 && std::all_of(clips.begin(), clips.end(), is_still)) {
       reject("the window reaches into other frames, so it needs video of two frames or more");
     }
@@ -125,8 +117,9 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
     return all;
   }
 
-  Progress progress_of(const Draft& draft) const {
-    return {options.progress, text("stage ", draft.stages.size() + 1, ": "), should_stop};
+  Progress progress_of(const PartialFilter& partial) const {
+    return {options.progress, text("stage ", partial.stages.size() + 1, ": "),
+            execution.should_stop};
   }
 
   // The gates that are still open, with what the observations that were added say of them.
@@ -143,89 +136,95 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
     return all;
   }
 
-  Rivals rivals() {
+  Baselines baselines() {
     Progress progress(options.progress, "");
-    Rivals all = observe_rivals(Draft(*executor, pairs, std::nullopt).lesson(), progress);
-    if (observed) all.add(observed->rivals);
+    Baselines all =
+        observe_baselines(PartialFilter(*executor, pairs, std::nullopt).data(), progress);
+    if (observed) all.add(observed->baselines);
     return all;
   }
 
   ObservationSet observe_pairs() {
     Progress quiet(options.progress, "");
     ObservationSet set{
-        window,         options.loss,
-        options.after,  pairs.range(),
-        pairs.pixels(), observe_rivals(Draft(*executor, pairs, std::nullopt).lesson(), quiet)};
-    Draft draft(*executor, pairs, options.after);
-    Progress progress = progress_of(draft);
+        window,
+        options.loss,
+        options.after,
+        pairs.range(),
+        pairs.pixels(),
+        observe_baselines(PartialFilter(*executor, pairs, std::nullopt).data(), quiet)};
+    PartialFilter partial(*executor, pairs, options.after);
+    Progress progress = progress_of(partial);
     for (const GateTallies& candidate : candidates()) {
       GateTallies& tallies = set.gates.emplace_back(GateTallies{candidate.gate});
       progress.step("observing ", pairs.pixels(), " pixels, with gate ", name_of(tallies.gate));
-      observe_for_choice(draft.lesson(), window, set.loss, tallies, progress);
-      observe_for_solving(draft.lesson(), window, set.loss, tallies, progress);
+      observe_for_choice(partial.data(), window, set.loss, tallies, progress);
+      observe_for_solving(partial.data(), window, set.loss, tallies, progress);
     }
     set.shards = {fingerprint_of(set)};
     return set;
   }
 
-  Evidence gather(Draft & draft) {
-    Progress progress = progress_of(draft);
-    const Lesson lesson = draft.lesson();
+  StageTallies gather(PartialFilter & partial) {
+    Progress progress = progress_of(partial);
+    const TrainingData data = partial.data();
     std::vector<GateTallies> gates = candidates();
     Choice choice{0, options.symmetry};
     if (gates.size() > 1 || options.symmetry == StackSymmetry::automatic) {
       progress.step("choosing the gate and the symmetry");
       for (GateTallies& each : gates)
-        observe_for_choice(lesson, window, options.loss, each, progress);
-      choice = choose(gates, window, options.symmetry, draft.stages);
+        observe_for_choice(data, window, options.loss, each, progress);
+      choice = choose(gates, window, options.symmetry, partial.stages);
     }
     GateTallies& chosen = gates[choice.gate];
     if (!pairs.empty()) progress.step("observing ", pairs.pixels(), " pixels");
-    observe_for_solving(lesson, window, options.loss, chosen, progress);
+    observe_for_solving(data, window, options.loss, chosen, progress);
     return {std::move(chosen), choice.symmetry};
   }
 
-  void add_stage(Draft & draft, const Evidence& evidence, bool holds_out) {
-    const GateTallies& tallies = evidence.tallies;
+  void add_stage(PartialFilter & partial, const StageTallies& observed_stage, bool holds_out) {
+    const GateTallies& tallies = observed_stage.tallies;
     Tally tally = tallies.of[GateTallies::learning];
     // A symmetry asks for a filter that suits other images, and edges are unlike the rest: windows
     // repeat samples there, and scans often have a black line, which would teach it to keep pepper.
-    if (evidence.symmetry == StackSymmetry::none) tally.add(tallies.of[GateTallies::edges]);
+    if (observed_stage.symmetry == StackSymmetry::none) tally.add(tallies.of[GateTallies::edges]);
     if (!holds_out) tally.add(tallies.held_out(options.loss));
-    const Problem problem(tally.gains.unpacked(), tally.base_error, window, evidence.symmetry);
+    const Problem problem(tally.gains.unpacked(), tally.base_error, window,
+                          observed_stage.symmetry);
 
-    Progress progress = progress_of(draft);
+    Progress progress = progress_of(partial);
     progress.step("solving for ", problem.gains.size(), " patterns, with gate ",
-                  name_of(tallies.gate), " and symmetry ", name_of(evidence.symmetry));
+                  name_of(tallies.gate), " and symmetry ", name_of(observed_stage.symmetry));
     const bool is_exact = options.solver == StackSolver::exact;
     Solution solution = is_exact ? solve_by_max_flow(problem, progress)
                                  : solve_by_iteration(problem, *executor, options.tolerance,
                                                       most_iterations(options, window), progress);
 
     const auto note = [&](const char* key, const auto& value) {
-      draft.proofs.emplace_back(text("stage", draft.stages.size() + 1, '.', key), text(value));
+      partial.stage_records.emplace_back(text("stage", partial.stages.size() + 1, '.', key),
+                                         text(value));
     };
-    note("symmetry", name_of(evidence.symmetry));
+    note("symmetry", name_of(observed_stage.symmetry));
     note("error", solution.error);
     note("gain", solution.gain);
     note("bound", solution.bound);
     note("gap", percent(solution.gap()));
     if (!is_exact) note("iterations", solution.iterations);
-    draft.held_out_errors = {tallies.held_out(StackLoss::mae).error_of(solution.table),
-                             tallies.held_out(StackLoss::mse).error_of(solution.table)};
-    draft.stages.push_back({window, tallies.gate, std::move(solution.table)});
+    partial.held_out_errors = {tallies.held_out(StackLoss::mae).error_of(solution.table),
+                               tallies.held_out(StackLoss::mse).error_of(solution.table)};
+    partial.stages.push_back({window, tallies.gate, std::move(solution.table)});
   }
 
-  Draft fit(bool holds_out) {
-    Draft draft(*executor, pairs, options.after);
-    if (!first_evidence) first_evidence = gather(draft);
-    add_stage(draft, *first_evidence, holds_out);
-    for (int i = 1; i < options.stages; ++i) add_stage(draft, gather(draft), holds_out);
-    return draft;
+  PartialFilter fit(bool holds_out) {
+    PartialFilter partial(*executor, pairs, options.after);
+    if (!first_stage_tallies) first_stage_tallies = gather(partial);
+    add_stage(partial, *first_stage_tallies, holds_out);
+    for (int i = 1; i < options.stages; ++i) add_stage(partial, gather(partial), holds_out);
+    return partial;
   }
 
   // What `after` says of its stages is kept. So is what it says of its run, where this one differs.
-  Record record_of(const Draft& draft) const {
+  Record record_of(const PartialFilter& partial) const {
     Record record{{"solver", text(name_of(options.solver))},
                   {"loss", text(name_of(options.loss))},
                   {"pixels", text(pixels())},
@@ -239,19 +238,17 @@ struct [[gnu::visibility("hidden")]] StackTrainer::State {
         record.emplace_back("earlier." + entry.first, entry.second);
       }
     }
-    record.insert(record.end(), draft.proofs.begin(), draft.proofs.end());
+    record.insert(record.end(), partial.stage_records.begin(), partial.stage_records.end());
     return record;
   }
 
   StackWindow window;
   StackTrainingOptions options;
-  std::function<bool()> should_stop;
-  std::shared_ptr<Executor> executor;
   Pairs pairs{*executor};
-  std::optional<ObservationSet> observed;  ///< The sum of those that were added.
-  std::optional<Evidence> first_evidence;  ///< `train` and `evaluate` share it.
+  std::optional<ObservationSet> observed;           ///< The sum of those that were added.
+  std::optional<StageTallies> first_stage_tallies;  ///< `train` and `evaluate` share it.
   /// On a GPU: the same pairs on the host, for a forked child. Null once it has missed one.
-  std::unique_ptr<State> heir;
+  std::unique_ptr<State> cpu_copy;
 };
 
 StackTrainer::StackTrainer(const StackWindow& window, const StackTrainingOptions& options,
@@ -260,18 +257,14 @@ StackTrainer::StackTrainer(const StackWindow& window, const StackTrainingOptions
   state_ = std::make_unique<State>(window, execution);
   set_options(options);
 }
-StackTrainer::StackTrainer(StackTrainer&& other) noexcept = default;
-StackTrainer& StackTrainer::operator=(StackTrainer&& other) noexcept = default;
-StackTrainer::~StackTrainer() = default;
-
-Backend StackTrainer::backend() const { return backend_of(*state_->executor); }
+CELLULAR_CAPABILITY(StackTrainer);
 const StackWindow& StackTrainer::window() const { return state_->window; }
 const StackTrainingOptions& StackTrainer::options() const { return state_->options; }
 
 void StackTrainer::set_options(const StackTrainingOptions& options) {
   validate(options);
   state_->options = options;
-  state_->first_evidence.reset();
+  state_->first_stage_tallies.reset();
 }
 
 void StackTrainer::add(View<const uint8_t> clean, View<const uint8_t> noisy,
@@ -306,12 +299,12 @@ void StackTrainer::add_next(View<const float> clean, View<const float> noisy,
 
 bool StackTrainer::add(const StackObservations& observations) {
   State& state = State::of(state_);
-  ObservationSet set = observations.set();
+  ObservationSet set = ObservationSet::of(observations);
   set.require_fit(state.window, state.options);
   keep_only(set.gates, state.options.gate);
   if (state.observed) keep_only(state.observed->gates, state.options.gate);
   if (!state.pairs.empty()) require_same_range("the observations", set.range, state.pairs.range());
-  state.first_evidence.reset();
+  state.first_stage_tallies.reset();
   if (state.observed) return state.observed->add(set);
   state.observed = std::move(set);
   return true;
@@ -319,7 +312,7 @@ bool StackTrainer::add(const StackObservations& observations) {
 
 StackObservations StackTrainer::observe() {
   State& state = State::of(state_);
-  state.require_material();
+  state.require_training_data();
   std::optional<ObservationSet> sum = state.observed;
   if (sum) keep_only(sum->gates, state.options.gate);
   if (!state.pairs.empty()) {
@@ -328,27 +321,27 @@ StackObservations StackTrainer::observe() {
     if (!sum) sum = std::move(shard);
   }
   sum->notes = state.notes();
-  return StackObservations(std::move(*sum));
+  return ObservationSet::share(std::move(*sum));
 }
 
 StackFilter StackTrainer::train() {
-  State::of(state_).require_material();
-  Draft draft = state_->fit(false);
-  Record record = state_->record_of(draft);
-  return StackFilter({std::move(draft.stages), std::move(record)});
+  State::of(state_).require_training_data();
+  PartialFilter partial = state_->fit(false);
+  Record record = state_->record_of(partial);
+  return StackDefinition::make_filter({std::move(partial.stages), std::move(record)});
 }
 
 HeldOutScores StackTrainer::evaluate() {
-  State::of(state_).require_material();
-  const Rivals rivals = state_->rivals();
-  if (rivals.pixels == 0) return {};
+  State::of(state_).require_training_data();
+  const Baselines baselines = state_->baselines();
+  if (baselines.pixels == 0) return {};
   const auto score = [&](Errors errors) {
-    return score_of(errors, rivals.pixels, state_->range());
+    return score_of(errors, baselines.pixels, state_->range());
   };
-  return {.pixels = rivals.pixels,
-          .noisy = score(rivals.errors[0]),
-          .median3x3 = score(rivals.errors[1]),
-          .median5x5 = score(rivals.errors[2]),
+  return {.pixels = baselines.pixels,
+          .noisy = score(baselines.errors[0]),
+          .median3x3 = score(baselines.errors[1]),
+          .median5x5 = score(baselines.errors[2]),
           .trained = score(state_->fit(true).held_out_errors)};
 }
 

@@ -1,0 +1,130 @@
+#pragma once
+
+#include "flow/correlation.h"
+#include "flow/floats-inl.h"
+
+namespace cellular::LANE_LAYER {
+
+LANE_FN bool are_related(const int32_t* levels) { return (get(levels) | get(levels + 1)) != 0; }
+
+/// For scalars and for vectors.
+template <class T>
+LANE_FN auto correlate(T product, T first_square, T second_square, float least) {
+  return product * abs(product) > first_square * second_square * (least * abs(least));
+}
+
+LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& scratch) {
+  const MatchedFrames& frames = k.levels[team.x];
+  const int width = frames.grey[0].width;
+  const int height = frames.grey[0].height;
+  const auto step_for = [](int side) { return ceil_div(side, CorrelateFrames::kSamples); };
+  const auto gradient = [&](int frame, int x, int y) {
+    const Plane<const uint8_t>& grey = frames.grey[frame];
+    const auto step = [](const uint8_t* from, const uint8_t* to) {
+      return clamp(get(to) - get(from), -CorrelateFrames::kSteepest, CorrelateFrames::kSteepest);
+    };
+    return Array<int, 2>{step(grey.row(y) + x - 1, grey.row(y) + x + 1),
+                         step(grey.clamped_row(y - 1) + x, grey.clamped_row(y + 1) + x)};
+  };
+  const auto moved = [&](int c, int x, int y) {
+    const float flow =
+        get(frames.field.layer(c).row(y << frames.levels_apart) + (x << frames.levels_apart));
+    return flow / static_cast<float>(1 << frames.levels_apart) +
+           static_cast<float>(c == 0 ? x : y) + 0.5F;
+  };
+  team.items(3, [&](int i) { put(&scratch.sums[i], 0); });
+  team.items(ceil_div(height, step_for(height)), [&](int row) {
+    const int y = row * step_for(height);
+    Array<int32_t, 3> sums{0, 0, 0};
+    for (int x = 0; x < width; x += step_for(width)) {
+      const float to_x = moved(0, x, y);
+      const float to_y = moved(1, x, y);
+      const bool stays = to_x >= 0 && to_x < static_cast<float>(width) && to_y >= 0 &&
+                         to_y < static_cast<float>(height);
+      if (!stays) continue;
+      const auto a = gradient(0, x, y);
+      const auto b = gradient(1, static_cast<int>(to_x), static_cast<int>(to_y));
+      sums = {sums[0] + a[0] * b[0] + a[1] * b[1], sums[1] + a[0] * a[0] + a[1] * a[1],
+              sums[2] + b[0] * b[0] + b[1] * b[1]};
+    }
+    LANE_UNROLL for (int i = 0; i < 3; ++i) team_add(&scratch.sums[i], sums[i]);
+  });
+  team.items(1, [&](int /*only*/) {
+    const auto total = [&](int i) { return static_cast<float>(get(&scratch.sums[i])); };
+    put(k.are_related + team.x,
+        correlate(total(0), total(1), total(2), k.least_correlation) ? 1 : 0);
+  });
+}
+CELLULAR_KERNEL(CorrelateFrames);
+
+LANE_FN void run(const MultiplyGradients& k, Strip<float> at) {
+  if (k.unless_related != nullptr && are_related(k.unless_related)) return;
+  const MatchedFrames& frames = k.frames;
+  const Plane<const uint8_t>& other = frames.grey[1];
+  const Ints columns = min(at.columns(), other.width - 1);
+  const auto moved = [&](int c, Ints from, int side) {
+    const Floats flow = gather(frames.field.layer(c).row(at.y << frames.levels_apart),
+                               columns << frames.levels_apart);
+    return convert<int32_t>(clamp(
+        flow * (1.F / static_cast<float>(1 << frames.levels_apart)) + convert<float>(from) + 0.5F,
+        0, side - 1));
+  };
+  const Ints x = moved(0, columns, other.width);
+  const Ints y = moved(1, at.y, other.height);
+  const auto from_left = [&](Ints row) {
+    return gather4(other.data - 1, row * static_cast<int32_t>(other.pitch) + x);
+  };
+  const auto byte = [](Ints four, int index) { return (four >> (8 * index)) & 0xFF; };
+  const auto own = [&](int dx, int dy) {
+    return convert<int32_t>(at.load(frames.grey[0], dx, dy));
+  };
+
+  const Ints middle = from_left(y);
+  const Array<Ints, 2> a{own(1, 0) - own(-1, 0), own(0, 1) - own(0, -1)};
+  const Array<Ints, 2> b{
+      byte(middle, 2) - byte(middle, 0),
+      byte(from_left(min(y + 1, other.height - 1)), 1) - byte(from_left(max(y - 1, 0)), 1)};
+  at.store(k.products, a[0] * b[0] + a[1] * b[1], MultiplyGradients::kRadius);
+  at.store(k.products.layer(1), a[0] * a[0] + a[1] * a[1], MultiplyGradients::kRadius);
+  at.store(k.products.layer(2), b[0] * b[0] + b[1] * b[1], MultiplyGradients::kRadius);
+}
+CELLULAR_KERNEL(MultiplyGradients);
+
+LANE_FN void run(const GradeCorrelation& k, Strip<float> at) {
+  constexpr int kRadius = MultiplyGradients::kRadius;
+  const bool is_related = are_related(k.are_related);
+  if (is_related && !k.grades_related) return;
+  const auto total = [&](int layer) {
+    Ints all = 0;
+    for (int dy = -kRadius; dy <= kRadius; ++dy) {
+      LANE_UNROLL for (int dx = -kRadius; dx <= kRadius; ++dx) all +=
+          at.load(k.products.layer(layer), dx, dy);
+    }
+    return convert<float>(all);
+  };
+  const Array<Floats, 3> sums{total(0), total(1), total(2)};
+  const auto lacks = [&](float least) {
+    return keep(!correlate(sums[0], sums[1], sums[2], least), Ints(1));
+  };
+  at.store(k.unmatched, is_related ? lacks(GradeCorrelation::kWeakCorrelation)
+                                   : lacks(GradeCorrelation::kFairCorrelation) +
+                                         lacks(GradeCorrelation::kStrongCorrelation));
+}
+CELLULAR_KERNEL(GradeCorrelation);
+
+LANE_FN void run(const ZeroUnmatchedFlow& k, Item row) {
+  if (are_related(k.are_related)) return;
+  const int32_t* const unmatched = k.unmatched.row(row.x >> k.levels_apart);
+  // With the margin, which enlarging reads.
+  for (int x = -1; x <= k.field.width; ++x) {
+    const int grade = get(unmatched + (clamp(x, 0, k.field.width - 1) >> k.levels_apart));
+    float* const u = k.field.row(row.x) + x;
+    float* const v = k.field.layer(1).row(row.x) + x;
+    if (grade == 0 || (grade == 1 && abs(get(u)) + abs(get(v)) <= k.longest_weak_motion)) continue;
+    put(u, 0);
+    put(v, 0);
+  }
+}
+CELLULAR_KERNEL(ZeroUnmatchedFlow);
+
+}  // namespace cellular::LANE_LAYER
