@@ -7,6 +7,7 @@
 #include "dls/driver.h"
 #include "dls/energies.h"
 #include "runtime/random.h"
+#include "support/bench.h"
 #include "support/executors.h"
 #include "support/planes.h"
 
@@ -142,6 +143,33 @@ TEST(Labelling, ALocalMoveInThePlaneReachesJustItsWindow) {
       if (i == 2) reached += '/';
     }
     EXPECT_EQ(reached, drawing);
+  }
+}
+
+TEST(Axes, AComponentIsTakenOutWithItsCapsAndReturnedAlone) {
+  constexpr Size kArea{37, 9};
+  const auto parts = uniform<int16_t>(kArea, 3, -900, 900, 1);
+  const auto labels_of = [&](int u, int v) {
+    return computed<Label>(kArea, 1, [&](int x, int y, int) {
+      return Label{parts.at(x, y, u), parts.at(x, y, v)};
+    });
+  };
+  const auto caps = computed<uint8_t>(
+      kArea, 2, [](int x, int y, int way) { return (way == 0 ? x < 36 : y < 8) ? 5 : 0; });
+  for (Bench& on : benches()) {
+    for (const int axis : {0, 1}) {
+      const Plane<Label> labels = on.plane(labels_of(0, 1));
+      const TakeComponent take{labels, axis, on.blank<int16_t>(kArea), on.blank<uint8_t>(kArea, 2),
+                               5};
+      on.launch(take, kArea);
+      EXPECT_TRUE(on.holds(take.caps, caps));
+      EXPECT_TRUE(on.holds(take.component, computed<int16_t>(kArea, 1, [&](int x, int y, int) {
+                             return parts.at(x, y, axis);
+                           })));
+      on.launch(ReturnComponent{on.plane(parts).layer(2), axis, labels}, kArea);
+      EXPECT_TRUE(download(*on.executor, labels) == (axis == 0 ? labels_of(2, 1) : labels_of(0, 2)))
+          << on.name;
+    }
   }
 }
 

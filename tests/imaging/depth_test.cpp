@@ -8,6 +8,7 @@
 #include "cellular/superpixels.h"
 #include "imaging/formats.h"
 #include "stereo/pairs.h"
+#include "support/bench.h"
 #include "support/errors.h"
 #include "support/executors.h"
 #include "support/rig.h"
@@ -205,6 +206,29 @@ TEST(DeepFrames, TheNoiseOfAPlainBackgroundDoesNotDrownASmallWarmObject) {
     Pixels<FlowVector> flow(kFrame.width, kFrame.height);
     FlowEstimator({}, kCpu).compute(frame(300).image(), frame(306).image(), {.flow = flow.view()});
     EXPECT_NEAR(flow.at(300 + kSide / 2, top + kSide / 2).u, 6, 0.5) << top;
+  }
+}
+
+TEST(DepthKernels, ALevelIsTheBasePlusEachSegmentsShare) {
+  constexpr Size kArea{71, 5};
+  auto values = uniform<float>(kArea, 1, -100, 1500, 1);
+  values.at(3, 3) = NAN;
+  const auto expected = computed<uint8_t>(kArea, 1, [&](int x, int y, int) {
+    const float value = values.at(x, y);
+    return !(value > 0)
+               ? 0
+               : 0.5 + (value < 400 ? value / 2 : 200 + (std::min(value, 1200.F) - 400) / 16);
+  });
+  for (Bench& on : benches()) {
+    const Plane<float> plane = on.plane(values);
+    const Plane<const uint8_t> bytes{reinterpret_cast<uint8_t*>(plane.data), kArea.width,
+                                     kArea.height, 4 * plane.pitch};
+    const DepthCurve curve{2, 0.5F, {{{0, 400, 0.5F}, {400, 800, 0.0625F}}}};
+    const ApplyDepthCurve kernel{{.layout = Frame::Layout::floats, .planes = {bytes}},
+                                 on.array<DepthCurve>({curve}),
+                                 on.blank<uint8_t>(kArea)};
+    on.launch(kernel, kArea);
+    EXPECT_TRUE(on.holds(kernel.to, expected));
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "matrix/probes.h"
 #include "matrix/topologies.h"
+#include "support/bench.h"
 #include "support/executors.h"
 #include "support/planes.h"
 
@@ -137,6 +138,39 @@ TEST(Teamwork, ScansAndFindsTheLeastAsOneThreadWould) {
                 std::vector({scanned.back() + values.back(),
                              *std::min_element(values.begin(), values.end())}));
     }
+  }
+}
+
+TEST(VoronoiPartition, GivesEachPointTheFirstOfItsNearestSites) {
+  const auto scattered = [](uint32_t seed, int count) {
+    const auto at = uniform<int>({count, 1}, 2, 0, 99, seed);
+    return computed<Point>({count, 1}, 1,
+                           [&](int i, int, int) {
+                             return Point{at.at(i, 0, 0), at.at(i, 0, 1)};
+                           })
+        .values;
+  };
+  const std::vector<Point> points = scattered(1, 300);
+  const std::vector<Point> sites = scattered(2, 40);
+  std::vector<int32_t> expected;
+  for (const Point at : points) {
+    const auto squared = [&](Point site) {
+      return (site.x - at.x) * (site.x - at.x) + (site.y - at.y) * (site.y - at.y);
+    };
+    expected.push_back(
+        static_cast<int32_t>(std::ranges::min_element(sites, {}, squared) - sites.begin()));
+  }
+  for (Bench& on : benches()) {
+    const auto in_cells = [&](const std::vector<Point>& all) {
+      const auto count = static_cast<int>(all.size());
+      const PointData data{BufferedCells::make(on.workspace, {}, {100, 100}, count), on.array(all)};
+      on.launch(RefreshCells{data.points, count, data.cells});
+      return data;
+    };
+    const PartitionPoints kernel{in_cells(points), in_cells(sites).cells,
+                                 on.workspace.array<int32_t>(300)};
+    on.executor->launch(kernel, grid_of(kernel.data.lattice()));
+    EXPECT_EQ(on.executor->download(kernel.nearest, 300), expected) << on.name;
   }
 }
 

@@ -1,2 +1,2 @@
 scenario_sources += files('scenarios.cpp')
-core_tests += files('mesh_test.cpp')
+core_tests += files('kernels_test.cpp', 'mesh_test.cpp')

@@ -1,1 +1,1 @@
-core_tests += files('som_test.cpp')
+core_tests += files('kernels_test.cpp', 'som_test.cpp')

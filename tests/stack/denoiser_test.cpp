@@ -5,6 +5,7 @@
 #include "stack/filters.h"
 #include "stack/lookups.h"
 #include "stack/stage_runner.h"
+#include "support/bench.h"
 #include "support/errors.h"
 #include "support/executors.h"
 #include "support/scenes.h"
@@ -215,6 +216,27 @@ TEST(StackDenoiser, NamesWhatIsWrongAndStaysUsable) {
   EXPECT_THAT([&] { denoiser.filter().gate(2); }, fails_with("stage is 2"));
   denoiser.apply(view, view);
   EXPECT_TRUE(image == Pixels<uint16_t>(4, 3, 1, 7));
+}
+
+TEST(PairedChannels, AreTakenApartAndPutTogetherInEitherOrder) {
+  constexpr Size kPairs{37, 5};
+  const auto bytes = uniform<uint8_t>({4 * kPairs.width, kPairs.height}, 1, 0, 255, 1);
+  for (Bench& on : benches()) {
+    for (const int luma : {0, 1}) {
+      const Plane<uint8_t> y = on.blank<uint8_t>({2 * kPairs.width, kPairs.height});
+      const Plane<uint8_t> uv = on.blank<uint8_t>(kPairs, 2);
+      on.launch(SplitPairs{on.plane(bytes), {y, uv, uv.layer(1)}, luma == 0}, kPairs);
+      EXPECT_TRUE(on.holds(y, computed<uint8_t>({y.width, y.height}, 1, [&](int x, int row, int) {
+                             return bytes.at(2 * x + luma, row);
+                           })));
+      EXPECT_TRUE(on.holds(uv, computed<uint8_t>(kPairs, 2, [&](int x, int row, int c) {
+                             return bytes.at(4 * x + 2 * c + 1 - luma, row);
+                           })));
+      const Plane<uint8_t> merged = on.blank<uint8_t>({bytes.width, bytes.height});
+      on.launch(MergePairs{{y, uv, uv.layer(1)}, merged, luma == 0}, kPairs);
+      EXPECT_TRUE(on.holds(merged, bytes));
+    }
+  }
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ int sort_by_definition(const Grey& image, int x, int y) {
 }
 
 // Of the patch whose first pixel is in column `left` of the first row.
-std::vector<int> census_by_definition(const Grey& image, int left) {
+std::vector<int> histogram_by_definition(const Grey& image, int left) {
   std::vector<int> counts(PatchHistogram::kSorts + 2);
   for (int y = 0; y < image.height; ++y) {
     for (int x = left; x < left + kPatchSide; ++x) {
@@ -66,15 +66,16 @@ TEST(MeasuringKernels, CountEachSortOfPixelAtEveryDepth) {
   const Grey image = with_noise(with_noise(scene, "impulse:0.03"), "salt-pepper:0.02", 2);
   for (const auto& [layer, executor] : every_lane_layer()) {
     Rig rig(executor);
-    PatchCounter taker(*executor);
+    PatchCounter counter(*executor);
     const auto check = [&, &name = layer]<class T>(const Pixels<T>& values, Levels levels) {
       const Plane<const T> plane = plane_of(rig.input(values));
-      const auto patches = taker.take<T>({&plane, 1}, SampleRange::between(levels, 8 * sizeof(T)));
+      const auto patches =
+          counter.take<T>({&plane, 1}, SampleRange::between(levels, 8 * sizeof(T)));
       ASSERT_EQ(patches.size(), 3);
       for (int i = 0; i < 3; ++i) {
         std::vector<int> counts(patches[i].of_sort.at, std::end(patches[i].of_sort.at));
         counts.insert(counts.end(), {patches[i].alternation[0], patches[i].alternation[1]});
-        EXPECT_EQ(counts, census_by_definition(image, i * kPatchSide)) << name << sizeof(T);
+        EXPECT_EQ(counts, histogram_by_definition(image, i * kPatchSide)) << name << sizeof(T);
       }
     };
     check(image, {0, 255});

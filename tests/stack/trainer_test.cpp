@@ -141,7 +141,7 @@ TEST(StackTrainer, IteratesUntilItHasProvedItsTolerance) {
   options.iterations = 1;
   const StackFilter hasty = trainer_on(pair, options, "diamond13").train();
   EXPECT_EQ(noted(hasty, "stage1.iterations"), "1");
-  EXPECT_GT(std::stod(noted(hasty, "stage1.gap")), 1);
+  EXPECT_LE(error_of(hasty, pair), (1 + std::stod(noted(hasty, "stage1.gap")) / 100) * least);
 }
 
 TEST(StackTrainer, LearnsNearlyAsMuchFromASecondNoisyCopy) {

@@ -1,3 +1,3 @@
 core_tests += files('kernels_test.cpp', 'matcher_test.cpp', 'published_test.cpp', 'report_test.cpp',
-                    'video_test.cpp')
+                    'steps_test.cpp', 'video_test.cpp')
 scenario_sources += files('scenarios.cpp')

@@ -1,0 +1,241 @@
+// The flow's kernels before and after its searches, against their definitions.
+#include <algorithm>
+#include <array>
+
+#include "flow/correlation.h"
+#include "flow/delivery.h"
+#include "flow/field.h"
+#include "flow/occlusion.h"
+#include "flow/published.h"
+#include "support/bench.h"
+
+namespace cellular::testing {
+namespace {
+
+constexpr Size kSize{71, 37};
+
+TEST(FlowSteps, FeaturesAreTheColoursAndTheAmplifiedDerivatives) {
+  constexpr int kMargin = FlowFeatures::kMargin;
+  constexpr Size kTall{kSize.width, kSize.height + 2 * kMargin};
+  const auto channels = uniform<uint8_t>(kSize, 3, 120, 125, 1);
+  const auto expected = computed<int32_t>(kTall, 2, [&](int x, int row, int layer) {
+    const int y = std::clamp(row - kMargin, 0, kSize.height - 1);
+    const auto luma = [&](int dx, int dy) { return channels.clamped(x + dx, y + dy); };
+    const int blue = channels.at(x, y, 1);
+    const int red = channels.at(x, y, 2);
+    const std::array<int, 4> guide{luma(0, 0), luma(0, 0), blue, red};
+    const std::array texture{
+        128 + 60 * (luma(1, 0) - luma(-1, 0)), 128 + 60 * (luma(0, 1) - luma(0, -1)),
+        128 + 40 * (4 * luma(0, 0) - luma(1, 0) - luma(-1, 0) - luma(0, 1) - luma(0, -1)),
+        (1024 + 2 * luma(0, 0) + 24 * (red - blue)) / 16};
+    uint32_t word = 0;
+    for (int i = 3; i >= 0; --i)
+      word = word << 8 | std::clamp(layer == 0 ? guide[i] : texture[i], 0, 255);
+    return word;
+  });
+  for (Bench& on : benches()) {
+    const Plane<int32_t> both = on.blank<int32_t>(kTall, 2);
+    const auto inner = [&](int layer) {
+      return Plane<int32_t>{both.layer(layer).row(kMargin), kSize.width, kSize.height, both.pitch};
+    };
+    on.launch(DescribeFrames{{{{on.plane(channels), inner(0), inner(1)}, {}}}, true}, kTall);
+    EXPECT_TRUE(on.holds(both, expected));
+  }
+}
+
+TEST(FlowSteps, AFieldStartsFromTheGuessAtEachPixelsMiddleOrFromZeroWhereThatIsUnknown) {
+  constexpr Size kHalf{36, 19};
+  auto vectors = uniform<float>({2 * kSize.width, kSize.height}, 1, -50, 50, 2);
+  vectors.at(2, 1) = 1e9;
+  vectors.at(7, 3) = NAN;
+  const auto expected = computed<float>(kHalf, 4, [&](int x, int y, int layer) {
+    const float value =
+        vectors.clamped(2 * std::min(2 * x + 1, kSize.width - 1) + layer % 2, 2 * y + 1);
+    return std::abs(value) <= 50 ? value / (layer < 2 ? -2.F : 2.F) : 0;
+  });
+  for (Bench& on : benches()) {
+    const Plane<float> field = on.blank<float>(kHalf, 4);
+    on.launch(StartField{{on.plane(vectors).corner(kSize.width, kSize.height), 0, 1}, field, 1},
+              kHalf, 4);
+    EXPECT_TRUE(on.holds(field, expected));
+  }
+}
+
+TEST(FlowSteps, TheFillIsFourScansOfAGeodesicDistance) {
+  const auto guide = uniform<int32_t>(kSize, 1, 0, 40, 3);
+  const auto field = uniform<float>(kSize, 2, -6, 6, 4);
+  const auto failed = computed<int32_t>(
+      kSize, 1, [](int x, int y, int) { return (x / 9 + y / 7) % 3 != 0 || y > 30; });
+  auto distance = computed<int32_t>(kSize, 1, [&](int x, int y, int) {
+    int around = 0;
+    for (const auto [i, j] : positions({3, 3})) around += failed.clamped(x + i - 1, y + j - 1);
+    return failed.at(x, y) != 0 ? 1 << 28 : 700 * around;
+  });
+  Pixels<float> filled = field;
+  for (const auto [dx, dy] : {Position{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
+    std::vector<Position> order = positions(kSize);
+    if (dx + dy < 0) std::ranges::reverse(order);
+    for (const auto [x, y] : order) {
+      const float u = filled.clamped(x - dx, y - dy, 0);
+      const float v = filled.clamped(x - dx, y - dy, 1);
+      const float weight =
+          (std::abs(u - 2) + std::abs(v + 1)) * (88.F / (kSize.width + kSize.height)) + 1;
+      const auto step = static_cast<float>(1 + abs(guide.at(x, y) - guide.clamped(x - dx, y - dy)));
+      const int length = distance.clamped(x - dx, y - dy) + static_cast<int>(step * weight);
+      if (length >= distance.at(x, y)) continue;
+      distance.at(x, y) = length;
+      filled.at(x, y, 0) = u;
+      filled.at(x, y, 1) = v;
+    }
+  }
+  for (Bench& on : benches()) {
+    const Fill fill{{{{{}, on.plane(guide), {}}, {}}}, on.plane(failed),
+                    on.array<float>({2, -1}),          on.plane(field),
+                    on.blank<int32_t>(kSize),          on.blank<float>(kSize, 2)};
+    on.launch(StartFill{fill}, kSize);
+    on.launch(FillAlongRows{fill}, {kSize.height, 1});
+    on.launch(FillAlongColumns{fill}, {kSize.width, 1});
+    EXPECT_TRUE(on.holds(fill.distance, distance));
+    EXPECT_TRUE(on.holds(fill.filled, filled));
+  }
+}
+
+class FlowCorrelation : public ::testing::Test {
+ protected:
+  Position match_of(int x, int y) const {
+    return {static_cast<int>(std::floor(x + 0.5 + field_.at(x, y, 0))),
+            static_cast<int>(std::floor(y + 0.5 + field_.at(x, y, 1)))};
+  }
+
+  // The gradients' product, and each one's square.
+  std::array<int, 3> products(int x, int y, int steepest) const {
+    const auto gradient = [&](Position at, int frame, int dx, int dy) {
+      at = {std::clamp(at.x, 0, kSize.width - 1), std::clamp(at.y, 0, kSize.height - 1)};
+      return std::clamp(
+          grey_.clamped(at.x + dx, at.y + dy, frame) - grey_.clamped(at.x - dx, at.y - dy, frame),
+          -steepest, steepest);
+    };
+    std::array<int, 3> sums{};
+    for (const int axis : {0, 1}) {
+      const int a = gradient({x, y}, 0, 1 - axis, axis);
+      const int b = gradient(match_of(x, y), 1, 1 - axis, axis);
+      sums = {sums[0] + a * b, sums[1] + a * a, sums[2] + b * b};
+    }
+    return sums;
+  }
+
+  MatchedFrames frames_on(Bench& on) const {
+    const Plane<uint8_t> both = on.plane(grey_);
+    return {{both, both.layer(1)}, on.plane(field_), 0};
+  }
+
+  Pixels<uint8_t> first_ = uniform<uint8_t>(kSize, 1, 0, 20, 5);
+  Pixels<uint8_t> grey_ = computed<uint8_t>(
+      kSize, 2, [&](int x, int y, int frame) { return first_.clamped(x - frame, y - frame); });
+  Pixels<float> field_ = uniform<float>(kSize, 2, 1, 7, 6, 0.25);
+};
+
+TEST_F(FlowCorrelation, FramesAreRelatedIfASampleOfTheirGradientsCorrelates) {
+  std::array<double, 3> sums{};
+  for (const auto [x, y] : positions(kSize)) {
+    const Position to = match_of(x, y);
+    if (x % 2 != 0 || to.x >= kSize.width || to.y >= kSize.height) continue;
+    for (int i = 0; i < 3; ++i) sums[i] += products(x, y, CorrelateFrames::kSteepest)[i];
+  }
+  const auto correlation = static_cast<float>(sums[0] / std::sqrt(sums[1] * sums[2]));
+  for (Bench& on : benches()) {
+    for (const float margin : {-1e-4F, 1e-4F}) {
+      auto* const related = on.array<int32_t>({9});
+      on.launch(CorrelateFrames{{frames_on(on), {}}, correlation + margin, related});
+      EXPECT_EQ(on.executor->download(related), margin < 0 ? 1 : 0) << on.name;
+    }
+  }
+}
+
+TEST_F(FlowCorrelation, EachPixelsGradientIsMultipliedByItsMatchs) {
+  const auto expected =
+      computed<int32_t>(kSize, 3, [&](int x, int y, int i) { return products(x, y, 255)[i]; });
+  for (Bench& on : benches()) {
+    const Plane<int32_t> found = on.blank<int32_t>(kSize, 3);
+    on.launch(MultiplyGradients{frames_on(on), found, nullptr}, kSize);
+    EXPECT_TRUE(on.holds(found, expected));
+  }
+}
+
+TEST_F(FlowCorrelation, AGradeCountsTheThresholdsThatAWindowsCorrelationMisses) {
+  const auto terms = computed<int32_t>(
+      kSize, 3, [&](int x, int y, int i) { return i == 0 ? 2 * x - 40 + first_.at(x, y) : 101; });
+  for (const int related : {0, 1}) {
+    const auto expected = computed<int32_t>(kSize, 1, [&](int x, int y, int) {
+      double correlation = 0;
+      for (const auto [i, j] : positions({7, 7}))
+        correlation += terms.clamped(x + i - 3, y + j - 3) / (49. * 101);
+      return std::ranges::count_if(related != 0 ? std::vector{0.4} : std::vector{0.6, 0.9},
+                                   [&](double least) { return correlation < least; });
+    });
+    for (Bench& on : benches()) {
+      const Plane<int32_t> grades = on.blank<int32_t>(kSize);
+      on.launch(GradeCorrelation{on.plane(terms), on.array<int32_t>({0, related}), true, grades},
+                kSize);
+      EXPECT_TRUE(on.holds(grades, expected));
+    }
+  }
+}
+
+TEST_F(FlowCorrelation, BetweenUnrelatedFramesOnlyWellMatchedOrShortMotionStays) {
+  const auto grades = uniform<int32_t>({36, 19}, 1, 0, 2, 7);
+  const auto expected = computed<float>(kSize, 2, [&](int x, int y, int c) {
+    const int grade = grades.at(x / 2, y / 2);
+    const bool stays = grade == 0 || (grade == 1 && field_.at(x, y, 0) + field_.at(x, y, 1) <= 2);
+    return stays ? field_.at(x, y, c) : 0;
+  });
+  for (Bench& on : benches()) {
+    for (const int related : {0, 1}) {
+      const Plane<float> field = on.plane(field_);
+      on.launch(ZeroUnmatchedFlow{on.array<int32_t>({related, 0}), on.plane(grades), 1, field, 2},
+                {kSize.height, 1});
+      EXPECT_TRUE(on.holds(field, related != 0 ? field_ : expected));
+    }
+  }
+}
+
+TEST(FlowSteps, DeliveryInterleavesTheVectorsAndMarksWhatPassedBothChecks) {
+  const auto field = uniform<float>(kSize, 2, -99, 99, 8);
+  const auto failed = uniform<int32_t>({36, 19}, 1, 0, 1, 9);
+  const auto unmatched = uniform<int32_t>({18, 10}, 1, 0, 2, 10);
+  constexpr Size kPairs{2 * kSize.width, kSize.height};
+  for (Bench& on : benches()) {
+    const DeliverFlow kernel{{on.plane(field), false, on.plane(failed), 1, on.plane(unmatched), 2},
+                             on.blank<float>(kPairs),
+                             on.blank<uint8_t>(kSize)};
+    on.launch(kernel, kSize);
+    EXPECT_TRUE(on.holds(kernel.vectors, computed<float>(kPairs, 1, [&](int x, int y, int) {
+                           return field.at(x / 2, y, x % 2);
+                         })));
+    EXPECT_TRUE(on.holds(kernel.consistent, computed<uint8_t>(kSize, 1, [&](int x, int y, int) {
+                           return failed.at(x / 2, y / 2) + unmatched.at(x / 4, y / 4) == 0 ? 255
+                                                                                            : 0;
+                         })));
+  }
+}
+
+TEST(FlowSteps, PublishedLabelsAreTheNearestEighthsInRangeOrZeroForEqualFrames) {
+  const auto field = uniform<float>(kSize, 4, -200, 200, 11, 1. / 32);
+  const auto expected = computed<float>(kSize, 4, [&](int x, int y, int c) {
+    return std::clamp(std::round(8 * field.at(x, y, c)) / 8, -5.F, 5.F);
+  });
+  for (Bench& on : benches()) {
+    const Plane<Label> labels = on.blank<Label>(kSize, 2);
+    const Plane<float> back = on.blank<float>(kSize, 4);
+    on.launch(LabelsFromField{on.plane(field), {labels, -40, 40, 0, nullptr}}, kSize, 2);
+    for (const int64_t energy : {1, 0}) {
+      on.launch(ZeroIfFramesMatch{on.array<int64_t>({energy}), labels}, kSize, 2);
+      on.launch(FieldFromLabels{labels, back}, kSize, 2);
+      EXPECT_TRUE(
+          on.holds(back, energy > 0 ? expected : Pixels<float>(kSize.width, kSize.height, 4)));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cellular::testing
