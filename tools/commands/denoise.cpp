@@ -155,9 +155,10 @@ class Denoising {
   void push(const Frame& frame) {
     const std::vector<Part> parts = parts_of(frame, values_.samples);
     if (std::exchange(last_parts_, parts) != parts) drain();
-    if (frame.pixels.empty())
+    if (frame.pixels.empty()) {
       refuse_flags(request_.command, {"--depth", "--limited-range"},
                    "on a video in YUV, which names its own");
+    }
     waiting_.emplace_back(frame, parts);
     bool is_ready = false;
     for (int i = 0; i < std::ssize(parts); ++i) {

@@ -114,9 +114,10 @@ class Estimating {
 
     const std::string& name = request.output;
     const bool is_flo = extension_of(name) == ".flo" || names_folder(name);
-    if (!is_flo && extension_of(name) != ".png" && !has_video_extension(name))
+    if (!is_flo && extension_of(name) != ".png" && !has_video_extension(name)) {
       throw InvalidArgument("'" + name +
                             "' is to hold flow, so it must end in .flo or .png, or be a .mkv");
+    }
     flo_ = &outputs_.add(is_flo ? name : "", {.content = Content::flow, .extension = ".flo"});
     kitti_ = &outputs_.add(is_flo ? "" : name, {.type = CV_16UC3, .is_numbers = true});
     outputs_.protect({request.initial});  // Only the flow may replace it.

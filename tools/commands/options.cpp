@@ -72,9 +72,10 @@ CLI::Option* CoreFlags::add_flag(const OptionInfo& info) {
   }
   if (std::holds_alternative<int64_t>(info.default_value))
     return command_.add_option_function<int64_t>(flag, keep);
-  if (std::holds_alternative<double>(info.default_value))
+  if (std::holds_alternative<double>(info.default_value)) {
     return command_.add_option_function<double>(
         flag + (info.name == "prior_weight" ? ",--lambda" : ""), keep);
+  }
   CLI::Option* const option = command_.add_option_function<std::string>(flag, keep);
   if (info.name == "operators") option->join(',')->delimiter('\0');
   return info.choices.empty() ? option : option->check(CLI::IsMember(info.choices));

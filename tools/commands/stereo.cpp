@@ -107,9 +107,10 @@ class Matching {
     for (; const auto views = next_views(); ++frames) {
       match(views->first, views->second);
       const cellular::StereoReport& found = matcher_.report();
-      if (found.fault != cellular::StereoFault::none && faults_.insert(found.fault).second)
+      if (found.fault != cellular::StereoFault::none && faults_.insert(found.fault).second) {
         warn((left_.has_several_frames() ? cv::format("frame %zu: ", views->first.number) : "") +
              found.warning);
+      }
       if (frames == 0 || !(found.consistent_share >= worst.consistent_share)) worst = found;
       outputs_.write(views->first);
     }
@@ -125,19 +126,22 @@ class Matching {
     const std::string& name = request_.output;
     const std::string extension = names_folder(name) ? ".png" : extension_of(name);
     if (extension != ".png" && extension != ".pfm" && extension != ".ply" &&
-        !has_video_extension(name))
+        !has_video_extension(name)) {
       throw InvalidArgument("-o is '" + name +
                             "'; it must end in .png, .pfm or .ply, or be a .mkv");
+    }
     const bool wants_cloud = extension == ".ply" || !request_.cloud.empty();
-    if (!wants_cloud)
+    if (!wants_cloud) {
       refuse_flags(request_.command, kGeometryFlags,
                    "without a point cloud; name one with --cloud");
+    }
     if (wants_cloud && (request_.geometry.focal == 0 || request_.geometry.baseline == 0))
       throw InvalidArgument("a point cloud needs --focal and --baseline");
     const bool is_encoded = extension != ".pfm" && extension != ".ply";
-    if (!is_encoded)
+    if (!is_encoded) {
       refuse_flags(request_.command, {"--disparity-scale", "--disparity-offset"},
                    "on a " + extension + ", which holds floats");
+    }
     try {
       if (is_encoded) validate(request_.encoding, options_);
     } catch (const InvalidArgument& error) {
@@ -159,9 +163,10 @@ class Matching {
     if (!left) return std::nullopt;
     const cv::Mat both = left->pixels;
     const bool is_wide = request_.packing == "side-by-side";
-    if ((is_wide ? both.cols : both.rows) % 2 != 0)
+    if ((is_wide ? both.cols : both.rows) % 2 != 0) {
       throw InvalidArgument(cv::format("'%s' is %dx%d, which has no two equal halves",
                                        left->path.c_str(), both.cols, both.rows));
+    }
     const cv::Rect half(0, 0, both.cols / (is_wide ? 2 : 1), both.rows / (is_wide ? 1 : 2));
     left->pixels = both(half).clone();
     return std::pair(*left, Frame{both(half + cv::Point(both.size() - half.size())).clone()});

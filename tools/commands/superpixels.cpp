@@ -111,10 +111,11 @@ class Segmenting {
   explicit Segmenting(const SuperpixelsRequest& request) : request_(request) {
     outputs_.protect(footage_.files());
     require_fit(request.command, footage_.has_several_frames(), {"--truth"});
-    if (request.density.empty() && options_.effort.online.rounds == 0)
+    if (request.density.empty() && options_.effort.online.rounds == 0) {
       refuse_flags(
           request.command, {"--seed"},
           "with no rounds of the on-line map, as in the fast preset, unless there is a --density");
+    }
     if (!request.density.empty()) open_maps();
     labels_ = &outputs_.add(request.output, {.type = CV_16UC1, .is_numbers = true});
     picture_ = &outputs_.add(request.picture, {.type = CV_8UC3});

@@ -54,14 +54,16 @@ void convert_angles(Instance& instance, const TourRequest& request) {
   const std::string choice =
       "say --angles decimal, or --angles minutes if 50.30 is 50 degrees 30 minutes";
   if (request.angles.empty() && instance.is_tsplib) {
-    if (has_no_minutes)
+    if (has_no_minutes) {
       warn("'" + request.input +
            "' looks like decimal degrees, but TSPLIB's GEO has minutes, and is read so; " + choice);
+    }
     return;
   }
-  if (request.angles.empty() && has_fractions && !has_no_minutes)
+  if (request.angles.empty() && has_fractions && !has_no_minutes) {
     throw cellular::InvalidArgument("'" + request.input +
                                     "' may have decimal degrees or minutes; " + choice);
+  }
   if (request.angles == "minutes") return;
   for (cellular::City& city : instance.cities) {
     for (double* angle : {&city.x, &city.y}) *angle -= 0.4 * (*angle - std::trunc(*angle));

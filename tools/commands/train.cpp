@@ -90,9 +90,10 @@ class TrainingRequest {
     }
     if (!material_.noises.empty()) material_.clean = std::exchange(inputs_, {});
     if (material_.noises.empty()) refuse_flags(command_, {"--seed"}, "without --noise");
-    if (material_.pairs.empty() && material_.noises.empty())
+    if (material_.pairs.empty() && material_.noises.empty()) {
       refuse_flags(command_, {"--depth", "--frames", "--limited-range", "--filtered-channels"},
                    "on observation files; give it to observe");
+    }
     values_ = flags_.values();
     values_.training.progress = std::move(progress);
     material_.format = values_.samples;

@@ -167,9 +167,10 @@ class ListReader {
     while (lines_.next() && upper_case(lines_.line()) != "EOF") {
       const int line = lines_.number();
       const std::optional<Cells> row = row_at(lines_, separator_);
-      if (!row)
+      if (!row) {
         lines_.fail_at(line,
                        "a quote is not closed, or text follows it; double any quote inside a name");
+      }
       Cells cells = *row;
       if (filled_width(cells) == 0) continue;
       const bool is_first = instance_.cities.empty();
@@ -203,9 +204,10 @@ class ListReader {
     const bool has_headings = is_first && names_coordinates(headings_);
     if (has_headings) columns_.count = filled_width(headings_);
     if (separator_ == kBlanks) join_name(cells);
-    if (is_summary(cells) || (!is_first && is_unlabelled_sum(cells)))
+    if (is_summary(cells) || (!is_first && is_unlabelled_sum(cells))) {
       return warn(lines_.place(lines_.number()) + ": " + in_quotes(lines_.line()) +
                   " is no city, and is left out");
+    }
     if (is_first && !has_headings) columns_ = columns_by_place(cells);
     if (cells.size() < columns_.count || filled_width(cells) > columns_.count) {
       lines_.fail(in_quotes(lines_.line()) + " has " + std::to_string(filled_width(cells)) +

@@ -190,7 +190,7 @@ bool ImageFile::holds_only_pixels() const try {
   // MPF lists the further pictures in a JPEG.
   return image.get_typeof(VIPS_META_EXIF_NAME) == 0 && image.get_typeof(VIPS_META_XMP_NAME) == 0 &&
          image.get_typeof(VIPS_META_IPTC_NAME) == 0 &&
-         bytes().find(std::string_view("MPF", 4)) == std::string::npos;
+         bytes().find(std::string("MPF") + '\0') == std::string::npos;
 } catch (const vips::VError&) {
   return false;
 }
@@ -266,9 +266,10 @@ std::string encode_image(const std::string& path, const Frame& image) try {
   memory.get_image()->Type = kSpaces[(pixels.depth() == CV_16U ? 2 : 0) + pixels.channels() / 3];
   memory.get_image()->Xres = memory.get_image()->Yres = image.pixels_per_mm;
   const bool has_profile = !image.profile.empty() && !needs_colour;
-  if (has_profile)
+  if (has_profile) {
     memory.set(VIPS_META_ICC_NAME, nullptr, const_cast<char*>(image.profile.data()),
                image.profile.size());
+  }
   void* start = nullptr;
   size_t count = 0;
   vips::VOption* const options = VImage::option()->set("strip", !has_profile);

@@ -160,9 +160,10 @@ Frame read_exr(const std::string& path) try {
   require_within_limits(size.width, size.height);
   cv::Mat pixels(size, CV_32FC(static_cast<int>(names.size())));
   Imf::FrameBuffer slices;
-  for (size_t c = 0; c < names.size(); ++c)
+  for (size_t c = 0; c < names.size(); ++c) {
     slices.insert(names[c], Imf::Slice::Make(Imf::FLOAT, pixels.ptr<float>() + c, area,
                                              pixels.elemSize(), pixels.step));
+  }
   file.setFrameBuffer(slices);
   file.readPixels(area.min.y, area.max.y);
   return {pixels};

@@ -167,10 +167,11 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
                         !output.pattern_ && has_video_extension(name);
   const Content content = is_video ? Content::video : purpose.content;
   trying_to("write", name, [&] {
-    if (!is_video && !output.pattern_ && source_ != nullptr && source_->has_several_frames())
+    if (!is_video && !output.pattern_ && source_ != nullptr && source_->has_several_frames()) {
       throw InvalidArgument(
           "it names one file, but there are several frames; put %04d in the name, end it with / "
           "for a folder, or name a .mkv, .mp4, .mov, .webm, .avi or .nut");
+    }
     const int type = purpose.type.value_or(CV_8UC1);
     if (is_video) require_video_format(name, type, purpose.is_numbers);
     if (content == Content::image && (purpose.type || !has_image_extension(output.name_of({}))))

@@ -44,7 +44,7 @@ class Output {
   void put(std::string bytes) { bytes_ = std::move(bytes); }
   /// Puts an image of the purpose's type, and returns it to be filled. It is empty if not wanted.
   cv::Mat blank(cv::Size size) {
-    return image_.emplace(*this ? cv::Mat(size, *purpose_.type) : cv::Mat()).pixels;
+    return image_.emplace(Frame{*this ? cv::Mat(size, *purpose_.type) : cv::Mat()}).pixels;
   }
 
  private:

@@ -104,9 +104,10 @@ Owned<AVFrame> VideoReader::next() {
   frame->pts = last_time_ = time;
   // FFmpeg gives every GIF an alpha.
   if (stream_->codecpar->codec_id == AV_CODEC_ID_GIF && frame->format == AV_PIX_FMT_BGRA) {
-    if (!is_opaque_)
+    if (!is_opaque_) {
       is_opaque_ = cv::mean(cv::Mat(frame->height, frame->width, CV_8UC4, frame->data[0],
                                     frame->linesize[0]))[3] == UINT8_MAX;
+    }
     if (*is_opaque_) frame->format = AV_PIX_FMT_BGR0;
   }
   frame->sample_aspect_ratio = av_guess_sample_aspect_ratio(container_.get(), stream_, frame.get());

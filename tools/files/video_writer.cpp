@@ -203,9 +203,10 @@ void VideoWriter::write(const Frame& frame) {
         "numbered files");
   }
   const cv::Size size(encoder.width, encoder.height);
-  if (size != cv::Size(picture->width, picture->height))
+  if (size != cv::Size(picture->width, picture->height)) {
     warn("a video has one size, so some frames are scaled in '" + name_ +
          "'; numbered files keep theirs");
+  }
   picture = conversion_.convert(
       picture, size, av_get_pix_fmt_name(encoder.pix_fmt),
       std::string(encoder.color_range == AVCOL_RANGE_JPEG ? ":out_range=pc" : ":out_range=tv") +
@@ -254,9 +255,10 @@ void VideoWriter::reencode(Track& track, const AVPacket* packet, AVRational unit
   track.decoder->decode(packet);
   if (packet == nullptr) track.decoder->frames.emplace_back();
   for (const Owned<AVFrame>& frame : std::exchange(track.decoder->frames, {})) {
-    if (frame)
+    if (frame) {
       frame->pts = av_rescale_q_rnd(frame->best_effort_timestamp, unit, {1, frame->sample_rate},
                                     AV_ROUND_PASS_MINMAX);
+    }
     for (const auto& converted : track.filters.run(chain, frame.get())) encode_one(converted.get());
   }
   if (packet == nullptr) encode_one(nullptr);
