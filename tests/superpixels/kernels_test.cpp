@@ -61,9 +61,10 @@ TEST(SuperpixelKernels, AWeightMixesTheUnitWithTheGradient) {
       kSize, 3, [](int x, int y, int c) { return random_bits(3, c, x, y) % (x + 1); });
   const auto expected = computed<double>(kSize, 1, [&](int x, int y, int) {
     int gradient = 0;
-    for (const auto [axis, c] : positions({2, 3}))
+    for (const auto [axis, c] : positions({2, 3})) {
       gradient += abs(colour.clamped(x + axis, y + 1 - axis, c) -
                       colour.clamped(x - axis, y - 1 + axis, c));
+    }
     return 0.75 * 256 + 0.25 * std::clamp(8 * gradient, 64, 1024);
   });
   for (Bench& on : benches()) {

@@ -74,8 +74,6 @@ State& usable(std::unique_ptr<State>& state) {
   return *state;
 }
 
-// The macros' arguments are types. NOLINTBEGIN(bugprone-macro-parentheses)
-
 /// Defines the members that every capability's class has. It goes after the class's State.
 #define CELLULAR_CAPABILITY(Class)                             \
   Class::Class(Class&& other) noexcept = default;              \
@@ -95,7 +93,5 @@ State& usable(std::unique_ptr<State>& state) {
     state_->options = options;                                       \
   }                                                                  \
   CELLULAR_CAPABILITY(Class)
-
-// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace cellular

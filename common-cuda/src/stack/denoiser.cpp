@@ -67,7 +67,7 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State : Resources {
 
   // Starts the findings on an image.
   template <class T>
-  void settle_levels(const ChannelPlanes<const T>& filtered, StreamState& history) {
+  void find_levels(const ChannelPlanes<const T>& filtered, StreamState& history) {
     if constexpr (sizeof(T) > 1) {
       if (history.layout.leaves_levels_open() && prepared->needs_levels())
         history.levels = level_finder.find(filtered, history.levels);
@@ -77,7 +77,7 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State : Resources {
   }
 
   // Null if the channel is best left alone.
-  Runners* note_and_prepare(const SteadyChoice& choice) {
+  Runners* stages_chosen_by(const SteadyChoice& choice) {
     const ImpulseEstimate& estimate = choice.estimate();
     const BankFilter* const bank_filter = choice.bank_filter();
     findings.is_mosaic = estimate.is_mosaic;
@@ -94,8 +94,8 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State : Resources {
   // Returns the result, which is in `output` if that is given and a copy can be saved. `reusable`
   // is `from` if that may be overwritten, and else null. `spare` is any plane that may be, or null.
   template <class T>
-  Plane<T> run_stages(Runners & stages, const SampleRange& range, Plane<const T> from,
-                      Plane<T> reusable, Plane<T>& spare, Plane<T> output = {}) {
+  Plane<T> filter_plane(Runners & stages, const SampleRange& range, Plane<const T> from,
+                        Plane<T> reusable, Plane<T>& spare, Plane<T> output = {}) {
     for (StageRunner& stage : stages) {
       if (output && &stage == &stages.back() && !overlap<T>(from, output)) spare = output;
       if (spare.width != from.width || spare.height != from.height)
@@ -108,11 +108,11 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State : Resources {
   }
 
   template <class T>
-  Plane<T> run_on_mosaic(Runners & stages, const SampleRange& range, Plane<const T> image) {
+  Plane<T> filter_mosaic(Runners & stages, const SampleRange& range, Plane<const T> image) {
     Mosaic<T> mosaic(workspace, image);
     Plane<T> spare;
     for (Plane<T>& colour : mosaic.colours)
-      colour = run_stages<T>(stages, range, colour, colour, spare);
+      colour = filter_plane<T>(stages, range, colour, colour, spare);
     return mosaic.joined();
   }
 
@@ -135,7 +135,7 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State : Resources {
       copies = layout.split(workspace, input);
       std::ranges::copy(copies.at, planes.at);
     }
-    settle_levels<T>(layout.filtered_among(planes), history);
+    find_levels<T>(layout.filtered_among(planes), history);
 
     Plane<T> spare;
     for (int c = 0; c < layout.count(); ++c) {
@@ -147,12 +147,13 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State : Resources {
       Runners* stages = &prepared->stages;
       if (prepared->filter.is_automatic()) {
         choice.update(meter.measure(planes[c], range, is_single));
-        stages = note_and_prepare(choice);
+        stages = stages_chosen_by(choice);
       }
       if (stages == nullptr) continue;
-      planes[c] = choice.estimate().is_mosaic ? run_on_mosaic(*stages, range, planes[c])
-                                              : run_stages(*stages, range, planes[c], copies[c],
-                                                           spare, is_single ? output : Plane<T>());
+      planes[c] = choice.estimate().is_mosaic
+                      ? filter_mosaic(*stages, range, planes[c])
+                      : filter_plane(*stages, range, planes[c], copies[c], spare,
+                                     is_single ? output : Plane<T>());
     }
     if (planes[0].data != output.data) layout.merge(*executor, planes, output);
     call.finish();
@@ -185,7 +186,7 @@ struct [[gnu::visibility("hidden")]] StackDenoiser::State : Resources {
     const ChannelPlanes<T> planes = stream.push(input, layout);
     try {
       if (layout != history.layout) history = {layout};
-      settle_levels<T>(layout.filtered_among(planes), history);
+      find_levels<T>(layout.filtered_among(planes), history);
       if (is_due) stream.pop(output, history.levels);
     } catch (...) {
       restart(index);  // It holds one frame too many, and would never be due again.

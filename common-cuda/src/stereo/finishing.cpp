@@ -52,57 +52,80 @@ VoteOnOcclusions vote_on(Plane<int16_t> disparity, Plane<const uint8_t> agreemen
   return vote;
 }
 
+// Each stage leaves its disparities in `result`. The other plane is free.
+struct Finishing {
+  Plane<uint8_t> cross_check() const {
+    // The caps have served their purpose.
+    executor.launch(CrossCheck{result, features.caps, options.cross_check_tolerance},
+                    grid_of(result, options.effort.votes ? 2 : 1));
+    return features.caps;
+  }
+
+  void fill_occlusions(Plane<const uint8_t> agreement) const {
+    executor.launch(FillOcclusions{result, agreement}, runs_of(result, FillOcclusions::kSpan));
+    if (options.effort.votes)
+      executor.launch(vote_on(result, agreement, features.colour), grid_of(result));
+  }
+
+  void take_medians() {
+    executor.launch(PadDisparities{result}, {result.height});
+    for (int pass = 0; pass < options.effort.medians; ++pass) {
+      const int step = pass == 0 ? kFirstMedianStep : 1;
+      filter(WeightedMedian{result, spare, features.colour, step, ByteTable::of(median_weight)});
+    }
+  }
+
+  void find_fractions(Plane<const uint8_t> agreement) {
+    // The right view's labels are no longer needed, so their layer is scratch.
+    executor.launch(MeasureFractions{features, result, agreement, result.layer(1), spare.layer(1)},
+                    grid_of(result));
+    filter(PoolFractions{result, result.layer(1), spare.layer(1), spare});
+  }
+
+  void smooth_surfaces() {
+    for (int pass = 0; pass < options.effort.smoothings; ++pass) {
+      const int most_bend = pass < kNarrowSmoothings ? kNarrowBend : kWideBend;
+      filter(SmoothSurfaces{result, spare, 2 << pass, most_bend});
+    }
+  }
+
+  void average_with_last_pair(const StereoHistory& history) {
+    const auto penalty = history.pairs_before() > 0 ? history.change_penalty : Plane<uint8_t>{};
+    executor.launch(SteadyFractions{result, penalty, history.sixteenths}, grid_of(result));
+    result = history.sixteenths;
+  }
+
+  // For a kernel that writes `spare`.
+  template <class K>
+  void filter(const K& kernel) {
+    executor.launch(kernel, grid_of(result));
+    std::swap(result, spare);
+  }
+
+  Executor& executor;
+  const StereoOptions& options;
+  const StereoFeatures& features;
+  Plane<int16_t> result;
+  Plane<int16_t> spare;
+};
+
 }  // namespace
 
 void finish(Workspace& workspace, const StereoJob& job, const StereoFeatures& features,
             LabelPlanes planes, FoundDisparities& found) {
-  Executor& executor = workspace.executor();
-  const StereoEffort& effort = job.options.effort;
-  auto& [result, spare] = planes;
-  const Grid pixels{result.width, result.height};
-  // The caps have served their purpose.
-  const Plane<uint8_t> agreement = job.views > 1 ? features.caps : Plane<uint8_t>{};
-  if (agreement) {
-    executor.launch(CrossCheck{result, agreement, job.options.cross_check_tolerance},
-                    {pixels.width, pixels.height, effort.votes ? 2 : 1});
+  Finishing stages{workspace.executor(), job.options, features, planes.labels, planes.spare};
+  const bool is_robust = job.options.effort.model == StereoModel::robust;
+  if (job.views > 1) found.agreement = stages.cross_check();
+  if (is_robust) {
+    // Occlusions are filled even if they will be marked invalid, so that the median is not misled.
+    if (found.agreement) stages.fill_occlusions(found.agreement);
+    stages.take_medians();
+    stages.find_fractions(found.agreement);
+    stages.smooth_surfaces();
+    if (job.history != nullptr) stages.average_with_last_pair(*job.history);
   }
-  found.agreement = agreement;
-  found.disparity = result;
-  found.to_sixteenths = 4;
-  if (effort.model == StereoModel::published) return;
-
-  // Occlusions are filled even if they will be marked invalid, so that the median is not misled.
-  if (agreement) {
-    executor.launch(FillOcclusions{result, agreement}, runs_of(result, FillOcclusions::kSpan));
-    if (effort.votes) executor.launch(vote_on(result, agreement, features.colour), pixels);
-  }
-  executor.launch(PadDisparities{result}, {pixels.height});
-  for (int pass = 0; pass < effort.medians; ++pass) {
-    executor.launch(WeightedMedian{result, spare, features.colour, pass == 0 ? kFirstMedianStep : 1,
-                                   ByteTable::of(median_weight)},
-                    pixels);
-    std::swap(result, spare);
-  }
-
-  // The right view's labels are no longer needed, so their layer is scratch.
-  executor.launch(MeasureFractions{features, result, agreement, result.layer(1), spare.layer(1)},
-                  pixels);
-  executor.launch(PoolFractions{result, result.layer(1), spare.layer(1), spare}, pixels);
-  std::swap(result, spare);
-  for (int pass = 0; pass < effort.smoothings; ++pass) {
-    executor.launch(SmoothSurfaces{result, spare, 2 << pass,
-                                   pass < kNarrowSmoothings ? kNarrowBend : kWideBend},
-                    pixels);
-    std::swap(result, spare);
-  }
-  if (const StereoHistory* const history = job.history) {
-    const Plane<uint8_t> change_penalty =
-        history->pairs_before() > 0 ? history->change_penalty : Plane<uint8_t>{};
-    executor.launch(SteadyFractions{result, change_penalty, history->sixteenths}, pixels);
-    result = history->sixteenths;
-  }
-  found.disparity = result;
-  found.to_sixteenths = 0;
+  found.disparity = stages.result;
+  found.to_sixteenths = is_robust ? 0 : 4;
 }
 
 }  // namespace cellular

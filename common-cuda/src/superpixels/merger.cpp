@@ -225,9 +225,10 @@ std::span<const int32_t> LabelTracker::find_past_labels(Workspace& workspace,
 
 void LabelTracker::measure_overlaps(const Merger& merger) {
   overlaps_.clear();
-  for (int piece = 0; piece < std::ssize(past_labels_); ++piece)
+  for (int piece = 0; piece < std::ssize(past_labels_); ++piece) {
     overlaps_.push_back(
         {merger.label_of_piece()[piece], past_labels_[piece], merger.area_of(piece)});
+  }
   const auto pair = [](const Overlap& o) { return std::pair(o.region, o.past_label); };
   std::sort(overlaps_.begin(), overlaps_.end(),
             [&](const Overlap& a, const Overlap& b) { return pair(a) < pair(b); });
