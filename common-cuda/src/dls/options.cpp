@@ -54,13 +54,6 @@ int Move::*field_named(std::string_view name) {
 }
 
 template <class Enum>
-std::string_view name_among(Names names, const char* what, Enum value) {
-  const auto index = static_cast<int>(value);
-  if (index >= 0 && index < std::ssize(names)) return names[index];
-  reject(what, " is ", index, "; it must be one of ", listed(names));
-}
-
-template <class Enum>
 Enum value_among(Names names, const char* what, std::string_view name) {
   const auto found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) reject(what, " is '", name, "'; it must be one of ", listed(names));

@@ -23,19 +23,11 @@ LocalSearch reference_search() {
 std::string_view name_of(FlowModel model) { return model_name(model); }
 
 std::string_view name_of(FlowStyle style) {
-  switch (style) {
-    case FlowStyle::color: return "color";
-    case FlowStyle::arrows: return "arrows";
-  }
-  reject("style is ", static_cast<int>(style), "; it must be color or arrows");
+  return name_among({"color", "arrows"}, "style", style);
 }
 
 std::string_view name_of(FlowDirection direction) {
-  switch (direction) {
-    case FlowDirection::forward: return "forward";
-    case FlowDirection::backward: return "backward";
-  }
-  reject("direction is ", static_cast<int>(direction), "; it must be forward or backward");
+  return name_among({"forward", "backward"}, "direction", direction);
 }
 
 FlowEffort FlowEffort::of(Preset preset) {

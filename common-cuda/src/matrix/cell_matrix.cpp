@@ -7,12 +7,7 @@
 namespace cellular {
 
 std::string_view name_of(Topology topology) {
-  switch (topology) {
-    case Topology::quad: return "quad";
-    case Topology::rhombus: return "rhombus";
-    case Topology::hexagonal: return "hexagonal";
-  }
-  reject("topology is ", static_cast<int>(topology), "; it must be quad, rhombus or hexagonal");
+  return name_among({"quad", "rhombus", "hexagonal"}, "topology", topology);
 }
 
 CellMatrix CellMatrix::make(Topology topology, Point extent, int most) {

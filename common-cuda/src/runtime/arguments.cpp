@@ -28,13 +28,7 @@ void reject_preset(Preset preset) {
 }
 
 std::string_view name_of(Preset preset) {
-  switch (preset) {
-    case Preset::fast: return "fast";
-    case Preset::balanced: return "balanced";
-    case Preset::quality: return "quality";
-    case Preset::reference: return "reference";
-  }
-  reject_preset(preset);
+  return name_among({"fast", "balanced", "quality", "reference"}, "preset", preset);
 }
 
 }  // namespace cellular

@@ -36,12 +36,18 @@ std::string listed(const Names& names) {
   return list.empty() ? "none" : list;
 }
 
+/// `names` are in the order of the enumeration, and `what` is what an error calls the value.
+template <class Enum, size_t kCount>
+std::string_view name_among(const std::string_view (&names)[kCount], const char* what, Enum value) {
+  const auto index = static_cast<size_t>(value);
+  if (index < kCount) return names[index];
+  reject(what, " is ", static_cast<int>(value), "; it must be one of ", listed(names));
+}
+
 /// Each capability that has models has these two.
 template <class Model>
 std::string_view model_name(Model model) {
-  if (model == Model::robust) return "robust";
-  if (model == Model::published) return "published";
-  reject("model is ", static_cast<int>(model), "; it must be robust or published");
+  return name_among({"robust", "published"}, "model", model);
 }
 
 /// NaN is in no range.

@@ -76,12 +76,7 @@ std::shared_ptr<Executor> shared_executor(const Execution& execution) {
 }
 
 std::string_view name_of(Backend backend) {
-  switch (backend) {
-    case Backend::automatic: return "auto";
-    case Backend::cpu: return "cpu";
-    case Backend::cuda: return "cuda";
-  }
-  reject("backend is ", static_cast<int>(backend), "; it must be auto, cpu or cuda");
+  return name_among({"auto", "cpu", "cuda"}, "backend", backend);
 }
 
 void validate(const Execution& execution) {

@@ -46,9 +46,8 @@ StereoEffort published_effort(Preset preset) {
 std::string_view name_of(StereoModel model) { return model_name(model); }
 
 std::string_view name_of(StereoFault fault) {
-  constexpr std::array kNames{"none", "swapped", "not-rectified", "out-of-range", "unrelated"};
-  require_range("fault", static_cast<size_t>(fault), 0, kNames.size() - 1);
-  return kNames[static_cast<size_t>(fault)];
+  return name_among({"none", "swapped", "not-rectified", "out-of-range", "unrelated"}, "fault",
+                    fault);
 }
 
 StereoEffort StereoEffort::of(Preset preset, StereoModel model) {

@@ -26,12 +26,7 @@ SuperpixelEffort SuperpixelEffort::of(Preset preset) {
 std::string_view name_of(SuperpixelModel model) { return model_name(model); }
 
 std::string_view name_of(SuperpixelStyle style) {
-  switch (style) {
-    case SuperpixelStyle::contours: return "contours";
-    case SuperpixelStyle::mean_color: return "mean-color";
-    case SuperpixelStyle::mesh: return "mesh";
-  }
-  reject("style is ", static_cast<int>(style), "; it must be contours, mean-color or mesh");
+  return name_among({"contours", "mean-color", "mesh"}, "style", style);
 }
 
 int superpixels_of_size(int region_size, int width, int height) {

@@ -1,4 +1,4 @@
-// The method, from a frame to its labels. docs/superpixels.md describes it.
+// The method, from a frame to its labels. docs/methods.md describes it.
 #pragma once
 
 #include <array>

@@ -22,15 +22,7 @@ double kilometres_between(City a, City b) {
 }
 
 std::string_view name_of(TourMetric metric) {
-  switch (metric) {
-    case TourMetric::euclidean: return "euclidean";
-    case TourMetric::euc_2d: return "euc_2d";
-    case TourMetric::ceil_2d: return "ceil_2d";
-    case TourMetric::att: return "att";
-    case TourMetric::geo: return "geo";
-  }
-  reject("metric is ", static_cast<int>(metric),
-         "; it must be euclidean, euc_2d, ceil_2d, att or geo");
+  return name_among({"euclidean", "euc_2d", "ceil_2d", "att", "geo"}, "metric", metric);
 }
 
 void require_cities(std::span<const City> cities) {

@@ -445,14 +445,8 @@ bool looks_like_mosaic(Patches patches) {
 }  // namespace
 
 std::string_view name_of(ImpulseKind kind) {
-  switch (kind) {
-    case ImpulseKind::none: return "none";
-    case ImpulseKind::random: return "random";
-    case ImpulseKind::salt_pepper: return "salt-pepper";
-    case ImpulseKind::salt: return "salt";
-    case ImpulseKind::pepper: return "pepper";
-  }
-  reject("the kind of impulses is ", static_cast<int>(kind), "; there is no such kind");
+  return name_among({"none", "random", "salt-pepper", "salt", "pepper"}, "the kind of impulses",
+                    kind);
 }
 
 template <class T>

@@ -4,30 +4,14 @@
 
 namespace cellular {
 
-std::string_view name_of(StackLoss loss) {
-  switch (loss) {
-    case StackLoss::mae: return "mae";
-    case StackLoss::mse: return "mse";
-  }
-  reject("loss is ", static_cast<int>(loss), "; it must be mae or mse");
-}
+std::string_view name_of(StackLoss loss) { return name_among({"mae", "mse"}, "loss", loss); }
 
 std::string_view name_of(StackSymmetry symmetry) {
-  switch (symmetry) {
-    case StackSymmetry::automatic: return "auto";
-    case StackSymmetry::none: return "none";
-    case StackSymmetry::geometric: return "geometric";
-    case StackSymmetry::full: return "full";
-  }
-  reject("symmetry is ", static_cast<int>(symmetry), "; it must be auto, none, geometric or full");
+  return name_among({"auto", "none", "geometric", "full"}, "symmetry", symmetry);
 }
 
 std::string_view name_of(StackSolver solver) {
-  switch (solver) {
-    case StackSolver::exact: return "exact";
-    case StackSolver::iterative: return "iterative";
-  }
-  reject("solver is ", static_cast<int>(solver), "; it must be exact or iterative");
+  return name_among({"exact", "iterative"}, "solver", solver);
 }
 
 const Descriptors<StackTrainingOptions>& training_descriptors() {
