@@ -28,9 +28,12 @@ the preset sets the option, and they are those of `fast`, `balanced`, `quality` 
 dash where it does not apply. An
 option that is listed under an earlier heading means the same later.
 
-An option that you set where it does not apply is refused, with the reason. The command and a Python
-constructor refuse it at once. Setters and properties may come in any order, so there the refusal
-comes when the work starts.
+An option that you set where it does not apply is refused, with the reason. The command refuses the
+flag at once. Python, OpenCV and GStreamer let the default value pass. A Python constructor refuses
+any other at once; after a setter or a property, the refusal comes when the work starts, so you may
+set an option before the one that makes it apply. In Python and OpenCV, an option that has applied
+and no longer does is kept without complaint. Each setter must leave values that fit together, so in
+Python change those in one call of `set`.
 """
 
 

@@ -225,9 +225,20 @@ TEST_F(Command, RefusesAFlagThatWouldHaveNoEffect) {
            stereo + "--fps 10", stereo + "--cx 3", stereo + "--backend cpu --cuda-device-id 1",
            "superpixels clean/1.png -o l.png --preset fast --seed 1",
            "train a.obs -o f --tolerance 0.1", "train a.obs -o f --depth 10",
-           "train --pair clean noisy -o f --seed 1", "denoise clean/1.png -o a.png --depth 10"}) {
+           "train --pair clean noisy -o f --seed 1", "denoise clean/1.png -o a.png --depth 10",
+           "mesh clean/1.png -o m.ply --batch-last-rate 0.5"}) {
     expect_failure(arguments, "has no effect");
   }
+}
+
+TEST_F(Command, TakesAListInOneFlagOrInSeveral) {
+  const std::string stereo = "stereo clean/1.png clean/2.png --num-disparities 8 --operators ";
+  succeed(stereo + "propagation,local-move -o a.pfm");
+  succeed(stereo + "propagation --operators local-move -o b.pfm");
+  EXPECT_TRUE(text("a.pfm") == text("b.pfm"));
+  succeed("mesh clean/1.png --online 1,0.1,8,1,0 -o a.obj");
+  succeed("mesh clean/1.png --online-rounds 0 -o b.obj");
+  EXPECT_TRUE(text("a.obj") == text("b.obj"));
 }
 
 TEST_F(Command, FailsInOneLineAndLeavesTheOutputAsItWas) {

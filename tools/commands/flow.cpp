@@ -24,8 +24,7 @@ struct FlowRequest {
         ->required();
     add_choice(app, "--direction", direction, {FlowDirection::forward, FlowDirection::backward},
                "backward runs from SECOND to FIRST, on SECOND's grid");
-    app.add_option("--initial", initial, "A flow to start from, in the same direction")
-        ->excludes("--start");
+    app.add_option("--initial", initial, "A flow to start from, in the same direction");
     add_rate(app, rate);
     app.option_defaults()->group("Results");
     CLI::Option* const picture_option = app.add_option("--picture", picture, "An image to look at");
@@ -111,6 +110,7 @@ class Estimating {
       throw InvalidArgument("'" + request.first + "' has one frame, so SECOND is required");
     }
     require_fit(request.command, first_.has_several_frames(), {"--truth", "--initial"});
+    if (!request.initial.empty()) refuse_flags(request.command, {"--start"}, "with --initial");
 
     const std::string& name = request.output;
     const bool is_flo = extension_of(name) == ".flo" || names_folder(name);

@@ -77,7 +77,7 @@ CLI::Option* CoreFlags::add_flag(const OptionInfo& info) {
         flag + (info.name == "prior_weight" ? ",--lambda" : ""), keep);
   }
   CLI::Option* const option = command_.add_option_function<std::string>(flag, keep);
-  if (info.name == "operators") option->join(',')->delimiter('\0');
+  if (info.name == "operators") option->join(',');
   return info.choices.empty() ? option : option->check(CLI::IsMember(info.choices));
 }
 
@@ -88,10 +88,11 @@ void CoreFlags::add_schedule(const std::string& som) {
     std::tie(given_[som + "_first_rate"], given_[som + "_last_rate"], given_[som + "_first_radius"],
              given_[som + "_last_radius"], given_[som + "_rounds"]) = five;
   };
-  command_.add_option_function<Five>("--" + som, keep, "Those five, with commas between.")
-      ->delimiter(',')
-      ->type_name("A0,A1,S0,S1,N")
-      ->group(kExpertGroup);
+  CLI::Option* const five =
+      command_.add_option_function<Five>("--" + som, keep, "Those five, with commas between.");
+  five->delimiter(',')->type_name("A0,A1,S0,S1,N")->group(kExpertGroup);
+  for (const char* part : {"_first_rate", "_last_rate", "_first_radius", "_last_radius", "_rounds"})
+    five->excludes(flag_of(som + part));
 }
 
 cellular::OptionValues CoreFlags::values(cellular::NamedOptions::Changes defaults) const {
@@ -99,8 +100,10 @@ cellular::OptionValues CoreFlags::values(cellular::NamedOptions::Changes default
   for (const auto& [name, value] : given_) defaults[name] = value;
   options.set(defaults);
   for (const auto& [name, value] : given_) {
-    if (options.applies(name)) continue;
-    throw cellular::InvalidArgument(flag_of(name) + " has no effect; it applies only if " +
+    // The five of a schedule may come as one flag, which is then also how its map is skipped.
+    if (options.applies(name) || command_.count(flag_of(name)) == 0) continue;
+    throw cellular::InvalidArgument(flag_of(value == OptionValue(false) ? "no_" + name : name) +
+                                    " has no effect; it applies only if " +
                                     options.info(name).condition);
   }
   cellular::OptionValues values = options.values();

@@ -113,7 +113,9 @@ class Segmenting {
     require_fit(request.command, footage_.has_several_frames(), {"--truth"});
     if (request.density.empty() && options_.effort.online.rounds == 0) {
       refuse_flags(
-          request.command, {"--seed"},
+          request.command,
+          {"--seed", "--online-first-rate", "--online-last-rate", "--online-first-radius",
+           "--online-last-radius"},
           "with no rounds of the on-line map, as in the fast preset, unless there is a --density");
     }
     if (!request.density.empty()) open_maps();

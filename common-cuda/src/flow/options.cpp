@@ -74,7 +74,8 @@ const Descriptors<FlowOptions>& flow_descriptors() {
               .only_if(robust),
           Option::of("seed", AT(o.seed), kSeedHelp).expert().only_if(random),
           Option::of("rounds", AT(robust.holds(o) ? o.effort.rounds : o.effort.search.rounds),
-                     "The rounds at the last level of the search.", 0, kMaxRounds)
+                     "The rounds at the last level of the search; the robust model takes 1 to 64.",
+                     0, kMaxRounds)
               .effort()}
           .with(
               Descriptors<FlowOptions>{
@@ -89,7 +90,7 @@ const Descriptors<FlowOptions>& flow_descriptors() {
                              0, 3)
                       .effort(),
                   Option::of("search_level", AT(o.effort.search_level),
-                             "The last level of the discrete search.", 0, 8)
+                             "The last level of the discrete search; at least finest_level.", 0, 8)
                       .effort(),
                   Option::of("median_level", AT(o.effort.median_level),
                              "The last level that gets the weighted median; 16 is none.", 0,

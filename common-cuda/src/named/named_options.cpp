@@ -33,7 +33,7 @@ Descriptors<SampleFormat> sample_descriptors() {
   using Sample = Descriptor<SampleFormat>;
   return {
       Sample::of("depth", AT(o.depth),
-                 "The bits that 16-bit values or floats use; 0 finds the levels in use.", 0,
+                 "The bits that 16-bit values or floats use, from 8; 0 finds the levels in use.", 0,
                  kMaxDepth),
       Sample::of("high_bits", AT(o.high_bits), "Whether those are the high bits, as in P010.")
           .expert()

@@ -130,8 +130,8 @@ const Descriptors<StackTrainingOptions>& training_descriptors();
 const Descriptors<LocalSearch>& search_descriptors();
 const Descriptors<PublishedEnergy>& energy_descriptors();
 Descriptors<MatrixOptions> matrix_descriptors();
-/// Their names start with `som`: "online" or "batch".
-Descriptors<SomSchedule> schedule_descriptors(const std::string& som);
+/// Their names start with `som`: "online" or "batch". If it `needs_rounds`, 0 rounds skip that map.
+Descriptors<SomSchedule> schedule_descriptors(const std::string& som, bool needs_rounds = true);
 
 /// Whether a search draws any random numbers.
 bool is_random(const LocalSearch& search);

@@ -78,7 +78,7 @@ const Descriptors<SuperpixelOptions>& superpixel_descriptors() {
               .effort()
               .only_if(robust)}
           .with(matrix_descriptors(), AT(o.matrix))
-          .with(schedule_descriptors("online"), AT(o.effort.online))
+          .with(schedule_descriptors("online", false), AT(o.effort.online))
           .with(schedule_descriptors("batch"), AT(o.effort.batch));
   return all;
 }
@@ -94,8 +94,11 @@ void validate(const SuperpixelOptions& options) {
     }
   } else {
     require_range("batch_rounds", effort.batch.rounds, 1, kMaxClusteringRounds);
-    if (effort.batch != k_means(effort.batch.rounds))
-      reject("batch has rates or radii, but the robust model's batch SOM is plain k-means");
+    if (effort.batch != k_means(effort.batch.rounds)) {
+      reject(
+          "the batch_ rates and radii are for the published model; the robust model's batch SOM is "
+          "plain k-means");
+    }
   }
 }
 
