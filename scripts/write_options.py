@@ -19,14 +19,15 @@ INTRODUCTION = """# Options
 
 <!-- scripts/write-options writes this page from the options' descriptors. -->
 
-An option has one name wherever you use it: `num_disparities` in Python and in OpenCV's stored settings,
-`--num-disparities` on the command line, `num-disparities` in GStreamer, and `setNumDisparities` in
-OpenCV. Meshes and tours are only in the command and in C++, and GStreamer has no trainer.
+An option has one name wherever you use it: `num_disparities` in Python and in OpenCV's stored
+settings, `--num-disparities` on the command line, `num-disparities` in GStreamer, and
+`setNumDisparities` in OpenCV. Meshes and tours are only in the command and in C++, and GStreamer
+has no trainer.
 
 The everyday options come first, and `--help` shows only those. Where several defaults are listed,
-the preset sets the option, and they are those of `fast`, `balanced`, `quality` and `reference`, with a
-dash where it does not apply. An
-option that is listed under an earlier heading means the same later.
+the preset sets the option, and they are those of `fast`, `balanced`, `quality` and `reference`,
+with a dash where it does not apply. An option that is listed under an earlier heading means the
+same later.
 
 An option that you set where it does not apply is refused, with the reason. The command refuses the
 flag at once. Python, OpenCV and GStreamer let the default value pass. A Python constructor refuses

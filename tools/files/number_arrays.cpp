@@ -134,8 +134,9 @@ std::string encode_netpbm(const cv::Mat& pixels, int maximum) {
   cv::Mat stored = pixels.clone();
   is_float ? cv::flip(stored, stored, 0) : reverse_bytes(stored);
   if (maximum == 0) maximum = pixels.depth() == CV_8U ? UINT8_MAX : UINT16_MAX;
-  return cv::format("P%c\n%d %d\n%d\n", (is_float ? "fF" : "56")[pixels.channels() / 3],
-                    pixels.cols, pixels.rows, is_float ? -1 : maximum)
+  return cv::format("P%c\n%d %d\n%d\n",
+                    std::string_view(is_float ? "fF" : "56")[pixels.channels() / 3], pixels.cols,
+                    pixels.rows, is_float ? -1 : maximum)
       .append(stored.datastart, stored.dataend);
 }
 

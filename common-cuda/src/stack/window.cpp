@@ -202,7 +202,7 @@ std::string drawing_of(const StackWindow& window) {
       for (int dx = -reach.dx; dx <= reach.dx; ++dx) {
         const StackSample place{dx, dy, frame};
         const auto taken = std::count(window.samples.begin(), window.samples.end(), place);
-        mask += (place == StackSample{} ? "oX" : ".x")[taken];
+        mask += std::string_view(place == StackSample{} ? "oX" : ".x")[taken];
         mask += dx < reach.dx ? ' ' : '\n';
       }
     }
