@@ -65,9 +65,10 @@ cv::Mat2f parse_flo(const std::string& path, std::string_view bytes) {
 
 cv::Mat2f read_flow(const std::string& path) {
   if (extension_of(path) == ".png") return read_png(path);
-  if (extension_of(path) != ".flo")
+  if (extension_of(path) != ".flo") {
     throw cellular::InvalidArgument("'" + path +
                                     "' is to hold flow, so it must end in .flo or .png");
+  }
   constexpr size_t kMostBytes = sizeof(FloHeader) + sizeof(cv::Vec2f) * cellular::kMaxImagePixels;
   return parse_flo(path, cellular::read_file(path, kMostBytes));
 }

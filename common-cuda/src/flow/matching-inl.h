@@ -7,7 +7,7 @@
 
 namespace cellular::LANE_LAYER {
 
-using PatchRow = Vec<int32_t, 8>;
+using PatchLine = Vec<int32_t, 8>;
 
 /// The cost of moving the texture around a pixel, 8 columns wide. A node's patch has 4 alternate
 /// rows. A `Weighted` one, for a pixel, has 5 rows and favours what looks like the pixel, so that
@@ -55,16 +55,16 @@ class Patch {
   static LANE_FN const int32_t* corner(const Plane<const int32_t>& plane, int x, int y) {
     return plane.row(y - kRowStep * (kRows - 1) / 2) + x - 4;
   }
-  LANE_FN PatchRow load_row(const int32_t* first, int r) const {
+  LANE_FN PatchLine load_row(const int32_t* first, int r) const {
     return load<8>(first + r * kRowStep * target_.pitch);
   }
 
   LANE_FN void weigh(const Plane<const int32_t>& guide) {
-    const PatchRow tent = min(min(PatchRow::index() + 1, 9 - PatchRow::index()), 4);
-    const PatchRow centre = get(guide.row(y_) + x_);
-    PatchRow total = 0;
+    const PatchLine tent = min(min(PatchLine::index() + 1, 9 - PatchLine::index()), 4);
+    const PatchLine centre = get(guide.row(y_) + x_);
+    PatchLine total = 0;
     LANE_UNROLL for (int r = 0; r < kRows; ++r) {
-      const PatchRow unlike = differ4(load_row(corner(guide, x_, y_), r), centre);
+      const PatchLine unlike = differ4(load_row(corner(guide, x_, y_), r), centre);
       total += weights_[r] = max(kSupport - unlike, 1) * tent;
     }
     // To the scale of a node's 32 pixels, in 1/2^20.
@@ -73,16 +73,16 @@ class Patch {
 
   /// Against the mean of two patches.
   LANE_FN int match(const int32_t* a, const int32_t* b) const {
-    PatchRow total = 0;
+    PatchLine total = 0;
     LANE_UNROLL for (int r = 0; r < kRows; ++r) {
-      const PatchRow other = mean4(load_row(a, r), load_row(b, r));
+      const PatchLine other = mean4(load_row(a, r), load_row(b, r));
       total += Weighted ? differ4(rows_[r], other) * weights_[r] : differ4_pooled(rows_[r], other);
     }
     return Weighted ? static_cast<int>(int64_t{sum(total)} * scale_ >> 20) : sum(total);
   }
 
-  Array<PatchRow, kRows> rows_;
-  Array<PatchRow, kRows> weights_;
+  Array<PatchLine, kRows> rows_;
+  Array<PatchLine, kRows> weights_;
   Plane<const int32_t> target_;
   const int32_t* source_;
   int x_;
