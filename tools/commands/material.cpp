@@ -48,8 +48,7 @@ class Feeder {
     Footage noisy = open_material(noisy_name);
     if (clean.kind() == Footage::Kind::folder && noisy.kind() == Footage::Kind::folder)
       noisy.follow(clean);
-    noisy.pair_with(clean);
-    for_frames({&clean, &noisy}, clean.count_frames(), [&](bool follows) {
+    for_frames({&clean, &noisy}, noisy.pair_with(clean), [&](bool follows) {
       Frame target = next_of(clean);
       Frame input = next_of(noisy);
       if (!is_temporal_) make_plain(target.pixels, input.pixels);

@@ -20,13 +20,13 @@ bool has_more(int result) { return result != AVERROR(EAGAIN) && result != AVERRO
 
 std::string source_for(const AVFrame& frame) {
   if (frame.width > 0) {
-    return cv::format("buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1", frame.width,
-                      frame.height, frame.format);
+    return cv::format("buffer=video_size=%dx%d:pix_fmt=%d:time_base=1", frame.width, frame.height,
+                      frame.format);
   }
   std::array<char, 256> layout{};
   av_channel_layout_describe(&frame.ch_layout, layout.data(), layout.size());
-  return cv::format("abuffer@in=sample_rate=%d:sample_fmt=%d:channel_layout='%s'",
-                    frame.sample_rate, frame.format, layout.data());
+  return cv::format("abuffer=sample_rate=%d:sample_fmt=%d:channel_layout='%s'", frame.sample_rate,
+                    frame.format, layout.data());
 }
 
 AVPixelFormat format_of(int type) {
@@ -121,8 +121,8 @@ std::vector<Owned<AVPacket>> encode(AVCodecContext& codec, const AVFrame* frame)
 
 std::vector<Owned<AVFrame>> Filters::run(const std::string& chain, const AVFrame* frame) {
   if (frame != nullptr) {
-    const std::string description = source_for(*frame) + ',' + chain +
-                                    (frame->width > 0 ? ",buffersink@out" : ",abuffersink@out");
+    const std::string description =
+        source_for(*frame) + ',' + chain + (frame->width > 0 ? ",buffersink" : ",abuffersink");
     if (std::exchange(description_, description) != description) {
       graph_ = owned(avfilter_graph_alloc(), avfilter_graph_free);
       graph_->nb_threads = codec_threads;

@@ -152,13 +152,14 @@ void Footage::keep_first_page() {
   has_several_frames_ = false;
 }
 
-void Footage::pair_with(const Footage& other) {
+size_t Footage::pair_with(const Footage& other) {
   const auto stems = by_stem(other.files_);
   const auto is_shared = [&](const fs::path& path) { return stems.contains(path.stem()); };
   if (kind_ == Kind::folder && other.kind_ == Kind::folder &&
       std::ranges::any_of(files_, is_shared))
     follow(other);
-  if (const size_t mine = count_frames(), theirs = other.count_frames(); mine != theirs) {
+  const size_t mine = count_frames();
+  if (const size_t theirs = other.count_frames(); mine != theirs) {
     throw InvalidArgument(cv::format("'%s' has %zu frame(s), but '%s' has %zu", other.name_.c_str(),
                                      theirs, name_.c_str(), mine));
   }
@@ -167,6 +168,7 @@ void Footage::pair_with(const Footage& other) {
     throw InvalidArgument("'" + other.files_[i] + "' would be paired with '" + files_[i] +
                           "'; a file is missing");
   }
+  return mine;
 }
 
 void Footage::follow(const Footage& folder) {

@@ -53,7 +53,8 @@ class Footage {
   /// Makes a file of pages, or an animated image, one image, with a warning.
   void keep_first_page();
   /// Throws unless each frame has a partner in `other`. Folders with names in common go by those.
-  void pair_with(const Footage& other);
+  /// Returns how many pairs there are.
+  size_t pair_with(const Footage& other);
   /// Puts a folder's images in the order of their namesakes in another. Throws if any has none.
   void follow(const Footage& folder);
 
