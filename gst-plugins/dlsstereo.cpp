@@ -74,7 +74,7 @@ class DlsStereo : public Aggregator {
             integer_property("disparity-scale", "Raw output: grey levels for a pixel of disparity",
                              1, kWhite, kEncoding.scale),
             integer_property("max-skew",
-                             "How far apart in running time the views of a pair may be, in "
+                             "How far apart in running time the views on two pads may be, in "
                              "nanoseconds (-1 = half a frame). A view with no partner is dropped",
                              kHalfAFrame, G_MAXINT64, kHalfAFrame),
             enum_property(
@@ -147,7 +147,9 @@ class DlsStereo : public Aggregator {
       renegotiate();
       return GST_FLOW_OK;
     }
+    if (side_pad()) require_default(settings(), "packing", "there is no sink_right");
     if (layout_) {
+      require_default(settings(), "max-skew", "the views come on two pads");
       return produce(std::move(left), [&](const Frame& packed, Target& target) {
         const auto views = run_.unpacker.views(layout_.value(), packed);
         match(views[0], views[1], target);

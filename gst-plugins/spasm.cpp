@@ -8,6 +8,7 @@
 
 #include <utility>
 
+#include "cellular/error.h"
 #include "cellular/superpixels.h"
 #include "common/aggregator.h"
 
@@ -80,7 +81,18 @@ class Spasm : public Aggregator {
     return is_last_for_frame;
   }
 
+  // It is no error, since sink_density may be requested or released while playing.
+  void warn_of_unused_options() const {
+    const bool awaits_map = side_pad() && !density_;
+    try {
+      if (!awaits_map) settings().named_options().require_effective_in_call(density_.has_value());
+    } catch (const cellular::InvalidArgument& error) {
+      post(GST_MESSAGE_WARNING, {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, error.what()});
+    }
+  }
+
   void segment(const Frame& frame, Target& target) {
+    if (!has_processed()) warn_of_unused_options();
     const cellular::Image image = frame.image();
     cellular::SuperpixelOutputs outputs{.style = settings().value<SuperpixelStyle>("style")};
     if (target.output == Output::meta) {

@@ -141,6 +141,7 @@ class StackFilterElement : public Transform {
     const std::pair source{wanted.times_set("location"), wanted.value("filter")};
     const bool is_new_source = std::exchange(last_source_, source) != source;
     if (!filter_) {
+      if (wanted.text("location")) require_default(wanted, "filter", "location is not set");
       filter_ = open_filter(wanted);
     } else if (is_new_source) {
       try {
@@ -167,6 +168,7 @@ class StackFilterElement : public Transform {
   // The findings have the levels of the first plane, and the rest of the plane and field with the
   // most impulses.
   void process(const Frame& input, Target& target) override {
+    if (!has_processed()) warn_of_unused_depth(input);
     fields_ = is_interlaced(input.buffer(), input.info()) ? kMostFields : 1;
     std::optional<cellular::StackFindings> worst;
     cellular::Levels levels;
@@ -189,6 +191,15 @@ class StackFilterElement : public Transform {
             {"share", found.share},
             {"mosaic", found.is_mosaic ? 1 : 0},
             {"choice", found.choice}});
+  }
+
+  // It is no error, since other caps may follow.
+  void warn_of_unused_depth(const Frame& frame) const {
+    const int depth = settings().options().samples.depth;
+    const int in_caps = GST_VIDEO_INFO_COMP_DEPTH(&frame.info(), 0);
+    if (depth == 0 || depth == in_caps || frame.is_gray16()) return;
+    post(GST_MESSAGE_WARNING, {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+                               "depth has no effect; it applies only if the video is 16-bit grey"});
   }
 
   void drain(Target& target) override {

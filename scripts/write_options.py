@@ -35,6 +35,11 @@ any other at once; after a setter or a property, the refusal comes when the work
 set an option before the one that makes it apply. In Python and OpenCV, an option that has applied
 and no longer does is kept without complaint. Each setter must leave values that fit together, so in
 Python change those in one call of `set`.
+
+Some conditions depend on the input. Python and OpenCV judge those that ask for a density map at
+each call. An element only posts a warning for them, since its maps may come later. The command
+refuses a `depth` above 8, and `high_bits`, for input of 8 bits. The other faces let those two pass,
+since one object may get input of both depths.
 """
 
 

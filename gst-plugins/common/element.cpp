@@ -163,14 +163,10 @@ void Element::try_settings() {
     Settings wanted = wanted_settings();
     const bool has_changed = wanted.revision() != settings_.revision();
     if (has_changed) wanted.resolve();
-    // Once it runs, the output may change and change back.
     for (const auto& [name, output] : declared_->only_for_output) {
-      if (has_processed() || wanted.times_set(name) == 0 ||
-          wanted.value<Output>("output") == output)
-        continue;
-      throw cellular::InvalidArgument(std::string(name) +
-                                      " has no effect; it applies only if output is " +
-                                      (output == Output::raw ? "raw" : "picture"));
+      if (wanted.value<Output>("output") != output)
+        require_default(wanted, name,
+                        output == Output::raw ? "output is raw" : "output is picture");
     }
     configure(has_changed ? wanted : settings_);
     if (has_changed) settings_ = std::move(wanted);
@@ -180,6 +176,13 @@ void Element::try_settings() {
   } catch (const cellular::BackendError&) {
     keep_last_settings(current_failure());
   }
+}
+
+void Element::require_default(const Settings& wanted, const char* name,
+                              const std::string& condition) const {
+  if (has_processed() || wanted.is_default(name)) return;
+  throw Failure(GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+                std::string(name) + " has no effect; it applies only if " + condition);
 }
 
 void Element::keep_last_settings(const Failure& refusal) {

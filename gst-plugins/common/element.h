@@ -70,6 +70,12 @@ class Element {
   /// Whether it has refused others since. Called on any thread.
   bool is_refusing_settings() const { return !refusal_.snapshot().empty(); }
 
+  /// For a property of the element's own that does not apply now: throws unless it has its
+  /// default. `condition` follows "only if". Once the element runs, what applies may change and
+  /// change back, so nothing is refused.
+  void require_default(const Settings& wanted, const char* name,
+                       const std::string& condition) const;
+
   /// Gives `stats` what the core found out about the last frame.
   void report(NamedValues findings, std::optional<cellular::Levels> levels = {},
               const std::vector<cellular::RoundEnergy>& energies = {});

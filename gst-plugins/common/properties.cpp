@@ -209,11 +209,23 @@ unsigned Settings::times_set(const char* name) const {
   return times_set_.contains(name) ? times_set_.at(name) : 0;
 }
 
-void Settings::resolve() {
+bool Settings::is_default(const char* name) const {
+  GParamSpec* property = g_object_class_find_property(owner_, name);
+  Value held(property->value_type);
+  get(property, &held);
+  return g_param_value_defaults(property, &held) != FALSE;
+}
+
+cellular::NamedOptions Settings::named_options() const {
   cellular::NamedOptions named(capability_);
   named.set(given_options_);
   // It applies to an element on the CPU too, whose output may be in CUDA memory.
   named.restore({{"cuda_device_id", named.get("cuda_device_id")}});
+  return named;
+}
+
+void Settings::resolve() {
+  const cellular::NamedOptions named = named_options();
   named.require_effective();
   options_ = std::make_shared<cellular::OptionValues>(named.values());
 }

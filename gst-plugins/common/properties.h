@@ -60,11 +60,14 @@ class Settings {
   /// Of an element's own property. Empty for null.
   std::optional<std::string> text(const char* name) const;
 
+  bool is_default(const char* name) const;
   /// How often an element's own property was set, if only to the value that it had.
   unsigned times_set(const char* name) const;
   /// Grows when a value changes, and whenever text is set: it may name a file that is new.
   unsigned revision() const { return revision_; }
 
+  /// The options that were set. Throws as NamedOptions does if they do not fit together.
+  cellular::NamedOptions named_options() const;
   /// Works out `options()`. Throws as NamedOptions does if they do not fit together, or if one that
   /// was set does not apply.
   void resolve();

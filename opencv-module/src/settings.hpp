@@ -18,6 +18,9 @@ class Settings {
   const cellular::OptionValues& values() const { return named_.values(); }
   /// Before the work. Throws the core's error for an option that was set and has no effect.
   void requireEffective() const { named_.require_effective(); }
+  void requireEffectiveInCall(bool hasDensityMap) const {
+    named_.require_effective_in_call(hasDensityMap);
+  }
   /// With OpenCV's threads and the caller's stream.
   cellular::Execution execution() const;
 
@@ -37,7 +40,8 @@ class Settings {
   void* stream = nullptr;
 
  private:
-  cellular::NamedOptions named_;
+  // A getter may do the work, which notes the options that have applied.
+  mutable cellular::NamedOptions named_;
   const char* name_;
 };
 

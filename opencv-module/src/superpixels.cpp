@@ -152,6 +152,7 @@ class SuperpixelSPASMImpl final : public WithSettings<SuperpixelSPASM> {
     };
     guarded(
         [&] {
+          settings_.requireEffectiveInCall(!map.mat().empty());
           const std::shared_ptr<Segmenter>& segmenter = engine_.core(options, settings_);
           const int count = run(*segmenter);
           last_ = {segmenter, {image.width, image.height}, count};

@@ -141,6 +141,7 @@ class SuperpixelSegmenter(
     ) -> None:
         maps = _maps(density)
         with self._lock:
+            self._options.require_effective_in_call(density is not None)
             core = self._engine()
             count = core.compute(self._is_rgb, image, *maps, labels, picture, style)
             self._last = core, labels.shape, count

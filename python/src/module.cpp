@@ -81,9 +81,11 @@ void bind_options(py::module_& module) {
              return all;
            })
       .def("get", &NamedOptions::get)
-      .def("applies", &NamedOptions::applies)
+      .def("applies", &NamedOptions::applies, py::arg("name"),
+           py::arg("has_density_map") = py::none())
       .def("stored", &NamedOptions::stored)
       .def("require_effective", &NamedOptions::require_effective)
+      .def("require_effective_in_call", &NamedOptions::require_effective_in_call)
       .def(
           "changed",
           [](NamedOptions copy, const NamedOptions::Changes& changes, bool are_stored) {

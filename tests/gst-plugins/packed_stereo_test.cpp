@@ -85,11 +85,10 @@ TEST_F(PackedStereo, PrefersThePropertyToTheCapsAndTwoInputsToBoth) {
   EXPECT_EQ(harness_.process(tall_.labelled(",multiview-mode=side-by-side")).component(),
             from_two_inputs());
   Harness both("dlsstereo output=raw");
+  const Video left = Video(scene_.first).labelled(",multiview-mode=side-by-side");
+  EXPECT_EQ(both.process(left, scene_.second).component(), from_two_inputs());
   both.set("packing", "top-bottom");
-  EXPECT_EQ(
-      both.process(Video(scene_.first).labelled(",multiview-mode=side-by-side"), scene_.second)
-          .component(),
-      from_two_inputs());
+  EXPECT_EQ(both.process(left, scene_.second).component(), from_two_inputs());
 }
 
 TEST_F(PackedStereo, AttachesOneViewsResultToTheWholeFrame) {

@@ -160,6 +160,33 @@ TEST(Properties, ThatDoNotApplyAreAnErrorOnStarting) {
   EXPECT_THAT(run("style=arrows output=raw"), HasSubstr("applies only if output is picture"));
 }
 
+TEST(Properties, ThatAnotherOrAPadOverridesAreAnErrorOnStarting) {
+  const std::string source = "videotestsrc num-buffers=1 ! video/x-raw,width=16,height=8 ! ";
+  const std::pair<std::string, const char*> cases[] = {
+      {"stackfilter filter=median3x3 location=my.stackfilter", "filter has no effect"},
+      {"dlsstereo preset=reference model=robust", "model has no effect"},
+      {"dlsstereo packing=side-by-side max-skew=5", "max-skew has no effect"},
+      {"s.sink_right " + source + "dlsstereo name=s packing=top-bottom", "packing has no effect"}};
+  for (const auto& [element, cause] : cases) {
+    EXPECT_THAT(Pipeline(source + element + " ! fakesink").run(),
+                AllOf(HasSubstr(cause), is_kind(GST_LIBRARY_ERROR_SETTINGS)));
+  }
+}
+
+TEST(Properties, ThatTheFirstFrameHasNoUseForDrawAWarning) {
+  const auto warning = [](const char* description, bool with_density = false) {
+    Harness harness(description, with_density);
+    harness.process(shifted_scene().first);
+    return harness.warning();
+  };
+  EXPECT_THAT(warning("spasm preset=fast seed=1"), HasSubstr("seed has no effect"));
+  EXPECT_EQ(warning("spasm preset=fast seed=1", true), "");
+  EXPECT_THAT(warning("spasm adaptivity=1", true), HasSubstr("adaptivity has no effect"));
+  EXPECT_EQ(warning("spasm adaptivity=1"), "");
+  EXPECT_THAT(warning("stackfilter depth=12"), HasSubstr("depth has no effect"));
+  EXPECT_EQ(warning("stackfilter depth=8"), "");
+}
+
 TEST(Properties, ThatDoNotApplyWhilePlayingLeaveTheLastOutputAndAWarning) {
   const MovingScene scene = shifted_scene();
   Harness harness("dlsstereo min-disparity=-4");

@@ -157,8 +157,9 @@ TEST_F(StackFilterElement, ChoosesItsFilterByDefaultAndReportsWhatItFound) {
 
 TEST_F(StackFilterElement, PrefersAFileToTheBuiltInFilterWhileLocationIsSet) {
   StackFilter::built_in("median5x5").save("wide.stackfilter");
-  Harness harness("stackfilter filter=median3x3 location=wide.stackfilter");
+  Harness harness("stackfilter location=wide.stackfilter");
   EXPECT_EQ(harness.process(gray_).component(), median(gray_.component(), 2));
+  harness.set("filter", "median3x3");
   g_object_set(harness.element(), "location", nullptr, nullptr);
   EXPECT_EQ(harness.process(gray_).component(), median(gray_.component(), 1));
 }

@@ -100,6 +100,48 @@ TEST(NamedOptions, AnOptionThatNeverAppliedIsRefusedBeforeTheWork) {
   EXPECT_EQ(stereo.values().stereo.effort.search.cell_side, 9);
 }
 
+TEST(NamedOptions, TheReferencePresetRefusesTheRobustModelUnlessItWasStored) {
+  NamedOptions stereo(Capability::stereo);
+  const auto work = [&] { stereo.require_effective(); };
+  stereo.set({{"preset", "reference"}, {"model", "robust"}});
+  EXPECT_THAT(work, fails_with("model has no effect; it applies only if the preset is not"));
+  stereo.set({{"model", "published"}});
+  EXPECT_NO_THROW(work());
+  stereo.restore({{"preset", "reference"}, {"model", "robust"}});
+  EXPECT_NO_THROW(work());
+}
+
+TEST(NamedOptions, ADensityMapDecidesWhichOfSuperpixelsOptionsApply) {
+  struct Case {
+    NamedOptions::Changes others;
+    std::string name;
+    OptionValue value;
+    bool applies[2];  // Without a map, and with one.
+  };
+  const Case cases[] = {
+      {{}, "adaptivity", 1, {true, false}},
+      {{}, "seed", 1, {true, true}},
+      {{{"preset", "fast"}}, "seed", 1, {false, true}},
+      {{{"preset", "fast"}}, "online_last_rate", 1, {false, true}},
+      {{{"preset", "reference"}, {"online_rounds", 0}}, "seed", 1, {false, false}},
+      {{}, "batch_last_rate", 0.5, {false, false}},
+      {{{"model", "published"}}, "batch_last_rate", 0.5, {true, true}}};
+  for (const Case& each : cases) {
+    for (const bool has_map : {false, true}) {
+      NamedOptions options(Capability::superpixels);
+      options.set(each.others);
+      options.set({{each.name, each.value}});
+      const auto call = [&] { options.require_effective_in_call(has_map); };
+      if (each.applies[has_map]) {
+        EXPECT_NO_THROW(call()) << each.name;
+        EXPECT_NO_THROW(options.require_effective_in_call(!has_map)) << each.name;
+      } else {
+        EXPECT_THAT(call, fails_with(each.name + " has no effect"));
+      }
+    }
+  }
+}
+
 TEST(NamedOptions, EachNumberIsRefusedJustBeyondItsRange) {
   for (int capability = 0; capability <= static_cast<int>(Capability::tour); ++capability) {
     NamedOptions options(Capability{capability});

@@ -92,6 +92,25 @@ TEST(Reading, TakesAFewSettingsThatWereWrittenByHand) {
   EXPECT_FALSE(trainer->getAfter());
 }
 
+TEST(Reading, StoredSettingsThatHaveNoEffectAreNotRefusedAndChangeNothing) {
+  const Mat image = fixtures::texture({24, 16});
+  const auto labels = [&](const String& yaml, const Mat& density) {
+    const auto segmenter = SuperpixelSPASM::create(6);
+    read(*segmenter, "preset: fast\n" + yaml);
+    Mat found;
+    segmenter->compute(image, found, density);
+    return found;
+  };
+  EXPECT_TRUE(same(labels("seed: 5\nonline_last_rate: 0.5\n", {}), labels("", {})));
+  EXPECT_TRUE(same(labels("adaptivity: 1.0\n", image), labels("", image)));
+
+  const auto matcher = StereoDLS::create(0, 4);
+  read(*matcher, "preset: reference\nmodel: robust\nrounds: 1\n");
+  Mat disparity;
+  matcher->compute(image, image, disparity);
+  EXPECT_EQ(matcher->getModel(), StereoDLS::MODEL_PUBLISHED);
+}
+
 TEST(Reading, ABadFileRaisesAndChangesNothing) {
   const auto matcher = StereoDLS::create();
   const String good = "medians: 0\nspeckle_range: 5\n";

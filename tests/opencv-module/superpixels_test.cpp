@@ -140,6 +140,10 @@ TEST_F(Superpixels, BadSettingsRaise) {
   EXPECT_THAT([] { SuperpixelSPASM::create(0); }, raises("numSuperpixels is 0"));
   EXPECT_THAT([&] { segmenter_->setCompactness(NAN); }, raises("compactness"));
   EXPECT_THAT([&] { segmenter_->setAdaptivity(2); }, raises("adaptivity is 2"));
+  segmenter_->setAdaptivity(1);
+  const Mat even = Mat::ones(16, 16, CV_8U);
+  EXPECT_THAT([&] { segmenter_->compute(even, noArray(), even); },
+              raises("adaptivity has no effect"));
   EXPECT_THAT([&] { segmenter_->setTopology(3); }, raises("topology is 3"));
 }
 

@@ -36,12 +36,25 @@ def test_an_option_that_does_not_apply_is_refused_before_the_work():
     assert pickle.loads(pickle.dumps(matcher)).prior == "linear"
 
 
+def test_a_density_map_decides_what_applies_to_a_call():
+    image = pair()[0]
+    seeded = cellmat.SuperpixelSegmenter(preset="fast", seed=1)
+    with pytest.raises(ValueError, match="seed has no effect"):
+        seeded.compute(image)
+    unseeded = cellmat.SuperpixelSegmenter(preset="fast").compute(image, density=image)
+    assert not np.array_equal(seeded.compute(image, density=image), unseeded)
+    with pytest.raises(ValueError, match="adaptivity has no effect"):
+        cellmat.SuperpixelSegmenter(adaptivity=1).compute(image, density=image)
+
+
 def another_value(info, value):
     if info.choices:
         return info.choices[info.choices.index(value) - 1]
     if isinstance(value, bool | str):
         return "propagation" if isinstance(value, str) else not value
-    return value + 2 if value + 2 <= info.most else value - 1
+    if value + 2 <= info.most:
+        return value + 2
+    return value / 2 if isinstance(value, float) else value - 1
 
 
 @pytest.mark.parametrize(
@@ -53,6 +66,8 @@ def another_value(info, value):
         (cellmat.FlowEstimator, {}),
         (cellmat.FlowEstimator, {"preset": "reference", "start": "zero", "rounds": 2}),
         (cellmat.SuperpixelSegmenter, {"preset": "reference", "online_rounds": 3}),
+        (cellmat.SuperpixelSegmenter, {"preset": "reference", "online_rounds": 0}),
+        (cellmat.SuperpixelSegmenter, {}),
     ],
 )
 def test_what_is_refused_would_change_nothing(cls, settings):

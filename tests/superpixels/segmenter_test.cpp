@@ -223,7 +223,6 @@ TEST_F(Segmenter, NamesABadOptionAndKeepsTheOldOnes) {
       {{.matrix = {static_cast<Topology>(3)}}, "topology is 3"},
       {{.effort = {robust, {.rounds = -1}, once, 3, 1, 1}}, "online_rounds"},
       {{.effort = {robust, {}, {}, 3, 1, 1}}, "batch_rounds"},
-      {{.effort = {robust, {}, {1, 1, 2, 1, 1}, 3, 1, 1}}, "plain k-means"},
       {{.effort = {robust, {}, once, 1, 1, 1}}, "seed_spacing"},
       {{.effort = {robust, {}, once, 3, 0, 1}}, "sweeps is 0"},
       {{.effort = {robust, {}, once, 3, 1, 17}}, "coarse_sweeps"}};

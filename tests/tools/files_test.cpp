@@ -83,6 +83,7 @@ TEST_F(UsersFiles, ColourInAnyFormGivesThePlainFilesResult) {
 
 TEST_F(UsersFiles, NothingIsLostWithoutAWord) {
   expect_failure("denoise clean/1.png -o a.pbm", "cannot hold 8 bits");
+  expect_failure("denoise clean/1.png -o a.png --depth 8 --high-bits", "--high-bits has no effect");
   put("truth.png", random_image(CV_16UC3, 1));
   expect_failure("superpixels clean/1.png -o l.png --truth truth.png", "16-bit colour");
   put_text("cities", "0 0\n5 1\n");

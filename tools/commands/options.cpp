@@ -95,17 +95,24 @@ void CoreFlags::add_schedule(const std::string& som) {
     five->excludes(flag_of(som + part));
 }
 
-cellular::OptionValues CoreFlags::values(cellular::NamedOptions::Changes defaults) const {
+cellular::OptionValues CoreFlags::values(cellular::NamedOptions::Changes defaults,
+                                         bool has_density_map) const {
   cellular::NamedOptions options(capability_);
   for (const auto& [name, value] : given_) defaults[name] = value;
   options.set(defaults);
   for (const auto& [name, value] : given_) {
-    // The five of a schedule may come as one flag, which is then also how its map is skipped.
-    if (options.applies(name) || command_.count(flag_of(name)) == 0) continue;
+    if (options.applies(name, has_density_map)) continue;
+    // A schedule's one flag must give all five, even to skip its map or to set only the rounds.
+    if (command_.count(flag_of(name)) == 0) {
+      const std::string rounds = name.substr(0, name.find('_')) + "_rounds";
+      if (options.get(rounds) == OptionValue(0)) options.restore({{name, value}});
+      continue;
+    }
     throw cellular::InvalidArgument(flag_of(value == OptionValue(false) ? "no_" + name : name) +
                                     " has no effect; it applies only if " +
                                     options.info(name).condition);
   }
+  options.require_effective_in_call(has_density_map);
   cellular::OptionValues values = options.values();
   codec_threads = std::min(values.execution.threads, 16);
   values.execution.log = [this](cellular::LogLevel level, const std::string& message) {

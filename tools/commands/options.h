@@ -38,7 +38,8 @@ class CoreFlags {
   CoreFlags& operator=(const CoreFlags&) = delete;
 
   /// What the command line gave, over `defaults`. Throws for a flag that has no effect.
-  cellular::OptionValues values(cellular::NamedOptions::Changes defaults = {}) const;
+  cellular::OptionValues values(cellular::NamedOptions::Changes defaults = {},
+                                bool has_density_map = false) const;
 
  private:
   CLI::Option* add_flag(const cellular::OptionInfo& info);

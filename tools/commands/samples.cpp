@@ -13,9 +13,11 @@ cellular::SampleFormat format_for(const Frame& frame, cellular::SampleFormat for
   format.channels = image.channels();
   const int colours = image.channels() < 3 ? 1 : 3;
   if (format.filtered == cellular::SampleFormat().filtered) format.filtered = (1U << colours) - 1;
-  if (image.depth() == CV_8U && format.depth > 8 && frame.maximum == 0) {
-    throw cellular::InvalidArgument("--depth has no effect on '" + frame.path +
-                                    "', which has 8 bits");
+  const bool is_too_deep = format.depth > 8 && frame.maximum == 0;
+  if (image.depth() == CV_8U && (is_too_deep || format.high_bits)) {
+    throw cellular::InvalidArgument(cv::format("%s has no effect on '%s', which has 8 bits",
+                                               is_too_deep ? "--depth" : "--high-bits",
+                                               frame.path.c_str()));
   }
   validate(format);
   const cv::Mat colour_values =

@@ -25,8 +25,7 @@ struct SuperpixelsRequest {
            "as %04d.png")
         ->required();
     app.add_option("--density", density,
-                   "A map of any size, or one for each frame; they crowd where it is high")
-        ->excludes("--adaptivity");
+                   "A map of any size, or one for each frame; they crowd where it is high");
     add_rate(app, rate);
 
     app.option_defaults()->group("Results");
@@ -111,13 +110,6 @@ class Segmenting {
   explicit Segmenting(const SuperpixelsRequest& request) : request_(request) {
     outputs_.protect(footage_.files());
     require_fit(request.command, footage_.has_several_frames(), {"--truth"});
-    if (request.density.empty() && options_.effort.online.rounds == 0) {
-      refuse_flags(
-          request.command,
-          {"--seed", "--online-first-rate", "--online-last-rate", "--online-first-radius",
-           "--online-last-radius"},
-          "with no rounds of the on-line map, as in the fast preset, unless there is a --density");
-    }
     if (!request.density.empty()) open_maps();
     labels_ = &outputs_.add(request.output, {.type = CV_16UC1, .is_numbers = true});
     picture_ = &outputs_.add(request.picture, {.type = CV_8UC3});
@@ -201,7 +193,7 @@ class Segmenting {
   }
 
   const SuperpixelsRequest& request_;
-  const cellular::OptionValues values_ = request_.flags.values();
+  const cellular::OptionValues values_ = request_.flags.values({}, !request_.density.empty());
   const cellular::SuperpixelOptions& options_ = values_.superpixels;
   Footage footage_ = input_for(request_.output, request_.input, request_.rate);
   Outputs outputs_{request_.truths, &footage_};

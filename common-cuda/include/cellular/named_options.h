@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -54,6 +55,7 @@ struct OptionValues {
   StackTrainingOptions training{};
   SampleFormat samples{};  ///< Of denoising and training.
   Execution execution{};
+  bool has_density_map = false;  ///< No option, but some of superpixels' conditions ask for it.
 };
 
 /// Starts with the defaults, and is always valid.
@@ -73,8 +75,9 @@ class CELLULAR_API NamedOptions {
   /// These four throw InvalidArgument for an unknown name.
   const OptionInfo& info(std::string_view name) const;
   OptionValue get(std::string_view name) const;
-  /// Whether it has an effect, as the other options stand.
-  bool applies(std::string_view name) const;
+  /// Whether it has an effect, as the other options stand. Unless `has_density_map` is given, an
+  /// effect either with a map or without one counts.
+  bool applies(std::string_view name, std::optional<bool> has_density_map = {}) const;
 
   /// Makes all of the changes, or throws and makes none. `preset` and stereo's `model` come first,
   /// since they set other options. Throws BackendError for a CUDA device that is demanded and
@@ -87,6 +90,10 @@ class CELLULAR_API NamedOptions {
   /// Throws InvalidArgument, with the reason, if an option was given a value of its own and has not
   /// applied since. Call it before the work, so that options may be set in any order.
   void require_effective() const;
+
+  /// The same before each call for superpixels, some of whose options apply only with a density map
+  /// or only without one. Those that apply to this call are not refused later.
+  void require_effective_in_call(bool has_density_map);
 
  private:
   Capability capability_;

@@ -39,7 +39,7 @@ struct CELLULAR_API SuperpixelEffort {
   /// count as 4.
   SomSchedule online;
   /// The batch SOM, which clusters the pixels. The robust model's is plain k-means: it takes 1 to
-  /// 16 rounds, and the default rates and radii.
+  /// 16 rounds, and has no use for the rates and radii.
   SomSchedule batch;
   /// Clustering uses the smallest level of the pyramid whose seeds are this many pixels apart, 2 to
   /// 16.

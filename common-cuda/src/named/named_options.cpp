@@ -19,12 +19,15 @@ Table stereo_preset_and_model() {
   const auto follow = [](OptionValues& o) {
     o.stereo.effort = StereoEffort::of(o.preset, o.stereo_model);
   };
-  Option model = Option::choice("model", AT(o.stereo_model),
-                                "The energy to minimise: this project's or the thesis's. It sets "
-                                "the options of effort anew.",
-                                StereoModel::published)
-                     .then(follow)
-                     .expert();
+  Option model =
+      Option::choice("model", AT(o.stereo_model),
+                     "The energy to minimise: this project's or the thesis's. It sets "
+                     "the options of effort anew.",
+                     StereoModel::published)
+          .then(follow)
+          .expert()
+          .only_if({"the preset is not reference, whose model is always published",
+                    [](const OptionValues& o) { return o.stereo.effort.model == o.stereo_model; }});
   model.get = [](const OptionValues& o) { return std::string(name_of(o.stereo.effort.model)); };
   return {preset(follow), model};
 }
@@ -33,9 +36,10 @@ Descriptors<SampleFormat> sample_descriptors() {
   using Sample = Descriptor<SampleFormat>;
   return {
       Sample::of("depth", AT(o.depth),
-                 "The bits that 16-bit values or floats use, from 8; 0 finds the levels in use.", 0,
-                 kMaxDepth),
-      Sample::of("high_bits", AT(o.high_bits), "Whether those are the high bits, as in P010.")
+                 "The bits that 16-bit values or floats use, from 8; 0 finds the levels in use. "
+                 "Values of 8 bits always use all of theirs.",
+                 0, kMaxDepth),
+      Sample::of("high_bits", AT(o.high_bits), "Whether those are the high bits of 16, as in P010.")
           .expert()
           .only_if({"depth is set", [](const SampleFormat& o) { return o.depth != 0; }}),
       Sample::of("limited_range", AT(o.limited_range),
@@ -71,11 +75,38 @@ Table with_preset(const Descriptors<Options>& descriptors) {
   return Table{preset(follow)}.with(descriptors, AT(o.*part));
 }
 
+// A density map comes with a call, so the conditions that ask for one cannot stand with the rest.
+Table superpixel_table() {
+  const Condition<OptionValues> has_no_map{"there is no density map",
+                                           [](auto& o) { return !o.has_density_map; }};
+  const Condition<OptionValues> makes_rounds{
+      "online_rounds is above 0 (for the robust model, adaptivity too), or the robust model has a "
+      "density map",
+      [](auto& o) { return online_rounds_made(o.superpixels, o.has_density_map) > 0; }};
+  const Condition<OptionValues> heeds_rounds{
+      "the model is published, adaptivity is not 0, or there is a density map", [](auto& o) {
+        return online_rounds_made(o.superpixels, o.has_density_map) >=
+               o.superpixels.effort.online.rounds;
+      }};
+  Table table = with_preset<&OptionValues::superpixels>(superpixel_descriptors());
+  for (Option& option : table) {
+    const std::string name = option.info.name;
+    if (name == "adaptivity") {
+      option = std::move(option).only_if(has_no_map);
+    } else if (name == "online_rounds") {
+      option = std::move(option).only_if(heeds_rounds);
+    } else if (name == "seed" || name.starts_with("online_")) {
+      option = std::move(option).only_if(makes_rounds);
+    }
+  }
+  return table;
+}
+
 // In the order of Capability.
 std::vector<Table> make_tables() {
   std::vector<Table> tables{stereo_preset_and_model().with(stereo_descriptors(), AT(o.stereo)),
                             with_preset<&OptionValues::flow>(flow_descriptors()),
-                            with_preset<&OptionValues::superpixels>(superpixel_descriptors()),
+                            superpixel_table(),
                             Table().with(sample_descriptors(), AT(o.samples)),
                             Table()
                                 .with(training_descriptors(), AT(o.training))
@@ -132,6 +163,10 @@ void validate(const OptionValues& values) {
   validate(values.execution);
 }
 
+[[noreturn]] void refuse(const OptionInfo& option) {
+  reject(option.name, " has no effect; it applies only if ", option.condition);
+}
+
 }  // namespace
 
 NamedOptions::NamedOptions(Capability capability) : capability_(capability) {
@@ -159,8 +194,11 @@ OptionValue NamedOptions::get(std::string_view name) const {
   return option_named(capability_, name).get(values_);
 }
 
-bool NamedOptions::applies(std::string_view name) const {
-  return option_named(capability_, name).applies(values_);
+bool NamedOptions::applies(std::string_view name, std::optional<bool> has_density_map) const {
+  if (!has_density_map) return applies(name, false) || applies(name, true);
+  OptionValues in_call = values_;
+  in_call.has_density_map = *has_density_map;
+  return option_named(capability_, name).applies(in_call);
 }
 
 void NamedOptions::set(const Changes& changes) {
@@ -179,7 +217,8 @@ void NamedOptions::set(const Changes& changes) {
     first.set(unset, first.get(values_));
   for (const auto& change : changes) ignored_.insert(change.first);
   std::erase_if(ignored_, [&](const std::string& name) {
-    return applies(name) || get(name) == option_named(capability_, name).get(unset);
+    return (applies(name, false) && applies(name, true)) ||
+           stored().at(name) == option_named(capability_, name).get(unset);
   });
 }
 
@@ -189,9 +228,16 @@ void NamedOptions::restore(const Changes& settings) {
 }
 
 void NamedOptions::require_effective() const {
-  if (ignored_.empty()) return;
-  reject(*ignored_.begin(), " has no effect; it applies only if ",
-         info(*ignored_.begin()).condition);
+  for (const std::string& name : ignored_) {
+    if (!applies(name)) refuse(info(name));
+  }
+}
+
+void NamedOptions::require_effective_in_call(bool has_density_map) {
+  for (const std::string& name : ignored_) {
+    if (!applies(name, has_density_map)) refuse(info(name));
+  }
+  ignored_.clear();
 }
 
 }  // namespace cellular

@@ -136,6 +136,9 @@ Descriptors<SomSchedule> schedule_descriptors(const std::string& som, bool needs
 /// Whether a search draws any random numbers.
 bool is_random(const LocalSearch& search);
 
+/// How many rounds superpixels' on-line SOM really makes.
+int online_rounds_made(const SuperpixelOptions& options, bool has_density_map);
+
 inline constexpr const char* kSeedHelp = "The seed of the random draws.";
 inline constexpr const char* kRecordHelp = "Whether to record the energy after each round.";
 

@@ -1,3 +1,4 @@
+#include "runtime/descriptor.h"
 #include "som/trainer.h"
 #include "superpixels/spasm.h"
 
@@ -10,8 +11,6 @@ constexpr float kSpareSeeds = 0.1F;
 constexpr float kSpareSeedsWithAMap = 0.02F;
 // With the rounding of the grid, the seeds' labels still fit 15 bits.
 constexpr int kMostSeeds = 32000;
-// The rounds that a density map gets if the effort has none.
-constexpr int kSomRoundsForAMap = 4;
 // In a round of the on-line SOM. More make it steadier, at the same cost as more rounds.
 constexpr int kDrawsPerSeed = 2;
 // Of the cells that draw. Each spreads its draws evenly, so larger ones add less noise.
@@ -28,9 +27,7 @@ int seeds_wanted(const SpasmJob& job) {
 
 SomSchedule online_schedule(const SpasmJob& job) {
   SomSchedule schedule = job.options.effort.online;
-  if (job.map && schedule.rounds == 0) schedule.rounds = kSomRoundsForAMap;
-  // On an even density the layout is already the best.
-  if (!job.map && job.options.adaptivity == 0) schedule.rounds = 0;
+  schedule.rounds = online_rounds_made(job.options, static_cast<bool>(job.map));
   return schedule;
 }
 

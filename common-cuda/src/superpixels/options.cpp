@@ -9,7 +9,34 @@ namespace {
 SomSchedule relaxing(int rounds) { return {0.1F, 0.05F, 1.3F, 0.9F, rounds}; }
 SomSchedule k_means(int rounds) { return {.rounds = rounds}; }
 
+// The rounds that a density map gets if the effort has none.
+constexpr int kSomRoundsForAMap = 4;
+
+Descriptors<SuperpixelOptions> batch_descriptors() {
+  auto all =
+      Descriptors<SuperpixelOptions>().with(schedule_descriptors("batch"), AT(o.effort.batch));
+  const Condition<SuperpixelOptions> published{
+      "the model is published",
+      [](auto& o) { return o.effort.model == SuperpixelModel::published; }};
+  for (Descriptor<SuperpixelOptions>& option : all) {
+    if (option.info.name == "batch_rounds") {
+      option.info.help += text(" The robust model takes 1 to ", kMaxClusteringRounds, ".");
+    } else {
+      option = std::move(option).only_if(published);
+    }
+  }
+  return all;
+}
+
 }  // namespace
+
+int online_rounds_made(const SuperpixelOptions& options, bool has_density_map) {
+  const int rounds = options.effort.online.rounds;
+  if (options.effort.model == SuperpixelModel::published) return rounds;
+  if (has_density_map) return rounds > 0 ? rounds : kSomRoundsForAMap;
+  // On an even density the layout is already the best.
+  return options.adaptivity == 0 ? 0 : rounds;
+}
 
 SuperpixelEffort SuperpixelEffort::of(Preset preset) {
   using enum SuperpixelModel;
@@ -79,7 +106,7 @@ const Descriptors<SuperpixelOptions>& superpixel_descriptors() {
               .only_if(robust)}
           .with(matrix_descriptors(), AT(o.matrix))
           .with(schedule_descriptors("online", false), AT(o.effort.online))
-          .with(schedule_descriptors("batch"), AT(o.effort.batch));
+          .with(batch_descriptors(), AT(o));
   return all;
 }
 
@@ -94,11 +121,6 @@ void validate(const SuperpixelOptions& options) {
     }
   } else {
     require_range("batch_rounds", effort.batch.rounds, 1, kMaxClusteringRounds);
-    if (effort.batch != k_means(effort.batch.rounds)) {
-      reject(
-          "the batch_ rates and radii are for the published model; the robust model's batch SOM is "
-          "plain k-means");
-    }
   }
 }
 

@@ -119,8 +119,8 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   CV_WRAP virtual void setFillOcclusions(bool fillOcclusions) = 0;
   CV_WRAP virtual bool getFillOcclusions() const = 0;
 
-  //! A StereoDLS::Model. With PRESET_REFERENCE it is MODEL_PUBLISHED, whatever was set. It sets
-  //! every option of effort anew, as the preset does.
+  //! A StereoDLS::Model. With PRESET_REFERENCE it is MODEL_PUBLISHED, and setting another is
+  //! refused when the work starts. It sets every option of effort anew, as the preset does.
   CV_WRAP virtual void setModel(int model) = 0;
   CV_WRAP virtual int getModel() const = 0;
 
