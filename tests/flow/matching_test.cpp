@@ -142,6 +142,11 @@ TEST_F(FlowMatching, ANodeStartsFromTheFieldOrFromAGuessThatMatchesClearlyBetter
 TEST_F(FlowMatching, ANodeTakesEachProposalThatLowersItsEnergy) {
   constexpr int kWeight = 300;
   constexpr int kCap = 60;
+  constexpr int kJumps = 12;
+  constexpr int kReach = 160;
+  constexpr int kSeed = 7;
+  constexpr int kLevel = 2;
+  constexpr int kRound = 2;
   constexpr std::array<Position, 4> kSides{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
   const Pixels<Label> before = random_labels(5);
   const auto expected = computed<Label>(kNodes, 2, [&](int x, int y, int way) {
@@ -153,8 +158,8 @@ TEST_F(FlowMatching, ANodeTakesEachProposalThatLowersItsEnergy) {
         distances += std::min(distance(label, before.clamped(x + dx, y + dy, way)), kCap);
       return cost(pixel_of(x, y), way, label) + distances * kWeight / 16;
     };
-    const auto propose = [&](Label label) {
-      if (distance(label, best) >= 8 && energy(label) < energy(best)) best = label;
+    const auto propose = [&](Label label, int margin = 0) {
+      if (distance(label, best) >= 8 && energy(label) + margin < energy(best)) best = label;
     };
     const Label opposite = before.clamped(x - 1, y, 1 - way);
     const Label reversed = Label::saturated(-opposite.u, -opposite.v);
@@ -167,15 +172,26 @@ TEST_F(FlowMatching, ANodeTakesEachProposalThatLowersItsEnergy) {
     }
     for (const auto [dx, dy] : kSides)
       propose(Label::saturated(best.u + 16 * dx, best.v + 16 * dy));
+    for (int draw = 0; draw < kJumps; ++draw) {
+      const uint64_t bits = random_bits(kSeed, kLevel << 16 | kRound, y * kNodes.width + x, draw);
+      const int reach = kReach >> (kRound + draw) % 4;
+      const auto offset = [&](uint64_t part) {
+        return static_cast<int>(std::floor(static_cast<int16_t>(part) / 32768. * reach));
+      };
+      const Label jump = Label::saturated(best.u + offset(bits), best.v + offset(bits >> 16));
+      if (stays_in_frame(pixel_of(x, y), jump)) propose(jump, cost(pixel_of(x, y), way, best) / 12);
+    }
     return best;
   });
   ASSERT_FALSE(expected == before);
-  const Moves moves = Moves::of(Move{.kind = Operator::propagation, .step = 3},
-                                Move{.kind = Operator::local_move, .step = 16});
+  const Moves moves =
+      Moves::of(Move{.kind = Operator::propagation, .step = 3},
+                Move{.kind = Operator::local_move, .step = 16},
+                Move{.kind = Operator::pixels_jump, .reach = kReach, .tries = kJumps});
   for (Bench& on : benches()) {
     const Nodes nodes{frames_on(on), on.plane(before), on.plane(costs_of(before)), kSpacing};
-    const Round round{0, 0, 0, moves, {}, {.colour = 1}};
-    on.launch(ImproveNodes{nodes, {nodes.labels, nodes.costs, kWeight, kCap, 8, 0, round}},
+    const Round round{kLevel, kRound, 0, moves, {}, {.colour = 1}};
+    on.launch(ImproveNodes{nodes, {nodes.labels, nodes.costs, kWeight, kCap, 8, kSeed, round}},
               {kNodes.width / 2, kNodes.height}, 2);
     EXPECT_TRUE(download(*on.executor, nodes.labels, 2) == expected) << on.name;
     EXPECT_TRUE(on.holds(nodes.costs, costs_of(expected)));

@@ -1,6 +1,7 @@
 // The flow's kernels before and after its searches, against their definitions.
 #include <algorithm>
 #include <array>
+#include <numbers>
 
 #include "flow/correlation.h"
 #include "flow/delivery.h"
@@ -13,6 +14,19 @@ namespace cellular::testing {
 namespace {
 
 constexpr Size kSize{71, 37};
+
+TEST(FlowSteps, AFramesColoursAreBlueAndRedLessGreen) {
+  const auto rgb = uniform<uint8_t>({3 * kSize.width, kSize.height}, 1, 0, 255, 1);
+  const auto expected = computed<uint8_t>(kSize, 2, [&](int x, int y, int c) {
+    return std::clamp(128 + rgb.at(3 * x + 2 - 2 * c, y) - rgb.at(3 * x + 1, y), 0, 255);
+  });
+  for (Bench& on : benches()) {
+    const Frame frame{Frame::Layout::packed, kSize.width, kSize.height, {on.plane(rgb)}};
+    const Plane<uint8_t> channels = on.blank<uint8_t>(kSize, 3);
+    on.launch(ImportFrame{frame, channels, Channels::luma_and_colour}, kSize);
+    EXPECT_TRUE(on.holds(channels.layer(1), expected));
+  }
+}
 
 TEST(FlowSteps, FeaturesAreTheColoursAndTheAmplifiedDerivatives) {
   constexpr int kMargin = FlowFeatures::kMargin;
@@ -234,6 +248,118 @@ TEST(FlowSteps, PublishedLabelsAreTheNearestEighthsInRangeOrZeroForEqualFrames) 
       EXPECT_TRUE(
           on.holds(back, energy > 0 ? expected : Pixels<float>(kSize.width, kSize.height, 4)));
     }
+  }
+}
+
+TEST(FlowSteps, ThePublishedFillIsTheWeightedMedianOfTheNearestWindowThatHasPassingPixels) {
+  constexpr Size kStrip{40, 5};
+  const auto field = uniform<float>(kStrip, 2, -99, 99, 12, 1. / 8);
+  const auto rgb = uniform<uint8_t>(kStrip, 3, 0, 20, 13);
+  const auto failed = computed<int32_t>(
+      kStrip, 1, [&](int x, int y, int) { return x > 13 || rgb.at(x, y) % 3 == 0; });
+  const auto expected = computed<float>(kStrip, 2, [&](int x, int y, int axis) {
+    if (failed.at(x, y) == 0) return field.at(x, y, axis);
+    std::vector<std::pair<float, int>> samples;
+    int total = 0;
+    for (int step = 1; samples.empty(); step *= 2) {
+      if (step >= kStrip.width) return field.at(x, y, axis);
+      for (const auto [i, j] : positions(kStrip)) {
+        const std::div_t dx = std::div(abs(i - x), step);
+        const std::div_t dy = std::div(abs(j - y), step);
+        if (failed.at(i, j) != 0 || dx.rem + dy.rem > 0 || std::max(dx.quot, dy.quot) > 9) continue;
+        int unlike = 0;
+        for (int c = 0; c < 3; ++c) unlike += abs(rgb.at(x, y, c) - rgb.at(i, j, c));
+        const int like = 256 * 225 / (225 + unlike * unlike);
+        samples.emplace_back(field.at(i, j, axis), 1 + (10 - dx.quot) * (10 - dy.quot) * like);
+        total += samples.back().second;
+      }
+    }
+    std::ranges::sort(samples);
+    auto median = samples.begin();
+    for (int below = median->second; 2 * below < total; below += median->second) ++median;
+    return median->first;
+  });
+  for (Bench& on : benches()) {
+    const Plane<Label> labels = on.blank<Label>(kStrip);
+    const Plane<float> filled = on.plane(field);
+    on.launch(LabelsFromField{filled, {labels, -99, 99, 0, nullptr}}, kStrip);
+    on.launch(FillByMedian{labels, on.plane(failed), on.plane(rgb), filled}, kStrip);
+    EXPECT_TRUE(on.holds(filled, expected));
+  }
+}
+
+class FlowPictures : public ::testing::Test {
+ protected:
+  static constexpr Size kBytes{3 * kSize.width, kSize.height};
+
+  double length_at(int x, int y) const {
+    return std::hypot(field_.clamped(x, y, 0), field_.clamped(x, y, 1));
+  }
+  double angle_at(int x, int y) const {
+    return std::atan2(field_.clamped(x, y, 1), field_.clamped(x, y, 0));
+  }
+
+  // A channel of Middlebury's wheel, which runs through red, yellow, green, cyan, blue and magenta.
+  double hue_at(int x, int y, int channel) const {
+    constexpr std::array kSteps{0, 15, 21, 25, 36, 49, 55};
+    constexpr int kColours[][3]{{1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 1, 1},
+                                {0, 0, 1}, {1, 0, 1}, {1, 0, 0}};
+    const double step = 54 * std::fmod(angle_at(x, y) / (2 * std::numbers::pi) + 1, 1);
+    int i = 0;
+    while (step > kSteps[i + 1]) ++i;
+    return std::lerp(kColours[i][channel], kColours[i + 1][channel],
+                     (step - kSteps[i]) / (kSteps[i + 1] - kSteps[i]));
+  }
+
+  Pixels<float> field_ = uniform<float>(kSize, 2, -99, 99, 14, 0.1);
+};
+
+TEST_F(FlowPictures, AColourIsTheDirectionsHueAsStrongAsTheMotionsShareOfTheLongest) {
+  field_.at(69, 30) = 15;
+  const auto expected = computed<double>(kBytes, 1, [&](int i, int y, int) {
+    return 255 * std::lerp(1, hue_at(i / 3, y, i % 3), length_at(i / 3, y) / length_at(69, 30));
+  });
+  for (Bench& on : benches()) {
+    auto* const longest = on.workspace.filled<int32_t>(1);
+    const FlowPicture picture{{on.plane(field_)}, {on.blank<uint8_t>(kBytes)}, 0, longest};
+    on.launch(FindLongestMotion{picture.found, longest}, {2, kSize.height});
+    on.launch(DrawColours{picture}, kSize);
+    EXPECT_TRUE(on.holds(picture.canvas.pixels, expected, 3));
+  }
+}
+
+TEST_F(FlowPictures, AnArrowIsAShaftAndTwoBarbsInAPaleHueOverTheDimmedFrame) {
+  constexpr int kSide = 15;
+  constexpr double kRadius = kSide / 28.;
+  constexpr float kRange = 8;
+  field_.at(7, 7, 0) = field_.at(7, 7, 1) = 0.25;
+  const auto backdrop = uniform<uint8_t>(kSize, 1, 0, 255, 15);
+  const auto expected = computed<double>(kBytes, 1, [&](int i, int y, int) {
+    const Position middle{i / 3 / kSide * kSide + kSide / 2, y / kSide * kSide + kSide / 2};
+    const double strength = std::min(length_at(middle.x, middle.y) / kRange, 1.);
+    const double half = strength * (kSide / 2. - kRadius - 1);
+    const double angle = angle_at(middle.x, middle.y);
+    // Each stroke runs back from the tip.
+    const int across = i / 3 - middle.x;
+    const double to_tip_x = half * std::cos(angle) - across;
+    const double to_tip_y = half * std::sin(angle) - (y - middle.y);
+    double distance = kSide;
+    for (const int barb : {-1, 0, 1}) {
+      const double cosine = std::cos(angle + barb * std::numbers::pi / 6);
+      const double sine = std::sin(angle + barb * std::numbers::pi / 6);
+      const double along =
+          std::clamp(to_tip_x * cosine + to_tip_y * sine, 0., half * (barb == 0 ? 2 : 0.7));
+      distance = std::min(distance, std::hypot(to_tip_x - along * cosine, to_tip_y - along * sine));
+    }
+    const double ink =
+        std::lerp(hue_at(middle.x, middle.y, i % 3), 1, std::max(1 - 8 * strength, 0.25));
+    return std::lerp(0.45 * backdrop.at(i / 3, y), 255 * ink,
+                     std::clamp(kRadius + 0.5 - distance, 0., 1.));
+  });
+  for (Bench& on : benches()) {
+    const FlowPicture picture{{on.plane(field_)}, {on.blank<uint8_t>(kBytes)}, kRange, nullptr};
+    on.launch(DrawArrows{picture, on.plane(backdrop), kSide}, kSize);
+    EXPECT_TRUE(on.holds(picture.canvas.pixels, expected, 5));
   }
 }
 

@@ -3,7 +3,9 @@
 #include <endian.h>
 
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <numeric>
 
 #include "cellular/superpixels.h"
 #include "imaging/formats.h"
@@ -230,6 +232,169 @@ TEST(DepthKernels, ALevelIsTheBasePlusEachSegmentsShare) {
     on.launch(kernel, kArea);
     EXPECT_TRUE(on.holds(kernel.to, expected));
   }
+}
+
+// A curve, as the values at its corners and their levels.
+using Corners = std::vector<std::pair<double, double>>;
+
+double level_on(const Corners& curve, double value) {
+  double level = curve[0].second;
+  for (size_t i = 1; i < curve.size() && value > curve[i - 1].first; ++i) {
+    const double share = (value - curve[i - 1].first) / (curve[i].first - curve[i - 1].first);
+    level = std::lerp(curve[i - 1].second, curve[i].second, std::min(share, 1.));
+  }
+  return level;
+}
+
+// What a curve is fitted to.
+struct Sample {
+  template <class T>
+  explicit Sample(const std::array<Pixels<T>, 2>& frames) : has_floats(sizeof(T) == 4) {
+    const int64_t pixels = kSize.width * kSize.height;
+    std::vector<double> steps;
+    for (const auto [frame, i] : positions({2, 512})) {
+      const auto draw = static_cast<int64_t>(random_bits(0, 0, i, 0) / 2 % pixels);
+      const auto [y, x] = std::div(static_cast<int>((i * pixels + draw) / 512), kSize.width);
+      const double value = frames[frame].at(x, y, i % 3);
+      if (std::isnan(value)) continue;
+      values.push_back(value);
+      steps.push_back(std::fmin(std::abs(value - frames[frame].clamped(x - 1, y, i % 3)), 1e30));
+    }
+    std::ranges::sort(values);
+    std::ranges::sort(steps);
+    grain = steps[steps.size() / 2];
+    unclipped = values;
+    std::erase_if(unclipped, [&](double v) { return v == values.front() || v == values.back(); });
+    if (unclipped.empty()) unclipped = values;
+    const size_t last = unclipped.size() - 1;
+    knots = {values.front()};
+    for (int i = 0; i <= 32; ++i)
+      knots.push_back(unclipped[last / 200 + (last - last / 200 * 2) * i / 32]);
+    knots.push_back(values.back());
+  }
+
+  bool has_floats;
+  std::vector<double> values;
+  std::vector<double> unclipped;
+  std::vector<double> knots;  // Around a tail, 32 equal shares and a tail.
+  double grain;
+};
+
+// For an 8-bit picture times a whole number. Empty for anything else.
+Corners unscaling_curve(const Sample& sample) {
+  const auto is_widened = [](double value) { return std::fmod(value, 257) == 0; };
+  if (sample.has_floats) return {};
+  if (sample.values.back() > 0 && std::ranges::all_of(sample.values, is_widened))
+    return {{0, 0}, {65535, 65535 / 256.}};
+  const auto low = static_cast<int>(sample.unclipped.front());
+  const auto high = static_cast<int>(sample.unclipped.back());
+  int step = 0;
+  for (const double value : sample.unclipped) step = std::gcd(step, static_cast<int>(value) - low);
+  if (step < 2 || step > 257 || high - low < 32 * step || high - low > 255 * step) return {};
+  const int start = high / step < 256 ? low % step : low - (255 - (high - low) / step) / 2 * step;
+  return {{start, 0.5}, {start + 255 * step, 255.5}};
+}
+
+Corners curve_by_definition(const Sample& sample) {
+  if (Corners curve = unscaling_curve(sample); !curve.empty()) return curve;
+  const std::vector<double>& knots = sample.knots;
+  std::vector<double> widths(34);
+  for (int i = 0; i < 34; ++i) widths[i] = knots[i + 1] - knots[i];
+
+  // The body is the narrowest three quarters of the shares. No share counts as much wider.
+  std::vector<double> shares(widths.begin() + 1, widths.end() - 1);
+  std::erase(shares, 0);
+  std::ranges::sort(shares);
+  double body = 0;
+  for (const double share : shares)
+    body += share <= shares[(3 * shares.size() - 1) / 4] ? share : 0;
+  const double noise_span = 80 * std::clamp(2 * sample.grain - body / 3, 0., sample.grain);
+  const double widest =
+      std::max({body / 3, 8 * sample.grain, noise_span, sample.has_floats ? 0. : 64.});
+  for (int i = 0; i < 34 && body > 0; ++i)
+    widths[i] = std::min(widths[i], i % 33 == 0 ? widest / 4 : widest);
+  const double total = std::accumulate(widths.begin(), widths.end(), 0.);
+  const double used = total - widths.front() - widths.back();
+
+  double range = sample.has_floats && knots[33] <= 1 ? 1 : 256;
+  while (range > 1 && range <= knots[33]) range *= 2;
+  const bool fits_bytes = !sample.has_floats && range == 256 && (used > 0 || knots[34] < 256);
+  if (knots[1] >= 0 && (used >= 0.7 * range || fits_bytes))
+    return range == 1 ? Corners{{0, 0.5}, {1, 255.5}}
+                      : Corners{{0, 0}, {range - 1, 256 - 256 / range}};
+
+  const double flat = !sample.has_floats ? 255 : total > 0 ? 0 : std::max(std::abs(knots[0]), 1.);
+  const double span = std::max({total, flat, noise_span});
+  const double spare = span - total;
+  const double below = sample.has_floats ? spare / 2
+                                         : std::max(spare * knots[0] / 65535,
+                                                    std::min((noise_span - total) / 2, knots[0]));
+  Corners curve{{knots[0] - below, 0.5}, {knots[0], 0.5 + 255 * below / span}};
+  for (int i = 0; i < 34; ++i)
+    curve.emplace_back(knots[i + 1], curve.back().second + 255 * widths[i] / span);
+  curve.emplace_back(knots[34] + spare - below, 255.5);
+  return curve;
+}
+
+void expect_curve(const DepthCurve& found, const Corners& expected) {
+  Corners corners{{found.segments[0].start, found.base}};
+  for (int i = 0; i < found.count; ++i) {
+    const auto [start, width, slope] = found.segments[i];
+    corners.emplace_back(1. * start + width, corners.back().second + 1. * width * slope);
+  }
+  for (const auto& [value, level] : corners) ASSERT_NEAR(level, level_on(expected, value), 0.02);
+  for (const auto& [value, level] : expected) ASSERT_NEAR(level_on(corners, value), level, 0.02);
+}
+
+// Each scene turns the levels of a picture into values. They follow each other as in a video.
+template <class T>
+void expect_curves(const std::vector<std::function<double(double)>>& scenes) {
+  const MovingScene pictures = moving_scene(kSize, {3, 0}, {9, 0});
+  for (const auto& [name, executor] : every_lane_layer()) {
+    DepthReducer reducer(*executor);
+    Corners held;
+    for (size_t i = 0; i < scenes.size(); ++i) {
+      SCOPED_TRACE(text(name, ", scene ", i));
+      const std::array frames{deepened<T>(pictures.first, scenes[i]),
+                              deepened<T>(pictures.second, scenes[i], 6)};
+      const Sample sample(frames);
+      const Corners fresh = curve_by_definition(sample);
+      const double low = sample.knots[2];
+      const double high = sample.knots[32];
+      const auto contrast = [&](const Corners& on) {
+        return level_on(on, high) - level_on(on, low);
+      };
+      if (i == 0 || low < held.front().first || high > held.back().first ||
+          2 * contrast(held) < contrast(fresh))
+        held = fresh;
+
+      Rig rig(executor);
+      Staging staging(*executor);
+      const Frame first = stage_frame(staging, "the first", rig.image(frames[0]));
+      const Frame second = stage_frame(staging, "the second", rig.image(frames[1]));
+      reducer.reduce(first, second, DepthReducer::Curve::fresh);
+      expect_curve(reducer.curve(), fresh);
+      reducer.reduce(first, second, DepthReducer::Curve::held);
+      expect_curve(reducer.curve(), held);
+    }
+  }
+}
+
+TEST(DepthKernels, TheCurveFollowsTheRulesForItsSampleAndIsHeldWhileItSuits) {
+  const auto grain = [](double v) { return v - std::floor(v); };
+  expect_curves<uint16_t>({[](double v) { return 257 * std::floor(v); },
+                           [](double v) { return 12 * std::floor(v) + 5; },
+                           [](double v) { return 12 * std::floor(v) + 9000; },
+                           [](double v) { return 9000 + 11 * v; },
+                           [](double v) { return 9800 + 4 * v; },
+                           [&](double v) { return grain(v) < 0.1 ? 45000 + v : 29300 + 4 * v; },
+                           [&](double v) { return 7000 + 40 * grain(v); },
+                           [&](double v) { return 4095 * std::fmod(v / 90, 1); },
+                           [](double v) { return v / 3; }, [](double) { return 30000; }});
+  expect_curves<float>({[](double v) { return std::fmod(v / 90, 1); },
+                        [&](double v) { return grain(v) < 0.1 ? NAN : v / 10 - 40; },
+                        [](double v) { return std::exp(v / 10); },
+                        [&](double v) { return 5 + grain(v); }, [](double) { return 20.5; }});
 }
 
 }  // namespace

@@ -3,11 +3,13 @@
 #include <array>
 #include <numeric>
 
+#include "matrix/topologies.h"
 #include "superpixels/boundaries.h"
 #include "superpixels/clusters.h"
 #include "superpixels/features.h"
 #include "superpixels/pieces.h"
 #include "superpixels/published.h"
+#include "superpixels/results.h"
 #include "support/bench.h"
 
 namespace cellular::testing {
@@ -299,6 +301,60 @@ TEST(SuperpixelKernels, APiecesPastLabelIsThatUnderItsCentre) {
     on.launch(FindPastLabels{graph.pieces, graph.tallies, on.plane(past), found}, kSize);
     for (int piece = 0; piece < 10; ++piece)
       EXPECT_EQ(on.executor->download(found + piece), past.at(7 * piece + 3, 11)) << on.name;
+  }
+}
+
+TEST(SuperpixelKernels, RenamingLooksEachLabelUp) {
+  const auto labels = uniform<int16_t>(kSize, 1, 0, 49, 16);
+  const std::vector<int32_t> names = uniform<int32_t>({50, 1}, 1, 0, 30000, 17).values;
+  const auto expected =
+      computed<int16_t>(kSize, 1, [&](int x, int y, int) { return names[labels.at(x, y)]; });
+  for (Bench& on : benches()) {
+    const Plane<int16_t> plane = on.plane(labels);
+    on.launch(RenameLabels{plane, on.array(names), plane}, kSize);
+    EXPECT_TRUE(on.holds(plane, expected));
+  }
+}
+
+TEST(SuperpixelKernels, ANeuronTakesTheFirstOfTheNearestPixelsInRangeThatIsOnNoEdge) {
+  constexpr int kRange = 2;
+  constexpr int kCount = 23;
+  const auto rgb = uniform<uint8_t>(kSize, 3, 0, 255, 18);
+  const auto gradient = uniform<uint8_t>(kSize, 1, 7, 20, 19);
+  const auto weights = uniform<uint16_t>(kSize, 1, 1, kGreatestWeight, 20);
+  for (const Topology topology : kTopologies) {
+    const auto cells = SpiralCells::make(topology, kSize.width, kSize.height, 4, 9);
+    const Lattice pixels = Lattice::of_pixels(topology, kSize.width, kSize.height);
+    std::vector<Point> places;
+    std::vector<int> expected;
+    for (int i = 0; i < kCount; ++i) {
+      places.push_back({16 * 3 * i + 5, 16 * i + 11});
+      Position best{3 * i, i};
+      int fewest = kRange + 1;
+      for (const auto [x, y] : positions(kSize)) {
+        const int steps = pixels.steps_between({3 * i, i}, {x, y});
+        if (gradient.at(x, y) >= 8 || steps >= fewest) continue;
+        best = {x, y};
+        fewest = steps;
+      }
+      const auto tone = [&](int c) { return rgb.at(best.x, best.y, c) << kAttributeBits; };
+      expected.insert(expected.end(),
+                      {16 * best.x + 8, 16 * best.y + 8, tone(0), tone(1), tone(2),
+                       (255 << kAttributeBits) * weights.at(best.x, best.y) / kGreatestWeight});
+    }
+    for (Bench& on : benches()) {
+      const Attributes<Point> neurons{{on.array(places), on.array(places), on.array(places)}};
+      on.launch(
+          ProjectOffEdges{
+              {cells, on.plane(weights)}, on.plane(rgb), on.plane(gradient), kRange, neurons},
+          {kCount, 1});
+      std::vector<int> found;
+      for (const auto [attribute, i] : positions({3, kCount})) {
+        const Point pair = on.executor->download(neurons[attribute] + i);
+        found.insert(found.end(), {pair.x, pair.y});
+      }
+      EXPECT_EQ(found, expected) << on.name;
+    }
   }
 }
 

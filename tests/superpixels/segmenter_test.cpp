@@ -158,23 +158,20 @@ TEST_F(Segmenter, DrawsLinesBetweenNeighbouringCentresAndNowhereElse) {
   segmenter.compute(image.image(), {.picture = {PixelFormat::rgb, picture.view()},
                                     .style = SuperpixelStyle::mesh});
   const std::vector<Superpixel> centres = segmenter.superpixels(image.image());
-  const auto is_yellow = [&](int x, int y) {
-    return picture.at(x, y, 0) == 255 && picture.at(x, y, 1) == 255 && picture.at(x, y, 2) == 0;
-  };
   for (const auto [a, b] : segmenter.adjacency()) {
-    for (float along = 0; along <= 1; along += 1.F / 256) {
-      const auto x = static_cast<int>(std::lround(std::lerp(centres[a].x, centres[b].x, along)));
-      const auto y = static_cast<int>(std::lround(std::lerp(centres[a].y, centres[b].y, along)));
-      bool is_drawn = false;
-      for (int i = 0; i < 9; ++i) {
-        mask.at(x + i % 3 - 1, y + i / 3 - 1) = 1;
-        is_drawn = is_drawn || is_yellow(x + i % 3 - 1, y + i / 3 - 1);
-      }
-      ASSERT_TRUE(is_drawn);
-    }
+    const double x = std::round(centres[a].x);
+    const double y = std::round(centres[a].y);
+    const double dx = std::round(centres[b].x) - x;
+    const double dy = std::round(centres[b].y) - y;
+    const double steps = std::max(std::abs(dx), std::abs(dy));
+    for (int step = 0; step <= steps; ++step)
+      mask.at(std::lround(x + dx * step / steps), std::lround(y + dy * step / steps)) = 1;
   }
   for_pixels([&](int x, int y) {
-    ASSERT_TRUE(mask.at(x, y) == 1 || picture.at(x, y, 1) == image.at(x, y, 1));
+    for (int c = 0; c < 3; ++c) {
+      const int yellow = c < 2 ? 255 : 0;
+      ASSERT_EQ(picture.at(x, y, c), mask.at(x, y) == 1 ? yellow : image.at(x, y, c));
+    }
   });
 }
 

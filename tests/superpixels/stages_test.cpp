@@ -177,7 +177,40 @@ int energy_at(const Labels& labels, int x, int y, int label, int data_cost, int 
   return energy;
 }
 
-TEST(SuperpixelStages, EveryMovePaysAndNoneSplitsOrRemovesARegion) {
+// The labels after the rows of one parity have moved. `energy` takes x, y and a label.
+template <class F>
+Labels moved_by_definition(const Labels& before, int parity, const F& energy) {
+  const auto label_at = [&](int x, int y) {
+    const bool is_inside = x >= 0 && x < before.width && y >= 0 && y < before.height;
+    return is_inside ? before.at(x, y) : int{kNoLabel};
+  };
+  const auto proposal = [&](int x, int y) -> int {
+    constexpr Position kRing[]{{0, -1}, {1, -1}, {1, 0},  {1, 1},
+                               {0, 1},  {-1, 1}, {-1, 0}, {-1, -1}};
+    const auto ring = [&](int i) { return label_at(x + kRing[i % 8].x, y + kRing[i % 8].y); };
+    const int own = label_at(x, y);
+    std::set<int> rivals;
+    int groups = 0;  // Of the four nearest neighbours that have its label, joined round the ring.
+    for (int i = 0; i < 8; i += 2) {
+      if (ring(i) != own && ring(i) != kNoLabel) rivals.insert(ring(i));
+      if (ring(i) == own && (ring(i + 1) != own || ring(i + 2) != own)) ++groups;
+    }
+    if (own == kNoLabel || rivals.empty() || groups != 1) return kNoLabel;
+    return energy(x, y, *rivals.begin()) < energy(x, y, own) ? *rivals.begin() : kNoLabel;
+  };
+  Labels after = before;
+  for (const auto [x, y] : positions({before.width, before.height})) {
+    const int rival = proposal(x, y);
+    if (y % 2 != parity || rival == kNoLabel) continue;
+    const bool is_alone = proposal(x - 1, y) == kNoLabel && proposal(x + 1, y) == kNoLabel;
+    const bool lies_between =
+        std::set{label_at(x, y - 1), label_at(x, y + 1)} == std::set{before.at(x, y), rival};
+    if (is_alone || lies_between) after.at(x, y) = rival;
+  }
+  return after;
+}
+
+TEST(SuperpixelStages, EachSafeMoveThatPaysIsMadeAndNoneSplitsOrRemovesARegion) {
   const Pixels<uint8_t> colour = noise<uint8_t>(kSize, kChannels, 4);
   const Labels start = flood_fill(converted<int32_t>(tangle(kSize, 5)));
   const int count = *std::max_element(start.values.begin(), start.values.end()) + 1;
@@ -198,26 +231,26 @@ TEST(SuperpixelStages, EveryMovePaysAndNoneSplitsOrRemovesARegion) {
                        true,
                        kSmoothness,
                        0,
-                       moves};
+                       moves,
+                       upload(workspace, converted<int16_t>(start))};
 
   int moved = 0;
   for (int half = 0; half < 8; ++half) {
     const Labels before = converted<int32_t>(download(*executor, labels));
     propose.parity = half % 2;
+    propose.change_penalty = half < 4 ? 0 : 900;
     const int rows = (kSize.height + 1 - propose.parity) / 2;
     executor->launch(propose, {kSize.width + 1, rows});
     executor->launch(MakeMoves{moves, propose.parity, labels}, {kSize.width, rows});
     const Labels after = converted<int32_t>(download(*executor, labels));
     ASSERT_TRUE(is_partition(after, count));
-    for (int i = 0; i < kSize.width * kSize.height; ++i) {
-      if (after.values[i] == before.values[i]) continue;
-      ++moved;
-      const auto energy = [&, x = i % kSize.width, y = i / kSize.width](int label) {
-        return energy_at(before, x, y, label, cost_by_definition(centres[label], colour, x, y),
-                         kSmoothness);
-      };
-      EXPECT_LT(energy(after.values[i]), energy(before.values[i]));
-    }
+    const auto energy = [&](int x, int y, int label) {
+      const int data_cost = cost_by_definition(centres[label], colour, x, y) +
+                            (label == start.at(x, y) ? 0 : propose.change_penalty);
+      return energy_at(before, x, y, label, data_cost, kSmoothness);
+    };
+    ASSERT_TRUE(after == moved_by_definition(before, propose.parity, energy)) << half;
+    for (const auto [x, y] : positions(kSize)) moved += after.at(x, y) != before.at(x, y) ? 1 : 0;
   }
   EXPECT_GT(moved, kSize.width * kSize.height / 10);
 }
