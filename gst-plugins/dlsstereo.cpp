@@ -1,12 +1,14 @@
-// dlsstereo: the disparity of each pixel of the left view, from a rectified pair. Frames are paired
-// by running time, and the output has the left view's timestamps. Without sink_right, each frame
-// holds both views.
+// dlsstereo: the disparity or the depth of each pixel of the left view. The views must be
+// rectified, unless there is a calibration. Frames are paired by running time, and the output has
+// the left view's timestamps. Without sink_right, each frame holds both views.
 //
 //   gst-launch-1.0 dlsstereo name=s output=raw ! videoconvert ! pngenc !
 //       filesink location=d.png
 //       filesrc location=left.png  ! pngdec ! videoconvert ! s.sink_left
 //       filesrc location=right.png ! pngdec ! videoconvert ! s.sink_right
 //   gst-launch-1.0 v4l2src ! dlsstereo packing=side-by-side ! videoconvert ! autovideosink
+//   gst-launch-1.0 v4l2src ! dlsstereo packing=side-by-side calibration=rig.json output=depth !
+//       appsink
 #include <gst/cellmat/meta.h>
 
 #include <algorithm>
@@ -46,6 +48,19 @@ std::string why_raw_cannot_hold_range(const Settings& settings) {
   }
 }
 
+// Empty if the other settings allow it.
+std::string obstacle_to_output(const Settings& settings) {
+  const auto output = settings.value<Output>("output");
+  if (output == Output::raw) return why_raw_cannot_hold_range(settings);
+  if (output < Output::depth || !settings.is_default("calibration")) return {};
+  return std::string("output=") + (output == Output::depth ? "depth" : "rectified") +
+         " needs a calibration";
+}
+
+bool depends_on_settings(Output output) {
+  return output != Output::picture && output != Output::meta;
+}
+
 class DlsStereo : public Aggregator {
  public:
   static Declaration declare() {
@@ -57,7 +72,8 @@ class DlsStereo : public Aggregator {
         .long_name = "Dense stereo matching",
         .description =
             "Finds the disparity d of a rectified pair, such that left (x, y) matches right (x - "
-            "d, y), by distributed local search. The views come on sink_left and sink_right, "
+            "d, y), by distributed local search. With a calibration it rectifies the views first, "
+            "and gives depth. The views come on sink_left and sink_right, "
             "paired by running time, or packed in one stream on sink_left",
         .main_pad = "sink_left",
         .side_pad = "sink_right",
@@ -65,7 +81,11 @@ class DlsStereo : public Aggregator {
             "A picture from blue (far) to red (near) over the disparity range, black where "
             "invalid; raw 16-bit grey: max(1, (d - disparity-offset) * disparity-scale), 0 where "
             "invalid or too high; or the left input with the disparities as float32 in "
-            "a " CELLMAT_DISPARITY_META,
+            "a " CELLMAT_DISPARITY_META
+            ", and with a calibration the metres in a " CELLMAT_DEPTH_META,
+        .more_outputs = {{Output::depth, "depth",
+                          "16-bit grey in depth-unit, 0 where unknown or too far"},
+                         {Output::rectified, "rectified", "The rectified left view"}},
         .capability = cellular::Capability::stereo,
         .only_for_output = {{"disparity-offset", Output::raw}, {"disparity-scale", Output::raw}},
         .properties = {
@@ -89,19 +109,22 @@ class DlsStereo : public Aggregator {
   DlsStereo() : Aggregator(SideRole::equal) {}
 
  private:
-  // While playing, `output` too keeps its last value until raw output can hold the range.
+  // While playing, `output` too keeps its last value until the other settings allow the new one.
   Output wanted_output() const override {
     const Settings wanted = wanted_settings();
     const auto output = wanted.value<Output>("output");
-    if (output != Output::raw) return output;
-    const bool must_wait = is_refusing_settings() || !why_raw_cannot_hold_range(wanted).empty();
+    if (!depends_on_settings(output)) return output;
+    const bool must_wait = is_refusing_settings() || !obstacle_to_output(wanted).empty();
     return must_wait ? configured_output_.load() : output;
   }
 
   void configure(const Settings& wanted) override {
     const auto output = wanted.value<Output>("output");
-    const std::string obstacle = output == Output::raw ? why_raw_cannot_hold_range(wanted) : "";
+    const std::string obstacle = obstacle_to_output(wanted);
     if (!obstacle.empty()) throw cellular::InvalidArgument(obstacle);
+    if (output != Output::depth) require_default(wanted, "depth-unit", "output is depth");
+    if (output != Output::depth && output != Output::meta)
+      require_default(wanted, "max-depth", "output is depth or meta");
     place(matcher_, wanted.options().stereo, wanted).set_options(wanted.options().stereo);
     configured_output_ = output;
   }
@@ -140,8 +163,9 @@ class DlsStereo : public Aggregator {
   }
 
   GstFlowReturn step(QueuedBuffer left, std::optional<QueuedBuffer> right) override {
-    // The settings that made raw output possible came after these were taken.
-    if (negotiated_output() == Output::raw && configured_output_ != Output::raw) return GST_FLOW_OK;
+    // The settings that made this output possible came after these were taken.
+    if (depends_on_settings(negotiated_output()) && configured_output_ != negotiated_output())
+      return GST_FLOW_OK;
     if (layout_of(left.info) != layout_) {
       restart();
       renegotiate();
@@ -208,17 +232,32 @@ class DlsStereo : public Aggregator {
                         "frame holds both views, set packing");
   }
 
-  void match(const cellular::Image& left, const cellular::Image& right, Target& target) {
+  // The disparity's meta comes last, since its fields are known only after the work.
+  cellular::StereoOutputs outputs_in(Target& target, const cellular::Image& left) const {
     cellular::StereoOutputs outputs{.encoding = encoding_of(settings())};
     if (target.output == Output::meta) {
+      if (const auto& rig = settings().options().stereo.calibration) {
+        const cellular::StereoGeometry geometry = rig->geometry(left.width, left.height);
+        outputs.depth = target.array<float>(left, CELLMAT_DEPTH_META);
+        target.describe({{"focal", geometry.focal},
+                         {"cx", geometry.cx.value()},
+                         {"cy", geometry.cy.value()},
+                         {"baseline", geometry.baseline}});
+      }
       outputs.disparity = target.array<float>(left, CELLMAT_DISPARITY_META);
-    } else if (target.output == Output::raw) {
-      outputs.encoded = target.video().plane<std::uint16_t>(0);
+    } else if (target.output == Output::raw || target.output == Output::depth) {
+      (target.output == Output::raw ? outputs.encoded : outputs.encoded_depth) =
+          target.video().plane<std::uint16_t>(0);
       outputs.encoding.byte_order = target.video().byte_order();
     } else {
-      outputs.picture = target.video().picture();
+      (target.output == Output::picture ? outputs.picture : outputs.rectified) =
+          target.video().picture();
     }
-    matcher_->compute(left, right, outputs);
+    return outputs;
+  }
+
+  void match(const cellular::Image& left, const cellular::Image& right, Target& target) {
+    matcher_->compute(left, right, outputs_in(target, left));
 
     const bool stays_on_gpu =
         target.output != Output::meta && target.video().memory() == cellular::Memory::device;
@@ -231,6 +270,9 @@ class DlsStereo : public Aggregator {
                      {"invalid", min_disparity - 1.0}});
     report({{"num-disparities", found.num_disparities},
             {"consistent-share", found.consistent_share},
+            {"drift-offset", found.drift.offset},
+            {"drift-roll", found.drift.roll},
+            {"drift-zoom", found.drift.zoom},
             {"fault", name_of(found.fault).data()}},
            found.levels, matcher_->energies());
     if (found.fault != cellular::StereoFault::none &&

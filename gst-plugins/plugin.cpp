@@ -38,11 +38,13 @@ void install_properties(GObjectClass* klass, const Declaration& declared) {
   std::ranges::for_each(declared.properties, install);
   std::ranges::for_each(option_properties(declared.capability, declared.options_in_caps), install);
   if (declared.outputs) {
-    install(enum_property("output", declared.outputs, "GstCellmatOutput",
-                          {{Output::picture, "picture", "Ordinary video, to look at"},
-                           {Output::raw, "raw", "The numbers"},
-                           {Output::meta, "meta",
-                            "The input, untouched, with the numbers attached as a custom meta"}}));
+    std::vector<Choice> kinds{
+        {Output::picture, "picture", "Ordinary video, to look at"},
+        {Output::raw, "raw", "The numbers"},
+        {Output::meta, "meta", "The input, untouched, with the numbers attached as a custom meta"}};
+    kinds.insert(kinds.end(), declared.more_outputs.begin(), declared.more_outputs.end());
+    const std::string owner = declared.more_outputs.empty() ? "GstCellmat" : declared.type_name;
+    install(enum_property("output", declared.outputs, owner + "Output", kinds));
   }
   id = kActiveBackend;
   install(g_param_spec_enum("active-backend", nullptr,

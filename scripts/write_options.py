@@ -46,6 +46,8 @@ since one object may get input of both depths.
 def shown(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
+    if value == "":
+        return "none"
     return f"`{value}`" if isinstance(value, str) else f"{value:g}"
 
 

@@ -16,7 +16,7 @@ core_tests = []
 scenario_sources = []
 test_kernels = []
 foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
-                 'stereo', 'flow', 'stack', 'named']
+                 'camera', 'stereo', 'flow', 'stack', 'named']
   subdir(folder)
 endforeach
 

@@ -21,6 +21,7 @@ struct Declaration {
   /// For the `output` property: what the picture, the raw output and the meta are. Null for a
   /// filter, whose output has the input's format.
   const char* outputs = nullptr;
+  std::vector<Choice> more_outputs{};  ///< Beyond those three.
   Ref<GstCaps> (*raw_caps)() = gray16_caps;
   /// Each of its options is a property, but for those that the caps decide.
   cellular::Capability capability;

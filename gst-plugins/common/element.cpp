@@ -81,6 +81,7 @@ Output Element::wanted_output() const {
 
 Ref<GstCaps> Element::caps_of(Output output) const {
   if (output == Output::meta) return any_video_caps();
+  if (output == Output::depth) return gray16_caps();
   return output == Output::raw ? declared_->raw_caps() : picture_caps();
 }
 
@@ -174,6 +175,8 @@ void Element::try_settings() {
   } catch (const cellular::InvalidArgument& error) {
     keep_last_settings({GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, error.what()});
   } catch (const cellular::BackendError&) {
+    keep_last_settings(current_failure());
+  } catch (const cellular::FileError&) {
     keep_last_settings(current_failure());
   }
 }

@@ -173,7 +173,9 @@ cellular::ByteOrder Frame::byte_order() const {
 }
 
 Target::~Target() {
-  if (array_.data) gst_buffer_unmap(meta_data_ ? meta_data_.get() : buffer_, &array_);
+  for (auto& [meta_data, map] : arrays_) {
+    if (map.data) gst_buffer_unmap(meta_data ? meta_data.get() : buffer_, &map);
+  }
 }
 
 const Frame& Target::video() {
@@ -183,21 +185,22 @@ const Frame& Target::video() {
 void* Target::map_array(const cellular::Image& image, const char* meta, const char* type,
                         int channels) {
   const int stride = image.width * channels * 4;
+  auto& [meta_data, map] = arrays_.emplace_back();
   if (output == Output::meta) {
-    meta_data_ = memory_.acquire_bytes(static_cast<gsize>(stride) * image.height);
+    meta_data = memory_.acquire_bytes(static_cast<gsize>(stride) * image.height);
     meta_fields_ = replace_meta(buffer_, meta);
   }
-  if (!gst_buffer_map(meta_data_ ? meta_data_.get() : buffer_, &array_, GST_MAP_WRITE)) {
+  if (!gst_buffer_map(meta_data ? meta_data.get() : buffer_, &map, GST_MAP_WRITE)) {
     throw Failure(GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE, "cannot map the output buffer");
   }
-  describe({{"data", meta_data_.get()},
+  describe({{"data", meta_data.get()},
             {"width", image.width},
             {"height", image.height},
             {"stride", stride},
             {"type", type},
             {"channels", channels},
             {"pts", GST_BUFFER_PTS(buffer_)}});
-  return array_.data;
+  return map.data;
 }
 
 void Target::describe(const NamedValues& values) const {

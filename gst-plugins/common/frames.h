@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include <cstdint>
+#include <list>
 #include <vector>
 
 #include "cellular/image.h"
@@ -68,7 +69,8 @@ class Frame {
   std::vector<std::uint8_t> first_field_;
 };
 
-enum class Output { picture, raw, meta };
+/// The last two are stereo's alone.
+enum class Output { picture, raw, meta, depth, rectified };
 
 /// Where the result for a frame goes. What is mapped stays so for as long as this object lives.
 class Target {
@@ -87,13 +89,14 @@ class Target {
   const Frame& video();
 
   /// Room for a result of `image`'s size, in rows with no padding: the data of a new meta of this
-  /// name, or else raw output that is not video. A T is an int32, or some floats.
+  /// name, or else raw output that is not video. A T is an int32, or some floats. A frame
+  /// may get several metas.
   template <class T>
   cellular::View<T> array(const cellular::Image& image, const char* meta) {
     void* data = map_array(image, meta, std::is_integral_v<T> ? "int32" : "float32", sizeof(T) / 4);
     return {static_cast<T*>(data), image.width, image.height, image.width * int{sizeof(T)}};
   }
-  /// Adds fields to that meta, if there is one.
+  /// Adds fields to the last of those metas, if there is one.
   void describe(const NamedValues& values) const;
 
  private:
@@ -103,9 +106,12 @@ class Target {
   const BufferFormat& format_;
   FrameMemory& memory_;
   std::optional<Frame> video_;
-  Ref<GstBuffer> meta_data_;
+  struct Array {
+    Ref<GstBuffer> meta_data;  ///< Null for raw output.
+    GstMapInfo map{};
+  };
+  std::list<Array> arrays_;
   GstStructure* meta_fields_ = nullptr;
-  GstMapInfo array_{};
 };
 
 }  // namespace cellmat

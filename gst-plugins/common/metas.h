@@ -9,7 +9,7 @@
 
 namespace cellmat {
 
-/// Registers the three metas of <gst/cellmat/meta.h>.
+/// Registers the metas of <gst/cellmat/meta.h>.
 void register_metas();
 
 /// Adds one of them to a writable frame, in place of any that it has, and returns its fields.

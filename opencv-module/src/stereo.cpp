@@ -29,35 +29,45 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
 
   void computeWithMask(InputArray left, InputArray right, OutputArray disparity,
                        OutputArray mask) override {
-    if (speckles_.windowSize > 0 && disparity.isGpuMat()) {
-      CV_Error(Error::StsBadArg, "disparity is a GpuMat, so speckleWindowSize must be 0");
-    }
-    const Input leftView(left);
-    const Input rightView(right);
-    const cellular::Image leftImage = leftView.image("left");
-    const cellular::Image rightImage = rightView.image("right");
-    Result sixteenths("disparity", disparity, leftView.mat().size(), CV_16SC1);
-    Result consistent("mask", mask, leftView.mat().size(), CV_8UC1);
-    guarded([&] {
-      engine_.core(settings_.values().stereo, settings_)
-          ->compute(
-              leftImage, rightImage,
-              {.sixteenths = sixteenths.view<int16_t>(), .consistent = consistent.view<uint8_t>()});
-    });
-    if (speckles_.windowSize > 0 && disparity.needed()) removeSpeckles(sixteenths.mat());
-    sixteenths.deliver();
-    consistent.deliver();
-    hasMatched_ = true;
-    // Work on the caller's stream is not waited for.
-    if (settings_.stream == nullptr || !disparity.isGpuMat()) warnOfNewFault();
+    match(left, right, {.disparity = disparity, .mask = mask});
   }
 
+  void computeDepth(InputArray left, InputArray right, OutputArray depth, int type) override {
+    if (type != CV_32F && type != CV_16U)
+      CV_Error_(Error::StsBadArg, ("type is %d; it must be CV_32F or CV_16U", type));
+    match(left, right, {.depth = depth, .depthType = type});
+  }
+
+  void computeAll(InputArray left, InputArray right, OutputArray disparity, OutputArray depth,
+                  OutputArray rectified) override {
+    if (calibration())
+      return match(left, right, {.disparity = disparity, .depth = depth, .rectified = rectified});
+    match(left, right, {.disparity = disparity});
+    depth.release();
+    rectified.release();
+  }
+
+  void getReprojection(Size size, OutputArray Q) const override {
+    if (!calibration()) CV_Error(Error::StsBadArg, "Q needs a calibration");
+    const auto [focal, baseline, cx, cy, offset] =
+        guarded([&] { return calibration()->geometry(size.width, size.height); });
+    Mat(Matx44d(1, 0, 0, -*cx, 0, 1, 0, -*cy, 0, 0, 0, focal, 0, 0, 1 / baseline,
+                offset / baseline))
+        .copyTo(Q);
+  }
+
+  Vec3d getDrift() const override {
+    const auto [offset, roll, zoom] = report().drift;
+    return {offset, roll, zoom};
+  }
   double getConsistentShare() const override { return report().consistent_share; }
   int getFault() const override { return static_cast<int>(report().fault); }
   String getWarning() const override { return report().warning; }
   Vec2d getLevels() const override { return vecOf(report().levels); }
 
   Ptr<StereoDLS> createRightMatcher() const override {
+    if (calibration())
+      CV_Error(Error::StsBadArg, "a matcher with a calibration has no right matcher");
     const auto matcher = makePtr<StereoDLSImpl>();
     matcher->settings_ = settings_;
     matcher->speckles_ = speckles_;
@@ -70,6 +80,10 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
   CELLMAT_OPTION(int, MinDisparity, "min_disparity")
   CELLMAT_OPTION(int, Disp12MaxDiff, "cross_check_tolerance")
   CELLMAT_OPTION(bool, FillOcclusions, "fill_occlusions")
+  CELLMAT_OPTION(String, Calibration, "calibration")
+  CELLMAT_OPTION(float, MaxDepth, "max_depth")
+  CELLMAT_OPTION(float, DepthUnit, "depth_unit")
+  CELLMAT_OPTION(bool, CorrectDrift, "correct_drift")
   CELLMAT_OPTION(bool, Votes, "votes")
   CELLMAT_OPTION(int, Medians, "medians")
   CELLMAT_OPTION(int, Smoothings, "smoothings")
@@ -126,6 +140,52 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
   }
 
  private:
+  struct Wanted {
+    OutputArray disparity = noArray();
+    OutputArray mask = noArray();
+    OutputArray depth = noArray();
+    int depthType = CV_32F;
+    OutputArray rectified = noArray();
+  };
+
+  void match(InputArray left, InputArray right, const Wanted& wanted) {
+    const bool isOnGpu = wanted.disparity.isGpuMat() || wanted.depth.isGpuMat();
+    if (speckles_.windowSize > 0 && isOnGpu) {
+      CV_Error_(Error::StsBadArg, ("%s is a GpuMat, so speckleWindowSize must be 0",
+                                   wanted.disparity.isGpuMat() ? "disparity" : "depth"));
+    }
+    const Input leftView(left);
+    const Input rightView(right);
+    const cellular::Image leftImage = leftView.image("left");
+    const cellular::Image rightImage = rightView.image("right");
+    const Size size = leftView.mat().size();
+    // Speckles are found in the disparity, even if only the depth is wanted.
+    Mat own;
+    const bool needsOwn = speckles_.windowSize > 0 && !wanted.disparity.needed();
+    Result sixteenths("disparity", needsOwn ? _OutputArray(own) : wanted.disparity, size, CV_16SC1);
+    Result consistent("mask", wanted.mask, size, CV_8UC1);
+    Result depth("depth", wanted.depth, size, wanted.depthType);
+    Result rectified("rectified", wanted.rectified, size, CV_8UC3);
+    cellular::StereoOutputs outputs{
+        .sixteenths = sixteenths.view<int16_t>(),
+        .consistent = consistent.view<uint8_t>(),
+        .rectified = {cellular::PixelFormat::bgr, rectified.view<uint8_t>()}};
+    if (wanted.depthType == CV_32F) outputs.depth = depth.view<float>();
+    if (wanted.depthType == CV_16U) outputs.encoded_depth = depth.view<uint16_t>();
+    guarded([&] {
+      engine_.core(settings_.values().stereo, settings_)->compute(leftImage, rightImage, outputs);
+    });
+    if (speckles_.windowSize > 0) removeSpeckles(sixteenths.mat(), depth.mat());
+    for (Result* result : {&sixteenths, &consistent, &depth, &rectified}) result->deliver();
+    hasMatched_ = true;
+    // Work on the caller's stream is not waited for.
+    if (settings_.stream == nullptr || !isOnGpu) warnOfNewFault();
+  }
+
+  const std::optional<cellular::StereoRig>& calibration() const {
+    return settings_.values().stereo.calibration;
+  }
+
   const cellular::StereoReport& report() const {
     return *guarded([&] { return &lastCore().report(); });
   }
@@ -138,7 +198,7 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
     CV_LOG_WARNING(nullptr, "cellmat: " << now.warning)
   }
 
-  void removeSpeckles(const Mat& sixteenths) const {
+  void removeSpeckles(const Mat& sixteenths, Mat depth) const {
     const int invalid = (getMinDisparity() - 1) * DISP_SCALE;
     // No step is larger than the range, and so the product cannot overflow.
     const int largestStep =
@@ -146,6 +206,7 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
         speckleUnit_;
     cellular::remove_speckles(viewOf<int16_t>(sixteenths), invalid, speckles_.windowSize,
                               largestStep);
+    if (!depth.empty()) depth.setTo(depth.type() == CV_32F ? NAN : 0, sixteenths == invalid);
   }
 
   struct Speckles {

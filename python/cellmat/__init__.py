@@ -19,7 +19,14 @@ from . import _core, cv
 from ._core import BackendError
 from .flow import FlowEstimator, FlowResult
 from .stack_filter import StackFilter, StackFindings
-from .stereo import StereoMatcher, StereoReport, StereoResult, StereoWarning
+from .stereo import (
+    RowDrift,
+    StereoGeometry,
+    StereoMatcher,
+    StereoReport,
+    StereoResult,
+    StereoWarning,
+)
 from .superpixels import Regions, SuperpixelResult, SuperpixelSegmenter
 from .training import Score, StackTrainer, add_noise
 
@@ -28,10 +35,12 @@ __all__ = [
     "FlowEstimator",
     "FlowResult",
     "Regions",
+    "RowDrift",
     "Score",
     "StackFilter",
     "StackFindings",
     "StackTrainer",
+    "StereoGeometry",
     "StereoMatcher",
     "StereoReport",
     "StereoResult",

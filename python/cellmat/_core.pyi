@@ -61,13 +61,13 @@ class Stereo(_Estimator):
         is_rgb: bool,
         left: _Array,
         right: _Array,
-        disparity: _Array | None,
-        sixteenths: _Array | None,
-        mask: _Array | None,
-        picture: _Array | None,
         /,
+        **outputs: _Array | None,
     ) -> None: ...
-    def report(self) -> tuple[int, float, tuple[float, float], str, str]: ...
+    def geometry(self, width: int, height: int, /) -> tuple[float, float, float, float, float]: ...
+    def report(
+        self,
+    ) -> tuple[int, float, tuple[float, float], str, str, tuple[float, float, float]]: ...
     def energies(self) -> list[tuple[int, int, int]]: ...
 
 class Flow(_Estimator):

@@ -188,6 +188,8 @@ class StereoDLS(_Algorithm[StereoMatcher]):
 
     def createRightMatcher(self) -> "StereoDLS":
         """Its compute(right, left) gives the disparities that ximgproc's WLS filter takes."""
+        if self._inner.calibration:
+            raise ValueError("a matcher with a calibration has no right matcher")
         other = copy.deepcopy(self)
         count = self._inner.num_disparities or _core.max_disparities
         other._inner.set(min_disparity=1 - self._inner.min_disparity - count, num_disparities=count)
@@ -208,6 +210,9 @@ class StereoDLS(_Algorithm[StereoMatcher]):
 
     def getLevels(self) -> tuple[float, float]:
         return self._inner.report.levels
+
+    def getDrift(self) -> tuple[float, float, float]:
+        return self._inner.report.drift
 
     def setBlockSize(self, blockSize: int) -> None:
         """Takes the nearest side that a census window can have."""

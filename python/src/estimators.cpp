@@ -7,6 +7,7 @@ namespace {
 
 using cellular::FlowEstimator, cellular::NamedOptions, cellular::OptionValues;
 using cellular::StereoMatcher, cellular::SuperpixelSegmenter;
+using py::literals::operator""_a;
 
 template <class Core, class Options>
 py::class_<Core> bind_estimator(py::module_& module, const char* name,
@@ -41,20 +42,31 @@ py::tuple levels(Core& core) {
 
 void compute_stereo(StereoMatcher& matcher, bool is_rgb, const py::buffer& left,
                     const py::buffer& right, const Wanted& disparity, const Wanted& sixteenths,
-                    const Wanted& mask, const Wanted& picture) {
+                    const Wanted& mask, const Wanted& picture, const Wanted& depth,
+                    const Wanted& encoded_depth, const Wanted& rectified) {
   Borrowed arrays(is_rgb);
   const std::array views{arrays.image(left), arrays.image(right)};
   const cellular::StereoOutputs outputs{.disparity = arrays.view<float>(disparity),
                                         .sixteenths = arrays.view<int16_t>(sixteenths),
                                         .consistent = arrays.view<uint8_t>(mask),
-                                        .picture = arrays.picture(picture)};
+                                        .picture = arrays.picture(picture),
+                                        .depth = arrays.view<float>(depth),
+                                        .encoded_depth = arrays.view<uint16_t>(encoded_depth),
+                                        .rectified = arrays.picture(rectified)};
   unlocked([&] { matcher.compute(views[0], views[1], outputs); });
 }
 
 py::tuple stereo_report(StereoMatcher& matcher) {
   const cellular::StereoReport report = unlocked([&] { return matcher.report(); });
   return py::make_tuple(report.num_disparities, report.consistent_share, as_tuple(report.levels),
-                        name_of(report.fault), report.warning);
+                        name_of(report.fault), report.warning,
+                        py::make_tuple(report.drift.offset, report.drift.roll, report.drift.zoom));
+}
+
+py::tuple stereo_geometry(const StereoMatcher& matcher, int width, int height) {
+  const auto [focal, baseline, cx, cy, offset] =
+      matcher.options().calibration.value().geometry(width, height);
+  return py::make_tuple(focal, baseline, cx, cy, offset);
 }
 
 void compute_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& first,
@@ -127,7 +139,10 @@ void contour_mask(SuperpixelSegmenter& segmenter, const py::buffer& mask, bool t
 
 void bind_estimators(py::module_& module) {
   bind_estimator<StereoMatcher>(module, "Stereo", &OptionValues::stereo)
-      .def("compute", compute_stereo)
+      .def("compute", compute_stereo, py::arg(), py::arg(), py::arg(), "disparity"_a = py::none(),
+           "sixteenths"_a = py::none(), "mask"_a = py::none(), "picture"_a = py::none(),
+           "depth"_a = py::none(), "encoded_depth"_a = py::none(), "rectified"_a = py::none())
+      .def("geometry", stereo_geometry)
       .def("report", stereo_report)
       .def("energies", energies<StereoMatcher>);
   bind_estimator<FlowEstimator>(module, "Flow", &OptionValues::flow)

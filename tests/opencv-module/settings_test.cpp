@@ -29,10 +29,14 @@ class Trial {
   Trial(Capability capability, std::function<Mat(Class&)> result) : result_(std::move(result)) {
     for (const auto& option : cellular::NamedOptions(capability).list()) left_.insert(option.name);
     // These must not change the result, and have tests of their own.
-    for (const char* name : {"backend", "threads", "cuda_device_id"}) left_.erase(name);
+    leaveOut({"backend", "threads", "cuda_device_id"});
   }
   Trial(const Trial&) = delete;
   ~Trial() { EXPECT_THAT(left_, testing::IsEmpty()); }
+
+  void leaveOut(const std::set<String>& names) {
+    for (const String& name : names) left_.erase(name);
+  }
 
   /// Makes the object that each change starts from.
   std::function<Ptr<Class>()> start;
@@ -115,6 +119,8 @@ TEST(EverySetting, OfStereoDLS) {
   TRY(Votes, true);
   TRY(Medians, 0);
   TRY(Smoothings, 0);
+  // These need a rig or rows that have drifted, and stereo_test.cpp has both.
+  trial.leaveOut({"calibration", "max_depth", "depth_unit", "correct_drift"});
 
   trial.start = [] {
     Ptr<StereoDLS> matcher = StereoDLS::create(0, 16);

@@ -200,6 +200,45 @@ TEST_F(Stereo, ReprojectsToTheTrueDepths) {
   EXPECT_NEAR(points(10, 20)[2], kFocalTimesBaseline / 3, 5);
 }
 
+// The box is 3 m away, and the background 11.
+TEST_F(Stereo, ACalibrationGivesMetresAndIsStored) {
+  const fixtures::Folder folder;
+  std::ofstream(folder / "rig.json") << cellular::StereoRig::of({330, 0.1}, 160, 96).json();
+  Mat disparity;
+  Mat depth;
+  Mat view;
+  EXPECT_THAT([&] { matcher_->computeDepth(scene_.first, scene_.second, depth); },
+              raises("depth needs a calibration"));
+  EXPECT_THAT([&] { matcher_->setCalibration(folder / "absent.json"); }, raises("No such file"));
+  matcher_->setCalibration(folder / "rig.json");
+  matcher_->computeAll(scene_.first, scene_.second, disparity, depth, view);
+  EXPECT_TRUE(same(view, scene_.first));
+  EXPECT_NEAR(depth.at<float>(48, 85), 3, 0.05);
+  Mat q;
+  matcher_->getReprojection(view.size(), q);
+  Mat3f points;
+  reprojectImageTo3D(Mat1f(disparity) / 16, points, q);
+  EXPECT_LT(norm(points(10, 20) - Vec3f(-59.5 / 330, -37.5 / 330, 1) * depth.at<float>(10, 20)),
+            1e-4);
+
+  matcher_->setMaxDepth(5);
+  matcher_->setDepthUnit(0.01F);
+  matcher_->save(folder / "stereo.yml");
+  Algorithm::load<StereoDLS>(folder / "stereo.yml")
+      ->computeDepth(scene_.first, scene_.second, depth, CV_16U);
+  EXPECT_NEAR(depth.at<ushort>(48, 85), 300, 5);
+  EXPECT_EQ(depth.at<ushort>(10, 20), 0);
+}
+
+TEST_F(Stereo, CorrectsRowsThatHaveDriftedUnlessToldNotTo) {
+  const Mat world = fixtures::texture({329, 202});
+  for (const bool corrects : {true, false}) {
+    matcher_->setCorrectDrift(corrects);
+    matcher_->compute(world({0, 2, 320, 200}), world({9, 0, 320, 200}), noArray());
+    EXPECT_NEAR(matcher_->getDrift()[0], corrects ? 2 : 0, 0.1);
+  }
+}
+
 TEST_F(Stereo, HasValuesUpToBothBordersWhateverTheRange) {
   for (const Vec2i& range : {Vec2i(2, 16), Vec2i(-20, 40), Vec2i(0, 400), Vec2i(-300, 600)}) {
     const Mat disparity = disparityFrom(StereoDLS::create(range[0], range[1]));

@@ -50,6 +50,8 @@ def test_a_density_map_decides_what_applies_to_a_call():
 def another_value(info, value):
     if info.choices:
         return info.choices[info.choices.index(value) - 1]
+    if info.name == "calibration":
+        return value
     if isinstance(value, bool | str):
         return "propagation" if isinstance(value, str) else not value
     if value + 2 <= info.most:

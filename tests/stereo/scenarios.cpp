@@ -1,3 +1,4 @@
+#include "camera/rigs.h"
 #include "cellular/stereo.h"
 #include "support/scenario.h"
 #include "support/scenes.h"
@@ -57,6 +58,35 @@ Scenario::Step picture_of_a_dark_view(Rig& rig, Size size) {
   };
 }
 
+// One frame has colour and the other none, and each covers only part of its view.
+Scenario::Step depth_from_raw_frames(Rig& rig, Size size) {
+  const MovingScene scene = moving_scene(size, {-2, 0}, {-5, 0});
+  auto matcher = std::make_shared<StereoMatcher>(
+      StereoOptions{.effort = {.search = {.rounds = 0, .coarse_rounds = 1}},
+                    .calibration = askew_rig(size),
+                    .max_depth = 30},
+      rig.execution());
+  const StereoOutputs outputs{.sixteenths = rig.output<int16_t>(size),
+                              .depth = rig.output<float>(size),
+                              .encoded_depth = rig.output<uint16_t>(size),
+                              .rectified = {PixelFormat::bgr, rig.output<uint8_t>(size, 3)}};
+  return [=, left = rig.image(scene.first), right = rig.image(gray_of(scene.second))] {
+    matcher->compute(left, right, outputs);
+  };
+}
+
+// Small views are probed at full size, which finds no more drift than this.
+Scenario::Step drifted_rows(Rig& rig, Size size) {
+  const MovingScene scene = moving_scene(size, {-2, 0.6F}, {-5, 0.6F});
+  auto matcher = std::make_shared<StereoMatcher>(
+      StereoOptions{.cross_check_tolerance = -1, .effort = {.search = {.rounds = 0}}},
+      rig.execution());
+  const StereoOutputs outputs{.sixteenths = rig.output<int16_t>(size)};
+  return [=, left = rig.image(scene.first), right = rig.image(scene.second)] {
+    matcher->compute(left, right, outputs);
+  };
+}
+
 // The last energy is among the results.
 Scenario searching(const char* name, StereoOptions options) {
   options.record_energies = true;
@@ -96,6 +126,8 @@ const bool kAdded = add_scenarios({
     timed("stereo_balanced", Preset::balanced),
     {"stereo_picture_of_a_dark_view", picture_of_a_dark_view},
     {"stereo_every_output_on_noise", every_output_on_noise},
+    {"stereo_depth_from_raw_frames", depth_from_raw_frames},
+    {"stereo_drifted_rows", drifted_rows},
     searching("stereo_temporal",
               {.num_disparities = 16,
                .effort = {.search = {.moves = {{}, {Operator::line}}, .rounds = 1}},

@@ -84,7 +84,10 @@ class CELLULAR_API NamedOptions {
   /// cannot be used.
   void set(const Changes& changes);
 
-  /// The same for settings that were stored, which list the options that do not apply too.
+  /// Sets stereo's `calibration` to a rig that need not come from a file.
+  void set_calibration(const StereoRig& rig);
+
+  /// The same as `set` for settings that were stored, which list the options that do not apply too.
   void restore(const Changes& settings);
 
   /// Throws InvalidArgument, with the reason, if an option was given a value of its own and has not

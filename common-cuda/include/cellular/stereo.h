@@ -1,6 +1,7 @@
-// Dense disparity from a rectified pair, by distributed local search.
+// Dense disparity and depth from a stereo camera, by distributed local search.
 //
-// Disparity belongs to the left view: left (x, y) matches right (x - d, y).
+// Disparity belongs to the left view: left (x, y) matches right (x - d, y). The views must be
+// rectified, unless there is a calibration. Then every result is on the rectified left view's grid.
 //
 //   cellular::StereoMatcher matcher;
 //   matcher.compute(left, right, {.disparity = view_of_floats});
@@ -9,8 +10,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "cellular/camera.h"
 #include "cellular/execution.h"
 #include "cellular/image.h"
 #include "cellular/local_search.h"
@@ -69,6 +72,13 @@ struct StereoOptions {
   bool record_energies =
       false;  ///< For StereoMatcher::energies. A GPU is waited for at each round.
 
+  /// Measures how far the right view's rows are off, and moves them back. The robust model only.
+  bool correct_drift = true;
+  /// Rectifies the views, and allows depth. Pixels that either lens does not cover are invalid.
+  std::optional<StereoRig> calibration{};
+  float max_depth = 0;        ///< In metres: farther pixels have no depth. 0 sets no limit.
+  float depth_unit = 0.001F;  ///< The metres in one level of `encoded_depth`.
+
   /// The highest that a result can have.
   int max_disparity() const {
     return num_disparities > 0 ? min_disparity + num_disparities - 1
@@ -94,6 +104,12 @@ struct StereoOutputs {
   /// Blue (far) to red (near) over the range; black where invalid. If the range is found, the scale
   /// stays that of an earlier pair until the scene changes.
   Picture picture{};
+
+  // These need a calibration.
+  View<float> depth{};  ///< In metres along the optical axis; NaN where it is unknown.
+  /// In `depth_unit`, and in the byte order of `encoding`; 0 where unknown or too far to hold.
+  View<std::uint16_t> encoded_depth{};
+  Picture rectified{};  ///< The left view, in 8 bits; black where its lens does not cover it.
 };
 
 /// What seems to be wrong with a pair.
@@ -108,6 +124,15 @@ enum class StereoFault {
 /// "none", "swapped", "not-rectified", "out-of-range" or "unrelated".
 CELLULAR_API std::string_view name_of(StereoFault fault);
 
+/// How many rows lower than the left view the right one showed a point.
+struct RowDrift {
+  double offset = 0;  ///< In the middle of the view.
+  double roll = 0;    ///< So many more at its right edge, and fewer at its left.
+  double zoom = 0;    ///< So many more at its bottom, and fewer at its top.
+
+  bool operator==(const RowDrift&) const = default;
+};
+
 /// What the matcher found out about a pair.
 struct StereoReport {
   /// As it was set; or, in multiples of 16, as many as all but stray matches need. On video that
@@ -118,6 +143,8 @@ struct StereoReport {
   Levels levels{};
   StereoFault fault = StereoFault::none;
   std::string warning{};  ///< The fault and its remedy, in a sentence. Empty if there is none.
+  /// What was corrected; all 0 if the pair was left alone. On video it holds still.
+  RowDrift drift{};
 };
 
 /// Each throws InvalidArgument as `compute` would, so that a caller can refuse settings early.
@@ -145,8 +172,8 @@ class CELLULAR_API StereoMatcher {
   /// takes a moment to find out why. Throws InvalidArgument if there is no result yet.
   const StereoReport& report();
 
-  /// Forgets the last pair, for `temporal` and for the picture's scale. So does another size, range
-  /// or model.
+  /// Forgets the last pair, for `temporal`, the drift and the picture's scale. So does another
+  /// size, range, model or calibration.
   void reset();
 
   /// The left view's energy at the start of each level and after each round, in the last `compute`.

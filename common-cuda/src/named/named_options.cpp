@@ -222,6 +222,12 @@ void NamedOptions::set(const Changes& changes) {
   });
 }
 
+void NamedOptions::set_calibration(const StereoRig& rig) {
+  option_named(capability_, "calibration");
+  validate(rig);
+  values_.stereo.calibration = rig;
+}
+
 void NamedOptions::restore(const Changes& settings) {
   set(settings);
   for (const auto& setting : settings) ignored_.erase(setting.first);

@@ -24,15 +24,19 @@ struct ClassifiedPixels {
         inside(clamp(sixteenths, 16 * found.range.lowest, 16 * found.range.highest)),
         is_above(sub_sat(sixteenths, inside) > FoundDisparities::kRangeTolerance),
         is_below(sub_sat(inside, sixteenths) > FoundDisparities::kRangeTolerance),
-        agrees((found.agreement ? convert<int16_t>(load<N>(found.agreement.row(y) + x))
-                                : Vec<int16_t, N>(Agreement::kPasses)) == Agreement::kPasses) {}
+        is_covered((found.is_covered ? convert<int16_t>(load<N>(found.is_covered.row(y) + x))
+                                     : Vec<int16_t, N>(1)) != 0),
+        agrees(is_covered &
+               ((found.agreement ? convert<int16_t>(load<N>(found.agreement.row(y) + x))
+                                 : Vec<int16_t, N>(Agreement::kPasses)) == Agreement::kPasses)) {}
 
-  LANE_FN Mask<2, N> is_within() const { return !(is_above | is_below); }
+  LANE_FN Mask<2, N> is_within() const { return is_covered & !(is_above | is_below); }
 
   Vec<int16_t, N> sixteenths;
   Vec<int16_t, N> inside;  ///< The nearest in the range.
   Mask<2, N> is_above;
   Mask<2, N> is_below;
+  Mask<2, N> is_covered;
   Mask<2, N> agrees;
 };
 
@@ -65,7 +69,8 @@ LANE_FN void run(const TallyDisparities& k, Team team, TallyDisparities::Scratch
       const int disparity = get(found.disparity.row(top + row) + x) >> (4 - found.to_sixteenths);
       const bool agrees =
           !found.agreement || get(found.agreement.row(top + row) + x) == Agreement::kPasses;
-      if (!agrees || !found.range.holds(disparity)) continue;
+      const bool is_covered = !found.is_covered || get(found.is_covered.row(top + row) + x) != 0;
+      if (!agrees || !is_covered || !found.range.holds(disparity)) continue;
       team_add(own.counts + DisparityTally::kFirstBin +
                    (disparity - found.range.lowest) / DisparityTally::kBinWidth,
                1);
@@ -130,5 +135,24 @@ LANE_FN void run(const DeliverDisparities& k, Strip<int16_t> at) {
   }
 }
 CELLULAR_KERNEL(DeliverDisparities);
+
+LANE_FN void run(const DeliverDepth& k, Strip<int16_t> at) {
+  constexpr int32_t kNotANumber = 0x7FC00000;
+  // Of a sixteenth. Less is as good as infinitely far, and must not be divided by.
+  constexpr float kLeastParallax = 1.F / 16;
+  const ClassifiedPixels<at.kWidth> pixels(k.found, at.x, at.y);
+  const auto valid = k.keep_inconsistent ? pixels.is_within() : pixels.is_within() & pixels.agrees;
+  const auto is_measured = convert<int32_t>(all_bits<int16_t>(valid));
+  const auto parallax = convert<float>(pixels.inside) + k.offset;
+  const auto depth = k.focal_times_baseline / max(parallax, kLeastParallax);
+  const auto is_known = (is_measured != 0) & (parallax >= kLeastParallax) & (depth <= k.farthest);
+  if (k.metres) at.store(k.metres, as<float>(select(is_known, as<int32_t>(depth), kNotANumber)));
+  if (k.encoded) {
+    const auto levels = max(depth * k.levels_per_metre + 0.5F, 1);
+    const auto grey = convert<uint16_t>(keep(is_known & (levels < UINT16_MAX + 1), levels));
+    at.store(k.encoded, with_bytes_swapped_if(k.swap_bytes, grey));
+  }
+}
+CELLULAR_KERNEL(DeliverDepth);
 
 }  // namespace cellular::LANE_LAYER

@@ -16,6 +16,8 @@ struct FoundDisparities {
   Plane<const uint8_t> agreement{};  ///< Null if every pixel passes.
   DisparityRange range{};            ///< Of valid results.
   int most_encoded = INT16_MAX;      ///< In sixteenths: what 16-bit grey can hold.
+  /// 0 where a lens does not cover the pixel or its match. Null if they cover everything.
+  Plane<const uint8_t> is_covered{};
 };
 
 /// Of the pixels that passed the cross-check.
@@ -83,6 +85,22 @@ struct DeliverDisparities {
   bool swap_bytes;
   Plane<uint8_t> consistent;
   Canvas picture;
+};
+
+/// Writes the outputs that are not null.
+struct DeliverDepth {
+  using Shape = Strips<int16_t>;
+  FoundDisparities found;
+  bool keep_inconsistent;
+  /// A depth is the first over the sum of the second and the disparity, all in sixteenths.
+  float focal_times_baseline;
+  float offset;
+  float farthest;
+
+  Plane<float> metres;
+  Plane<uint16_t> encoded;
+  float levels_per_metre;
+  bool swap_bytes;
 };
 
 }  // namespace cellular

@@ -54,7 +54,8 @@ StereoReport FaultFinder::report_on(const MatchedPair& pair) {
   StereoReport report{.num_disparities = pair.num_disparities > 0
                                              ? pair.num_disparities
                                              : min(summary.range.count, highest + 1 - lowest),
-                      .consistent_share = share(DisparityTally::kWithin)};
+                      .consistent_share = share(DisparityTally::kWithin),
+                      .drift = pair.drift->corrected()};
 
   const auto report_range_fault = [&](int kind, const auto&... cause) {
     if (share(kind) < kObjectShare) return;
@@ -96,7 +97,8 @@ void FaultFinder::name_fault(const MatchedPair& pair, double beyond, StereoRepor
   }
   const float rows = quantile(rows_apart_, 1 - kOffRowShare);
   const float off_row = max(kOffRow, kOffRowInCopies * static_cast<float>(scale_));
-  if (rows >= off_row && 3 * quantile(rows_apart_, kOnRowShare) >= off_row) {
+  if (rows >= off_row && 3 * quantile(rows_apart_, kOnRowShare) >= off_row &&
+      !pair.drift->is_aligned()) {
     return report_fault(StereoFault::not_rectified,
                         "the views seem not to be rectified: matching points are about ",
                         std::lround(rows), " rows apart, and must be in the same row");

@@ -1,3 +1,4 @@
+#include <cfloat>
 #include <optional>
 #include <utility>
 
@@ -13,6 +14,8 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
   using Configured::Configured;
 
   DepthReducer depth{*executor};
+  Rectifier rectifier{*executor};
+  DriftCorrector drift{*executor};
   StereoHistory history{*executor};
   Buffer summary{*executor};
   /// Finds the range for a search that cannot do that itself.
@@ -27,8 +30,10 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
 
   int find_range(const Image& left, const Image& right) {
     if (!range_finder) range_finder.emplace(StereoOptions{}, sharing(executor));
-    range_finder->set_options(
-        {.min_disparity = options.min_disparity, .effort = StereoEffort::of(Preset::fast)});
+    range_finder->set_options({.min_disparity = options.min_disparity,
+                               .effort = StereoEffort::of(Preset::fast),
+                               .correct_drift = options.correct_drift,
+                               .calibration = options.calibration});
     if (!options.temporal) range_finder->reset();
     range_finder->compute(left, right, {});
     return range_finder->report().num_disparities;
@@ -41,7 +46,11 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
     const Frame left_frame = stage_frame(staging, "the left view", left);
     const Frame right_frame = stage_frame(staging, "the right view", right);
     require_same_size("the left view", size, "the right view", size_of(right));
+    if (rectifier.prepare(settings.calibration, size)) forget();
     DeliverDisparities delivery = stage(settings, outputs, size);
+    DeliverDepth depths = stage_depth(outputs, size);
+    const RowAlignment alignment{rectifier, stage_picture(staging, outputs.rectified, size),
+                                 settings.correct_drift ? &drift : nullptr};
     matched.reset();
     report.reset();
 
@@ -53,6 +62,7 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
     const StereoJob job{settings, size, views, settings.temporal ? &history : nullptr};
     settings.temporal ? history.begin(now) : history.forget();
     if (!follows || !settings.temporal) depth.forget();
+    drift.begin(follows, settings.temporal);
     workspace.rewind();
     // Cleared now, since a fill between the launches would cut a GPU's graph of them in two.
     auto* const totals = summary.reserve<DisparitySummary>(1);
@@ -60,17 +70,20 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
 
     const std::array frames = depth.reduce(left_frame, right_frame, DepthReducer::Curve::held);
     const StereoViews pyramids(workspace, frames[0], frames[1], settings.effort.model,
-                               coarsest_level(job));
+                               coarsest_level(job), alignment);
     const LabelPlanes labels = search_disparities(workspace, job, pyramids, energies);
     finish(workspace, job, pyramids.level(0), labels, delivery.found);
+    delivery.found.is_covered = rectifier.find_covered(delivery.found);
     summarise(delivery.found, follows, totals);
     if (settings.num_disparities == 0) delivery.picture_range = &totals->range.picture;
     executor->launch(delivery, {size.width, size.height});
+    depths.found = delivery.found;
+    if (depths.metres || depths.encoded) executor->launch(depths, {size.width, size.height});
     call.finish();
 
     if (settings.temporal) history.finish();
     stream = now;
-    matched = {pyramids.level(0), delivery.found, settings.num_disparities, totals};
+    matched = {pyramids.level(0), delivery.found, settings.num_disparities, totals, &drift};
   }
 
   DeliverDisparities stage(const StereoOptions& settings, const StereoOutputs& outputs, Size size) {
@@ -91,6 +104,26 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
             .swap_bytes = is_foreign(outputs.encoding.byte_order),
             .consistent = staging.output("the consistency mask", outputs.consistent, size),
             .picture = stage_picture(staging, outputs.picture, size)};
+  }
+
+  DeliverDepth stage_depth(const StereoOutputs& outputs, Size size) {
+    if (!options.calibration && (outputs.depth || outputs.encoded_depth || outputs.rectified))
+      reject(outputs.rectified ? "the rectified view" : "depth", " needs a calibration");
+    const StereoGeometry& geometry = rectifier.geometry();
+    return {.found = {},
+            .keep_inconsistent = options.fill_occlusions,
+            .focal_times_baseline = static_cast<float>(16 * geometry.focal * geometry.baseline),
+            .offset = static_cast<float>(16 * geometry.offset),
+            .farthest = options.max_depth > 0 ? options.max_depth : FLT_MAX,
+            .metres = staging.output("the depth", outputs.depth, size),
+            .encoded = staging.output("the encoded depth", outputs.encoded_depth, size),
+            .levels_per_metre = 1 / options.depth_unit,
+            .swap_bytes = is_foreign(outputs.encoding.byte_order)};
+  }
+
+  void forget() {
+    history.forget();
+    stream = {};
   }
 
   // The published model needs the right view's disparities only to say which of its own pass.
@@ -131,8 +164,7 @@ const StereoReport& StereoMatcher::report() {
 }
 
 void StereoMatcher::reset() {
-  state_->history.forget();
-  state_->stream = {};
+  state_->forget();
   if (state_->range_finder) state_->range_finder->reset();
 }
 

@@ -14,6 +14,9 @@ constexpr int kLeastReach = 63;
 constexpr int kWidthsInBehind = 8;
 constexpr int kMostBehind = 128;
 
+constexpr float kFarthestLimit = 1e6F;
+constexpr float kLeastDepthUnit = 1e-6F;
+
 Move message(int sweeps) { return {.kind = Operator::message, .sweeps = sweeps}; }
 
 // The thesis's choice for its comparisons, in its section 7.4.
@@ -39,6 +42,20 @@ StereoEffort published_effort(Preset preset) {
     case Preset::reference: return with(reference_search());
   }
   reject_preset(preset);
+}
+
+// Setting it reads the file.
+Descriptor<StereoOptions> calibration_descriptor() {
+  return {{"calibration",
+           "A rig file from cellmat calibrate. With it the views are rectified, and give depth."},
+          [](const StereoOptions& o) { return o.calibration ? o.calibration->path : ""; },
+          [](StereoOptions& o, const OptionValue& value) {
+            const auto& path = std::get<std::string>(value);
+            o.calibration = path.empty() ? std::nullopt : std::optional(StereoRig::load(path));
+          },
+          [](const StereoOptions& o) {
+            if (o.calibration) validate(*o.calibration);
+          }};
 }
 
 }  // namespace
@@ -110,6 +127,8 @@ const Descriptors<StereoOptions>& stereo_descriptors() {
                           [](auto& o) { return o.cross_check_tolerance >= 0; }};
   static const If random{"start or some operator is random",
                          [](auto& o) { return is_random(o.effort.search); }};
+  static const If calibrated{"there is a calibration",
+                             [](auto& o) { return o.calibration.has_value(); }};
   static const auto all =
       Descriptors<StereoOptions>{
           Option::of("min_disparity", AT(o.min_disparity),
@@ -130,6 +149,19 @@ const Descriptors<StereoOptions>& stereo_descriptors() {
               .only_if(checked),
           Option::of("temporal", AT(o.temporal),
                      "Whether to start from the last pair's result, which flickers less."),
+          calibration_descriptor(),
+          Option::of(
+              "max_depth", AT(o.max_depth),
+              "Depth and clouds leave out what is farther than this many metres; 0 sets no limit.",
+              0, kFarthestLimit)
+              .only_if(calibrated),
+          Option::of("depth_unit", AT(o.depth_unit), "The metres in one level of 16-bit depth.",
+                     kLeastDepthUnit, 1000)
+              .only_if(calibrated),
+          Option::of(
+              "correct_drift", AT(o.correct_drift),
+              "Whether to measure how far the right view's rows are off, and move them back.")
+              .only_if(robust),
           Option::of("seed", AT(o.seed), kSeedHelp).expert().only_if(random),
           Option::of("rounds", AT(o.effort.search.rounds), "The rounds of the search at full size.",
                      0, kMaxRounds)

@@ -10,7 +10,9 @@
 #include "runtime/arguments.h"
 #include "runtime/workspace.h"
 #include "stereo/delivery.h"
+#include "stereo/drift_corrector.h"
 #include "stereo/features.h"
+#include "stereo/rectifier.h"
 
 namespace cellular {
 
@@ -71,6 +73,13 @@ struct StereoJob {
 /// Of the pyramid that the search needs.
 int coarsest_level(const StereoJob& job);
 
+/// What brings a pair's matching points into the same rows.
+struct RowAlignment {
+  const Rectifier& rectifier;
+  Canvas rectified;       ///< Gets the left view, unless it is null.
+  DriftCorrector* drift;  ///< Null if drift is left alone.
+};
+
 /// The pyramids of a pair. The levels share memory, so they must be used from the smallest to the
 /// largest.
 class StereoViews {
@@ -79,13 +88,14 @@ class StereoViews {
 
   /// The frames are not deep. For the robust model, it also evens out the views' exposures.
   StereoViews(Workspace& workspace, const Frame& left, const Frame& right, StereoModel model,
-              int coarsest);
+              int coarsest, const RowAlignment& alignment);
 
   /// Its texture and caps are still to be filled, and last until another level's are.
   const StereoFeatures& level(int index) const { return levels_[index]; }
 
  private:
-  void match_exposures(int probed, int coarsest);
+  /// Returns the probes that it matched.
+  const Probe* match_exposures(int probed, int coarsest);
 
   Workspace& workspace_;
   std::array<StereoFeatures, kMaxLevels> levels_{};
@@ -114,6 +124,7 @@ struct MatchedPair {
   FoundDisparities found;
   int num_disparities;  ///< That were set, or 0.
   const DisparitySummary* summary;
+  const DriftCorrector* drift;
 };
 
 class FaultFinder {

@@ -8,12 +8,13 @@ namespace {
 
 constexpr int kViews = StereoFeatures::kViews;
 constexpr int kColourLayers = kViews * StereoFeatures::kColourLayers;
+static_assert(StereoViews::kMaxLevels <= TrackProbes::kMostLevels);
 static_assert(side_at(kMaxImageSide, StereoViews::kMaxLevels - 1) <= MatchProbes::kWidest);
 
 }  // namespace
 
 StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& right,
-                         StereoModel model, int coarsest)
+                         StereoModel model, int coarsest, const RowAlignment& alignment)
     : workspace_(workspace) {
   const bool is_robust = model == StereoModel::robust;
   // Until full size is reached the texture's lower half is free, and holds level 1's colours.
@@ -22,9 +23,12 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
       left.width, 2 * half, is_robust ? kViews * StereoFeatures::kTextureLayers : kColourLayers);
   Plane<uint8_t> lower_half = texture;
   lower_half.data = texture.row(half);
+  // Until the search starts, these are scratch.
+  static_assert(StereoFeatures::kColourLayers <= 2 * kViews);
   const Plane<uint8_t> caps = workspace.plane<uint8_t>(left.width, left.height, 2 * kViews);
   int probed = 0;
   while (is_robust && side_at(left.width, probed) > MatchProbes::kWidest) ++probed;
+  if (probed > 0) probed = max(probed, DriftCorrector::kLeastProbedLevel);
   for (int level = 0; level <= max(coarsest, probed); ++level) {
     const int width = side_at(left.width, level);
     const int height = side_at(left.height, level);
@@ -32,18 +36,22 @@ StereoViews::StereoViews(Workspace& workspace, const Frame& left, const Frame& r
                                  : workspace.plane<uint8_t>(width, height, kColourLayers),
                       texture.corner(width, height), caps.corner(width, height)};
     if (level == 0) {
-      workspace.executor().launch(ImportView{left, levels_[0].colour_of(0)}, {width, height});
-      workspace.executor().launch(ImportView{right, levels_[0].colour_of(1)}, {width, height});
+      alignment.rectifier.import(left, 0, levels_[0].colour_of(0), caps);
+      alignment.rectifier.import(right, 1, levels_[0].colour_of(1), caps);
+      alignment.rectifier.draw(levels_[0].colour_of(0), alignment.rectified);
     } else {
       workspace.executor().launch(
           HalveBox{{levels_[level - 1].colour, levels_[level].colour, StereoFeatures::kMargin}},
           {width, height, kColourLayers});
     }
   }
-  if (is_robust) match_exposures(probed, coarsest);
+  if (!is_robust) return;
+  const Probe* const probes = match_exposures(probed, coarsest);
+  if (alignment.drift != nullptr)
+    alignment.drift->correct(std::span(levels_).first(probed + 1), probes, caps);
 }
 
-void StereoViews::match_exposures(int probed, int coarsest) {
+const Probe* StereoViews::match_exposures(int probed, int coarsest) {
   Executor& executor = workspace_.executor();
   auto* const probes = workspace_.array<Probe>(Probe::kAcross * Probe::kDown);
   auto* const curves = workspace_.array<ToneCurve>(3 * kViews);
@@ -53,6 +61,7 @@ void StereoViews::match_exposures(int probed, int coarsest) {
     const Plane<uint8_t>& colour = levels_[level].colour;
     executor.launch(ApplyToneCurves{levels_[level], curves}, grid_of(colour, kViews));
   }
+  return probes;
 }
 
 }  // namespace cellular

@@ -223,6 +223,12 @@ Pixels<float> Video::meta_disparity() const {
       [](auto* result, int x, int y, auto* to) { *to = cellmat_disparity_at(result, x, y); });
 }
 
+Pixels<float> Video::meta_depth() const {
+  return read_meta<float>(
+      buffer(), CELLMAT_DEPTH_META, 1,
+      [](auto* result, int x, int y, auto* to) { *to = cellmat_depth_at(result, x, y); });
+}
+
 Pixels<float> Video::meta_flow() const {
   return read_meta<float>(buffer(), CELLMAT_FLOW_META, 2, [](auto* result, int x, int y, auto* to) {
     std::copy_n(cellmat_flow_at(result, x, y), 2, to);

@@ -31,6 +31,9 @@ An invalid pixel is (minDisparity - 1) * 16. The settings of StereoSGBM mean:
 - P1, P2, preFilterCap, uniquenessRatio and mode tune steps that this method does not have. They are
   accepted, have no effect, and are not saved.
 
+The views must be rectified, unless setCalibration() names a rig file. Every result is then on the
+rectified left view's grid, and computeDepth() gives metres.
+
 A pair that cannot be matched draws a warning in OpenCV's log; see getFault().
 */
 class CV_EXPORTS_W StereoDLS : public StereoSGBM {
@@ -96,6 +99,7 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   /** @brief A matcher for the other view, with these settings and the opposite range.
 
   Its compute(right, left, ...) gives the negative disparities that ximgproc's WLS filter takes.
+  It raises if there is a calibration.
   */
   CV_WRAP virtual Ptr<StereoDLS> createRightMatcher() const = 0;
 
@@ -199,6 +203,54 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   //! cuda::GpuMat may then return before it is done. With null, the default, every call waits.
   virtual void setCudaStream(void* stream) = 0;
   virtual void* getCudaStream() const = 0;
+
+  //! @}
+
+  /** @name Depth */
+  //! @{
+
+  //! Reads a rig file from `cellmat calibrate`. An empty path means that there is none.
+  CV_WRAP virtual void setCalibration(const String& calibration) = 0;
+  CV_WRAP virtual String getCalibration() const = 0;
+
+  /** @brief The depth along the optical axis. It needs a calibration.
+  @param left The left camera's frame.
+  @param right The right camera's, of the same size.
+  @param depth NaN or 0 where it is unknown.
+  @param type CV_32F for metres, or CV_16U for levels of getDepthUnit().
+  */
+  CV_WRAP virtual void computeDepth(InputArray left, InputArray right, OutputArray depth,
+                                    int type = CV_32F) = 0;
+
+  /** @brief Several results of one match. Pass noArray() for those that you do not want.
+  @param left The left view.
+  @param right The right view, of the same size.
+  @param disparity As from compute().
+  @param depth CV_32F, as from computeDepth(). It is left empty if there is no calibration.
+  @param rectified CV_8UC3: the rectified left view. The same holds for it.
+  */
+  CV_WRAP virtual void computeAll(InputArray left, InputArray right, OutputArray disparity,
+                                  OutputArray depth, OutputArray rectified) = 0;
+
+  /** @brief What stereoRectify() calls Q, for reprojectImageTo3D(). It needs a calibration.
+  @param size The size of the frames.
+  @param Q 4x4, CV_64F. It takes disparities in pixels, and gives metres.
+  */
+  CV_WRAP virtual void getReprojection(Size size, OutputArray Q) const = 0;
+
+  //! In metres: farther pixels have no depth. 0, the default, sets no limit.
+  CV_WRAP virtual void setMaxDepth(float maxDepth) = 0;
+  CV_WRAP virtual float getMaxDepth() const = 0;
+  //! The metres in one level of CV_16U depth; a millimetre by default.
+  CV_WRAP virtual void setDepthUnit(float depthUnit) = 0;
+  CV_WRAP virtual float getDepthUnit() const = 0;
+
+  //! Whether the right view's rows are moved back if they have drifted. On by default.
+  CV_WRAP virtual void setCorrectDrift(bool correctDrift) = 0;
+  CV_WRAP virtual bool getCorrectDrift() const = 0;
+  //! By how many rows the last right view was too low in the middle, how many more at its right
+  //! edge, and how many more at its bottom. All are 0 if it was left alone.
+  CV_WRAP virtual Vec3d getDrift() const = 0;
 
   //! @}
 };

@@ -1,0 +1,1 @@
+core_tests += files('rig_test.cpp')
