@@ -18,8 +18,8 @@ int fail(int status, const std::string& message) {
 int run(int argc, char** argv) {
   cellmat::handle_interrupts();
   CLI::App program(
-      "Trains and applies stack filters; finds disparity, optical flow, superpixels, meshes and "
-      "tours.",
+      "Trains and applies stack filters; calibrates stereo cameras; finds depth, optical flow, "
+      "superpixels, meshes and tours.",
       "cellmat");
   program.set_version_flag("--version", "cellmat " CELLMAT_VERSION);
   program.require_subcommand(0, 1);
@@ -27,6 +27,7 @@ int run(int argc, char** argv) {
   cellmat::add_observe(program);
   cellmat::add_denoise(program);
   cellmat::add_inspect(program);
+  cellmat::add_calibrate(program);
   cellmat::add_stereo(program);
   cellmat::add_flow(program);
   cellmat::add_superpixels(program);

@@ -13,11 +13,13 @@ standard_scores = declare_dependency(
 )
 
 codecs = [cpp.find_library('csv', has_headers: 'csv.h')]
-foreach name : ['vips-cpp', 'libtiff-4', 'OpenEXR', 'libavcodec', 'libavfilter', 'libavformat', 'libavutil']
+foreach name : ['vips-cpp', 'libtiff-4', 'OpenEXR', 'libavcodec', 'libavfilter', 'libavformat',
+                'libavutil', 'yaml-cpp']
   codecs += dependency(name, include_type: 'system')
 endforeach
 file_formats = declare_dependency(
   link_with: static_library('file-formats',
+    'files/calibration_files.cpp', 'files/named_numbers.cpp', 'files/stereo_footage.cpp',
     'files/city_collector.cpp', 'files/city_list.cpp', 'files/ffmpeg.cpp', 'files/flow_files.cpp',
     'files/footage.cpp', 'files/frame.cpp', 'files/image_files.cpp', 'files/number_arrays.cpp',
     'files/outputs.cpp', 'files/text_lines.cpp', 'files/tour_files.cpp', 'files/video_reader.cpp',
@@ -34,7 +36,8 @@ cellmat_command = executable('cellmat',
   'main.cpp', 'commands/denoise.cpp', 'commands/devices.cpp', 'commands/flow.cpp',
   'commands/inspect.cpp', 'commands/material.cpp', 'commands/mesh.cpp', 'commands/options.cpp',
   'commands/samples.cpp', 'commands/stereo.cpp', 'commands/superpixels.cpp', 'commands/tour.cpp',
-  'commands/train.cpp',
+  'commands/train.cpp', 'commands/calibrate.cpp',
+  'calibration/board.cpp', 'calibration/fitting.cpp', 'calibration/markers.cpp',
   'files/disparity_files.cpp', 'files/mesh_files.cpp',
   # The time goes in the core and the codecs, and CLI11 is slow to compile: so once, and unoptimised.
   cpp_args: [version_define, sanitizer_args, '-O0'],

@@ -8,6 +8,7 @@
 
 #include "cellular/error.h"
 #include "cellular/named_options.h"
+#include "files/calibration_files.h"
 #include "files/flow_files.h"
 #include "files/tour_files.h"
 #include "stack/sealing.h"
@@ -44,13 +45,17 @@ void filter_file(std::string_view bytes) {
   promise(flat == std::vector<uint8_t>(15, 77), "a filter has changed a flat image");
 }
 
-void observation_file(std::string_view bytes) {
-  static const int file = memfd_create("observations", MFD_CLOEXEC);
-  const std::string contents = sealed(bytes);
+// The path lasts until the next call.
+std::string as_file(const std::string& contents) {
+  static const int file = memfd_create("input", MFD_CLOEXEC);
   promise(ftruncate(file, 0) == 0 &&
               pwrite(file, contents.data(), contents.size(), 0) == std::ssize(contents),
           "the input cannot be stored");
-  const auto observations = StackObservations::load("/proc/self/fd/" + std::to_string(file));
+  return "/proc/self/fd/" + std::to_string(file);
+}
+
+void observation_file(std::string_view bytes) {
+  const auto observations = StackObservations::load(as_file(sealed(bytes)));
   if (observations.window().samples.size() > kMostSamplesToUse) return;
   const bool iterates = bytes.size() % 2 == 0;
   StackTrainer trainer(observations.window(),
@@ -118,6 +123,15 @@ void flo_file(std::string_view bytes) {
           "saved flow has changed");
 }
 
+// A rig file, or another program's calibration.
+void calibration(std::string_view text) {
+  const StereoRig rig = cellmat::read_calibration({as_file(std::string(text))}, {}).rig;
+  promise(StereoRig::from_json(rig.json(), rig.path) == rig, "a saved rig has changed");
+  std::vector<uint8_t> flat(48, 77);
+  const Image frame = Image::packed(PixelFormat::gray8, flat.data(), 8, 6, 8);
+  StereoMatcher({.calibration = rig}, one_thread()).compute(frame, frame, {});
+}
+
 template <void (*Use)(std::string_view)>
 bool accepts(std::string_view bytes) try {
   Use(bytes);
@@ -130,9 +144,13 @@ bool accepts(std::string_view bytes) try {
 
 const std::map<std::string, FuzzTarget>& fuzz_targets() {
   static const std::map<std::string, FuzzTarget> all{
-      {"cities", accepts<cities>},     {"filter-file", accepts<filter_file>},
-      {"flo-file", accepts<flo_file>}, {"observation-file", accepts<observation_file>},
-      {"setting", accepts<setting>},   {"window-mask", accepts<window_mask>}};
+      {"calibration", accepts<calibration>},
+      {"cities", accepts<cities>},
+      {"filter-file", accepts<filter_file>},
+      {"flo-file", accepts<flo_file>},
+      {"observation-file", accepts<observation_file>},
+      {"setting", accepts<setting>},
+      {"window-mask", accepts<window_mask>}};
   return all;
 }
 

@@ -19,6 +19,7 @@ void add_train(CLI::App& program);
 void add_observe(CLI::App& program);
 void add_denoise(CLI::App& program);
 void add_inspect(CLI::App& program);
+void add_calibrate(CLI::App& program);
 void add_stereo(CLI::App& program);
 void add_flow(CLI::App& program);
 void add_superpixels(CLI::App& program);

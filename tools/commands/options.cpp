@@ -97,7 +97,18 @@ void CoreFlags::add_schedule(const std::string& som) {
 
 cellular::OptionValues CoreFlags::values(cellular::NamedOptions::Changes defaults,
                                          bool has_density_map) const {
+  return values_over(cellular::NamedOptions(capability_), std::move(defaults), has_density_map);
+}
+
+cellular::OptionValues CoreFlags::values_with(const std::optional<cellular::StereoRig>& rig) const {
   cellular::NamedOptions options(capability_);
+  if (rig) options.set_calibration(*rig);
+  return values_over(options, {}, false);
+}
+
+cellular::OptionValues CoreFlags::values_over(cellular::NamedOptions options,
+                                              cellular::NamedOptions::Changes defaults,
+                                              bool has_density_map) const {
   for (const auto& [name, value] : given_) defaults[name] = value;
   options.set(defaults);
   for (const auto& [name, value] : given_) {

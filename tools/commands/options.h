@@ -41,7 +41,13 @@ class CoreFlags {
   cellular::OptionValues values(cellular::NamedOptions::Changes defaults = {},
                                 bool has_density_map = false) const;
 
+  /// Stereo's, with a rig that the command has found itself.
+  cellular::OptionValues values_with(const std::optional<cellular::StereoRig>& rig) const;
+
  private:
+  cellular::OptionValues values_over(cellular::NamedOptions options,
+                                     cellular::NamedOptions::Changes defaults,
+                                     bool has_density_map) const;
   CLI::Option* add_flag(const cellular::OptionInfo& info);
   void add_schedule(const std::string& som);
 

@@ -1,7 +1,9 @@
 #include "cellular/error.h"
 #include "commands/options.h"
+#include "files/calibration_files.h"
 #include "files/disparity_files.h"
 #include "files/outputs.h"
+#include "files/stereo_footage.h"
 #include "report/disparity_scores.h"
 #include "report/results.h"
 #include "views.hpp"
@@ -13,19 +15,24 @@ using cellular::InvalidArgument;
 using cv::cellmat::imageOf, cv::cellmat::viewOf;
 
 struct StereoRequest {
-  explicit StereoRequest(CLI::App& app) : command(app), flags(app, cellular::Capability::stereo) {
+  explicit StereoRequest(CLI::App& app)
+      : command(app), flags(app, cellular::Capability::stereo, {"calibration"}) {
     app.add_option("LEFT", left,
-                   "The left view of a rectified pair: an image, a video, a folder, or files such "
-                   "as %04d.png")
-        ->required();
+                   "The left view: an image, a video, a folder, or files such as %04d.png");
     CLI::Option* const right_option = app.add_option("RIGHT", right, "The right view");
     app.add_option("--packing", packing, "How LEFT holds both views, if there is no RIGHT")
-        ->check(CLI::IsMember({"side-by-side", "top-bottom"}))
+        ->check(CLI::IsMember(kPackings))
         ->excludes(right_option);
+    app.add_option("--calibration", calibration,
+                   "A rig file, or the files of OpenCV, ROS, Kalibr, KITTI or Middlebury. Without "
+                   "one the views must be rectified");
     app.option_defaults()->group("Results");
     app.add_option("-o,--output", output,
-                   "The left view's disparity: .png, .pfm, .mkv, or a point cloud in .ply")
-        ->required();
+                   "The left view's disparity: .png, .pfm, .mkv, or a point cloud in .ply");
+    app.add_option("--depth-map", depth_map,
+                   "Depth: millimetres in a .png, .tif or .mkv, or metres in a .pfm or .exr");
+    app.add_option("--cloud", cloud, "A coloured point cloud in PLY");
+    app.add_option("--rectified", rectified, "The rectified left view, which the results fit");
     add_rate(app, rate);
     app.add_option("--disparity-offset", encoding.offset, "A PNG holds (d - offset) * scale")
         ->capture_default_str();
@@ -39,8 +46,12 @@ struct StereoRequest {
         ->check(positive())
         ->needs(truth_option);
     add_json(app, json);
-    app.add_option("--cloud", cloud, "A point cloud in PLY, as well as the disparity");
-    add_geometry(app, geometry, "For a point cloud");
+    add_geometry(app, geometry, "For depth from rectified views, with no --calibration");
+  }
+
+  /// Which says whether there is room for several frames.
+  const std::string& first_output() const {
+    return !output.empty() ? output : !depth_map.empty() ? depth_map : cloud;
   }
 
   const CLI::App& command;
@@ -48,11 +59,14 @@ struct StereoRequest {
   std::string left;
   std::string right;
   std::string packing;
+  std::vector<std::string> calibration;
   double rate = 0;
   std::string output;
   std::string picture;
   std::string mask;
+  std::string depth_map;
   std::string cloud;
+  std::string rectified;
   std::string truth;
   std::optional<double> truth_scale;
   bool json = false;
@@ -70,10 +84,13 @@ Json scores_of(const cv::Mat1f& disparity, float lowest, const cv::Mat1f& truth)
 void report(const cellular::StereoReport& found, Json scores,
             const std::vector<cellular::RoundEnergy>& energies, bool as_json) {
   if (as_json) {
-    scores.update({{"num_disparities", found.num_disparities},
-                   {"consistent_share", found.consistent_share},
-                   {"levels", {found.levels.black, found.levels.white}},
-                   {"fault", name_of(found.fault)}});
+    scores.update(
+        {{"num_disparities", found.num_disparities},
+         {"consistent_share", found.consistent_share},
+         {"levels", {found.levels.black, found.levels.white}},
+         {"drift",
+          {{"offset", found.drift.offset}, {"roll", found.drift.roll}, {"zoom", found.drift.zoom}}},
+         {"fault", name_of(found.fault)}});
     return print(with_energies(scores, energies));
   }
   print(energies);
@@ -86,61 +103,86 @@ void report(const cellular::StereoReport& found, Json scores,
   std::cout << cv::format("mean error  %7.3f px\n", scores["mean_error"].get<double>());
 }
 
+// --calibration takes every word up to the next flag, and so may have taken the views.
+void reclaim_views(StereoRequest& request) {
+  const auto take_last = [&](std::string& view) {
+    if (!view.empty() || request.calibration.size() < 2) return;
+    view = request.calibration.back();
+    request.calibration.pop_back();
+  };
+  if (request.packing.empty()) take_last(request.right);
+  take_last(request.left);
+  if (request.left.empty()) throw CLI::RequiredError("LEFT");
+  if (request.right.empty() && request.packing.empty())
+    throw CLI::RequiredError("RIGHT, or --packing if LEFT holds both views,");
+  if (request.first_output().empty()) throw CLI::RequiredError("--output");
+}
+
 class Matching {
  public:
   explicit Matching(const StereoRequest& request) : request_(request) {
-    if (request.right.empty() && request.packing.empty())
-      throw CLI::RequiredError("RIGHT, or --packing if LEFT holds both views,");
-    outputs_.protect(left_.files());
-    if (!request.right.empty()) {
-      outputs_.protect(
-          right_.emplace(input_for(request.output, request.right, request.rate)).files());
-      pair_.emplace(left_, *right_);
-    }
-    require_fit(request.command, left_.has_several_frames(), {"--truth"});
-    add_outputs();
+    outputs_.protect(footage_.files());
+    outputs_.protect(request.calibration);
+    require_fit(request.command, footage_.left().has_several_frames(), {"--truth"});
+    add_disparity_outputs();
+    add_depth_outputs();
   }
 
   void run() {
+    const bool is_video = footage_.left().has_several_frames();
     cellular::StereoReport worst;
     size_t frames = 0;
-    for (; const auto views = next_views(); ++frames) {
-      match(views->first, views->second);
+    for (; views_; views_ = next_views(), ++frames) {
+      match(views_->first, views_->second);
       const cellular::StereoReport& found = matcher_.report();
-      if (found.fault != cellular::StereoFault::none && faults_.insert(found.fault).second) {
-        warn((left_.has_several_frames() ? cv::format("frame %zu: ", views->first.number) : "") +
-             found.warning);
-      }
+      if (found.fault != cellular::StereoFault::none && faults_.insert(found.fault).second)
+        warn((is_video ? cv::format("frame %zu: ", views_->first.number) : "") + found.warning);
       if (frames == 0 || !(found.consistent_share >= worst.consistent_share)) worst = found;
-      outputs_.write(views->first);
+      outputs_.write(views_->first);
     }
     outputs_.finish();
-    if (left_.has_several_frames()) scores_["frames"] = frames;
-    report(worst, scores_,
+    if (is_video) findings_["frames"] = frames;
+    report(worst, findings_,
            options_.record_energies ? matcher_.energies() : std::vector<cellular::RoundEnergy>(),
            request_.json);
   }
 
  private:
-  void add_outputs() {
+  Footage input(const std::string& name) const {
+    return input_for(request_.first_output(), name, request_.rate);
+  }
+
+  std::optional<std::pair<Frame, Frame>> next_views() {
+    std::optional<std::pair<Frame, Frame>> views = footage_.next();
+    if (views) make_plain(views->first.pixels, views->second.pixels);
+    return views;
+  }
+
+  // For the present views.
+  std::optional<cellular::StereoRig> find_rig() const {
+    const cv::Mat& left = views_.value().first.pixels;
+    if (!request_.calibration.empty()) {
+      refuse_flags(request_.command, kGeometryFlags, "with --calibration");
+      return read_calibration(request_.calibration, {left.size(), left.channels() == 1}).rig;
+    }
+    if (request_.geometry.focal == 0 || request_.geometry.baseline == 0) return std::nullopt;
+    return cellular::StereoRig::of(request_.geometry, left.cols, left.rows);
+  }
+
+  std::string extension() const {
+    return names_folder(request_.output) ? ".png" : extension_of(request_.output);
+  }
+
+  void add_disparity_outputs() {
     const std::string& name = request_.output;
-    const std::string extension = names_folder(name) ? ".png" : extension_of(name);
-    if (extension != ".png" && extension != ".pfm" && extension != ".ply" &&
-        !has_video_extension(name)) {
+    const bool is_encoded = extension() == ".png" || has_video_extension(name);
+    if (!is_encoded && !name.empty() && extension() != ".pfm" && extension() != ".ply") {
       throw InvalidArgument("-o is '" + name +
                             "'; it must end in .png, .pfm or .ply, or be a .mkv");
     }
-    const bool wants_cloud = extension == ".ply" || !request_.cloud.empty();
-    if (!wants_cloud) {
-      refuse_flags(request_.command, kGeometryFlags,
-                   "without a point cloud; name one with --cloud");
-    }
-    if (wants_cloud && (request_.geometry.focal == 0 || request_.geometry.baseline == 0))
-      throw InvalidArgument("a point cloud needs --focal and --baseline");
-    const bool is_encoded = extension != ".pfm" && extension != ".ply";
     if (!is_encoded) {
       refuse_flags(request_.command, {"--disparity-scale", "--disparity-offset"},
-                   "on a " + extension + ", which holds floats");
+                   name.empty() ? "without -o" : "on a " + extension() + ", which holds floats");
     }
     try {
       if (is_encoded) validate(request_.encoding, options_);
@@ -148,83 +190,120 @@ class Matching {
       throw InvalidArgument("cannot write '" + name + "': " + error.what() +
                             " (--disparity-offset, --disparity-scale), or write a .pfm");
     }
-    const Purpose cloud{.content = Content::surface, .extension = ".ply"};
     encoded_ = &outputs_.add(is_encoded ? name : "", {.type = CV_16UC1, .is_numbers = true});
-    floats_ = &outputs_.add(extension == ".pfm" ? name : "", {.type = CV_32FC1});
-    clouds_ = {&outputs_.add(extension == ".ply" ? name : "", cloud),
-               &outputs_.add(request_.cloud, cloud)};
+    floats_ = &outputs_.add(extension() == ".pfm" ? name : "", {.type = CV_32FC1});
     picture_ = &outputs_.add(request_.picture, {.type = CV_8UC3});
     mask_ = &outputs_.add(request_.mask, {.type = CV_8UC1, .is_numbers = true});
   }
 
-  std::optional<std::pair<Frame, Frame>> next_views() {
-    if (pair_) return pair_->next();
-    std::optional<Frame> left = left_.next();
-    if (!left) return std::nullopt;
-    const cv::Mat both = left->pixels;
-    const bool is_wide = request_.packing == "side-by-side";
-    if ((is_wide ? both.cols : both.rows) % 2 != 0) {
-      throw InvalidArgument(cv::format("'%s' is %dx%d, which has no two equal halves",
-                                       left->path.c_str(), both.cols, both.rows));
+  void add_depth_outputs() {
+    const std::string& map = request_.depth_map;
+    wants_cloud_ = extension() == ".ply" || !request_.cloud.empty();
+    const bool wants_depth = wants_cloud_ || !map.empty();
+    if (wants_depth && !options_.calibration) {
+      throw InvalidArgument(std::string(wants_cloud_ ? "a point cloud" : "a depth map") +
+                            " needs --calibration, or --focal and --baseline");
     }
-    const cv::Rect half(0, 0, both.cols / (is_wide ? 2 : 1), both.rows / (is_wide ? 1 : 2));
-    left->pixels = both(half).clone();
-    return std::pair(*left, Frame{both(half + cv::Point(both.size() - half.size())).clone()});
+    if (!wants_depth) {
+      const char* const reason = "without depth; ask for it with --depth-map or --cloud";
+      refuse_flags(request_.command, kGeometryFlags, reason);
+      refuse_flags(request_.command, {"--max-depth"}, reason);
+    }
+    if (request_.calibration.empty())
+      refuse_flags(request_.command, {"--rectified"}, "without --calibration");
+    const bool is_metres = extension_of(map) == ".pfm" || extension_of(map) == ".exr";
+    if (is_metres || map.empty())
+      refuse_flags(request_.command, {"--depth-unit"}, "without a --depth-map of 16 bits");
+
+    const Purpose cloud{.content = Content::surface, .extension = ".ply"};
+    clouds_ = {&outputs_.add(extension() == ".ply" ? request_.output : "", cloud),
+               &outputs_.add(request_.cloud, cloud)};
+    encoded_depth_ = &outputs_.add(is_metres ? "" : map, {.type = CV_16UC1, .is_numbers = true});
+    metres_ = &outputs_.add(is_metres ? map : "", {.type = CV_32FC1});
+    rectified_ = &outputs_.add(request_.rectified, {.type = CV_8UC3});
   }
 
-  void match(const Frame& left_frame, const Frame& right_frame) {
-    cv::Mat left = left_frame.pixels;
-    cv::Mat right = right_frame.pixels;
-    make_plain(left, right);
-    cv::Mat1f truth;
-    if (!request_.truth.empty()) {
-      truth = read_disparity(request_.truth, request_.truth_scale, "--truth-scale");
-      require_same_size(left_frame, request_.truth, truth);
-      if (known_errors(truth, truth).empty())
-        throw InvalidArgument("'" + request_.truth + "' has no known disparity");
+  cv::Mat1f read_truth(const Frame& left) const {
+    if (request_.truth.empty()) return {};
+    cv::Mat1f truth = read_disparity(request_.truth, request_.truth_scale, "--truth-scale");
+    require_same_size(left, request_.truth, truth);
+    if (known_errors(truth, truth).empty())
+      throw InvalidArgument("'" + request_.truth + "' has no known disparity");
+    return truth;
+  }
+
+  void match(const Frame& left, const Frame& right) {
+    const cv::Size size = left.pixels.size();
+    const cv::Mat1f truth = read_truth(left);
+    // --focal holds for images of any size, and a folder's may differ.
+    if (options_.calibration && request_.calibration.empty()) {
+      options_.calibration = find_rig();
+      matcher_.set_options(options_);
     }
 
-    const cv::Mat1f disparity(left.size());
+    const cv::Mat1f disparity(size);
+    const cv::Mat1f depth(wants_cloud_ || *metres_ ? size : cv::Size());
+    const cv::Mat3b colours(wants_cloud_ || *rectified_ ? size : cv::Size());
     matcher_.compute(
-        imageOf("left", left), imageOf("right", right),
+        imageOf("left", left.pixels), imageOf("right", right.pixels),
         {.disparity = viewOf<float>(disparity),
-         .encoded = viewOf<uint16_t>(encoded_->blank(left.size())),
+         .encoded = viewOf<uint16_t>(encoded_->blank(size)),
          .encoding = request_.encoding,
-         .consistent = viewOf<uint8_t>(mask_->blank(left.size())),
-         .picture = {cellular::PixelFormat::bgr, viewOf<uint8_t>(picture_->blank(left.size()))}});
+         .consistent = viewOf<uint8_t>(mask_->blank(size)),
+         .picture = {cellular::PixelFormat::bgr, viewOf<uint8_t>(picture_->blank(size))},
+         .depth = viewOf<float>(depth),
+         .encoded_depth = viewOf<uint16_t>(encoded_depth_->blank(size)),
+         .rectified = {cellular::PixelFormat::bgr, viewOf<uint8_t>(colours)}});
 
     const auto lowest = static_cast<float>(options_.min_disparity);
     if (*floats_) floats_->put(disparity.clone().setTo(HUGE_VAL, disparity < lowest));
+    metres_->put(depth);
+    rectified_->put(colours);
+    if (!truth.empty()) findings_ = scores_of(disparity, lowest, truth);
+    if (!options_.calibration) return;
+    const cellular::StereoGeometry geometry =
+        options_.calibration->geometry(size.width, size.height);
     for (Output* cloud : clouds_) {
-      if (!*cloud) continue;
-      cloud->put(encode_cloud(disparity, lowest, colours_of(left, matcher_.report().levels),
-                              request_.geometry));
+      if (*cloud) cloud->put(encode_cloud(depth, colours, geometry));
     }
-    if (!truth.empty()) scores_ = scores_of(disparity, lowest, truth);
+    findings_["geometry"] = {{"focal", geometry.focal},
+                             {"baseline", geometry.baseline},
+                             {"cx", *geometry.cx},
+                             {"cy", *geometry.cy},
+                             {"offset", geometry.offset}};
   }
 
   const StereoRequest& request_;
-  const cellular::OptionValues values_ = request_.flags.values();
-  const cellular::StereoOptions& options_ = values_.stereo;
-  Footage left_ = input_for(request_.output, request_.left, request_.rate);
-  std::optional<Footage> right_;
-  std::optional<FootagePair> pair_;
-  Outputs outputs_{{request_.truth}, &left_};
+  StereoFootage footage_{
+      input(request_.left),
+      request_.right.empty() ? std::nullopt : std::optional(input(request_.right)),
+      request_.packing};
+  std::optional<std::pair<Frame, Frame>> views_ = next_views();
+  cellular::OptionValues values_ = request_.flags.values_with(find_rig());
+  cellular::StereoOptions& options_ = values_.stereo;
+  Outputs outputs_{{request_.truth}, &footage_.left()};
   Output* encoded_ = nullptr;
   Output* floats_ = nullptr;
-  std::array<Output*, 2> clouds_{};
   Output* picture_ = nullptr;
   Output* mask_ = nullptr;
+  Output* encoded_depth_ = nullptr;
+  Output* metres_ = nullptr;
+  Output* rectified_ = nullptr;
+  std::array<Output*, 2> clouds_{};
+  bool wants_cloud_ = false;
   cellular::StereoMatcher matcher_{options_, values_.execution};
   std::set<cellular::StereoFault> faults_;  ///< Each is named once.
-  Json scores_ = Json::object();
+  Json findings_ = Json::object();
 };
 
 }  // namespace
 
 void add_stereo(CLI::App& program) {
-  add_command<StereoRequest>(program, "stereo", "Find the disparity of a rectified pair",
-                             [](const StereoRequest& request) { Matching(request).run(); });
+  add_command<StereoRequest>(program, "stereo", "Find the disparity and depth of a pair of views",
+                             [](StereoRequest& request) {
+                               reclaim_views(request);
+                               Matching(request).run();
+                             });
 }
 
 }  // namespace cellmat

@@ -1,6 +1,7 @@
 #include "files/disparity_files.h"
 
 #include <bit>
+#include <cmath>
 
 #include "cellular/error.h"
 #include "cellular/stereo.h"
@@ -27,16 +28,18 @@ cv::Mat1f read_disparity(const std::string& path, std::optional<double> scale,
   return disparity;
 }
 
-std::string encode_cloud(const cv::Mat1f& disparity, float lowest, const cv::Mat3b& colours,
+std::string encode_cloud(const cv::Mat1f& depth, const cv::Mat3b& colours,
                          const cellular::StereoGeometry& geometry) {
   static_assert(std::endian::native == std::endian::little);
   std::string points;
   size_t count = 0;
-  for (int y = 0; y < disparity.rows; ++y) {
-    for (int x = 0; x < disparity.cols; ++x) {
-      const auto point = geometry.point_at(x, y, disparity(y, x), disparity.cols, disparity.rows);
-      if (disparity(y, x) < lowest || !point) continue;
-      points.append(reinterpret_cast<const char*>(point->data()), sizeof *point);
+  const cv::Point2d centre(geometry.cx.value(), geometry.cy.value());
+  for (int y = 0; y < depth.rows; ++y) {
+    for (int x = 0; x < depth.cols; ++x) {
+      if (std::isnan(depth(y, x))) continue;
+      const cv::Point2d aside = (cv::Point2d(x, y) - centre) * (depth(y, x) / geometry.focal);
+      const cv::Vec3f point(aside.x, aside.y, depth(y, x));
+      points.append(reinterpret_cast<const char*>(point.val), sizeof point.val);
       for (const int channel : {2, 1, 0}) points += static_cast<char>(colours(y, x)[channel]);
       ++count;
     }

@@ -14,8 +14,8 @@ namespace cellmat {
 cv::Mat1f read_disparity(const std::string& path, std::optional<double> scale,
                          const std::string& scale_flag);
 
-/// A binary PLY of coloured points, without pixels under `lowest` and those at or beyond infinity.
-std::string encode_cloud(const cv::Mat1f& disparity, float lowest, const cv::Mat3b& colours,
+/// A binary PLY of coloured points, one for each pixel whose depth is not NaN.
+std::string encode_cloud(const cv::Mat1f& depth, const cv::Mat3b& colours,
                          const cellular::StereoGeometry& geometry);
 
 }  // namespace cellmat

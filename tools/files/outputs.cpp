@@ -30,6 +30,7 @@ const std::vector<Signs> kSigns{{"an image", {}, ""},
                                 {"a tour", {".tour"}, "", "TOUR_SECTION"},
                                 {"a filter", {".stackfilter"}, "\x89STACK"},
                                 {"observations", {".obs"}, "\x89STOBS"},
+                                {"a rig", {}, "", "\"cellmat-rig\""},
                                 {"a list of cities", {}, "", "NODE_COORD_SECTION"},
                                 {"other JSON", {}, "{"},
                                 {"other JSON", {}, "["}};

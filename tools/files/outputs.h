@@ -13,7 +13,7 @@
 
 namespace cellmat {
 
-enum class Content { image, video, flow, surface, regions, tour, filter, observations };
+enum class Content { image, video, flow, surface, regions, tour, filter, observations, rig };
 
 /// What an output is for.
 struct Purpose {
