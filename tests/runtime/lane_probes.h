@@ -13,6 +13,7 @@
   X("*", sizeof(T) > 1, a * b, product(a, b))                                                    \
   X("unfused * +", kFloat<T>, a * b + a, product(a, b) + a)                                      \
   X("/", kFloat<T>, a / (abs(b) + 1), a / (std::abs(b) + 1))                                     \
+  X("square_root", kFloat<T>, square_root(abs(a)), std::sqrt(std::abs(a)))                       \
   X("&", !kFloat<T>, a & b, a & b)                                                               \
   X("|", !kFloat<T>, a | b, a | b)                                                               \
   X("^", !kFloat<T>, a ^ b, a ^ b)                                                               \

@@ -1,4 +1,4 @@
-// Each of stereo's own kernels against its definition.
+// The kernels that compare stereo's views, against their definitions.
 
 #include <gtest/gtest.h>
 
@@ -7,9 +7,8 @@
 
 #include "stereo/energies.h"
 #include "stereo/features.h"
-#include "stereo/finishing.h"
-#include "support/executors.h"
-#include "support/planes.h"
+#include "stereo/sparse_matches.h"
+#include "support/bench.h"
 #include "support/scenes.h"
 
 namespace cellular::testing {
@@ -17,26 +16,10 @@ namespace {
 
 constexpr Size kSize{83, 14};
 
-Pixels<int16_t> random_disparities(int layers, int lowest, int count) {
-  const Pixels<uint16_t> random = noise<uint16_t>(kSize, layers, count);
-  Pixels<int16_t> disparities(kSize.width, kSize.height, layers);
-  for (size_t i = 0; i < random.values.size(); ++i) {
-    disparities.values[i] = static_cast<int16_t>(lowest + random.values[i] % count);
-  }
-  return disparities;
-}
-
 Pixels<uint8_t> faint_colours(int channels) {
   Pixels<uint8_t> colour = noise<uint8_t>(kSize, channels, 3);
   for (uint8_t& value : colour.values) value /= 4;
   return colour;
-}
-
-int colour_step(const Pixels<uint8_t>& colour, int x, int y, int dx, int dy) {
-  int step = 0;
-  for (int c = 0; c < 3; ++c)
-    step = std::max(step, std::abs(colour.at(x, y, c) - colour.clamped(x + dx, y + dy, c)));
-  return std::min(step / 4, 15);
 }
 
 // With a window of 5.
@@ -99,147 +82,84 @@ TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
   }
 }
 
-TEST(StereoKernels, OccludedRunsTakeTheSmallerOfTheirEnds) {
-  const Pixels<int16_t> before = random_disparities(2, -3, 8);
-  const auto executor = host_executor();
-  Workspace workspace(*executor);
-  const Plane<int16_t> disparity = upload(workspace, before);
-  const Plane<uint8_t> consistent = workspace.plane<uint8_t>(kSize.width, kSize.height);
-  executor->launch(CrossCheck{disparity, consistent, 1}, {kSize.width, kSize.height});
-  executor->launch(FillOcclusions{disparity, consistent},
-                   {ceil_div(kSize.width, FillOcclusions::kSpan), kSize.height});
-
-  const auto passes = [&](int x, int y) {
-    const int match = x - before.at(x, y);
-    return match >= 0 && match < kSize.width &&
-           std::abs(before.at(match, y, 1) - before.at(x, y)) <= 1;
+// For tiles of 3 by 8 pixels, and disparities from 2 to 45.
+int sparse_match(const Pixels<uint8_t>& colour, const Pixels<int16_t>& labels, Position tile) {
+  using Find = FindSparseMatches;
+  const int x = std::min(3 * tile.x + 1, labels.width - 1);
+  // The least cost from `low` to `high`, and minus the highest disparity that has it.
+  const auto best = [&](int low, int high) {
+    std::pair least{255, 0};
+    for (int d = std::max(low, x + 1 - labels.width); d <= std::min(high, x); ++d) {
+      int total = 0;
+      for (const int dy : {1, 3, 5, 7})
+        total += match_cost(colour, x, std::min(8 * tile.y + dy, labels.height - 1), d);
+      least = std::min(least, {total, -d});
+    }
+    return least;
   };
-  const Pixels<uint8_t> mask = download(*executor, consistent);
-  const Pixels<int16_t> after = download(*executor, disparity);
-  for (const auto [x, y] : positions(kSize)) {
-    ASSERT_EQ(mask.at(x, y) == Agreement::kPasses, passes(x, y));
-    int background = INT16_MAX;
-    int leeway = 1;
-    for (const int step : {-1, 1}) {
-      int end = x;
-      while (end >= 0 && end < kSize.width && !passes(end, y)) end += step;
-      if (end >= 0 && end < kSize.width) {
-        background = std::min<int>(background, before.at(end, y));
-      } else {
-        leeway = 0;
-      }
-    }
-    ASSERT_EQ(after.at(x, y),
-              std::abs(background - before.at(x, y)) > leeway ? background : before.at(x, y));
+  const int own = labels.clamped(x, 8 * tile.y + 5);
+  if (x < own) return SparseMatches::kNone;
+  const int present = best(own - 2, own + 2).first;
+  const int least = best(2, 45).first;
+  const int winner = -best(2, 45).second;
+  const int rival = std::min(best(2, winner - 3), best(winner + 3, 45)).first;
+  const bool is_disputed = abs(labels.clamped(x - own, 8 * tile.y + 5, 1) - own) > 4;
+  const bool saves = (present >= Find::kPoorCost || is_disputed) &&
+                     present - least >= Find::kLeastSaving && least < 0.7 * present;
+  return (saves || (is_disputed && abs(winner - own) <= 2)) && rival - least >= Find::kLeastLead
+             ? winner
+             : SparseMatches::kNone;
+}
+
+TEST(StereoKernels, ATileThatMatchesPoorlyOrIsDisputedFindsItsClearWinner) {
+  constexpr Size kViews{101, 43};
+  constexpr Size kTiles{34, 6};
+  const auto texture = uniform<uint8_t>({160, kViews.height}, 4, 0, 60, 4);
+  const auto colour = computed<uint8_t>(kViews, 8, [&](int x, int y, int layer) {
+    return texture.at(x + layer / 4 * (y < 20 ? 37 : 6), y, layer % 4) +
+           random_bits(5, layer, x, y) % (1 + y % 20);
+  });
+  const auto labels = uniform<int16_t>(kViews, 2, 0, 11, 6);
+  const auto expected = computed<int16_t>(kTiles, 1, [&](int x, int y, int) {
+    return sparse_match(colour, labels, {x, y});
+  });
+  ASSERT_GT(std::ranges::count(expected.values, 37), 10);
+  for (Bench& on : benches()) {
+    const StereoFeatures features{on.plane(colour), on.blank<uint8_t>(kViews, 14),
+                                  on.blank<uint8_t>(kViews, 4)};
+    const SparseMatches tiles{3, 2, on.plane(labels), on.blank<int16_t>(kTiles)};
+    on.launch(DescribeViews{features, 2, {}}, kViews, 2);
+    on.launch(FindSparseMatches{tiles, features, {2, 45}, 2}, kTiles);
+    EXPECT_TRUE(on.holds(tiles.found, expected));
   }
 }
 
-TEST(StereoKernels, TheWeightedMedianEqualsSortingAtAnySpread) {
-  const Pixels<uint8_t> colour = faint_colours(3);
-  const auto weight_of = [](int step) { return std::max(10 - step, 0); };
-  for (const int spread : {1, 3, 255, 256, 1024}) {
-    const Pixels<int16_t> before = random_disparities(1, -500, spread);
-    const auto executor = host_executor();
-    Workspace workspace(*executor);
-    const Plane<int16_t> to = workspace.plane<int16_t>(kSize.width, kSize.height);
-    executor->launch(WeightedMedian{upload(workspace, before), to, upload(workspace, colour), 3,
-                                    ByteTable::of(weight_of)},
-                     {kSize.width, kSize.height});
-    const Pixels<int16_t> after = download(*executor, to);
-    for (const auto [x, y] : positions(kSize)) {
-      std::vector<int> votes;
-      for (const auto [i, j] : positions({5, 5})) {
-        votes.insert(votes.end(), weight_of(colour_step(colour, x, y, 3 * i - 6, 3 * j - 6)),
-                     before.clamped(x + 3 * i - 6, y + 3 * j - 6));
-      }
-      std::sort(votes.begin(), votes.end());
-      ASSERT_EQ(after.at(x, y), votes[(votes.size() - 1) / 2]) << spread;
-    }
-  }
-}
-
-TEST(StereoKernels, AFailingPixelTakesTheMedianOfThePassingOnesThatCouldBeHidden) {
-  const Pixels<int16_t> before = random_disparities(2, -3, 12);
-  const Pixels<uint8_t> colour = faint_colours(3);
-  Pixels<uint8_t> agreement = noise<uint8_t>(kSize, 2, 5);
-  for (uint8_t& value : agreement.values)
-    value = std::array{Agreement::kFails, Agreement::kNearly, Agreement::kPasses}[value % 3];
-  const auto executor = host_executor();
-  Workspace workspace(*executor);
-  VoteOnOcclusions vote{upload(workspace, before),
-                        upload(workspace, agreement),
-                        upload(workspace, colour),
-                        {},
-                        {},
-                        1,
-                        1};
-  std::fill_n(&vote.colour_weight[0], 30, 2);
-  std::fill_n(&vote.place_weight[0], 15 * 15, 1);
-  executor->launch(vote, {kSize.width, kSize.height});
-
-  const Pixels<int16_t> after = download(*executor, vote.disparity);
-  for (const auto [x, y] : positions(kSize)) {
-    std::vector<int> votes{before.at(x, y)};
+TEST(StereoKernels, AWinnerWithANeighbourIsPlantedInBothViews) {
+  constexpr Size kTiles{28, 2};
+  const auto found = computed<int16_t>(kTiles, 1, [](int x, int y, int) {
+    const int draw = static_cast<int>(random_bits(7, 0, x, y) % 20);
+    return draw < 14 ? draw : SparseMatches::kNone;
+  });
+  Pixels<int16_t> expected(kSize.width, kSize.height, 2, 99);
+  for (const auto [x, y] : positions(kTiles)) {
+    const int d = found.at(x, y);
+    const auto agrees = [&, x = x](Position at) {
+      return abs(at.x - x) <= 1 && abs(found.at(at.x, at.y) - d) <= 1;
+    };
+    if (d == SparseMatches::kNone || std::ranges::count_if(positions(kTiles), agrees) < 2) continue;
     for (const auto [i, j] : positions(kSize)) {
-      if (agreement.at(x, y) != Agreement::kFails || agreement.at(i, j) != Agreement::kPasses)
-        continue;
-      if ((i - x) % 4 != 0 || (j - y) % 4 != 0 || std::abs(i - x) > 28) continue;
-      const int match = x - before.at(i, j);
-      const bool hides = match >= 0 && match < kSize.width &&
-                         agreement.at(match, y, 1) != Agreement::kFails &&
-                         before.at(match, y, 1) + 1 < before.at(i, j);
-      int step = 0;
-      for (int c = 0; c < 3; ++c)
-        step = std::max(step, std::abs(colour.at(i, j, c) - colour.at(x, y, c)));
-      if (!hides && step < 30) votes.insert(votes.end(), 2, before.at(i, j));
+      for (const int view : {0, 1}) {
+        if ((i + view * d) / 3 == x && j / 8 == y)
+          expected.at(i, j, view) = static_cast<int16_t>(d);
+      }
     }
-    std::sort(votes.begin(), votes.end());
-    ASSERT_EQ(after.at(x, y), votes[(votes.size() - 1) / 2]) << x << ',' << y;
   }
-}
-
-TEST(StereoKernels, WithoutTextureTheFractionIsTheMeanOfTheNearbyValuesWithinOne) {
-  // Large enough for the moments to wrap.
-  const Pixels<int16_t> whole = random_disparities(1, 2000, 3);
-  const auto executor = host_executor();
-  Workspace workspace(*executor);
-  const Plane<int16_t> planes = workspace.plane<int16_t>(kSize.width, kSize.height, 3);
-  const StereoFeatures flat{
-      {}, upload(workspace, Pixels<uint8_t>(kSize.width, kSize.height, 14, 128)), {}};
-  const MeasureFractions measure{
-      flat, upload(workspace, whole), {}, planes.layer(1), planes.layer(2)};
-  executor->launch(measure, {kSize.width, kSize.height});
-  executor->launch(PoolFractions{measure.whole, measure.weight, measure.moment, planes},
-                   {kSize.width, kSize.height});
-  const Pixels<int16_t> sixteenths = download(*executor, planes);
-  for (const auto [x, y] : positions(kSize)) {
-    double sum = 0;
-    int count = 0;
-    for (const auto [i, j] : positions({5, 5})) {
-      const int value = whole.clamped(x + i - 2, y + j - 2);
-      if (std::abs(value - whole.at(x, y)) > 1) continue;
-      sum += value;
-      ++count;
-    }
-    ASSERT_EQ(sixteenths.at(x, y), std::lround(16 * sum / count));
+  for (Bench& on : benches()) {
+    const SparseMatches tiles{3, 2, on.plane(Pixels<int16_t>(kSize.width, kSize.height, 2, 99)),
+                              on.plane(found)};
+    on.launch(PlantSparseMatches{tiles}, {kTiles.height, 1}, 2);
+    EXPECT_TRUE(on.holds(tiles.labels, expected));
   }
-}
-
-TEST(StereoKernels, SmoothingLeavesPlanesAndStepsAloneAndFlattensASpike) {
-  Pixels<int16_t> surface(kSize.width, kSize.height);
-  for (const auto [x, y] : positions(kSize))
-    surface.at(x, y) = static_cast<int16_t>(x < 40 ? 3 * x - 5 * y : 900 - x);
-  const auto smoothed = [&] {
-    const auto executor = host_executor();
-    Workspace workspace(*executor);
-    const Plane<int16_t> to = workspace.plane<int16_t>(kSize.width, kSize.height);
-    executor->launch(SmoothSurfaces{upload(workspace, surface), to, 2, 32},
-                     {kSize.width, kSize.height});
-    return download(*executor, to);
-  };
-  EXPECT_TRUE(smoothed() == surface);
-  surface.at(20, 7) += 9;
-  EXPECT_EQ(smoothed().at(20, 7), surface.at(20, 7) - 8);
 }
 
 TEST(StereoKernels, AProbeFindsItsPatchAtAnyExposureOrNothing) {

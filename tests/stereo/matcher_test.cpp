@@ -76,9 +76,62 @@ TEST(Stereo, APlaneComesOutSmoothAndAtItsTrueDisparity) {
       for (const auto [i, j] : positions({80, 48}))
         squares += std::pow(disparity.at(32 + i, 6 + j) - truth(32 + i, 6 + j), 2);
       // Whole disparities would be off by 0.29.
-      EXPECT_LT(std::sqrt(squares / (80 * 48)), 0.08)
+      EXPECT_LT(std::sqrt(squares / (80 * 48)), preset == Preset::fast ? 0.12 : 0.08)
           << name_of(preset) << ": " << across << ", " << down;
     }
+  }
+}
+
+void add_noise(MovingScene& scene, int levels) {
+  std::mt19937 random(2);
+  for (Pixels<uint8_t>* view : {&scene.first, &scene.second}) {
+    for (uint8_t& value : view->values)
+      value = static_cast<uint8_t>(
+          std::clamp(value + static_cast<int>(random() % (2 * levels + 1)) - levels, 0, 255));
+  }
+}
+
+// The posts are alike, so each also matches the others.
+TEST(Stereo, FindsThinPostsFarInFrontOfTheScene) {
+  constexpr int kNear = 61;
+  constexpr std::array kColumns{151, 230, 312};
+  for (const auto& [preset, width] :
+       {std::pair{Preset::fast, 10}, {Preset::balanced, 6}, {Preset::quality, 6}}) {
+    MovingScene scene = pair_with(4, 9, {400, 150});
+    for (const int left : kColumns) {
+      for (const auto [i, y] : positions({3 * width, 150})) {
+        scene.first.at(left + i / 3, y, i % 3) = scene.second.at(left + i / 3 - kNear, y, i % 3) =
+            static_cast<uint8_t>(texture_at(left + i / 3., y) / 2);
+      }
+    }
+    add_noise(scene, 2);
+    const Pixels<float> disparity = disparities(scene, {.effort = StereoEffort::of(preset)});
+    for (const int left : kColumns) {
+      const auto is_found = [&](Position at) {
+        return std::abs(disparity.at(left + at.x, at.y) - kNear) <= 2;
+      };
+      EXPECT_GT(std::ranges::count_if(positions({width, 150}), is_found), 0.85 * width * 150)
+          << name_of(preset) << " at " << left;
+    }
+  }
+}
+
+TEST(Stereo, AClearSkyIsInvalidAndNoFault) {
+  constexpr int kHorizon = 100;
+  for (const int noise : {0, 3, 9}) {
+    MovingScene scene = pair_with(20, 20);
+    for (const auto [i, y] : positions({3 * kSize.width, kHorizon}))
+      scene.first.at(i / 3, y, i % 3) = scene.second.at(i / 3, y, i % 3) =
+          static_cast<uint8_t>(150 + i % 3 * 40 + y / 10);
+    add_noise(scene, noise);
+    Pixels<float> disparity(kSize.width, kSize.height);
+    StereoMatcher matcher({}, kCpu);
+    matcher.compute(scene.first.image(), scene.second.image(), {.disparity = disparity.view()});
+    const auto horizon = disparity.values.begin() + ptrdiff_t{kHorizon} * kSize.width;
+    EXPECT_GT(std::count(disparity.values.begin(), horizon, -1), 0.9 * kHorizon * kSize.width)
+        << noise;
+    EXPECT_EQ(std::count(horizon, disparity.values.end(), -1), 0) << noise;
+    EXPECT_EQ(matcher.report().warning, "") << noise;
   }
 }
 
@@ -147,7 +200,7 @@ TEST(Stereo, TheCrossCheckMarksOcclusionsAndTheyCanStayInvalid) {
 }
 
 TEST(Stereo, EveryFormHoldsTheSameResult) {
-  const MovingScene scene = pair_with(-2, 17.5F);
+  const MovingScene scene = pair_with(-2, 17.25F);
   Pixels<float> disparity(kSize.width, kSize.height);
   Pixels<int16_t> sixteenths(kSize.width, kSize.height);
   Pixels<uint16_t> encoded(kSize.width, kSize.height);

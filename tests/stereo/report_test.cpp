@@ -107,16 +107,6 @@ TEST(StereoRange, ANoisyPatternIsNotMatchedWithItsRepeats) {
   }
 }
 
-TEST(StereoRange, ANoisySkyIsNotTakenToLieBehindIt) {
-  MovingScene scene = pair_with(0, 20, kWide);
-  const std::array grain{noise<uint8_t>(kWide, 3, 1), noise<uint8_t>(kWide, 3, 2)};
-  for (const auto [x, y] : positions({3 * kWide.width, 60})) {
-    scene.first.at(x / 3, y, x % 3) = 200 + grain[0].at(x / 3, y, x % 3) / 16;
-    scene.second.at(x / 3, y, x % 3) = 200 + grain[1].at(x / 3, y, x % 3) / 16;
-  }
-  EXPECT_EQ(std::ranges::count(disparities(scene, {}).values, -1), 0);
-}
-
 TEST(StereoRange, ThePicturesScaleHoldsStillUntilTheSceneChanges) {
   StereoMatcher matcher({}, kCpu);
   const auto background_colour = [&](float far, float near) {

@@ -203,27 +203,54 @@ TEST(StereoSteps, TheRangeHoldsAllButOneSampleInAThousandAndShrinksOnlyAtANewSce
   }
 }
 
+// Of a block of the left view, whose grey is layer 3, in the right view's, which is layer 7.
+int sign_score(const Pixels<uint8_t>& colour, Position block, int disparity) {
+  if (32 * block.x < disparity) return -64;
+  int score = 0;
+  for (const auto [i, j] : positions({8, 8})) {
+    const int dx = (i + j) % 2;
+    const auto sign = [&, x = 32 * block.x + 4 * i, y = 32 * block.y + 4 * j](int shift,
+                                                                              int layer) {
+      return std::clamp(colour.clamped(x - shift + dx, y + 1 - dx, layer) -
+                            colour.clamped(x - shift - dx, y - 1 + dx, layer),
+                        -1, 1);
+    };
+    score += sign(0, 3) * sign(disparity, 7);
+  }
+  return score;
+}
+
 TEST(StereoRepeats, ABlockBeyondTheRangeFindsTheFirstRepeatOfItsPatternIfThereIsOne) {
-  constexpr Size kViews{160, 96};
+  constexpr Size kViews{256, 128};
+  constexpr Size kBlocks{8, 4};
   constexpr int kShift = 53;
   constexpr int kPeriod = 24;
-  const auto texture = uniform<uint8_t>({kViews.width + kShift, kViews.height}, 1, 0, 255, 14);
-  // Only the first row of blocks repeats, and the labels of the last are within the range.
+  const auto texture = uniform<uint8_t>({kViews.width + kShift, kViews.height}, 1, 0, 63, 14);
+  // The first two rows of blocks repeat, noise grows to the right, and the labels of the last row
+  // are within the range.
   const auto colour = computed<uint8_t>(kViews, 8, [&](int x, int y, int layer) {
     const int column = x + layer / 4 * kShift;
-    return texture.at(y < 32 ? column % kPeriod : column, y);
+    return texture.at(y < 64 ? column % kPeriod : column, y) +
+           random_bits(3, layer, x, y) % (1 + x / 3);
   });
   const auto labels =
-      computed<int16_t>({40, 24}, 1, [](int, int y, int) { return y < 16 ? kShift / 4 : 2; });
-  for (Bench& on : benches()) {
-    const RepeatBlocks blocks{on.plane(labels), 0, 1, on.blank<int16_t>({5, 3}), nullptr};
-    on.launch(FindRepeats{blocks, {on.plane(colour), {}, {}}, 31}, {5, 3});
-    const Pixels<int16_t> found = download(*on.executor, blocks.repeats);
-    for (int x = 2; x < 5; ++x) {
-      EXPECT_EQ(found.at(x, 0), kShift % kPeriod) << on.name;
-      EXPECT_EQ(found.at(x, 1), RepeatBlocks::kUnique) << on.name;
-      EXPECT_EQ(found.at(x, 2), RepeatBlocks::kUnsure) << on.name;
+      computed<int16_t>({64, 32}, 1, [](int, int y, int) { return y < 24 ? kShift / 4 : 2; });
+  const auto expected = computed<int16_t>(kBlocks, 1, [&](int x, int y, int) -> int {
+    if (y == 3) return RepeatBlocks::kUnsure;
+    int own = -64;
+    for (int d = 48; d <= 56; ++d) own = std::max(own, sign_score(colour, {x, y}, d));
+    for (int d = 0; d <= 31; ++d) {
+      if (sign_score(colour, {x, y}, d) >= std::max(own * 7 / 10, FindRepeats::kReliableScore))
+        return d;
     }
+    return own * 0.7 > FindRepeats::kReliableScore ? RepeatBlocks::kUnique : RepeatBlocks::kUnsure;
+  });
+  ASSERT_EQ(expected.at(2, 0) % kPeriod, kShift % kPeriod);
+  ASSERT_EQ(expected.at(2, 2), RepeatBlocks::kUnique);
+  for (Bench& on : benches()) {
+    const RepeatBlocks blocks{on.plane(labels), 0, 1, on.blank<int16_t>(kBlocks), nullptr};
+    on.launch(FindRepeats{blocks, {on.plane(colour), {}, {}}, 31}, kBlocks);
+    EXPECT_TRUE(on.holds(blocks.repeats, expected));
   }
 }
 

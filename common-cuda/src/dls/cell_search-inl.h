@@ -60,7 +60,8 @@ LANE_FN int select_candidates(const CellSearch& search, Candidates& candidates) 
   };
 
   // If crowded, too many labels are above it, and few enough are above the next.
-  int threshold = kVoteWeight - 1;
+  int threshold = (search.every_label ? 1 : search.least_votes) * kVoteWeight - 1;
+  if (count_above(threshold) == 0) threshold = kVoteWeight - 1;
   const bool crowded = count_above(threshold) > kMaxCandidates;
   int ties = 0;
   if (crowded) {

@@ -20,7 +20,7 @@ inline constexpr int kMaxCandidates = 32;
 /// is a problem of its own.
 struct CellSearch {
   /// A byte for each pixel of a cell and each candidate: data costs, beliefs, and messages.
-  static constexpr int kVolumes = 7;
+  static constexpr int kVolumes = 5;
 
   Plane<const int16_t> from;
   Plane<int16_t> to;
@@ -40,6 +40,9 @@ struct CellSearch {
   /// Labels that are worth trying besides those in use, a layer for each problem. May be null.
   Plane<const int16_t> hints{};
   int64_t* savings = nullptr;  ///< As in Labelling.
+  /// The votes that a candidate needs, where its own count twice and those of the labels beside it
+  /// once, unless no label has as many. More leave stray labels out, which saves time.
+  int least_votes = 1;
 
   static ByteTable ramp_of(int slope) {
     return ByteTable::of([&](int i) { return i + 1 < ByteTable::kSize ? i * slope : 255; });

@@ -36,35 +36,22 @@ class ChainSolver {
   LANE_FN Volume data() const { return volume(kData); }
 
  protected:
-  // The volumes. Backward messages follow the forward ones.
-  enum : int { kData, kUnary, kSum, kDown, kUp, kRight, kLeft };
+  // The volumes. Those that every move needs come first, so that they stay in a CPU's nearest
+  // cache.
+  enum : int { kData, kUnary, kSum, kLeft, kUp };
   enum : int { kForward, kBackward };
 
-  struct MessageInputs {
+  /// What a pass reads for a position and a candidate.
+  struct Inputs {
     Costs unary;
-    Costs opposite;  ///< The message the other way.
-    Costs gap;       ///< From the label below.
+    Costs data = 0;
+    Costs opposite = 0;  ///< The message the other way.
+    Costs gap = 0;       ///< From the label below.
   };
-
-  /// Keeps a reweighted belief from saturating at 0. It cancels when messages are normalised.
-  static constexpr int kHeadroom = 32;
 
   LANE_FN Volume volume(int which) const {
     const int slots = round_up(count_, kBatch) | 1;
     return {static_cast<uint8_t*>(team_.arena) + which * slots * kLanes * kLanes, slots};
-  }
-
-  /// `to` = the sum of the volumes `terms`.
-  template <class... Terms>
-  LANE_FN void add(int to, Terms... terms) const {
-    team_.warps(kLanes, [&](int i) {
-      const auto total = [&](int k) {
-        Costs all = 0;
-        ((all = add_sat(all, load(volume(terms).at(i, k)))), ...);
-        return all;
-      };
-      overlapped(count_, total, [&](int k, Costs all) { store(volume(to).at(i, k), all); });
-    });
   }
 
   /// From rows as positions to columns as positions, or back.
@@ -74,69 +61,77 @@ class ChainSolver {
     });
   }
 
-  /// The message into each position from the one before. A plain pass is exact dynamic programming.
-  /// In a reweighted one a chain keeps only half of each belief, leaving half for the chain that
-  /// crosses it, which stops evidence from being counted twice around the grid's loops.
-  template <bool Reweighted>
-  LANE_FN void pass(const Chains& chains, int messages, int way) const {
+  /// Sends a message along each chain. `fetch(at)` reads the Inputs at an offset into the volumes,
+  /// and `believe(at, inputs, message)` adds the message that arrives there to them.
+  template <class Fetch, class Believe>
+  LANE_FN void pass(const Chains& chains, int way, const Fetch& fetch,
+                    const Believe& believe) const {
     const Candidates& candidates = scratch_.candidates;
-    const Volume message = volume(messages + way);
+    const int count = count_;
     const int step = way == kForward ? 1 : -1;
-    int i = way == kForward ? 0 : kLanes - 1;
+    const int pitch = volume(kData).slots * kLanes;
     // The message in flight. Left unset, it would hold its registers for the whole kernel.
     Array<Costs, kMaxCandidates> carried{};
     const auto from_frontier = [&](int k) { return load(chains.frontier_cost[way][k]); };
-    unrolled<kMaxCandidates, Order::rising>(count_, from_frontier, [&](int k, Costs first) {
-      store(message.at(i, k), carried[k] = first);
-    });
-    for (int done = 1; done < kLanes; ++done, i += step) {
-      const uint8_t* const unary = volume(kUnary).at(i);
-      const uint8_t* const opposite = volume(messages + 1 - way).at(i);
-      uint8_t* const out = message.at(i + step);
+    unrolled<kMaxCandidates, Order::rising>(count, from_frontier,
+                                            [&](int k, Costs first) { carried[k] = first; });
+    for (int i = way == kForward ? 0 : kLanes - 1; i >= 0 && i < kLanes; i += step) {
+      const ptrdiff_t first = i * pitch;
       const Costs cap = load(chains.caps[i + 1 - way]);
-      warm(volume(kUnary).at(i + step), count_);
-      if (Reweighted) warm(volume(messages + 1 - way).at(i + step), count_);
+      warm(volume(kUnary).at(i + step), count);
 
       // The lower envelope of cones of the ramp's slope: one scan up the labels, and one down.
       Costs least = 255;
       Costs envelope = 255;
       const auto inputs = [&](int k) {
-        return MessageInputs{load(unary + k * kLanes), Reweighted ? load(opposite + k * kLanes) : 0,
-                             load(candidates.gap[k])};
+        Inputs of = fetch(first + k * kLanes);
+        of.gap = load(candidates.gap[k]);
+        return of;
       };
-      unrolled<kMaxCandidates, Order::rising>(count_, inputs, [&](int k, const MessageInputs& of) {
-        Costs belief = add_sat(of.unary, carried[k]);
-        if (Reweighted) {
-          belief = sub_sat(add_sat(belief, kHeadroom), mean(add_sat(belief, of.opposite), 0));
-        }
+      unrolled<kMaxCandidates, Order::rising>(count, inputs, [&](int k, const Inputs& of) {
+        const Costs belief = believe(first + k * kLanes, of, carried[k]);
         // What fills the last batch goes no further, as the gap above the last label is 255.
-        if (kBatch == 1 || k < count_) least = min(least, belief);
+        if (kBatch == 1 || k < count) least = min(least, belief);
         carried[k] = envelope = min(belief, add_sat(envelope, of.gap));
       });
       const auto gap_above = [&](int k) { return load(candidates.gap[k + 1]); };
-      unrolled<kMaxCandidates, Order::falling>(count_, gap_above, [&](int k, Costs gap) {
+      unrolled<kMaxCandidates, Order::falling>(count, gap_above, [&](int k, Costs gap) {
         envelope = min(carried[k], add_sat(envelope, gap));
-        store(out + k * kLanes, carried[k] = min(envelope - least, cap));
+        carried[k] = min(envelope - least, cap);
       });
     }
   }
 
-  /// Leaves the best labels along each chain in scratch.choice. Ties go to the lower label.
-  LANE_FN void solve(const Chains& chains) const {
-    pass<false>(chains, kDown, kBackward);
+  /// Leaves the best labels along each chain in scratch.choice, by exact dynamic programming on the
+  /// sum of two volumes. Ties go to the lower label.
+  LANE_FN void solve(const Chains& chains, int data_volume) const {
+    uint8_t* const rest = volume(kUnary).bytes;
+    const uint8_t* const data = volume(data_volume).bytes;
+    pass(
+        chains, kBackward,
+        [&](ptrdiff_t at) {
+          return Inputs{load(rest + at), load(data + at)};
+        },
+        [&](ptrdiff_t at, const Inputs& of, Costs message) {
+          const Costs belief = add_sat(add_sat(of.unary, of.data), message);
+          store(rest + at, belief);
+          return belief;
+        });
+    const int count = count_;
+    const ByteTable ramp = search_.ramp;
+    const Candidates& candidates = scratch_.candidates;
     Costs above = 0;
     for (int i = 0; i < kLanes; ++i) {
       const Costs cap = load(chains.caps[i]);
-      warm(volume(kUnary).at(i + 1), count_);
-      warm(volume(kUp).at(i + 1), count_);
+      const uint8_t* const beliefs = volume(kUnary).at(i);
+      warm(volume(kUnary).at(i + 1), count);
       Costs best = 255;
       Costs choice = 0;
-      for (int k = 0; k < count_; ++k) {
-        const Costs code = load(scratch_.candidates.code[k]);
-        const Costs edge = i > 0 ? min(lookup(search_.ramp, apart(above, code)), cap)
+      for (int k = 0; k < count; ++k) {
+        const Costs code = load(candidates.code[k]);
+        const Costs edge = i > 0 ? min(lookup(ramp, apart(above, code)), cap)
                                  : load(chains.frontier_cost[kForward][k]);
-        const Costs rest = add_sat(load(volume(kUnary).at(i, k)), load(volume(kUp).at(i, k)));
-        const Costs lower = min(best, add_sat(rest, edge));
+        const Costs lower = min(best, add_sat(load(beliefs + k * kLanes), edge));
         choice = select(lower == best, choice, code);
         best = lower;
       }
@@ -159,28 +154,60 @@ class MessageMove : public ChainSolver {
 
   /// Leaves the proposal in scratch.choice.
   LANE_FN void propose(int sweeps) const {
+    turn(kData, kUnary);
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-      if (sweep > 0) add(kSum, kDown, kUp, kData);
-      turn(sweep > 0 ? kSum : kData, kUnary);
-      sweep_both_ways(scratch_.rows, kRight, sweep > 0);
-      add(kUnary, kRight, kLeft);
-      turn(kUnary, kSum);
-      add(kUnary, kSum, kData);
-      if (sweep + 1 < sweeps) sweep_both_ways(scratch_.columns, kDown, sweep > 0);
+      const bool is_last = sweep + 1 == sweeps;
+      sweep_both_ways<false>(scratch_.rows, sweep > 0, !is_last);
+      if (!is_last) sweep_both_ways<true>(scratch_.columns, sweep > 0, sweep + 2 < sweeps);
     }
-    team_.warps(1, [&](int /*only*/) { solve(scratch_.columns); });
+    team_.warps(1, [&](int /*only*/) { solve(scratch_.columns, kData); });
   }
 
  private:
-  LANE_FN void sweep_both_ways(const Chains& chains, int messages, bool reweighted) const {
-    if (!reweighted) {
-      team_.warps(2, [&](int way) { pass<false>(chains, messages, way); });
-      return;
-    }
-    // The backward pass reads what the forward pass has just written.
+  /// Keeps a reweighted belief from saturating at 0. It cancels when messages are normalised.
+  static constexpr int kHeadroom = 32;
+
+  // Leaves the costs that the crossing chains see in kUnary. Only the rows' include the data.
+  template <bool AreColumns>
+  LANE_FN void sweep_both_ways(const Chains& chains, bool reweighted, bool comes_again) const {
     team_.warps(1, [&](int /*only*/) {
-      for (int way = kForward; way <= kBackward; ++way) pass<true>(chains, messages, way);
+      reweighted ? there_and_back<AreColumns, true>(chains, comes_again)
+                 : there_and_back<AreColumns, false>(chains, comes_again);
     });
+    turn(kSum, kUnary);
+  }
+
+  // In a reweighted sweep a chain keeps only half of each belief, leaving half for the chain that
+  // crosses it, which stops evidence from being counted twice around the grid's loops.
+  template <bool AreColumns, bool Reweighted>
+  LANE_FN void there_and_back(const Chains& chains, bool comes_again) const {
+    const uint8_t* const unary = volume(kUnary).bytes;
+    const uint8_t* const data = volume(kData).bytes;
+    uint8_t* const sum = volume(kSum).bytes;
+    uint8_t* const backward = volume(AreColumns ? kUp : kLeft).bytes;
+    const auto fetch = [&](ptrdiff_t at, Costs opposite) {
+      return Inputs{load(unary + at), AreColumns ? load(data + at) : 0, opposite};
+    };
+    const auto belief = [](const Inputs& of, Costs message) {
+      const Costs all = add_sat(AreColumns ? add_sat(of.unary, of.data) : of.unary, message);
+      return Reweighted ? sub_sat(add_sat(all, kHeadroom), mean(add_sat(all, of.opposite), 0))
+                        : all;
+    };
+    pass(
+        chains, kForward,
+        [&](ptrdiff_t at) { return fetch(at, Reweighted ? load(backward + at) : 0); },
+        [&](ptrdiff_t at, const Inputs& of, Costs message) {
+          store(sum + at, message);
+          return belief(of, message);
+        });
+    pass(
+        chains, kBackward, [&](ptrdiff_t at) { return fetch(at, load(sum + at)); },
+        [&](ptrdiff_t at, const Inputs& of, Costs message) {
+          const Costs both = add_sat(message, of.opposite);
+          store(sum + at, AreColumns ? add_sat(both, of.data) : both);
+          if (comes_again) store(backward + at, message);
+          return belief(of, message);
+        });
   }
 };
 
@@ -224,7 +251,7 @@ class LineMove : public ChainSolver {
       team_.warps(kLanes, [&](int i) {
         for (int k = 0; k < count_; ++k) {
           const Labels label = get(&candidates.label[k]);
-          Costs cost = load(volume(data).at(i, k));
+          Costs cost = 0;
           LANE_UNROLL for (int side = 0; side < 2; ++side) {
             const Labels beside = load(&lines.labels[i][2 * side]);
             cost = add_sat(cost, edge_cost(search_, beside, label, load(&lines.caps[i][side])));
@@ -232,7 +259,7 @@ class LineMove : public ChainSolver {
           store(volume(kUnary).at(i, k), cost);
         }
       });
-      team_.warps(1, [&](int /*only*/) { solve(chains); });
+      team_.warps(1, [&](int /*only*/) { solve(chains, data); });
       team_.warps(kLanes, [&](int i) {
         const Costs choice = load(scratch_.choice[i]);
         Costs low = 0;

@@ -17,14 +17,20 @@ LANE_FN void store_colours(const Plane<uint8_t>& colour, Strip<uint8_t> at,
   at.store(colour.layer(StereoFeatures::kGrey), mean(mean(rgb.red, rgb.blue), rgb.green), kMargin);
 }
 
-/// A quarter of the largest difference between the channels of each pixel and of the one at (dx,
-/// dy).
-LANE_FN StripBytes colour_step(const Plane<const uint8_t>& colour, Strip<uint8_t> at, int dx,
+/// The largest difference between the channels of each pixel and of the one at (dx, dy).
+template <class Widest>
+LANE_FN auto colour_difference(const Plane<const uint8_t>& colour, Strip<Widest> at, int dx,
                                int dy) {
   const auto channel = [&](int c) {
     return apart(at.load(colour.layer(c)), at.load(colour.layer(c), dx, dy));
   };
-  return max(max(channel(0), channel(1)), channel(2)) >> 2;
+  return max(max(channel(0), channel(1)), channel(2));
+}
+
+/// A quarter of that.
+LANE_FN StripBytes colour_step(const Plane<const uint8_t>& colour, Strip<uint8_t> at, int dx,
+                               int dy) {
+  return colour_difference(colour, at, dx, dy) >> 2;
 }
 
 /// A patch of grey, as which of two pixels is the brighter at each of 8 by 8 places. No change of

@@ -2,7 +2,7 @@
 
 #include "imaging/frame-inl.h"
 #include "stereo/delivery.h"
-#include "stereo/finishing.h"
+#include "stereo/occlusions.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -24,19 +24,20 @@ struct ClassifiedPixels {
         inside(clamp(sixteenths, 16 * found.range.lowest, 16 * found.range.highest)),
         is_above(sub_sat(sixteenths, inside) > FoundDisparities::kRangeTolerance),
         is_below(sub_sat(inside, sixteenths) > FoundDisparities::kRangeTolerance),
-        is_covered((found.is_covered ? convert<int16_t>(load<N>(found.is_covered.row(y) + x))
-                                     : Vec<int16_t, N>(1)) != 0),
-        agrees(is_covered &
+        is_measurable((sixteenths != FoundDisparities::kNone) &
+                      ((found.is_covered ? convert<int16_t>(load<N>(found.is_covered.row(y) + x))
+                                         : Vec<int16_t, N>(1)) != 0)),
+        agrees(is_measurable &
                ((found.agreement ? convert<int16_t>(load<N>(found.agreement.row(y) + x))
                                  : Vec<int16_t, N>(Agreement::kPasses)) == Agreement::kPasses)) {}
 
-  LANE_FN Mask<2, N> is_within() const { return is_covered & !(is_above | is_below); }
+  LANE_FN Mask<2, N> is_within() const { return is_measurable & !(is_above | is_below); }
 
   Vec<int16_t, N> sixteenths;
   Vec<int16_t, N> inside;  ///< The nearest in the range.
   Mask<2, N> is_above;
   Mask<2, N> is_below;
-  Mask<2, N> is_covered;
+  Mask<2, N> is_measurable;
   Mask<2, N> agrees;
 };
 

@@ -10,6 +10,7 @@ namespace cellular {
 struct FoundDisparities {
   /// A disparity that is no more than this many sixteenths outside the range moves into it.
   static constexpr int kRangeTolerance = 24;
+  static constexpr int16_t kNone = INT16_MIN;  ///< Where there is nothing to match.
 
   Plane<const int16_t> disparity{};
   int to_sixteenths = 0;             ///< The shift that makes it so: 4 or 0.
@@ -18,6 +19,7 @@ struct FoundDisparities {
   int most_encoded = INT16_MAX;      ///< In sixteenths: what 16-bit grey can hold.
   /// 0 where a lens does not cover the pixel or its match. Null if they cover everything.
   Plane<const uint8_t> is_covered{};
+  Plane<const uint8_t> confidence{};  ///< Null unless the job wants it.
 };
 
 /// Of the pixels that passed the cross-check.

@@ -2,6 +2,7 @@
 
 #include "dls/driver.h"
 #include "stereo/energies.h"
+#include "stereo/sparse_matches.h"
 #include "stereo/stages.h"
 #include "stereo/starts.h"
 
@@ -26,6 +27,23 @@ constexpr int kTopLabels = 8;
 // cell.
 constexpr int kUsefulLevels = 4;
 constexpr int kTopRounds = 2;
+// Rounds cost little from this level on, and the robust model makes more of them.
+constexpr int kCheapLevel = 2;
+constexpr int kCheapRounds = 2;
+// What a smaller level gets wrong is seldom mended, so its messages go round more than once.
+constexpr int kLeastCoarseSweeps = 2;
+// At full size, a label on fewer than about 16 pixels of a cell is not worth a candidate's time.
+constexpr int kLeastVotes = 8;
+
+// For sparse matches, at full and at half size. Half size shows things that are 6 pixels wide, so
+// full size is tried only by a search that has the time for more rounds.
+constexpr int kThinRounds[] = {3, 1};
+constexpr int kThinTileWidth[] = {4, 3};
+constexpr int kThinSampleSpacing[] = {4, 2};
+// With no range set, thin things are looked for over this part of the width, within these limits.
+constexpr int kWidthsInThinReach = 4;
+constexpr int kLeastThinReach = 128;
+constexpr int kMostThinReach = 384;
 
 int at_level(int weight, int level) { return level > 0 ? weight * kCoarsePercent / 100 : weight; }
 
@@ -79,6 +97,8 @@ class DisparitySearch final : private SearchProblem {
   int budget(int level) const {
     const int rounds = level > 0 ? search_.coarse_rounds : search_.rounds;
     const bool is_top = search_.start == Start::pyramid && level >= min(coarsest_, kUsefulLevels);
+    if (rounds > 0 && level >= kCheapLevel && searches_widely(options_))
+      return max(rounds, kCheapRounds);
     return is_top && rounds > 0 ? max(rounds, kTopRounds) : rounds;
   }
 
@@ -162,12 +182,28 @@ class DisparitySearch final : private SearchProblem {
         .construct = constructs,
         .round = round,
         .hints = level == 0 ? hints_ : Plane<int16_t>{},
-        .savings = log_.savings()};
+        .savings = log_.savings(),
+        .least_votes = level == 0 && searches_widely(options_) ? kLeastVotes : 1};
     with_energy(level, [&]<class Energy>(const Energy& energy) {
       executor_.launch(ImproveCells<Energy>{energy, cells},
                        round.cells.cover(labels_.width, labels_.height, layers_));
     });
     std::swap(labels_, spare_);
+  }
+
+  void plant_sparse_matches(int level) {
+    if (!searches_widely(options_) || level > 1 || budget(level) < kThinRounds[level]) return;
+    SparseMatches tiles{kThinTileWidth[level], kThinSampleSpacing[level], labels_};
+    const Grid grid{ceil_div(labels_.width, tiles.tile_width),
+                    ceil_div(labels_.height, tiles.tile_height())};
+    tiles.found = workspace_.plane<int16_t>(grid);
+    const int reach = clamp(job_.size.width / kWidthsInThinReach, kLeastThinReach, kMostThinReach);
+    const int nearest = options_.num_disparities > 0 ? options_.max_disparity()
+                                                     : max(options_.min_disparity, 0) + reach;
+    const DisparityRange tried{max(options_.min_disparity, range_.lowest),
+                               min(nearest, range_.highest)};
+    executor_.launch(FindSparseMatches{tiles, views_.level(level), tried.at(level), layers_}, grid);
+    executor_.launch(PlantSparseMatches{tiles}, {grid.height, 1, layers_});
   }
 
   void keep_for_next_pair() const {
@@ -190,6 +226,7 @@ class DisparitySearch final : private SearchProblem {
     } else {
       executor_.launch(EnlargeDisparities{coarse, labels_, lowest(level), highest(level)},
                        pixels());
+      plant_sparse_matches(level);
     }
     if (level == 0 && follows()) {
       executor_.launch(ReuseLastDisparities{features(), history_->grey, history_->labels, labels_,
@@ -212,6 +249,9 @@ class DisparitySearch final : private SearchProblem {
 
   Moves moves(int level, int /*round*/) const override {
     Moves moves = Moves::of(search_);
+    if (level > 0 && searches_widely(options_)) {
+      for (Move& move : moves.list.at) move.sweeps = max(move.sweeps, kLeastCoarseSweeps);
+    }
     if (follows() && budget(level) == 1) {
       for (Move& move : moves.list.at) move.sweeps = ceil_div(move.sweeps, 2);
     }

@@ -14,10 +14,10 @@ struct MatchCost {
   static constexpr int kCensus = 2;  ///< For each census bit that differs, of those like the pixel.
   /// The channels' summed differences cost nothing up to this. Lenses darken their corners unalike,
   /// and on a smoothly shaded wall that would move every match.
-  static constexpr int kColourSlack = 24;
+  static constexpr int kColourSlack = 30;
   static constexpr int kColourCap = 24;   ///< On a quarter of the rest.
-  static constexpr int kGradientCap = 7;  ///< On the difference of the horizontal gradients.
-  static constexpr int kGradient = 2;     ///< For each level of that.
+  static constexpr int kGradientCap = 4;  ///< On the difference of the horizontal gradients.
+  static constexpr int kGradient = 4;     ///< For each level of that.
   /// For a match beyond the border: between a good match and a bad one, so that it neither attracts
   /// labels nor repels them.
   static constexpr int kOutside = 34;

@@ -1,85 +1,67 @@
 #include "stereo/finishing.h"
 
+#include <cmath>
 #include <utility>
 
+#include "stereo/sky.h"
 #include "stereo/stages.h"
 
 namespace cellular {
 namespace {
 
 // The first median is wide, to move depth edges onto colour edges; later ones remove its ripple.
-constexpr int kFirstMedianStep = 3;
-static_assert(2 * kFirstMedianStep <= kDisparityMargin &&
-              PoolFractions::kRadius <= kDisparityMargin);
+constexpr int kFirstMedianStep = 4;
+static_assert(2 * kFirstMedianStep <= kDisparityMargin);
+static_assert(2 * VoteOnOcclusions::kStep <= kDisparityMargin);
 static_assert(2 << (kMaxStereoSmoothings - 1) <= kSlack / 2);
-
-// A vote's weight keeps this many 256ths for each level of difference in colour, and has halved at
-// this squared distance, in samples.
-constexpr int kVoteColourDecay = 200;
-constexpr int kVoteHalfDistance = 4;
-// The row's own answer weighs as much as this many thousandths of a sample of the same colour.
-constexpr int kOwnVote = 10;
-// Beyond the border it is the best guide.
-constexpr int kBorderVote = 50;
 
 // The most that smoothing straightens, in sixteenths. The narrow passes meet noise; the wide ones
 // meet real curves, which they must leave alone.
 constexpr int kNarrowSmoothings = 2;
 constexpr int kNarrowBend = 32;
-constexpr int kWideBend = 8;
+constexpr int kWideBend = 16;
 
-// Falls from 10 to 1 over 32 grey levels, and is 0 from 60.
+// Is halved for every 12 grey levels.
 int median_weight(int colour_step) {
-  return colour_step + 1 < ByteTable::kSize ? max((84 - 10 * colour_step) / 8, 1) : 0;
-}
-
-VoteOnOcclusions vote_on(Plane<int16_t> disparity, Plane<const uint8_t> agreement,
-                         Plane<const uint8_t> colour) {
-  constexpr int kSameColour = 8192;
-  constexpr int kSamePlace = 255;
-  constexpr int kThousandth = kSameColour * kSamePlace / 1000;
-  VoteOnOcclusions vote{
-      disparity, agreement, colour, {}, {}, kOwnVote * kThousandth, kBorderVote * kThousandth};
-  for (int step = 0, weight = kSameColour; step < VoteOnOcclusions::kColourSteps; ++step) {
-    vote.colour_weight[step] = static_cast<int16_t>(weight);
-    weight = max(weight * kVoteColourDecay / 256, 1);
-  }
-  for (int i = 0; i < VoteOnOcclusions::kSide * VoteOnOcclusions::kSide; ++i) {
-    const int dx = i % VoteOnOcclusions::kSide - VoteOnOcclusions::kRadius;
-    const int dy = i / VoteOnOcclusions::kSide - VoteOnOcclusions::kRadius;
-    vote.place_weight[i] = kSamePlace * kVoteHalfDistance / (kVoteHalfDistance + dx * dx + dy * dy);
-  }
-  return vote;
+  return static_cast<int>(std::lround(WeightedMedian::kMostWeight * std::exp2(-colour_step / 3.)));
 }
 
 // Each stage leaves its disparities in `result`. The other plane is free.
 struct Finishing {
   Plane<uint8_t> cross_check() const {
-    // The caps have served their purpose.
-    executor.launch(CrossCheck{result, features.caps, options.cross_check_tolerance},
+    executor.launch(CrossCheck{result, agreement, options.cross_check_tolerance},
                     grid_of(result, options.effort.votes ? 2 : 1));
-    return features.caps;
+    return agreement;
   }
 
-  void fill_occlusions(Plane<const uint8_t> agreement) const {
-    executor.launch(FillOcclusions{result, agreement}, runs_of(result, FillOcclusions::kSpan));
-    if (options.effort.votes)
-      executor.launch(vote_on(result, agreement, features.colour), grid_of(result));
+  void pass_all() const {
+    executor.fill(agreement.data - kDisparityMargin, Agreement::kPasses,
+                  agreement.height * agreement.pitch);
+  }
+
+  void fill_occlusions() const {
+    executor.launch(
+        FillOcclusions{
+            result, agreement, {options.min_disparity, options.max_disparity()}, towards_camera},
+        runs_of(result, FillOcclusions::kSpan));
+  }
+
+  void pad() const { executor.launch(PadDisparities{result}, {result.height}); }
+
+  void vote() {
+    filter(VoteOnOcclusions{result, spare, agreement, features.colour, towards_camera});
   }
 
   void take_medians() {
-    executor.launch(PadDisparities{result}, {result.height});
     for (int pass = 0; pass < options.effort.medians; ++pass) {
-      const int step = pass == 0 ? kFirstMedianStep : 1;
-      filter(WeightedMedian{result, spare, features.colour, step, ByteTable::of(median_weight)});
+      filter(WeightedMedian{result, spare, features.colour, agreement,
+                            pass == 0 ? kFirstMedianStep : 1, ByteTable::of(median_weight)});
     }
   }
 
-  void find_fractions(Plane<const uint8_t> agreement) {
-    // The right view's labels are no longer needed, so their layer is scratch.
-    executor.launch(MeasureFractions{features, result, agreement, result.layer(1), spare.layer(1)},
-                    grid_of(result));
-    filter(PoolFractions{result, result.layer(1), spare.layer(1), spare});
+  void find_fractions() {
+    executor.launch(MeasureFractions{features, result, agreement, weight, moment}, grid_of(result));
+    filter(PoolFractions{result, weight, moment, spare});
   }
 
   void smooth_surfaces() {
@@ -95,6 +77,16 @@ struct Finishing {
     result = history.sixteenths;
   }
 
+  void clear_sky(Workspace& workspace, Plane<const uint8_t> small_colour) const {
+    const Grid grid{ceil_div(result.width, SkyTiles::kSide),
+                    ceil_div(result.height, SkyTiles::kSide)};
+    const Plane<uint8_t> planes = workspace.plane<uint8_t>(grid.width, grid.height, 3);
+    const SkyTiles tiles{planes, planes.layer(1), planes.layer(2)};
+    executor.launch(ClassifyTiles{tiles, small_colour, agreement, weight}, grid);
+    executor.launch(FloodSky{tiles}, {});
+    executor.launch(ClearSky{tiles, result}, grid);
+  }
+
   // For a kernel that writes `spare`.
   template <class K>
   void filter(const K& kernel) {
@@ -107,25 +99,37 @@ struct Finishing {
   const StereoFeatures& features;
   Plane<int16_t> result;
   Plane<int16_t> spare;
+  int towards_camera = is_mirrored(options) ? -1 : 1;
+  // The caps, and later the right view's labels, have served their purpose.
+  Plane<uint8_t> agreement = features.caps;
+  Plane<int16_t> weight = result.layer(1);
+  Plane<int16_t> moment = spare.layer(1);
 };
 
 }  // namespace
 
-void finish(Workspace& workspace, const StereoJob& job, const StereoFeatures& features,
+void finish(Workspace& workspace, const StereoJob& job, const StereoViews& views,
             LabelPlanes planes, FoundDisparities& found) {
-  Finishing stages{workspace.executor(), job.options, features, planes.labels, planes.spare};
+  Finishing stages{workspace.executor(), job.options, views.level(0), planes.labels, planes.spare};
   const bool is_robust = job.options.effort.model == StereoModel::robust;
-  if (job.views > 1) found.agreement = stages.cross_check();
+  const bool is_checked = job.views > 1;
+  if (is_checked) found.agreement = stages.cross_check();
   if (is_robust) {
     // Occlusions are filled even if they will be marked invalid, so that the median is not misled.
-    if (found.agreement) stages.fill_occlusions(found.agreement);
+    is_checked ? stages.fill_occlusions() : stages.pass_all();
+    stages.pad();
+    if (is_checked && job.options.effort.votes) stages.vote();
     stages.take_medians();
-    stages.find_fractions(found.agreement);
+    stages.find_fractions();
     stages.smooth_surfaces();
     if (job.history != nullptr) stages.average_with_last_pair(*job.history);
+    if (is_checked && coarsest_level(job) >= SkyTiles::kColourLevel)
+      stages.clear_sky(workspace, views.level(SkyTiles::kColourLevel).colour);
   }
   found.disparity = stages.result;
   found.to_sixteenths = is_robust ? 0 : 4;
+  if (job.wants_confidence)
+    found.confidence = estimate_confidence(workspace, found, views.level(0).texture);
 }
 
 }  // namespace cellular

@@ -72,7 +72,7 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
     const StereoViews pyramids(workspace, frames[0], frames[1], settings.effort.model,
                                coarsest_level(job), alignment);
     const LabelPlanes labels = search_disparities(workspace, job, pyramids, energies);
-    finish(workspace, job, pyramids.level(0), labels, delivery.found);
+    finish(workspace, job, pyramids, labels, delivery.found);
     delivery.found.is_covered = rectifier.find_covered(delivery.found);
     summarise(delivery.found, follows, totals);
     if (settings.num_disparities == 0) delivery.picture_range = &totals->range.picture;

@@ -1,6 +1,8 @@
-core_sources += files('diagnosis.cpp', 'disparity_search.cpp', 'finishing.cpp', 'matcher.cpp', 'disparity.cpp', 'options.cpp',
-                      'views.cpp', 'drift_corrector.cpp', 'rectifier.cpp')
-core_kernels += ['stereo/drift-inl.h', 'stereo/rectifying-inl.h']
-core_kernels += ['stereo/delivery-inl.h', 'stereo/features-inl.h', 'stereo/finishing-inl.h',
-                 'stereo/published_energy-inl.h', 'stereo/robust_energy-inl.h',
+core_sources += files('confidence.cpp', 'diagnosis.cpp', 'disparity.cpp', 'disparity_search.cpp',
+                      'drift_corrector.cpp', 'finishing.cpp', 'matcher.cpp', 'options.cpp',
+                      'rectifier.cpp', 'views.cpp')
+core_kernels += ['stereo/confidence-inl.h', 'stereo/delivery-inl.h', 'stereo/drift-inl.h',
+                 'stereo/features-inl.h', 'stereo/finishing-inl.h', 'stereo/occlusions-inl.h',
+                 'stereo/published_energy-inl.h', 'stereo/rectifying-inl.h',
+                 'stereo/robust_energy-inl.h', 'stereo/sky-inl.h', 'stereo/sparse_matches-inl.h',
                  'stereo/starts-inl.h']

@@ -72,11 +72,12 @@ StereoEffort StereoEffort::of(Preset preset, StereoModel model) {
   if (model == StereoModel::published) return published_effort(preset);
   switch (preset) {
     case Preset::fast:
-      return {.search = {.moves = {message(2)}, .rounds = 1, .coarse_rounds = 1},
+      return {.search = {.moves = {message(1)}, .rounds = 1, .coarse_rounds = 1},
               .medians = 1,
               .smoothings = 2};
     case Preset::balanced:
       return {.search = {.moves = {message(2)}, .rounds = 2, .coarse_rounds = 1},
+              .votes = true,
               .medians = 2,
               .smoothings = 3};
     case Preset::quality:

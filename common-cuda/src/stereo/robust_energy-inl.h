@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dls/labelling-inl.h"
-#include "stereo/energies.h"
+#include "stereo/match_cost-inl.h"
 
 namespace cellular::LANE_LAYER {
 
@@ -30,10 +30,10 @@ class Evaluator<RobustStereo> {
     const Pixels<kLanes> pixels = pixels_at<kLanes>(x, y);
     // A cell's rows are too many streams for the processor to follow to the next cell.
     const int ahead = x + 2 * kLanes;
-    const Rows own = rows_of(view_, y);
-    LANE_UNROLL for (int i = 0; i < kOwnFeatures; ++i) prefetch(own[i] + ahead);
+    const FeatureRows own = feature_rows(energy_.features, view_, y);
+    LANE_UNROLL for (int i = 0; i < Feature::kOwn; ++i) prefetch(own[i] + ahead);
     const int ahead_match = ahead + direction_ * get(&candidates.label[0]);
-    LANE_UNROLL for (int i = 0; i < kMatchFeatures; ++i) prefetch(pixels.other[i] + ahead_match);
+    LANE_UNROLL for (int i = 0; i < Feature::kMatch; ++i) prefetch(pixels.other[i] + ahead_match);
 
     overlapped(
         count, [&](int i) { return cost(pixels, get(&candidates.label[i])); },
@@ -41,46 +41,24 @@ class Evaluator<RobustStereo> {
   }
 
  private:
-  // The features of a pixel, of which its match needs only the first.
-  enum : int {
-    kColour = 0,
-    kGradient = 3,
-    kCensus = 4,
-    kMatchFeatures = 7,
-    kLikeness = 7,
-    kOwnFeatures = 10
-  };
-  using Rows = Array<const uint8_t*, kOwnFeatures>;
-
   /// All that `cost` reads but the match itself. A copy, since a store of bytes might change
   /// anything else, for all that the compiler knows.
   template <int N>
   struct Pixels {
     int x;
     DisparityRange expected;
-    Rows other;
-    Array<Vec<uint8_t, N>, kOwnFeatures> features;
+    FeatureRows other;
+    Array<Vec<uint8_t, N>, Feature::kOwn> features;
     Vec<uint8_t, N> previous = 0;
     Vec<uint8_t, N> change_penalty = 0;
     bool has_previous = false;
   };
 
-  LANE_FN Rows rows_of(int view, int y) const {
-    const Plane<uint8_t> texture = energy_.features.texture_of(view);
-    Rows rows;
-    LANE_UNROLL for (int c = 0; c < 3; ++c) rows[kColour + c] =
-        energy_.features.colour_of(view).layer(c).row(y);
-    rows[kGradient] = texture.layer(StereoFeatures::kGradient).row(y);
-    LANE_UNROLL for (int i = kCensus; i < kOwnFeatures; ++i) rows[i] =
-        texture.layer(i - kCensus).row(y);
-    return rows;
-  }
-
   template <int N>
   LANE_FN Pixels<N> pixels_at(int x, int y) const {
-    Pixels<N> pixels{x, energy_.expected, rows_of(1 - view_, y), {}};
-    const Rows own = rows_of(view_, y);
-    LANE_UNROLL for (int i = 0; i < kOwnFeatures; ++i) pixels.features[i] = load<N>(own[i] + x);
+    Pixels<N> pixels{x, energy_.expected, feature_rows(energy_.features, 1 - view_, y), {}};
+    const FeatureRows own = feature_rows(energy_.features, view_, y);
+    LANE_UNROLL for (int i = 0; i < Feature::kOwn; ++i) pixels.features[i] = load<N>(own[i] + x);
     if (energy_.previous) {
       pixels.previous = convert<uint8_t>(load<N>(energy_.previous.layer(view_).row(y) + x) & 0xFF);
       pixels.change_penalty = load<N>(energy_.change_penalty.layer(view_).row(y) + x);
@@ -93,8 +71,8 @@ class Evaluator<RobustStereo> {
   LANE_FN Vec<uint8_t, N> cost(const Pixels<N>& pixels, int label) const {
     const int match = pixels.x + direction_ * label;
     const int start = clamp(match, -N, width_);
-    Array<Vec<uint8_t, N>, kMatchFeatures> other;
-    LANE_UNROLL for (int i = 0; i < kMatchFeatures; ++i) other[i] =
+    Array<Vec<uint8_t, N>, Feature::kMatch> other;
+    LANE_UNROLL for (int i = 0; i < Feature::kMatch; ++i) other[i] =
         load<N>(pixels.other[i] + start);
     Vec<uint8_t, N> total = match_cost(pixels.features, other);
     if (match < 0 || match + N > width_) {
@@ -104,27 +82,6 @@ class Evaluator<RobustStereo> {
     return pixels.has_previous
                ? total + keep(pixels.previous != (label & 0xFF), pixels.change_penalty)
                : total;
-  }
-
-  template <int N>
-  static LANE_FN Vec<uint8_t, N> match_cost(const Array<Vec<uint8_t, N>, kOwnFeatures>& a,
-                                            const Array<Vec<uint8_t, N>, kMatchFeatures>& b) {
-    const auto gap = [&](int i) { return apart(a[i], b[i]); };
-    const auto colours = add_sat(add_sat(gap(kColour), gap(kColour + 1)), gap(kColour + 2));
-
-    // A full adder makes two counts do for the three bytes.
-    const auto differing = [&](int byte) {
-      return (a[kCensus + byte] ^ b[kCensus + byte]) & a[kLikeness + byte];
-    };
-    const auto p = differing(0);
-    const auto q = differing(1);
-    const auto r = differing(2);
-    const auto twos = count_ones((p & q) | ((p ^ q) & r));
-
-    static_assert(MatchCost::kCensus == 2 && MatchCost::kGradient == 2);
-    const auto half =
-        count_ones(p ^ q ^ r) + twos + twos + min(gap(kGradient), MatchCost::kGradientCap);
-    return half + half + min(sub_sat(colours, MatchCost::kColourSlack) >> 2, MatchCost::kColourCap);
   }
 
   const RobustStereo& energy_;

@@ -68,6 +68,7 @@ struct StereoJob {
   Size size;
   int views;               ///< With 2, the right view's disparities are found too.
   StereoHistory* history;  ///< Null unless the options are `temporal`.
+  bool wants_confidence = false;
 };
 
 /// Of the pyramid that the search needs.
@@ -113,8 +114,13 @@ LabelPlanes search_disparities(Workspace& workspace, const StereoJob& job, const
 
 /// Cross-checks the labels if there are 2 views. For the robust model it then fills occlusions,
 /// takes medians, and finds the fractions. Points `found` at the result.
-void finish(Workspace& workspace, const StereoJob& job, const StereoFeatures& features,
+void finish(Workspace& workspace, const StereoJob& job, const StereoViews& views,
             LabelPlanes planes, FoundDisparities& found);
+
+/// 255 times the chance that each pixel is right. It is left in the first layer of `scratch`, which
+/// has the result's size and at least 6 layers.
+Plane<const uint8_t> estimate_confidence(Workspace& workspace, const FoundDisparities& found,
+                                         Plane<uint8_t> scratch);
 
 // Reports on a result, and finds out what is wrong with a pair that matches badly.
 

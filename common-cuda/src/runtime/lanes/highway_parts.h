@@ -40,7 +40,7 @@ struct Parts {
 
 namespace op {
 
-using hn::Abs, hn::Add, hn::And, hn::AverageRound, hn::Div, hn::Eq, hn::IfThenElse;
+using hn::Abs, hn::Add, hn::And, hn::AverageRound, hn::Div, hn::Eq, hn::IfThenElse, hn::Sqrt;
 using hn::IfThenElseZero, hn::Lt, hn::Max, hn::Min, hn::Mul, hn::MulFixedPoint15;
 using hn::Not, hn::Or, hn::PopulationCount, hn::SaturatedAdd, hn::SaturatedSub, hn::ShiftLeftSame;
 using hn::ShiftRightSame, hn::Sub, hn::Xor;

@@ -20,7 +20,7 @@
 
 namespace cellular::LANE_LAYER {
 
-using cellular::abs, cellular::clamp, cellular::max, cellular::min;
+using cellular::abs, cellular::clamp, cellular::max, cellular::min, cellular::square_root;
 
 /// Keeps a parameter out of template deduction, so that a scalar converts to a vector.
 template <class T>

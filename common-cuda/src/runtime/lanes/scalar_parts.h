@@ -145,6 +145,7 @@ LANE_FN T Abs(T a) {
   return a < 0 ? Sub(T(0), a) : a;
 }
 LANE_FN float Abs(float a) { return same_bits<float>(same_bits<uint32_t>(a) & 0x7FFFFFFFU); }
+LANE_FN float Sqrt(float a) { return square_root(a); }
 
 template <class T>
 LANE_FN T ShiftLeftSame(T a, int bits) {

@@ -90,6 +90,7 @@ CELLULAR_UNARY(operator~, Not)
 CELLULAR_BINARY(min, Min)
 CELLULAR_BINARY(max, Max)
 CELLULAR_UNARY(abs, Abs)
+CELLULAR_UNARY(square_root, Sqrt)  // Floats only.
 
 // For lanes of one or two bytes.
 CELLULAR_BINARY(add_sat, SaturatedAdd)

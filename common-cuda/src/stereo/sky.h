@@ -1,0 +1,64 @@
+// Finds a clear sky. There is nothing in it to match, so the search gives it the disparity at which
+// the two views' noise happens to agree, or that of whatever stands before it. A plain wall that
+// shows no more than noise cannot be told from a sky, so both become invalid rather than far.
+#pragma once
+
+#include "runtime/plane.h"
+
+namespace cellular {
+
+/// The left view, in square tiles.
+struct SkyTiles {
+  static constexpr int kSide = 8;
+  static constexpr int kColourLevel = 2;  ///< Of the pyramid, where little noise is left.
+  enum : uint8_t {
+    kUneven,    ///< Its colour varies.
+    kMeasured,  ///< Its colour is even, but the views agree on it.
+    kBlank,     ///< Neither.
+  };
+
+  Plane<uint8_t> kind;
+  Plane<uint8_t> is_open;
+  Plane<uint8_t> is_sky;
+};
+
+/// Fills `kind`. An item is a tile. Its colours are compared with those just above it and to its
+/// left too, so that an edge between two tiles is not missed.
+struct ClassifyTiles {
+  static constexpr int kEvenLevels = 14;   ///< The most that a channel varies in an even tile.
+  static constexpr int kMostFailures = 4;  ///< Of the cross-check, in a measured tile.
+  /// A sky that has burnt out passes the cross-check for lack of noise. So a tile with this much
+  /// blue also needs kLeastWeight beyond the least, as MeasureFractions gives it.
+  static constexpr int kDaylightBlue = 160;
+  static constexpr int kLeastWeight = 32;
+
+  using Shape = Items<30>;
+  SkyTiles tiles;
+  Plane<const uint8_t> colour;  ///< At kColourLevel.
+  Plane<const uint8_t> agreement;
+  Plane<const int16_t> weight;
+};
+
+/// Fills `is_sky`, which ClassifyTiles has cleared. There is one team.
+///
+/// A tile is open if it is not uneven, and few of the 3 by 3 around it are measured. A run of open
+/// tiles in a row is sky if it lies under some sky, or is in the top row and long.
+struct FloodSky {
+  static constexpr int kMostMeasured = 2;
+  static constexpr int kLeastTopRun = 10;  ///< An occlusion on a plain wall is seldom so wide.
+
+  struct Scratch {
+    int32_t runs;  ///< Of sky, so far.
+  };
+  using Shape = Teams<Scratch, 8>;
+  SkyTiles tiles;
+};
+
+/// Gives the sky FoundDisparities::kNone. An item is a tile.
+struct ClearSky {
+  using Shape = Items<5>;
+  SkyTiles tiles;
+  Plane<int16_t> sixteenths;
+};
+
+}  // namespace cellular

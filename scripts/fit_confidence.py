@@ -1,0 +1,178 @@
+"""Fits the weights of stereo's confidence, and writes them into the source.
+
+    PYTHONPATH=build/python /usr/bin/python3 scripts/fit_confidence.py SCENES PHOTOGRAPHS
+
+SCENES has a folder for each Middlebury scene, with left.png, right.png and disp.png, which is the
+disparity times 256. Folders of KITTI's scenes are left out, as their terms allow only scoring.
+PHOTOGRAPHS is a folder of Kodak images. Run it again whenever the matcher's results change.
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cellmat
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[Any]
+Scene = tuple[Image, Image, Image]
+
+WEIGHTS = Path(__file__).parents[1] / "common-cuda/src/stereo/confidence_weights.inc"
+LEVELS = 6
+PRESETS = ["fast", "balanced", "quality"]
+# In the order of confidence.cpp.
+MATCHERS: list[dict[str, Any]] = [
+    {"model": model, "cross_check_tolerance": tolerance}
+    for model in ("robust", "published")
+    for tolerance in (0, -1)
+]
+SPOILED_COPIES = 6
+SAMPLES = 8000  # From each pair.
+RIDGE = 2000.0  # It keeps the weights of neighbouring levels from cancelling each other.
+
+random = np.random.default_rng(0)
+
+
+def cues_of(disparity: Image, passed: Image) -> Image:
+    """As ErrorCues defines them, in the last axis."""
+    sixteenths = np.where(disparity < 0, -(2**15), 16 * disparity)
+    padded = np.pad(sixteenths, 40, mode="edge")
+    height, width = disparity.shape
+
+    def rise(dx: int, dy: int) -> Image:
+        there = padded[40 + dy : 40 + dy + height, 40 + dx : 40 + dx + width]
+        return np.asarray(np.clip(there - sixteenths, -1024, 1024))
+
+    cues = [
+        255 * (passed == 0),
+        3 * (abs(rise(-1, 0) + rise(1, 0)) + abs(rise(0, -1) + rise(0, 1))),
+        4 * (rise(0, -24) - 8),
+        4 * (rise(0, -40) - 8),
+        6 * np.minimum(rise(-24, 0), rise(24, 0)),
+    ]
+    return np.asarray(np.dstack(cues).clip(0, 255), np.float32)
+
+
+def terms_at(cues: Image, rows: Image, columns: Image) -> Image:
+    """What the weights multiply at some pixels: 1, and the cues' roots at each level."""
+    taps = np.array([1, 3, 3, 1]) / 8
+    terms = [np.ones((len(rows), 1))]
+    sizes: list[tuple[int, ...]] = []
+    for _ in range(LEVELS):
+        roots = np.sqrt(cues)
+        for height, width in reversed(sizes):
+            roots = cv2.resize(roots, None, fx=2, fy=2)[:height, :width]
+        terms.append(roots[rows, columns])
+        sizes.append(cues.shape[:2])
+        blurred = cv2.sepFilter2D(
+            cues, -1, taps, taps, anchor=(1, 1), borderType=cv2.BORDER_REPLICATE
+        )
+        cues = np.floor(blurred[::2, ::2] + 0.5)
+    return np.hstack(terms)
+
+
+def spoiled(scene: Scene, photographs: list[Image]) -> Scene:
+    """Adds what footage has and the studio lacks: ground, posts, reflections, blur and noise."""
+    left, right, truth = (np.array(image, np.float32) for image in scene)
+    height, width = truth.shape
+    rows, columns = np.mgrid[:height, :width].astype(np.float32)
+
+    def photograph() -> Image:
+        chosen = photographs[random.integers(len(photographs))]
+        return np.asarray(cv2.resize(chosen, (width + 64, height)), np.float32)
+
+    ground = random.uniform(0, 0.25) * np.maximum(rows - height * random.uniform(0.3, 1), 0)
+    right = cv2.remap(
+        right,
+        columns + ground,
+        rows + random.uniform(-0.5, 0.5),
+        cv2.INTER_LINEAR,
+        None,
+        cv2.BORDER_REPLICATE,
+    )
+    truth = np.where(truth > 0, truth + ground, 0)
+
+    reflection = cv2.GaussianBlur(photograph(), (0, 0), random.uniform(0.5, 3))
+    blobs = cv2.resize(random.random((5, 7)), (width + 64, height), interpolation=cv2.INTER_CUBIC)
+    gloss = np.clip(5 * (blobs - 0.7), 0, 1)[..., None] * random.uniform(0.3, 0.9)
+    for view, shift in ((left, 0), (right, random.integers(int(np.median(truth)) // 2 + 1) % 64)):
+        view += gloss[:, shift : shift + width] * (reflection[:, shift : shift + width] - view)
+
+    near = int(truth.max()) + 4
+    for x in random.integers(near, width - 16, 2):
+        top, side = random.integers(height - 120), random.integers(5, 16)
+        post = photograph()[top : top + 120, x : x + side]
+        left[top : top + 120, x : x + side] = post
+        right[top : top + 120, x - near : x - near + side] = post
+        truth[top : top + 120, x : x + side] = near
+
+    gamma, gain, blur, noise = random.uniform((1, 0.8, 0.3, 0), (2, 2, 1, 5))
+
+    def filmed(view: Image) -> Image:
+        lit = 255 * (view.clip(0) / 255) ** gamma * gain * random.uniform(0.93, 1.07)
+        grain = cv2.GaussianBlur(random.normal(0, noise, view.shape), (0, 0), 0.6)
+        return np.asarray((cv2.GaussianBlur(lit, (0, 0), blur) + grain).clip(0, 255), np.uint8)
+
+    return filmed(left), filmed(right), truth
+
+
+def training_scenes(folder: Path, photographs: list[Image]) -> Iterator[Scene]:
+    for path in sorted(folder.iterdir()):
+        if "kitti" in path.name:
+            continue
+        left, right, truth = (
+            cv2.imread(str(path / f"{name}.png"), flags)
+            for name, flags in (
+                ("left", cv2.IMREAD_COLOR),
+                ("right", cv2.IMREAD_COLOR),
+                ("disp", cv2.IMREAD_UNCHANGED),
+            )
+        )
+        scene = left, right, truth / 256
+        yield from [scene] * len(PRESETS)
+        yield from (spoiled(scene, photographs) for _ in range(SPOILED_COPIES))
+
+
+def regression(terms: Image, is_wrong: Image) -> Image:
+    """Logistic, by Newton's method."""
+    weights = np.zeros(terms.shape[1])
+    ridge = np.diag([0] + [RIDGE] * (len(weights) - 1))
+    for _ in range(10):
+        chance = 1 / (1 + np.exp(-terms @ weights))
+        curvature = (terms.T * (chance * (1 - chance))) @ terms + ridge
+        weights -= np.linalg.solve(curvature, terms.T @ (chance - is_wrong) + ridge @ weights)
+    return weights
+
+
+def fit(scenes: list[Scene], options: dict[str, Any]) -> Image:
+    matchers = [cellmat.StereoMatcher(preset=preset, **options) for preset in PRESETS]
+    terms, is_wrong = [], []
+    for index, (left, right, truth) in enumerate(scenes):
+        result = matchers[index % len(matchers)].compute_all(left, right)
+        known = np.argwhere((truth > 0) & (result.disparity >= 0))
+        rows, columns = known[random.integers(len(known), size=SAMPLES)].T
+        passed = result.mask | (options["cross_check_tolerance"] < 0)
+        terms.append(terms_at(cues_of(result.disparity, passed), rows, columns))
+        is_wrong.append(abs(result.disparity - truth)[rows, columns] > 2)
+    return regression(np.vstack(terms), np.hstack(is_wrong))
+
+
+def initializer(weights: Image) -> str:
+    levels = (
+        ", ".join(f"{weight:.4f}F" for weight in level) for level in weights[1:].reshape(LEVELS, -1)
+    )
+    return f"{{{weights[0]:.4f}F,\n {{{{" + "},\n  {".join(levels) + "}}},\n"
+
+
+def main(scene_folder: str, photograph_folder: str) -> None:
+    photographs = [cv2.imread(str(path)) for path in sorted(Path(photograph_folder).glob("*.png"))]
+    scenes = list(training_scenes(Path(scene_folder), photographs))
+    fitted = "".join(initializer(fit(scenes, options)) for options in MATCHERS)
+    WEIGHTS.write_text("// Written by scripts/fit_confidence.py.\n" + fitted)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
