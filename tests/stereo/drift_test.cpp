@@ -84,8 +84,8 @@ struct Regression {
 
 // Each level has the left view's grey and the right one's. The probe is from level 1.
 std::array<double, 4> followed(const std::array<Pixels<uint8_t>, 2>& levels, const Probe& probe) {
-  if (probe.match == Probe::kNoMatch) return {};
-  std::array<long, 2> shift{probe.match - probe.x, 0};
+  if (probe.guess == Probe::kNoMatch) return {};
+  std::array<long, 2> shift{probe.guess - probe.x, 0};
   for (const int level : {1, 0, 0, 0}) {
     const int x = (probe.x + 4) * (2 - level);
     const int y = (probe.y + 4) * (2 - level);
@@ -127,7 +127,7 @@ TEST(TrackProbes, TakesLucasAndKanadesStepsDownThePyramid) {
                         [&](int x, int y, int view) { return levels[0].at(2 * x, 2 * y, view); });
   std::vector<Probe> probes;
   for (int i = 0; i < 80; ++i)
-    probes.push_back({25 + i * 7 % 110, i, i % 9 > 0 ? 21 + i * 7 % 110 : Probe::kNoMatch});
+    probes.push_back({25 + i * 7 % 110, i, 0, i % 9 > 0 ? 21 + i * 7 % 110 : Probe::kNoMatch});
   for (Bench& on : benches()) {
     const TrackProbes kernel{{on.plane(levels[0]), on.plane(levels[1])},
                              1,

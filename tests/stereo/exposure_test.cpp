@@ -15,7 +15,7 @@ constexpr int kProbes = Probe::kAcross * Probe::kDown;
 constexpr int kRight = StereoFeatures::kColourLayers;  // The right view's first layer.
 constexpr int kGrey = StereoFeatures::kGrey;
 
-int match_of(const Pixels<uint8_t>& colour, int left, int top) {
+int match_of(const Pixels<uint8_t>& colour, int left, int top, int percent) {
   // The sign of the difference around a pixel of a patch: down and across in turn.
   const auto sign = [&](int layer, int first, Position at) {
     const int dx = (at.x + at.y) % 2;
@@ -33,7 +33,7 @@ int match_of(const Pixels<uint8_t>& colour, int left, int top) {
   for (int column = 0; column + kSide <= colour.width; ++column)
     best = std::max(best, {score(kRight + kGrey, column), column});
   const int pairs = score(kGrey, left);
-  return pairs >= 16 && 10 * best.first >= 7 * pairs ? best.second : Probe::kNoMatch;
+  return pairs >= 16 && 100 * best.first >= percent * pairs ? best.second : Probe::kNoMatch;
 }
 
 TEST(StereoExposure, AProbeMatchesTheLastPatchOfItsRowWhoseSignsAgreeBestIfEnoughDo) {
@@ -44,18 +44,18 @@ TEST(StereoExposure, AProbeMatchesTheLastPatchOfItsRowWhoseSignsAgreeBestIfEnoug
     if (layer == kGrey) return x < 9 ? 0 : texture.at(x % 16, y);
     return x < 6 ? 0 : texture.at((x + 3) % 16, y) / 2 + grain.at(x, y) * y / kSize.height;
   });
-  std::vector<std::array<int, 3>> expected;
+  std::vector<std::array<int, 4>> expected;
   for (const auto [i, j] : positions({Probe::kAcross, Probe::kDown})) {
     const int x = (kSize.width - kSide) * i / (Probe::kAcross - 1);
     const int y = (kSize.height - kSide) * j / (Probe::kDown - 1);
-    expected.push_back({x, y, match_of(colour, x, y)});
+    expected.push_back({x, y, match_of(colour, x, y, 70), match_of(colour, x, y, 45)});
   }
   for (Bench& on : benches()) {
     const MatchProbes kernel{{on.plane(colour), {}, {}}, on.workspace.array<Probe>(kProbes)};
     on.launch(kernel, {Probe::kAcross, Probe::kDown});
-    std::vector<std::array<int, 3>> found;
-    for (const auto [x, y, match] : on.executor->download(kernel.probes, kProbes))
-      found.push_back({x, y, match});
+    std::vector<std::array<int, 4>> found;
+    for (const auto [x, y, match, guess] : on.executor->download(kernel.probes, kProbes))
+      found.push_back({x, y, match, guess});
     EXPECT_EQ(found, expected) << on.name;
   }
 }

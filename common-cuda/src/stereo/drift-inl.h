@@ -73,10 +73,10 @@ LANE_FN PatchStep step_of_patch(const Plane<const uint8_t>& greys, int x, int y,
 LANE_FN DriftSample follow_probe(const TrackProbes& k, const Probe& probe) {
   constexpr int kWidth = TrackProbes::kWidth;
   constexpr int kHeight = TrackProbes::kHeight;
-  if (get(&probe.match) == Probe::kNoMatch) return {};
+  if (get(&probe.guess) == Probe::kNoMatch) return {};
   const int middle_x = (get(&probe.x) + Probe::kSide / 2) << k.probed;
   const int middle_y = (get(&probe.y) + Probe::kSide / 2) << k.probed;
-  auto dx = static_cast<float>(get(&probe.match) - get(&probe.x));
+  auto dx = static_cast<float>(get(&probe.guess) - get(&probe.x));
   float dy = 0;
   for (int pass = k.probed; pass > -TrackProbes::kLastSteps; --pass) {
     const int level = max(pass, 0);

@@ -68,12 +68,16 @@ LANE_FN void run(const MatchProbes& k, Team team, NoScratch& /*none*/) {
                  keep(columns <= last, patch.scores(k.features.grey_of(1), first) * 256 + columns));
     }
     const int winner = -lowest(0 - best);
-    const bool matches = patch.pairs() >= MatchProbes::kLeastPairs &&
-                         100 * (winner >> 8) >= MatchProbes::kLeastScorePercent * patch.pairs();
+    const auto if_it_scores = [&](int percent) {
+      const bool does = patch.pairs() >= MatchProbes::kLeastPairs &&
+                        100 * (winner >> 8) >= percent * patch.pairs();
+      return does ? winner & 0xFF : Probe::kNoMatch;
+    };
     Probe& probe = k.probes[team.y * Probe::kAcross + team.x];
     put(&probe.x, x);
     put(&probe.y, y);
-    put(&probe.match, matches ? winner & 0xFF : Probe::kNoMatch);
+    put(&probe.match, if_it_scores(MatchProbes::kLeastScorePercent));
+    put(&probe.guess, if_it_scores(MatchProbes::kLeastGuessPercent));
   });
 }
 CELLULAR_KERNEL(MatchProbes);

@@ -80,6 +80,7 @@ struct Probe {
   int32_t x;  ///< Of its first pixel.
   int32_t y;
   int32_t match;
+  int32_t guess = kNoMatch;  ///< The same, but it need not be as good: drift spoils a match.
 };
 
 /// A team is a probe.
@@ -89,6 +90,7 @@ struct MatchProbes {
   /// a match has this percentage more that agree than that disagree.
   static constexpr int kLeastPairs = 16;
   static constexpr int kLeastScorePercent = 70;
+  static constexpr int kLeastGuessPercent = 45;
 
   using Shape = Teams<NoScratch, 1>;
   StereoFeatures features;
