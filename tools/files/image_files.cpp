@@ -18,9 +18,9 @@ namespace {
 using cellular::InvalidArgument;
 using vips::VImage;
 
-// Its other loaders draw documents, or take any text for a table.
-const std::set<std::string> kLoaders{"gif", "heif", "jp2k", "jpeg", "jxl",
-                                     "png", "rad",  "tiff", "webp"};
+// Its other loaders draw documents, or take any text for a table. Radiance's would read any file to
+// the end of its first line, however far that is.
+const std::set<std::string> kLoaders{"gif", "heif", "jp2k", "jpeg", "jxl", "png", "tiff", "webp"};
 
 struct Format {
   std::string depths;    // Of 8, 16 and 32 bits: b, w and f.
@@ -164,16 +164,15 @@ ImageFile::ImageFile(const std::string& path) : path_(path) {
   if (file < 0) throw InvalidArgument(std::generic_category().message(errno));
   source_.reset(vips_source_new_from_descriptor(file), g_object_unref);
   close(file);
-  if (const char* const loader = vips_foreign_find_load_source(source_.get())) {
-    const std::string name = vips_nickname_find(g_type_from_name(loader));
-    if (const std::string format = name.substr(0, name.find("load")); kLoaders.contains(format))
-      format_ = format;
+  for (const std::string& format : kLoaders) {
+    if (vips_foreign_is_a_source((format + "load_source").c_str(), source_.get())) format_ = format;
   }
   const auto* const start = reinterpret_cast<const char*>(vips_source_sniff(source_.get(), 4));
   const std::string_view magic(start, start != nullptr ? 4 : 0);
   if (magic.starts_with('P') && std::strchr("2356fF", magic[1]) != nullptr &&
       std::isspace(magic[2]) != 0)
     format_ = "netpbm";
+  if (magic == "#?RA") format_ = "rad";
   if (magic == "v/1\x01" && std::filesystem::is_regular_file(path)) format_ = "exr";
   vips_error_clear();
 }
