@@ -48,17 +48,17 @@ std::string why_raw_cannot_hold_range(const Settings& settings) {
   }
 }
 
+bool depends_on_settings(Output output) {
+  return output == Output::raw || output == Output::depth || output == Output::rectified;
+}
+
 // Empty if the other settings allow it.
 std::string obstacle_to_output(const Settings& settings) {
   const auto output = settings.value<Output>("output");
   if (output == Output::raw) return why_raw_cannot_hold_range(settings);
-  if (output < Output::depth || !settings.is_default("calibration")) return {};
+  if (!depends_on_settings(output) || !settings.is_default("calibration")) return {};
   return std::string("output=") + (output == Output::depth ? "depth" : "rectified") +
          " needs a calibration";
-}
-
-bool depends_on_settings(Output output) {
-  return output != Output::picture && output != Output::meta;
 }
 
 class DlsStereo : public Aggregator {
@@ -81,11 +81,13 @@ class DlsStereo : public Aggregator {
             "A picture from blue (far) to red (near) over the disparity range, black where "
             "invalid; raw 16-bit grey: max(1, (d - disparity-offset) * disparity-scale), 0 where "
             "invalid or too high; or the left input with the disparities as float32 in "
-            "a " CELLMAT_DISPARITY_META
+            "a " CELLMAT_DISPARITY_META ", their confidence in a " CELLMAT_CONFIDENCE_META
             ", and with a calibration the metres in a " CELLMAT_DEPTH_META,
         .more_outputs = {{Output::depth, "depth",
                           "16-bit grey in depth-unit, 0 where unknown or too far"},
-                         {Output::rectified, "rectified", "The rectified left view"}},
+                         {Output::rectified, "rectified", "The rectified left view"},
+                         {Output::confidence, "confidence",
+                          "8-bit grey: the chance that a pixel is right, times 255"}},
         .capability = cellular::Capability::stereo,
         .only_for_output = {{"disparity-offset", Output::raw}, {"disparity-scale", Output::raw}},
         .properties = {
@@ -125,6 +127,8 @@ class DlsStereo : public Aggregator {
     if (output != Output::depth) require_default(wanted, "depth-unit", "output is depth");
     if (output != Output::depth && output != Output::meta)
       require_default(wanted, "max-depth", "output is depth or meta");
+    if (output == Output::confidence || output == Output::rectified)
+      require_default(wanted, "min-confidence", "output has disparity or depth");
     place(matcher_, wanted.options().stereo, wanted).set_options(wanted.options().stereo);
     configured_output_ = output;
   }
@@ -244,7 +248,10 @@ class DlsStereo : public Aggregator {
                          {"cy", geometry.cy.value()},
                          {"baseline", geometry.baseline}});
       }
+      outputs.confidence = target.array<std::uint8_t>(left, CELLMAT_CONFIDENCE_META);
       outputs.disparity = target.array<float>(left, CELLMAT_DISPARITY_META);
+    } else if (target.output == Output::confidence) {
+      outputs.confidence = target.video().plane<std::uint8_t>(0);
     } else if (target.output == Output::raw || target.output == Output::depth) {
       (target.output == Output::raw ? outputs.encoded : outputs.encoded_depth) =
           target.video().plane<std::uint16_t>(0);

@@ -115,6 +115,7 @@ Ref<GstCaps> input_caps() {
 }
 // A compositor that has seen `interlace-mode` on one pad refuses caps without it on another.
 Ref<GstCaps> picture_caps() { return video_caps(Use::picture, ", interlace-mode=progressive"); }
+Ref<GstCaps> gray8_caps() { return caps_from("video/x-raw" + with_formats("GRAY8")); }
 Ref<GstCaps> gray16_caps() {
   return caps_from("video/x-raw" + with_formats("GRAY16_LE,GRAY16_BE"));
 }

@@ -18,6 +18,7 @@ cellular::PixelFormat pixel_format_of(GstVideoFormat format);
 Ref<GstCaps> any_video_caps();  ///< Every format that the core reads.
 Ref<GstCaps> input_caps();      ///< The same, progressive or with both fields in each buffer.
 Ref<GstCaps> picture_caps();
+Ref<GstCaps> gray8_caps();
 Ref<GstCaps> gray16_caps();  ///< Little-endian, then big-endian.
 Ref<GstCaps> flow_caps();
 

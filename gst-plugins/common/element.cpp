@@ -81,6 +81,7 @@ Output Element::wanted_output() const {
 
 Ref<GstCaps> Element::caps_of(Output output) const {
   if (output == Output::meta) return any_video_caps();
+  if (output == Output::confidence) return gray8_caps();
   if (output == Output::depth) return gray16_caps();
   return output == Output::raw ? declared_->raw_caps() : picture_caps();
 }

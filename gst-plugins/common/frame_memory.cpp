@@ -165,17 +165,18 @@ bool ask_downstream(GstPad* source, GstQuery* query) {
   return true;
 }
 
-Ref<GstBuffer> FrameMemory::acquire_bytes(gsize size) {
-  if (!byte_pool_ || size != byte_pool_size_) {
-    if (byte_pool_) gst_buffer_pool_set_active(byte_pool_.get(), FALSE);
+Ref<GstBuffer> FrameMemory::acquire_bytes(const char* meta, gsize size) {
+  auto& [pool, pool_size] = byte_pools_[meta];
+  if (!pool || size != pool_size) {
+    if (pool) gst_buffer_pool_set_active(pool.get(), FALSE);
     PoolOffer offer{adopt(gst_buffer_pool_new()), static_cast<guint>(size)};
     configure(offer, nullptr, false);
     gst_buffer_pool_set_active(offer.pool.get(), TRUE);
-    byte_pool_ = std::move(offer.pool);
-    byte_pool_size_ = size;
+    pool = std::move(offer.pool);
+    pool_size = size;
   }
   GstBuffer* buffer = nullptr;
-  if (gst_buffer_pool_acquire_buffer(byte_pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
+  if (gst_buffer_pool_acquire_buffer(pool.get(), &buffer, nullptr) != GST_FLOW_OK) {
     throw std::bad_alloc();
   }
   return adopt(buffer);
@@ -232,8 +233,8 @@ Gpu FrameMemory::gpu_for(GstBuffer* buffer) {
 
 void FrameMemory::release() {
   shared_.set({});
-  if (byte_pool_) gst_buffer_pool_set_active(byte_pool_.get(), FALSE);
-  byte_pool_.reset();
+  for (const auto& each : byte_pools_) gst_buffer_pool_set_active(each.second.first.get(), FALSE);
+  byte_pools_.clear();
   has_looked_for_device_ = has_warned_of_detour_ = false;
 }
 

@@ -2,6 +2,9 @@
 // asks upstream for, and which pools its buffers come from.
 #pragma once
 
+#include <map>
+#include <string_view>
+
 #include "cellular/execution.h"
 #include "common/gpu.h"
 #include "common/locked.h"
@@ -32,8 +35,8 @@ class FrameMemory {
   /// Leaves a configured pool in an allocation query that downstream has answered: downstream's own
   /// if it will take the configuration, so that a sink need not copy.
   bool decide_pool(GstQuery* query);
-  /// A plain buffer, which is used again while the size stays the same.
-  Ref<GstBuffer> acquire_bytes(gsize size);
+  /// A plain buffer, which is used again for that meta while the size stays the same.
+  Ref<GstBuffer> acquire_bytes(const char* meta, gsize size);
 
   /// For the core object. Empty for the CPU, and if the device cannot be used.
   Gpu gpu_for_work(cellular::Backend backend, int device);
@@ -61,8 +64,7 @@ class FrameMemory {
   bool has_looked_for_device_ = false;
   Gpu working_;
   bool has_warned_of_detour_ = false;
-  Ref<GstBufferPool> byte_pool_;
-  gsize byte_pool_size_ = 0;
+  std::map<std::string_view, std::pair<Ref<GstBufferPool>, gsize>> byte_pools_;
 };
 
 /// Answers upstream for an element that passes its frames on through `source`: downstream chooses,

@@ -183,11 +183,11 @@ const Frame& Target::video() {
 }
 
 void* Target::map_array(const cellular::Image& image, const char* meta, const char* type,
-                        int channels) {
-  const int stride = image.width * channels * 4;
+                        int pixel_bytes) {
+  const int stride = image.width * pixel_bytes;
   auto& [meta_data, map] = arrays_.emplace_back();
   if (output == Output::meta) {
-    meta_data = memory_.acquire_bytes(static_cast<gsize>(stride) * image.height);
+    meta_data = memory_.acquire_bytes(meta, static_cast<gsize>(stride) * image.height);
     meta_fields_ = replace_meta(buffer_, meta);
   }
   if (!gst_buffer_map(meta_data ? meta_data.get() : buffer_, &map, GST_MAP_WRITE)) {
@@ -198,7 +198,7 @@ void* Target::map_array(const cellular::Image& image, const char* meta, const ch
             {"height", image.height},
             {"stride", stride},
             {"type", type},
-            {"channels", channels},
+            {"channels", (pixel_bytes + 3) / 4},
             {"pts", GST_BUFFER_PTS(buffer_)}});
   return map.data;
 }

@@ -69,8 +69,8 @@ class Frame {
   std::vector<std::uint8_t> first_field_;
 };
 
-/// The last two are stereo's alone.
-enum class Output { picture, raw, meta, depth, rectified };
+/// The last three are stereo's alone.
+enum class Output { picture, raw, meta, depth, rectified, confidence };
 
 /// Where the result for a frame goes. What is mapped stays so for as long as this object lives.
 class Target {
@@ -89,18 +89,20 @@ class Target {
   const Frame& video();
 
   /// Room for a result of `image`'s size, in rows with no padding: the data of a new meta of this
-  /// name, or else raw output that is not video. A T is an int32, or some floats. A frame
+  /// name, or else raw output that is not video. A T is a byte, an int32, or some floats. A frame
   /// may get several metas.
   template <class T>
   cellular::View<T> array(const cellular::Image& image, const char* meta) {
-    void* data = map_array(image, meta, std::is_integral_v<T> ? "int32" : "float32", sizeof(T) / 4);
+    const char* const type = sizeof(T) == 1 ? "uint8" : std::is_integral_v<T> ? "int32" : "float32";
+    void* data = map_array(image, meta, type, sizeof(T));
     return {static_cast<T*>(data), image.width, image.height, image.width * int{sizeof(T)}};
   }
   /// Adds fields to the last of those metas, if there is one.
   void describe(const NamedValues& values) const;
 
  private:
-  void* map_array(const cellular::Image& image, const char* meta, const char* type, int channels);
+  void* map_array(const cellular::Image& image, const char* meta, const char* type,
+                  int pixel_bytes);
 
   GstBuffer* buffer_;
   const BufferFormat& format_;

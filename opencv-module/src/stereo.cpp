@@ -38,11 +38,21 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
     match(left, right, {.depth = depth, .depthType = type});
   }
 
-  void computeAll(InputArray left, InputArray right, OutputArray disparity, OutputArray depth,
-                  OutputArray rectified) override {
-    if (calibration())
-      return match(left, right, {.disparity = disparity, .depth = depth, .rectified = rectified});
-    match(left, right, {.disparity = disparity});
+  void computeWithConfidence(InputArray left, InputArray right, OutputArray disparity,
+                             OutputArray confidence) override {
+    match(left, right, {.disparity = disparity, .confidence = confidence});
+  }
+
+  void computeAll(InputArray left, InputArray right, OutputArray disparity, OutputArray confidence,
+                  OutputArray depth, OutputArray rectified) override {
+    if (calibration()) {
+      return match(left, right,
+                   {.disparity = disparity,
+                    .confidence = confidence,
+                    .depth = depth,
+                    .rectified = rectified});
+    }
+    computeWithConfidence(left, right, disparity, confidence);
     depth.release();
     rectified.release();
   }
@@ -80,6 +90,7 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
   CELLMAT_OPTION(int, MinDisparity, "min_disparity")
   CELLMAT_OPTION(int, Disp12MaxDiff, "cross_check_tolerance")
   CELLMAT_OPTION(bool, FillOcclusions, "fill_occlusions")
+  CELLMAT_OPTION(float, MinConfidence, "min_confidence")
   CELLMAT_OPTION(String, Calibration, "calibration")
   CELLMAT_OPTION(float, MaxDepth, "max_depth")
   CELLMAT_OPTION(float, DepthUnit, "depth_unit")
@@ -143,17 +154,19 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
   struct Wanted {
     OutputArray disparity = noArray();
     OutputArray mask = noArray();
+    OutputArray confidence = noArray();
     OutputArray depth = noArray();
     int depthType = CV_32F;
     OutputArray rectified = noArray();
   };
 
   void match(InputArray left, InputArray right, const Wanted& wanted) {
-    const bool isOnGpu = wanted.disparity.isGpuMat() || wanted.depth.isGpuMat();
-    if (speckles_.windowSize > 0 && isOnGpu) {
-      CV_Error_(Error::StsBadArg, ("%s is a GpuMat, so speckleWindowSize must be 0",
-                                   wanted.disparity.isGpuMat() ? "disparity" : "depth"));
-    }
+    const char* const onGpu = wanted.disparity.isGpuMat()    ? "disparity"
+                              : wanted.confidence.isGpuMat() ? "confidence"
+                              : wanted.depth.isGpuMat()      ? "depth"
+                                                             : nullptr;
+    if (speckles_.windowSize > 0 && onGpu != nullptr)
+      CV_Error_(Error::StsBadArg, ("%s is a GpuMat, so speckleWindowSize must be 0", onGpu));
     const Input leftView(left);
     const Input rightView(right);
     const cellular::Image leftImage = leftView.image("left");
@@ -164,22 +177,25 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
     const bool needsOwn = speckles_.windowSize > 0 && !wanted.disparity.needed();
     Result sixteenths("disparity", needsOwn ? _OutputArray(own) : wanted.disparity, size, CV_16SC1);
     Result consistent("mask", wanted.mask, size, CV_8UC1);
+    Result confidence("confidence", wanted.confidence, size, CV_8UC1);
     Result depth("depth", wanted.depth, size, wanted.depthType);
     Result rectified("rectified", wanted.rectified, size, CV_8UC3);
     cellular::StereoOutputs outputs{
         .sixteenths = sixteenths.view<int16_t>(),
         .consistent = consistent.view<uint8_t>(),
+        .confidence = confidence.view<uint8_t>(),
         .rectified = {cellular::PixelFormat::bgr, rectified.view<uint8_t>()}};
     if (wanted.depthType == CV_32F) outputs.depth = depth.view<float>();
     if (wanted.depthType == CV_16U) outputs.encoded_depth = depth.view<uint16_t>();
     guarded([&] {
       engine_.core(settings_.values().stereo, settings_)->compute(leftImage, rightImage, outputs);
     });
-    if (speckles_.windowSize > 0) removeSpeckles(sixteenths.mat(), depth.mat());
-    for (Result* result : {&sixteenths, &consistent, &depth, &rectified}) result->deliver();
+    if (speckles_.windowSize > 0) removeSpeckles(sixteenths.mat(), confidence.mat(), depth.mat());
+    for (Result* result : {&sixteenths, &consistent, &confidence, &depth, &rectified})
+      result->deliver();
     hasMatched_ = true;
     // Work on the caller's stream is not waited for.
-    if (settings_.stream == nullptr || !isOnGpu) warnOfNewFault();
+    if (settings_.stream == nullptr || onGpu == nullptr) warnOfNewFault();
   }
 
   const std::optional<cellular::StereoRig>& calibration() const {
@@ -198,7 +214,7 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
     CV_LOG_WARNING(nullptr, "cellmat: " << now.warning)
   }
 
-  void removeSpeckles(const Mat& sixteenths, Mat depth) const {
+  void removeSpeckles(const Mat& sixteenths, Mat confidence, Mat depth) const {
     const int invalid = (getMinDisparity() - 1) * DISP_SCALE;
     // No step is larger than the range, and so the product cannot overflow.
     const int largestStep =
@@ -206,6 +222,7 @@ class StereoDLSImpl final : public WithSearch<AsSGBM, cellular::StereoMatcher> {
         speckleUnit_;
     cellular::remove_speckles(viewOf<int16_t>(sixteenths), invalid, speckles_.windowSize,
                               largestStep);
+    if (!confidence.empty()) confidence.setTo(0, sixteenths == invalid);
     if (!depth.empty()) depth.setTo(depth.type() == CV_32F ? NAN : 0, sixteenths == invalid);
   }
 

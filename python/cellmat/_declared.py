@@ -12,6 +12,7 @@ class Stereo(TakesItsOptions):
     cross_check_tolerance: Option[int] = Option()
     fill_occlusions: Option[bool] = Option()
     temporal: Option[bool] = Option()
+    min_confidence: Option[float] = Option()
     calibration: Option[str] = Option()
     max_depth: Option[float] = Option()
     depth_unit: Option[float] = Option()

@@ -69,12 +69,14 @@ class _Maps(NamedTuple):
 class StereoResult(_Maps):
     """The disparity; a mask that is 255 where the cross-check passed; and a picture of it.
 
-    It unpacks into those three, and also has the pair's `report`. With a calibration it has the
-    `depth` in metres, which is NaN where it is unknown, the `rectified` left view, and that view's
-    `geometry`. Without one, those are None.
+    It unpacks into those three, and also has the pair's `report` and the `confidence`, which is
+    255 times each pixel's chance of being within 2 of its true disparity. With a calibration it has
+    the `depth` in metres, which is NaN where it is unknown or unsure, the `rectified` left view,
+    and that view's `geometry`. Without one, those are None.
     """
 
     report: StereoReport
+    confidence: NDArray[np.uint8]
     depth: NDArray[np.float32] | None = None
     rectified: NDArray[np.uint8] | None = None
     geometry: StereoGeometry | None = None
@@ -151,13 +153,18 @@ class StereoMatcher(
         result = StereoResult(
             np.empty(size, np.float32), np.empty(size, np.uint8), _arrays.new_picture(views[0])
         )
+        result.confidence = np.empty(size, np.uint8)
         with self._lock:
             if self.calibration:
                 result.geometry = StereoGeometry(*self._engine().geometry(size[1], size[0]))
                 result.depth = np.empty(size, np.float32)
                 result.rectified = _arrays.new_picture(views[0])
             result.report = self._match(
-                *views, **result._asdict(), depth=result.depth, rectified=result.rectified
+                *views,
+                **result._asdict(),
+                confidence=result.confidence,
+                depth=result.depth,
+                rectified=result.rectified,
             )
         return result
 

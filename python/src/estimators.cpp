@@ -42,14 +42,15 @@ py::tuple levels(Core& core) {
 
 void compute_stereo(StereoMatcher& matcher, bool is_rgb, const py::buffer& left,
                     const py::buffer& right, const Wanted& disparity, const Wanted& sixteenths,
-                    const Wanted& mask, const Wanted& picture, const Wanted& depth,
-                    const Wanted& encoded_depth, const Wanted& rectified) {
+                    const Wanted& mask, const Wanted& picture, const Wanted& confidence,
+                    const Wanted& depth, const Wanted& encoded_depth, const Wanted& rectified) {
   Borrowed arrays(is_rgb);
   const std::array views{arrays.image(left), arrays.image(right)};
   const cellular::StereoOutputs outputs{.disparity = arrays.view<float>(disparity),
                                         .sixteenths = arrays.view<int16_t>(sixteenths),
                                         .consistent = arrays.view<uint8_t>(mask),
                                         .picture = arrays.picture(picture),
+                                        .confidence = arrays.view<uint8_t>(confidence),
                                         .depth = arrays.view<float>(depth),
                                         .encoded_depth = arrays.view<uint16_t>(encoded_depth),
                                         .rectified = arrays.picture(rectified)};
@@ -141,7 +142,8 @@ void bind_estimators(py::module_& module) {
   bind_estimator<StereoMatcher>(module, "Stereo", &OptionValues::stereo)
       .def("compute", compute_stereo, py::arg(), py::arg(), py::arg(), "disparity"_a = py::none(),
            "sixteenths"_a = py::none(), "mask"_a = py::none(), "picture"_a = py::none(),
-           "depth"_a = py::none(), "encoded_depth"_a = py::none(), "rectified"_a = py::none())
+           "confidence"_a = py::none(), "depth"_a = py::none(), "encoded_depth"_a = py::none(),
+           "rectified"_a = py::none())
       .def("geometry", stereo_geometry)
       .def("report", stereo_report)
       .def("energies", energies<StereoMatcher>);

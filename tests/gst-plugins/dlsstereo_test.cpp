@@ -139,6 +139,26 @@ TEST_F(DlsStereo, DrawsTheCoresPictureAndSwitchesToRawWhilePlaying) {
   EXPECT_EQ(harness.process(left_, right_).component(), core_result());
 }
 
+TEST_F(DlsStereo, GivesTheCoresConfidenceAsVideoAndAsAMeta) {
+  Pixels<std::uint8_t> confidence(kSize.width, kSize.height);
+  cellular::StereoMatcher().compute(scene_.first.image(), scene_.second.image(),
+                                    {.confidence = confidence.view()});
+  Harness harness("dlsstereo output=confidence");
+  const Video grey = harness.process(left_, right_);
+  EXPECT_EQ(grey.format(), "GRAY8");
+  EXPECT_EQ(grey.bytes(), confidence.values);
+  harness.set("output", "meta");
+  const Video result = harness.process(left_, right_);
+  EXPECT_EQ(result.meta_confidence(), confidence);
+  EXPECT_EQ(field_of(result.meta("CellmatConfidenceMeta"), "type"), "uint8");
+  EXPECT_EQ(field_of(result.meta("CellmatConfidenceMeta"), "channels"), "1");
+  harness.set("output", "raw");
+  harness.set("min-confidence", "0.8");
+  const Pixels<std::uint16_t> sure = harness.process(left_, right_).component();
+  for (std::size_t i = 0; i < sure.values.size(); ++i)
+    ASSERT_EQ(sure.values[i] > 0, confidence.values[i] >= 204);
+}
+
 TEST_F(DlsStereo, UsesTheByteOrderThatDownstreamPrefers) {
   const std::pair<const char*, const char*> cases[] = {
       {"ANY", "GRAY16_LE"},

@@ -114,9 +114,10 @@ TEST(EverySetting, OfStereoDLS) {
   TRY(BlockSize, 9, "window");
   TRY(Disp12MaxDiff, 3, "cross_check_tolerance");
   TRY(FillOcclusions, false);
+  TRY(MinConfidence, 1.F);
   TRY(SpeckleWindowSize, 500);
   TRY(Temporal, true);
-  TRY(Votes, true);
+  TRY(Votes, false);
   TRY(Medians, 0);
   TRY(Smoothings, 0);
   // These need a rig or rows that have drifted, and stereo_test.cpp has both.

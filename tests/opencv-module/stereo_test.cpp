@@ -200,6 +200,21 @@ TEST_F(Stereo, ReprojectsToTheTrueDepths) {
   EXPECT_NEAR(points(10, 20)[2], kFocalTimesBaseline / 3, 5);
 }
 
+TEST_F(Stereo, TheConfidenceIsLowWhereNothingMatchesAndCanMakePixelsInvalid) {
+  Mat disparity;
+  Mat confidence;
+  Mat right = scene_.second.clone();
+  fixtures::texture({50, 50}, 3).copyTo(right(Rect(110, 0, 50, 50)));
+  matcher_->computeWithConfidence(scene_.first, right, disparity, confidence);
+  ASSERT_EQ(confidence.type(), CV_8UC1);
+  EXPECT_GT(mean(confidence(Rect(70, 38, 30, 20)))[0], 230);
+  EXPECT_LT(mean(confidence(Rect(130, 10, 20, 20)))[0], 200);
+  matcher_->setMinConfidence(0.8F);
+  Mat sure;
+  matcher_->compute(scene_.first, right, sure);
+  EXPECT_TRUE(same(sure, disparity.setTo(-3 * 16, confidence < 204)));
+}
+
 // The box is 3 m away, and the background 11.
 TEST_F(Stereo, ACalibrationGivesMetresAndIsStored) {
   const fixtures::Folder folder;
@@ -211,7 +226,7 @@ TEST_F(Stereo, ACalibrationGivesMetresAndIsStored) {
               raises("depth needs a calibration"));
   EXPECT_THAT([&] { matcher_->setCalibration(folder / "absent.json"); }, raises("No such file"));
   matcher_->setCalibration(folder / "rig.json");
-  matcher_->computeAll(scene_.first, scene_.second, disparity, depth, view);
+  matcher_->computeAll(scene_.first, scene_.second, disparity, noArray(), depth, view);
   EXPECT_TRUE(same(view, scene_.first));
   EXPECT_NEAR(depth.at<float>(48, 85), 3, 0.05);
   Mat q;

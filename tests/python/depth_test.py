@@ -121,6 +121,19 @@ def test_what_needs_a_calibration_says_so(tmp_path):
         matcher.compute(left, right)
 
 
+def test_the_confidence_picks_the_pixels_that_have_a_depth(tmp_path):
+    frames = list(frames_of_a_wall("pinhole", 1.2))
+    frames[1][60:140, 100:200] = texture(80, 100)
+    matcher = cellmat.StereoMatcher(calibration=write_rig(tmp_path / "rig.json", "pinhole"))
+    result = matcher.compute_all(*frames)
+    assert result.confidence.dtype == np.uint8
+    assert np.array_equal(np.isnan(result.depth), result.confidence < 0.7 * 255)
+    assert np.isnan(result.depth[80:120, 140:200]).mean() > 0.9
+    matcher.min_confidence = 0.9
+    expected = np.where(result.confidence < 0.9 * 255, -1, result.disparity)
+    assert np.array_equal(matcher.compute(*frames), expected)
+
+
 def test_drift_is_reported():
     world = texture(HEIGHT + 2, WIDTH + 9)
     matcher = cellmat.StereoMatcher()

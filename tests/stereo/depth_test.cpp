@@ -64,31 +64,65 @@ TEST(FindCoveredPixels, NeedsThePixelInTheLeftFrameAndItsMatchInTheRight) {
   }
 }
 
-TEST(StereoDepth, IsFocalTimesBaselineOverParallaxWhereItIsMeasuredAndNearEnough) {
-  const MovingScene scene = pair_with(4, 19);
-  const StereoRig rig = StereoRig::of({500, 0.2, {}, {}, 1.5}, kPairSize.width, kPairSize.height);
-  for (const float limit : {0.F, 10.F}) {
-    Pixels<float> disparity(kPairSize.width, kPairSize.height);
-    Pixels<float> depth = disparity;
-    Pixels<uint16_t> encoded(kPairSize.width, kPairSize.height);
-    Pixels<uint8_t> passed(kPairSize.width, kPairSize.height);
-    StereoMatcher(
-        {.fill_occlusions = false, .calibration = rig, .max_depth = limit, .depth_unit = 0.0002F},
-        kCpu)
+struct Results {
+  Results(const MovingScene& scene, const StereoOptions& options) {
+    StereoMatcher(options, kCpu)
         .compute(scene.first.image(), scene.second.image(),
                  {.disparity = disparity.view(),
-                  .consistent = passed.view(),
+                  .confidence = confidence.view(),
                   .depth = depth.view(),
                   .encoded_depth = encoded.view()});
-    EXPECT_TRUE(disparity == disparities(scene, {.fill_occlusions = false}));
+  }
+
+  Pixels<float> disparity{kPairSize.width, kPairSize.height};
+  Pixels<uint8_t> confidence{kPairSize.width, kPairSize.height};
+  Pixels<float> depth{kPairSize.width, kPairSize.height};
+  Pixels<uint16_t> encoded{kPairSize.width, kPairSize.height};
+};
+
+TEST(StereoDepth, IsFocalTimesBaselineOverParallaxWhereItIsSureAndNearEnough) {
+  const MovingScene scene = pair_with(4, 19);
+  const StereoRig rig = StereoRig::of({500, 0.2, {}, {}, 1.5}, kPairSize.width, kPairSize.height);
+  const Pixels<float> dense = disparities(scene, {});
+  // The limit of the depth, `min_confidence`, and the levels that disparity and depth then need.
+  const std::tuple<float, float, int, int> cases[] = {
+      {0, -1, 0, 179}, {10, 0, 0, 0}, {0, 0.8F, 204, 204}};
+  for (const auto& [limit, least, for_disparity, for_depth] : cases) {
+    const Results found(
+        scene,
+        {.calibration = rig, .max_depth = limit, .depth_unit = 0.0002F, .min_confidence = least});
     for (const auto [x, y] : positions(kPairSize)) {
-      const double metres = 100 / (disparity.at(x, y) + 1.5);
-      const bool is_known = passed.at(x, y) != 0 && (limit == 0 || metres <= limit);
-      ASSERT_EQ(std::isnan(depth.at(x, y)), !is_known) << x << ',' << y;
-      ASSERT_NEAR(is_known ? depth.at(x, y) : metres, metres, 1e-5);
-      ASSERT_NEAR(encoded.at(x, y), is_known && metres < 13.107 ? metres * 5000 : 0, 0.51);
+      const int confidence = found.confidence.at(x, y);
+      ASSERT_EQ(found.disparity.at(x, y), confidence >= for_disparity ? dense.at(x, y) : -1);
+      const double metres = 100 / (dense.at(x, y) + 1.5);
+      const bool is_known =
+          dense.at(x, y) >= 0 && confidence >= for_depth && (limit == 0 || metres <= limit);
+      ASSERT_EQ(std::isnan(found.depth.at(x, y)), !is_known) << x << ',' << y;
+      ASSERT_NEAR(is_known ? found.depth.at(x, y) : metres, metres, 1e-5);
+      ASSERT_NEAR(found.encoded.at(x, y), is_known && metres < 13.107 ? metres * 5000 : 0, 0.51);
     }
-    EXPECT_NEAR(encoded.at(120, 75), 5000 * 100 / 20.5, 250);
+    EXPECT_NEAR(found.encoded.at(120, 75), 5000 * 100 / 20.5, 250);
+  }
+}
+
+TEST(StereoDepth, LeavesOutMostOfWhatIsWrongWithEitherModel) {
+  MovingScene scene = pair_with(4, 19);
+  const Pixels<uint8_t> other = noise<uint8_t>(kPairSize, 3, 5);
+  for (const auto [x, y] : positions({100 * 3, 50}))
+    scene.second.at(60, 95 + y, x) = other.at(0, y, x);
+  for (const StereoModel model : {StereoModel::robust, StereoModel::published}) {
+    const Results found(
+        scene, {.num_disparities = 32,
+                .effort = StereoEffort::of(Preset::fast, model),
+                .calibration = StereoRig::of({500, 0.2}, kPairSize.width, kPairSize.height)});
+    std::array<std::array<int, 2>, 2> counts{};  // Right or wrong, and then known or not.
+    for (const auto [x, y] : positions(kPairSize)) {
+      const bool is_wrong = std::abs(found.disparity.at(x, y) + scene.motion.at(x, y).u) > 2;
+      ++counts[is_wrong ? 1 : 0][std::isnan(found.depth.at(x, y)) ? 1 : 0];
+      ASSERT_TRUE(found.disparity.at(x, y) >= 0 || found.confidence.at(x, y) == 0);
+    }
+    EXPECT_GT(counts[0][0], 3 * counts[0][1]) << name_of(model);
+    EXPECT_LT(3 * counts[1][0], counts[1][1]) << name_of(model);
   }
 }
 

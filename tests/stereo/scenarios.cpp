@@ -64,9 +64,11 @@ Scenario::Step depth_from_raw_frames(Rig& rig, Size size) {
   auto matcher = std::make_shared<StereoMatcher>(
       StereoOptions{.effort = {.search = {.rounds = 0, .coarse_rounds = 1}},
                     .calibration = askew_rig(size),
-                    .max_depth = 30},
+                    .max_depth = 30,
+                    .min_confidence = 0.1F},
       rig.execution());
   const StereoOutputs outputs{.sixteenths = rig.output<int16_t>(size),
+                              .confidence = rig.output<uint8_t>(size),
                               .depth = rig.output<float>(size),
                               .encoded_depth = rig.output<uint16_t>(size),
                               .rectified = {PixelFormat::bgr, rig.output<uint8_t>(size, 3)}};

@@ -157,7 +157,7 @@ TEST_F(StereoDelivery, EachFormHoldsTheDisparityOrItsMarkForAnInvalidOne) {
   };
   for (Bench& on : benches()) {
     const DeliverDisparities kernel{found_on(on),
-                                    false,
+                                    {false},
                                     nullptr,
                                     on.blank<float>(kSize),
                                     on.blank<int16_t>(kSize),

@@ -151,7 +151,9 @@ def wall():
     noise = np.random.default_rng(1).integers(0, 256, (48, 84, 3), np.uint8)
     world = cv2.resize(noise, (167, 96))
     cv2.imwrite("l.png", world[:, :160])
-    cv2.imwrite("r.png", world[:, 7:])
+    right = world[:, 7:].copy()
+    right[10:40, 20:60] = world[50:80, 100:140]  # Nothing matches here.
+    cv2.imwrite("r.png", right)
     return world[:, :160]
 
 
@@ -167,10 +169,13 @@ def test_rectified_formats_give_depth_directly(cellmat, wall, files, metres):
 
 def test_a_cloud_has_the_colours_of_the_pixels_with_a_depth(cellmat, wall):
     match = f"stereo l.png r.png --calibration {middlebury()[0]} "
-    cellmat(match + "--depth-map m.pfm --cloud c.ply --no-fill-occlusions")
+    cellmat(match + "--depth-map m.pfm --cloud c.ply --confidence trust.png")
     depth = cv2.imread("m.pfm", cv2.IMREAD_UNCHANGED)
     y, x = np.nonzero(~np.isnan(depth))
-    assert 0.8 < len(x) / depth.size < 0.97
+    assert np.array_equal(
+        np.isnan(depth), cv2.imread("trust.png", cv2.IMREAD_UNCHANGED) < 0.7 * 255
+    )
+    assert 0.7 < len(x) / depth.size < 0.97
     body = Path("c.ply").read_bytes().split(b"end_header\n")[1]
     cloud = np.frombuffer(body, [("place", "<f4", 3), ("colour", "u1", 3)])
     assert np.allclose(cloud["place"], np.c_[x - 80, y - 48, x * 0 + 700] * depth[y, x, None] / 700)
@@ -178,8 +183,8 @@ def test_a_cloud_has_the_colours_of_the_pixels_with_a_depth(cellmat, wall):
 
     cellmat(match + "--depth-map cm.png --depth-unit 0.01 --max-depth 20")
     assert np.median(cv2.imread("cm.png", cv2.IMREAD_UNCHANGED)) == pytest.approx(1354.5, abs=0.5)
-    cellmat(match + "-o c.ply --max-depth 10")
-    assert b"element vertex 0\n" in Path("c.ply").read_bytes()
+    cellmat(match + "-o c.ply --max-depth 13")
+    assert b"element vertex %d\n" % (depth <= 13).sum() in Path("c.ply").read_bytes()
 
 
 def test_depths_flags_are_refused_where_they_do_nothing(cellmat, wall):

@@ -40,6 +40,8 @@ struct StereoRequest {
         ->capture_default_str();
     app.add_option("--picture", picture, "An image to look at, from blue (far) to red (near)");
     app.add_option("--mask", mask, "An image that is white where the cross-check passed");
+    app.add_option("--confidence", confidence,
+                   "An image of each pixel's chance of being right, times 255");
     CLI::Option* const truth_option =
         app.add_option("--truth", truth, "The true disparity, to print the scores against");
     app.add_option("--truth-scale", truth_scale, "Its levels for a pixel; 256 for 16 bits")
@@ -51,7 +53,10 @@ struct StereoRequest {
 
   /// Which says whether there is room for several frames.
   const std::string& first_output() const {
-    return !output.empty() ? output : !depth_map.empty() ? depth_map : cloud;
+    for (const std::string* name : {&output, &depth_map, &cloud, &confidence, &picture, &mask}) {
+      if (!name->empty()) return *name;
+    }
+    return rectified;
   }
 
   const CLI::App& command;
@@ -64,6 +69,7 @@ struct StereoRequest {
   std::string output;
   std::string picture;
   std::string mask;
+  std::string confidence;
   std::string depth_map;
   std::string cloud;
   std::string rectified;
@@ -194,6 +200,7 @@ class Matching {
     floats_ = &outputs_.add(extension() == ".pfm" ? name : "", {.type = CV_32FC1});
     picture_ = &outputs_.add(request_.picture, {.type = CV_8UC3});
     mask_ = &outputs_.add(request_.mask, {.type = CV_8UC1, .is_numbers = true});
+    confidence_ = &outputs_.add(request_.confidence, {.type = CV_8UC1, .is_numbers = true});
   }
 
   void add_depth_outputs() {
@@ -251,6 +258,7 @@ class Matching {
          .encoding = request_.encoding,
          .consistent = viewOf<uint8_t>(mask_->blank(size)),
          .picture = {cellular::PixelFormat::bgr, viewOf<uint8_t>(picture_->blank(size))},
+         .confidence = viewOf<uint8_t>(confidence_->blank(size)),
          .depth = viewOf<float>(depth),
          .encoded_depth = viewOf<uint16_t>(encoded_depth_->blank(size)),
          .rectified = {cellular::PixelFormat::bgr, viewOf<uint8_t>(colours)}});
@@ -286,6 +294,7 @@ class Matching {
   Output* floats_ = nullptr;
   Output* picture_ = nullptr;
   Output* mask_ = nullptr;
+  Output* confidence_ = nullptr;
   Output* encoded_depth_ = nullptr;
   Output* metres_ = nullptr;
   Output* rectified_ = nullptr;

@@ -28,6 +28,9 @@ inline constexpr int kMaxStereoWindow = 15;
 
 inline constexpr int kMaxStereoSmoothings = 5;
 
+/// A pixel with less confidence has no depth, unless `min_confidence` is set.
+inline constexpr float kSafeConfidence = 0.7F;
+
 enum class StereoModel {
   robust,     ///< For real cameras: this project's energy, a cross-check, and fractions of a pixel.
   published,  ///< The thesis's energy, and its whole labels as the search leaves them.
@@ -78,6 +81,9 @@ struct StereoOptions {
   std::optional<StereoRig> calibration{};
   float max_depth = 0;        ///< In metres: farther pixels have no depth. 0 sets no limit.
   float depth_unit = 0.001F;  ///< The metres in one level of `encoded_depth`.
+  /// From 0 to 1: a pixel whose chance of being right is less has no disparity and no depth. If it
+  /// is negative, the disparity stays dense and depth needs kSafeConfidence.
+  float min_confidence = -1;
 
   /// The highest that a result can have.
   int max_disparity() const {
@@ -104,6 +110,9 @@ struct StereoOutputs {
   /// Blue (far) to red (near) over the range; black where invalid. If the range is found, the scale
   /// stays that of an earlier pair until the scene changes.
   Picture picture{};
+  /// 255 times the chance that the disparity is within 2 pixels of the truth. It is 0 where that is
+  /// invalid for another reason than `min_confidence`.
+  View<std::uint8_t> confidence{};
 
   // These need a calibration.
   View<float> depth{};  ///< In metres along the optical axis; NaN where it is unknown.

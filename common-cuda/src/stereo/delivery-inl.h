@@ -114,16 +114,31 @@ LANE_FN Floats place_in_picture(const DeliverDisparities& k, Floats sixteenths) 
   return min(share, 1) * (kPlaces - kSpare) + (kSpare - kSpare / max(share, 1));
 }
 
+LANE_FN Mask<2, Strip<int16_t>::kWidth> is_accepted(const FoundDisparities& found,
+                                                    const Acceptance& acceptance,
+                                                    Strip<int16_t> at) {
+  const ClassifiedPixels<at.kWidth> pixels(found, at.x, at.y);
+  const auto kept =
+      acceptance.keep_inconsistent ? pixels.is_within() : pixels.is_within() & pixels.agrees;
+  if (acceptance.least_confidence == 0) return kept;
+  return kept & (convert<int16_t>(at.load(found.confidence)) >= acceptance.least_confidence);
+}
+
 LANE_FN void run(const DeliverDisparities& k, Strip<int16_t> at) {
   const int lowest = k.found.range.lowest;
   const ClassifiedPixels<at.kWidth> pixels(k.found, at.x, at.y);
   const auto passed = pixels.is_within() & pixels.agrees;
-  const auto valid = k.keep_inconsistent ? pixels.is_within() : passed;
+  const auto valid = is_accepted(k.found, k.acceptance, at);
   const Shorts value = select(valid, pixels.inside, 16 * (lowest - 1));
 
   if (k.pixels) at.store(k.pixels, convert<float>(value) * (1.F / 16));
   if (k.sixteenths) at.store(k.sixteenths, value);
   if (k.consistent) at.store(k.consistent, convert<uint8_t>(keep(passed, Shorts(255))));
+  if (k.confidence) {
+    const auto has_disparity = is_accepted(k.found, {k.acceptance.keep_inconsistent}, at);
+    const Shorts confidence = convert<int16_t>(at.load(k.found.confidence));
+    at.store(k.confidence, convert<uint8_t>(keep(has_disparity, confidence)));
+  }
   if (k.encoded) {
     const auto scaled = ((convert<int32_t>(value) - 16 * k.offset) * k.scale + 8) >> 4;
     const auto grey =
@@ -142,7 +157,7 @@ LANE_FN void run(const DeliverDepth& k, Strip<int16_t> at) {
   // Of a sixteenth. Less is as good as infinitely far, and must not be divided by.
   constexpr float kLeastParallax = 1.F / 16;
   const ClassifiedPixels<at.kWidth> pixels(k.found, at.x, at.y);
-  const auto valid = k.keep_inconsistent ? pixels.is_within() : pixels.is_within() & pixels.agrees;
+  const auto valid = is_accepted(k.found, k.acceptance, at);
   const auto is_measured = convert<int32_t>(all_bits<int16_t>(valid));
   const auto parallax = convert<float>(pixels.inside) + k.offset;
   const auto depth = k.focal_times_baseline / max(parallax, kLeastParallax);

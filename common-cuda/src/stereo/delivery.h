@@ -72,11 +72,17 @@ struct FindRange {
   bool follows;  ///< Whether `range` is the last pair's.
 };
 
+/// Which of the pixels within the range are valid.
+struct Acceptance {
+  bool keep_inconsistent;
+  int least_confidence = 0;  ///< If it is above 0, the confidence must have been found.
+};
+
 /// Writes the outputs that are not null.
 struct DeliverDisparities {
   using Shape = Strips<int16_t>;
   FoundDisparities found;
-  bool keep_inconsistent;
+  Acceptance acceptance;
   const int32_t* picture_range;  ///< If not null, it replaces the range's length for the picture.
 
   Plane<float> pixels;
@@ -87,13 +93,14 @@ struct DeliverDisparities {
   bool swap_bytes;
   Plane<uint8_t> consistent;
   Canvas picture;
+  Plane<uint8_t> confidence{};
 };
 
 /// Writes the outputs that are not null.
 struct DeliverDepth {
   using Shape = Strips<int16_t>;
   FoundDisparities found;
-  bool keep_inconsistent;
+  Acceptance acceptance;
   /// A depth is the first over the sum of the second and the disparity, all in sixteenths.
   float focal_times_baseline;
   float offset;

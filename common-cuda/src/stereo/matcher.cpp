@@ -1,4 +1,5 @@
 #include <cfloat>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -54,12 +55,16 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
     matched.reset();
     report.reset();
 
-    const int views = views_for(outputs);
+    const bool wants_depth = depths.metres || depths.encoded;
+    const bool wants_confidence = delivery.confidence || delivery.acceptance.least_confidence > 0 ||
+                                  (wants_depth && depths.acceptance.least_confidence > 0);
+    const int views = views_for(outputs.consistent || wants_confidence);
     const StereoHistory::Stream now{
         size.width,           size.height, views, settings.min_disparity, settings.num_disparities,
         settings.effort.model};
     const bool follows = std::exchange(stream, {}) == now;
-    const StereoJob job{settings, size, views, settings.temporal ? &history : nullptr};
+    const StereoJob job{settings, size, views, settings.temporal ? &history : nullptr,
+                        wants_confidence};
     settings.temporal ? history.begin(now) : history.forget();
     if (!follows || !settings.temporal) depth.forget();
     drift.begin(follows, settings.temporal);
@@ -78,7 +83,7 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
     if (settings.num_disparities == 0) delivery.picture_range = &totals->range.picture;
     executor->launch(delivery, {size.width, size.height});
     depths.found = delivery.found;
-    if (depths.metres || depths.encoded) executor->launch(depths, {size.width, size.height});
+    if (wants_depth) executor->launch(depths, {size.width, size.height});
     call.finish();
 
     if (settings.temporal) history.finish();
@@ -94,7 +99,7 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
           min(16 * outputs.encoding.offset + 16 * UINT16_MAX / outputs.encoding.scale, INT16_MAX);
     }
     return {.found = found,
-            .keep_inconsistent = settings.fill_occlusions,
+            .acceptance = acceptance(0),
             .picture_range = nullptr,
             .pixels = staging.output("the disparity", outputs.disparity, size),
             .sixteenths = staging.output("the disparity in sixteenths", outputs.sixteenths, size),
@@ -103,7 +108,8 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
             .scale = outputs.encoding.scale,
             .swap_bytes = is_foreign(outputs.encoding.byte_order),
             .consistent = staging.output("the consistency mask", outputs.consistent, size),
-            .picture = stage_picture(staging, outputs.picture, size)};
+            .picture = stage_picture(staging, outputs.picture, size),
+            .confidence = staging.output("the confidence", outputs.confidence, size)};
   }
 
   DeliverDepth stage_depth(const StereoOutputs& outputs, Size size) {
@@ -111,7 +117,7 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
       reject(outputs.rectified ? "the rectified view" : "depth", " needs a calibration");
     const StereoGeometry& geometry = rectifier.geometry();
     return {.found = {},
-            .keep_inconsistent = options.fill_occlusions,
+            .acceptance = acceptance(kSafeConfidence),
             .focal_times_baseline = static_cast<float>(16 * geometry.focal * geometry.baseline),
             .offset = static_cast<float>(16 * geometry.offset),
             .farthest = options.max_depth > 0 ? options.max_depth : FLT_MAX,
@@ -121,15 +127,21 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
             .swap_bytes = is_foreign(outputs.encoding.byte_order)};
   }
 
+  Acceptance acceptance(float usual_confidence) const {
+    constexpr float kRounding = 1e-3F;  // So that 0.8 is level 204, and not 205.
+    const float least = options.min_confidence < 0 ? usual_confidence : options.min_confidence;
+    return {options.fill_occlusions, static_cast<int>(std::ceil(255 * least - kRounding))};
+  }
+
   void forget() {
     history.forget();
     stream = {};
   }
 
   // The published model needs the right view's disparities only to say which of its own pass.
-  int views_for(const StereoOutputs& outputs) const {
-    const bool is_wanted = options.effort.model == StereoModel::robust || outputs.consistent ||
-                           !options.fill_occlusions;
+  int views_for(bool wants_check) const {
+    const bool is_wanted =
+        options.effort.model == StereoModel::robust || wants_check || !options.fill_occlusions;
     return is_wanted && options.cross_check_tolerance >= 0 ? 2 : 1;
   }
 

@@ -130,6 +130,10 @@ const Descriptors<StereoOptions>& stereo_descriptors() {
                          [](auto& o) { return is_random(o.effort.search); }};
   static const If calibrated{"there is a calibration",
                              [](auto& o) { return o.calibration.has_value(); }};
+  static const std::string confidence_help = text(
+      "Pixels with a lower chance of being right are invalid. If it is negative, the disparity "
+      "stays dense, and depth and clouds need ",
+      kSafeConfidence, ".");
   static const auto all =
       Descriptors<StereoOptions>{
           Option::of("min_disparity", AT(o.min_disparity),
@@ -150,6 +154,7 @@ const Descriptors<StereoOptions>& stereo_descriptors() {
               .only_if(checked),
           Option::of("temporal", AT(o.temporal),
                      "Whether to start from the last pair's result, which flickers less."),
+          Option::of("min_confidence", AT(o.min_confidence), confidence_help.c_str(), -1, 1),
           calibration_descriptor(),
           Option::of(
               "max_depth", AT(o.max_depth),

@@ -223,6 +223,12 @@ Pixels<float> Video::meta_disparity() const {
       [](auto* result, int x, int y, auto* to) { *to = cellmat_disparity_at(result, x, y); });
 }
 
+Pixels<std::uint8_t> Video::meta_confidence() const {
+  return read_meta<std::uint8_t>(
+      buffer(), CELLMAT_CONFIDENCE_META, 1,
+      [](auto* result, int x, int y, auto* to) { *to = cellmat_confidence_at(result, x, y); });
+}
+
 Pixels<float> Video::meta_depth() const {
   return read_meta<float>(
       buffer(), CELLMAT_DEPTH_META, 1,

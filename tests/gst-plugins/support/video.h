@@ -62,6 +62,7 @@ class Video {
   /// What the C header's accessors read from each meta. They throw if it is not there.
   Pixels<std::int32_t> meta_labels() const;
   Pixels<float> meta_disparity() const;
+  Pixels<std::uint8_t> meta_confidence() const;
   Pixels<float> meta_depth() const;
   Pixels<float> meta_flow() const;
 

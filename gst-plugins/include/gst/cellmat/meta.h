@@ -18,9 +18,11 @@
 #define CELLMAT_LABELS_META "CellmatLabelsMeta"
 /* float32 pixels, in the range of "min-disparity" and "num-disparities", or "invalid". */
 #define CELLMAT_DISPARITY_META "CellmatDisparityMeta"
+/* uint8: 255 times the chance that the disparity is right. */
+#define CELLMAT_CONFIDENCE_META "CellmatConfidenceMeta"
 /* float32 metres along the optical axis, or NaN. Pixel (x, y) at depth z is the point
- * ((x - "cx") * z / "focal", (y - "cy") * z / "focal", z). With a calibration, this and the
- * disparity are on the rectified left view's grid, and not on the frame's. */
+ * ((x - "cx") * z / "focal", (y - "cy") * z / "focal", z). With a calibration, all of stereo's
+ * results are on the rectified left view's grid, and not on the frame's. */
 #define CELLMAT_DEPTH_META "CellmatDepthMeta"
 /* float32 pixels, rightwards and then downwards, in a "direction". "reference-pts" is the other
  * frame's time. */
@@ -77,6 +79,11 @@ static inline gint32 cellmat_label_at(const CellmatResult* labels, gint x, gint 
 /* In pixels, or "invalid". Left (x, y) matches right (x - d, y). */
 static inline gfloat cellmat_disparity_at(const CellmatResult* disparity, gint x, gint y) {
   return ((const gfloat*)cellmat_result_row(disparity, y))[x];
+}
+
+/* From 0 to 255. */
+static inline guint8 cellmat_confidence_at(const CellmatResult* confidence, gint x, gint y) {
+  return ((const guint8*)cellmat_result_row(confidence, y))[x];
 }
 
 /* In metres, or NaN. */

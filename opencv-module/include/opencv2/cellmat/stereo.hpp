@@ -206,8 +206,22 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
 
   //! @}
 
-  /** @name Depth */
+  /** @name Confidence and depth */
   //! @{
+
+  /** @brief compute(), and how far each pixel can be trusted.
+  @param left The left view.
+  @param right The right view, of the same size.
+  @param disparity As from compute().
+  @param confidence CV_8U: 255 times the chance that the disparity is within 2 pixels of the truth.
+  */
+  CV_WRAP virtual void computeWithConfidence(InputArray left, InputArray right,
+                                             OutputArray disparity, OutputArray confidence) = 0;
+
+  //! From 0 to 1: pixels with a lower chance are invalid. If it is negative, as by default, the
+  //! disparity stays dense, and depth leaves out what is not safe to steer by.
+  CV_WRAP virtual void setMinConfidence(float minConfidence) = 0;
+  CV_WRAP virtual float getMinConfidence() const = 0;
 
   //! Reads a rig file from `cellmat calibrate`. An empty path means that there is none.
   CV_WRAP virtual void setCalibration(const String& calibration) = 0;
@@ -226,11 +240,13 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   @param left The left view.
   @param right The right view, of the same size.
   @param disparity As from compute().
+  @param confidence As from computeWithConfidence().
   @param depth CV_32F, as from computeDepth(). It is left empty if there is no calibration.
   @param rectified CV_8UC3: the rectified left view. The same holds for it.
   */
   CV_WRAP virtual void computeAll(InputArray left, InputArray right, OutputArray disparity,
-                                  OutputArray depth, OutputArray rectified) = 0;
+                                  OutputArray confidence, OutputArray depth,
+                                  OutputArray rectified) = 0;
 
   /** @brief What stereoRectify() calls Q, for reprojectImageTo3D(). It needs a calibration.
   @param size The size of the frames.
