@@ -114,6 +114,15 @@ def test_the_readmes_python_runs(home):
     assert np.median(names["disparity"]) == pytest.approx(3, abs=0.2)
 
 
+def test_the_depth_guides_python_runs(home):
+    page = ROOT / "docs/depth.md"
+    for line in commands(page)[:2]:
+        subprocess.run(["bash", "-c", line], check=True)
+    names = {}
+    exec(*blocks(page, "python"), names)
+    assert np.nanmedian(names["metres"][200:280, 280:360]) == pytest.approx(0.3, abs=0.02)
+
+
 # What the examples take as given.
 OPENCV_NAMES = """cv::Mat left, right, first, second, flow, disparity, leftDisparity,
     rightDisparity, filtered, image, labels, contours, centers, colors, areas, pairs, clean, noisy,
