@@ -59,7 +59,7 @@ def cues_of(disparity: Image, passed: Image) -> Image:
 def terms_at(cues: Image, rows: Image, columns: Image) -> Image:
     """What the weights multiply at some pixels: 1, and the cues' roots at each level."""
     taps = np.array([1, 3, 3, 1]) / 8
-    terms = [np.ones((len(rows), 1))]
+    terms: list[Image] = [np.ones((len(rows), 1))]
     sizes: list[tuple[int, ...]] = []
     for _ in range(LEVELS):
         roots = np.sqrt(cues)

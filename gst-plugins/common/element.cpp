@@ -166,9 +166,10 @@ void Element::try_settings() {
     const bool has_changed = wanted.revision() != settings_.revision();
     if (has_changed) wanted.resolve();
     for (const auto& [name, output] : declared_->only_for_output) {
-      if (wanted.value<Output>("output") != output)
+      if (wanted.value<Output>("output") != output) {
         require_default(wanted, name,
                         output == Output::raw ? "output is raw" : "output is picture");
+      }
     }
     configure(has_changed ? wanted : settings_);
     if (has_changed) settings_ = std::move(wanted);

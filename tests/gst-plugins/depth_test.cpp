@@ -1,7 +1,6 @@
 // dlsstereo with a calibration.
 #include <gmock/gmock.h>
 
-#include <cstring>
 #include <fstream>
 
 #include "camera/rigs.h"
@@ -57,8 +56,8 @@ TEST_F(DlsStereoDepth, AndTheRectifiedViewAreTheCores) {
   EXPECT_EQ(result_of(Harness(element + " output=rectified")).rgb(), view);
   const Video result = result_of(Harness(element + " output=meta"));
   EXPECT_EQ(result.meta_disparity(), disparity);
-  EXPECT_EQ(std::memcmp(result.meta_depth().values.data(), depth.values.data(), 4UL * 160 * 100),
-            0);
+  EXPECT_THAT(result.meta_depth().values,
+              ::testing::Pointwise(::testing::NanSensitiveFloatEq(), depth.values));
   EXPECT_DOUBLE_EQ(std::stod(field_of(result.meta("CellmatDepthMeta"), "focal")),
                    rig.geometry(160, 100).focal);
 }

@@ -319,9 +319,10 @@ Corners curve_by_definition(const Sample& sample) {
   double range = sample.has_floats && knots[33] <= 1 ? 1 : 256;
   while (range > 1 && range <= knots[33]) range *= 2;
   const bool fits_bytes = !sample.has_floats && range == 256 && (used > 0 || knots[34] < 256);
-  if (knots[1] >= 0 && (used >= 0.7 * range || fits_bytes))
+  if (knots[1] >= 0 && (used >= 0.7 * range || fits_bytes)) {
     return range == 1 ? Corners{{0, 0.5}, {1, 255.5}}
                       : Corners{{0, 0}, {range - 1, 256 - 256 / range}};
+  }
 
   const double flat = !sample.has_floats ? 255 : total > 0 ? 0 : std::max(std::abs(knots[0]), 1.);
   const double span = std::max({total, flat, noise_span});

@@ -125,9 +125,9 @@ TEST(TrackProbes, TakesLucasAndKanadesStepsDownThePyramid) {
   levels[1] =
       computed<uint8_t>({kView.width / 2, kView.height / 2}, 2,
                         [&](int x, int y, int view) { return levels[0].at(2 * x, 2 * y, view); });
-  std::vector<Probe> probes;
+  std::vector<Probe> probes(80);
   for (int i = 0; i < 80; ++i)
-    probes.push_back({25 + i * 7 % 110, i, 0, i % 9 > 0 ? 21 + i * 7 % 110 : Probe::kNoMatch});
+    probes[i] = {25 + i * 7 % 110, i, 0, i % 9 > 0 ? 21 + i * 7 % 110 : Probe::kNoMatch};
   for (Bench& on : benches()) {
     const TrackProbes kernel{{on.plane(levels[0]), on.plane(levels[1])},
                              1,

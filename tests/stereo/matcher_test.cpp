@@ -85,9 +85,10 @@ TEST(Stereo, APlaneComesOutSmoothAndAtItsTrueDisparity) {
 void add_noise(MovingScene& scene, int levels) {
   std::mt19937 random(2);
   for (Pixels<uint8_t>* view : {&scene.first, &scene.second}) {
-    for (uint8_t& value : view->values)
+    for (uint8_t& value : view->values) {
       value = static_cast<uint8_t>(
           std::clamp(value + static_cast<int>(random() % (2 * levels + 1)) - levels, 0, 255));
+    }
   }
 }
 
@@ -120,9 +121,10 @@ TEST(Stereo, AClearSkyIsInvalidAndNoFault) {
   constexpr int kHorizon = 100;
   for (const int noise : {0, 3, 9}) {
     MovingScene scene = pair_with(20, 20);
-    for (const auto [i, y] : positions({3 * kSize.width, kHorizon}))
+    for (const auto [i, y] : positions({3 * kSize.width, kHorizon})) {
       scene.first.at(i / 3, y, i % 3) = scene.second.at(i / 3, y, i % 3) =
           static_cast<uint8_t>(150 + i % 3 * 40 + y / 10);
+    }
     add_noise(scene, noise);
     Pixels<float> disparity(kSize.width, kSize.height);
     StereoMatcher matcher({}, kCpu);

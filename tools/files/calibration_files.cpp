@@ -181,9 +181,10 @@ struct RosCamera {
 };
 
 Calibration from_ros(const std::vector<NamedNumbers>& files) {
-  if (files.size() != 2)
+  if (files.size() != 2) {
     throw InvalidArgument(
         "ROS has a file for each camera; name the left one's and the right one's");
+  }
   RosCamera left(files[0]);
   RosCamera right(files[1]);
   // The left camera is the origin.

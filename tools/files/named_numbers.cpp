@@ -70,9 +70,10 @@ void NamedNumbers::parse_xml(std::string_view text) try {
           return;
         }
         Value value;
-        for (const cv::FileNode& each : node)
+        for (const cv::FileNode& each : node) {
           value.push_back(each.isInt() || each.isReal() ? cv::format("%.17g", each.real())
                                                         : each.string());
+        }
         add(name, value);
       };
   visit("", storage.root());

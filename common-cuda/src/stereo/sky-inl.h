@@ -64,9 +64,10 @@ LANE_FN void run(const FloodSky& k, Team team, FloodSky::Scratch& scratch) {
       if (first > 0 && get(open.row(y) + first - 1) != 0) return;
       int end = first;
       bool is_sky = false;
-      for (; end < kind.width && get(open.row(y) + end) != 0; ++end)
+      for (; end < kind.width && get(open.row(y) + end) != 0; ++end) {
         is_sky |= y > 0 ? get(k.tiles.is_sky.row(y - 1) + end) != 0
                         : end + 1 - first >= FloodSky::kLeastTopRun;
+      }
       if (!is_sky) return;
       for (int x = first; x < end; ++x) put(k.tiles.is_sky.row(y) + x, 1);
       team_add(&scratch.runs, 1);
