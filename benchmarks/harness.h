@@ -55,6 +55,8 @@ struct Settings {
 };
 
 void run_stereo(const Settings& settings);
+void run_stereo_obstacles(const Settings& settings);
+void run_stereo_confidence(const Settings& settings);
 void run_stereo_video(const Settings& settings);
 void run_energy(const Settings& settings);
 void run_operators(const Settings& settings);

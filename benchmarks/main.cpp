@@ -21,6 +21,8 @@ const Parts& parts() {
   static const Parts all{{"training", run_training},
                          {"denoise", run_denoise},
                          {"stereo", run_stereo},
+                         {"stereo-obstacles", run_stereo_obstacles},
+                         {"stereo-confidence", run_stereo_confidence},
                          {"stereo-video", run_stereo_video},
                          {"energy", run_energy},
                          {"operators", run_operators},

@@ -70,7 +70,7 @@ class StereoResult(_Maps):
     """The disparity; a mask that is 255 where the cross-check passed; and a picture of it.
 
     It unpacks into those three, and also has the pair's `report` and the `confidence`, which is
-    255 times each pixel's chance of being within 2 of its true disparity. With a calibration it has
+    255 times each pixel's chance of being right to 2 pixels or to 3%. With a calibration it has
     the `depth` in metres, which is NaN where it is unknown or unsure, the `rectified` left view,
     and that view's `geometry`. Without one, those are None.
     """

@@ -27,6 +27,19 @@ TEST(Benchmark, ScoresStereoBesideSgbm) {
   EXPECT_THAT(output, ContainsRegex(R"(Middlebury \| cellmat fast \| +[0-4]\.)"));
 }
 
+TEST(Benchmark, ScoresObstaclesAndTheConfidence) {
+  const Folder data;
+  const cv::Mat wall = fixtures::texture({520, 130});
+  cv::imwrite(data / "stereo/kitti_wall/left.png", wall.colRange(0, 500));
+  cv::imwrite(data / "stereo/kitti_wall/right.png", wall.colRange(5, 505));
+  cv::imwrite(data / "stereo/kitti_wall/disp.png", cv::Mat1w(130, 500, 5 * 256));
+  cv::imwrite(data / "denoise/kodak/bark.png", ~wall);
+  const auto [status, output] = benchmark(data, "stereo-obstacles stereo-confidence");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(output, ContainsRegex(R"(Posts, 10 +\| cellmat fast \| +([89][0-9]|100) )"));
+  EXPECT_THAT(output, ContainsRegex(R"(KITTI +\| cellmat fast \| +0\.00 )"));
+}
+
 class StereoBenchmark : public testing::Test {
  protected:
   StereoBenchmark() {

@@ -127,7 +127,7 @@ def test_the_confidence_picks_the_pixels_that_have_a_depth(tmp_path):
     matcher = cellmat.StereoMatcher(calibration=write_rig(tmp_path / "rig.json", "pinhole"))
     result = matcher.compute_all(*frames)
     assert result.confidence.dtype == np.uint8
-    assert np.array_equal(np.isnan(result.depth), result.confidence < 0.7 * 255)
+    assert np.array_equal(np.isnan(result.depth), result.confidence < 0.6 * 255)
     assert np.isnan(result.depth[80:120, 140:200]).mean() > 0.9
     matcher.min_confidence = 0.9
     expected = np.where(result.confidence < 0.9 * 255, -1, result.disparity)

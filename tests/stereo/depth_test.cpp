@@ -86,7 +86,7 @@ TEST(StereoDepth, IsFocalTimesBaselineOverParallaxWhereItIsSureAndNearEnough) {
   const Pixels<float> dense = disparities(scene, {});
   // The limit of the depth, `min_confidence`, and the levels that disparity and depth then need.
   const std::tuple<float, float, int, int> cases[] = {
-      {0, -1, 0, 179}, {10, 0, 0, 0}, {0, 0.8F, 204, 204}};
+      {0, -1, 0, 153}, {10, 0, 0, 0}, {0, 0.8F, 204, 204}};
   for (const auto& [limit, least, for_disparity, for_depth] : cases) {
     const Results found(
         scene,

@@ -30,6 +30,12 @@ int colour_difference(const Pixels<uint8_t>& colour, int x, int y, int dx, int d
   return most;
 }
 
+std::vector<Position> chequer() {
+  std::vector<Position> places = positions({5, 5});
+  std::erase_if(places, [](Position at) { return (at.x + at.y) % 2 != 0; });
+  return places;
+}
+
 int weighted_median(const std::map<int, double>& weights) {
   double rest = 0;
   for (const auto& [value, weight] : weights) rest += weight;
@@ -116,7 +122,7 @@ TEST(StereoFinishing, AFailingPixelTakesTheMedianOfTheSamplesThatItCouldBelongTo
   const auto expected = computed<int16_t>(kSize, 1, [&](int x, int y, int) -> int {
     if (agreement.at(x, y) != Agreement::kFails) return labels.at(x, y);
     std::map<int, double> weights;
-    for (const auto [i, j] : positions({5, 5})) {
+    for (const auto [i, j] : chequer()) {
       const int dx = (i - 2) * Vote::kStep;
       const int dy = (j - 2) * Vote::kStep;
       if (!is_inside(x + dx, y + dy)) continue;
@@ -147,21 +153,18 @@ TEST(StereoFinishing, AFailingPixelTakesTheMedianOfTheSamplesThatItCouldBelongTo
 TEST(StereoFinishing, TheWeightedMedianEqualsSortingAtAnySpread) {
   const auto colour = uniform<uint8_t>(kSize, 3, 0, 63, 6);
   const auto agreement = random_agreement();
-  const auto weight_of = [](int step) { return std::max(8 - step, 0); };
+  const auto weight_of = [](int step) { return std::max(16 - step, 0); };
   for (const int spread : {0, 2, 254, 255, 1023}) {
     const auto labels = uniform<int16_t>(kSize, 1, -500, spread - 500, 7);
     const auto expected = computed<int16_t>(kSize, 1, [&](int x, int y, int) {
-      std::map<int, double> weights{{labels.at(x, y), agreement.at(x, y) != Agreement::kFails
-                                                          ? WeightedMedian::kOwnWeight
-                                                          : 0}};
-      for (const auto [i, j] : positions({5, 5})) {
+      std::map<int, double> weights;
+      for (const auto [i, j] : chequer()) {
         const int dx = 3 * i - 6;
         const int dy = 3 * j - 6;
-        const int doubt = agreement.clamped(x + dx, y + dy) == Agreement::kFails
-                              ? WeightedMedian::kFailedSteps
-                              : 0;
+        const int own = agreement.at(x, y) == Agreement::kFails ? WeightedMedian::kFailedWeight
+                                                                : WeightedMedian::kOwnWeight;
         weights[labels.clamped(x + dx, y + dy)] +=
-            weight_of(colour_difference(colour, x, y, dx, dy) / 4 + doubt);
+            dx == 0 && dy == 0 ? own : weight_of(colour_difference(colour, x, y, dx, dy) / 4);
       }
       return weighted_median(weights);
     });
@@ -228,7 +231,7 @@ TEST(StereoFinishing, PoolingAveragesTheEstimatesOfNearbyPixelsWithinOne) {
   const auto expected = computed<double>(kSize, 1, [&](int x, int y, int) {
     double sum = 0;
     double total = 0;
-    for (const auto [i, j] : positions({5, 5})) {
+    for (const auto [i, j] : chequer()) {
       if (abs(whole.clamped(x + i - 2, y + j - 2) - whole.at(x, y)) > 1) continue;
       sum += weight.clamped(x + i - 2, y + j - 2) * estimate(x + i - 2, y + j - 2);
       total += weight.clamped(x + i - 2, y + j - 2);
@@ -269,9 +272,9 @@ TEST(StereoFinishing, SmoothingAveragesAPixelWithThePairsThatAreInLineWithIt) {
 TEST(StereoSky, ATileIsBlankIfItsColourIsEvenAndNothingInItWasMatched) {
   constexpr Size kTiles{19, 4};
   const auto colour = computed<uint8_t>(
-      {37, 8}, 3, [](int x, int y, int c) { return 150 + random_bits(14, c, x, y) % 17; });
-  const auto agreement =
-      computed<uint8_t>(kSize, 1, [](int x, int y, int) { return random_bits(15, 0, x, y) % 16; });
+      {37, 8}, 3, [](int x, int y, int c) { return 119 + random_bits(14, c, x, y) % 17; });
+  const auto agreement = computed<uint8_t>(
+      kSize, 1, [](int x, int y, int) { return random_bits(15, 0, x, y) % (x < 80 ? 26 : 10); });
   const auto weight = computed<int16_t>(
       kSize, 1, [](int x, int y, int) { return 1 + random_bits(16, 0, x, y) % 2; });
   const auto expected = computed<uint8_t>(kTiles, 1, [&](int x, int y, int) {
@@ -284,15 +287,17 @@ TEST(StereoSky, ATileIsBlankIfItsColourIsEvenAndNothingInItWasMatched) {
       }
     }
     int failures = 0;
-    int evidence = colour.at(2 * x, 2 * y, 2) < ClassifyTiles::kDaylightBlue ? 1000 : 0;
+    int evidence = 0;
     for (const auto [i, j] : positions({8, 8})) {
       if (!is_inside(8 * x + i, 8 * y + j)) continue;
       failures += agreement.at(8 * x + i, 8 * y + j) == Agreement::kFails ? 1 : 0;
       evidence += weight.at(8 * x + i, 8 * y + j) - 1;
     }
-    return failures <= ClassifyTiles::kMostFailures && evidence >= ClassifyTiles::kLeastWeight
-               ? SkyTiles::kMeasured
-               : SkyTiles::kBlank;
+    const bool is_measured =
+        colour.at(2 * x, 2 * y, 2) < ClassifyTiles::kDaylightBlue
+            ? failures <= ClassifyTiles::kMostDarkFailures
+            : failures <= ClassifyTiles::kMostFailures && evidence >= ClassifyTiles::kLeastWeight;
+    return is_measured ? SkyTiles::kMeasured : SkyTiles::kBlank;
   });
   for (Bench& on : benches()) {
     const SkyTiles tiles{on.blank<uint8_t>(kTiles), {}, on.blank<uint8_t>(kTiles)};
@@ -342,19 +347,26 @@ TEST(StereoSky, ItSpreadsFromTheTopDownAndSidewaysThroughOpenTiles) {
   }
 }
 
-TEST(StereoConfidence, TheCuesMeasureTheCrossCheckBendsOverhangsAndPits) {
+TEST(StereoConfidence, TheCuesMeasureTheCrossCheckBendsDipsAndNearness) {
   constexpr Size kTall{83, 50};
-  auto sixteenths = uniform<int16_t>(kTall, 1, 100, 180, 18);
+  auto sixteenths = uniform<int16_t>(kTall, 1, 1100, 1180, 18);
   sixteenths.at(40, 5) = FoundDisparities::kNone;
   const auto agreement = random_agreement(kTall);
   const auto expected = computed<uint8_t>(kTall, ErrorCues::kCount, [&](int x, int y, int cue) {
     const auto rise = [&](int dx, int dy) {
       return sixteenths.clamped(x + dx, y + dy) - sixteenths.at(x, y);
     };
-    const std::array cues{agreement.at(x, y) == Agreement::kPasses ? 0 : 255,
-                          3 * (abs(rise(-1, 0) + rise(1, 0)) + abs(rise(0, -1) + rise(0, 1))),
-                          4 * (rise(0, -24) - 8), 4 * (rise(0, -40) - 8),
-                          6 * std::min(rise(-24, 0), rise(24, 0))};
+    const auto dip = [&](int dx, int dy) {
+      const bool fits = x >= dx && y >= dy && x + dx < kTall.width && y + dy < kTall.height;
+      return fits ? rise(dx, dy) + rise(-dx, -dy) : 0;
+    };
+    const std::array cues{
+        agreement.at(x, y) == Agreement::kPasses ? 0 : 255,
+        3 * (abs(dip(1, 0)) + abs(dip(0, 1))),
+        4 * (dip(32, 0) - 8),
+        4 * (dip(0, 6) - 8),
+        4 * (std::min(dip(0, 16), rise(0, -16)) - 8),
+        agreement.at(x, y) == Agreement::kPasses ? (sixteenths.at(x, y) - 1120) / 8 : 0};
     return std::clamp(cues.at(cue), 0, 255);
   });
   for (Bench& on : benches()) {
@@ -369,7 +381,7 @@ TEST(StereoConfidence, ItIsTheLogisticFunctionOfTheWeightedRootsOfTwoLevels) {
   constexpr Size kHalf{74, 15};
   const std::array cues{uniform<uint8_t>(kSize, ErrorCues::kCount, 0, 255, 19),
                         uniform<uint8_t>(kHalf, ErrorCues::kCount, 0, 255, 20)};
-  const Array<float, ErrorCues::kCount> weights{0.3F, -0.2F, 0.1F, 0.05F, -0.15F};
+  const Array<float, ErrorCues::kCount> weights{0.3F, -0.2F, 0.1F, 0.05F, -0.15F, 0.02F};
   const auto terms = [&](int level, int x, int y) {
     double total = 0;
     for (int c = 0; c < ErrorCues::kCount; ++c)

@@ -52,7 +52,7 @@ TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
       upload(workspace, colour),
       workspace.plane<uint8_t>(width, height, 2 * StereoFeatures::kTextureLayers),
       workspace.plane<uint8_t>(width, height, 4)};
-  executor->launch(DescribeViews{features, 2, {}}, {width, height, 2});
+  executor->launch(DescribeViews{features, 2, {}, {}, {}}, {width, height, 2});
   const CellSearch search{workspace.plane<int16_t>(width, height),
                           workspace.plane<int16_t>(width, height),
                           features.caps,
@@ -128,7 +128,7 @@ TEST(StereoKernels, ATileThatMatchesPoorlyOrIsDisputedFindsItsClearWinner) {
     const StereoFeatures features{on.plane(colour), on.blank<uint8_t>(kViews, 14),
                                   on.blank<uint8_t>(kViews, 4)};
     const SparseMatches tiles{3, 2, on.plane(labels), on.blank<int16_t>(kTiles)};
-    on.launch(DescribeViews{features, 2, {}}, kViews, 2);
+    on.launch(DescribeViews{features, 2, {}, {}, {}}, kViews, 2);
     on.launch(FindSparseMatches{tiles, features, {2, 45}, 2}, kTiles);
     EXPECT_TRUE(on.holds(tiles.found, expected));
   }

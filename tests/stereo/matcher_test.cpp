@@ -74,9 +74,9 @@ TEST(Stereo, APlaneComesOutSmoothAndAtItsTrueDisparity) {
           disparities(scene, {.num_disparities = 32, .effort = StereoEffort::of(preset)});
       double squares = 0;
       for (const auto [i, j] : positions({80, 48}))
-        squares += std::pow(disparity.at(32 + i, 6 + j) - truth(32 + i, 6 + j), 2);
-      // Whole disparities would be off by 0.29.
-      EXPECT_LT(std::sqrt(squares / (80 * 48)), preset == Preset::fast ? 0.12 : 0.08)
+        squares += std::min(std::pow(disparity.at(32 + i, 6 + j) - truth(32 + i, 6 + j), 2), 1.);
+      // Whole disparities would be off by 0.29. A stray mismatch counts as off by 1.
+      EXPECT_LT(std::sqrt(squares / (80 * 48)), 0.08)
           << name_of(preset) << ": " << across << ", " << down;
     }
   }
@@ -114,6 +114,25 @@ TEST(Stereo, FindsThinPostsFarInFrontOfTheScene) {
       EXPECT_GT(std::ranges::count_if(positions({width, 150}), is_found), 0.85 * width * 150)
           << name_of(preset) << " at " << left;
     }
+  }
+}
+
+TEST(Stereo, TheEndsOfAFenceTellItsDisparityFromItsRepeats) {
+  constexpr Size kFence{200, 96};
+  for (const auto& [period, near] : {std::pair{20, 45}, {24, 38}}) {
+    MovingScene scene = pair_with(4, 4, {440, 160});
+    for (const auto [i, y] : positions({3 * kFence.width, kFence.height})) {
+      scene.first.at(170 + i / 3, 32 + y, i % 3) = scene.second.at(
+          170 + i / 3 - near, 32 + y, i % 3) = static_cast<uint8_t>(texture_at(i / 3 % period, y));
+    }
+    add_noise(scene, 2);
+    const Pixels<float> disparity = disparities(scene, {});
+    const auto is_found = [&, near = near](Position at) {
+      return std::abs(disparity.at(170 + at.x, 32 + at.y) - near) <= 1;
+    };
+    EXPECT_GT(std::ranges::count_if(positions(kFence), is_found),
+              0.9 * kFence.width * kFence.height)
+        << period;
   }
 }
 

@@ -89,6 +89,30 @@ Scenario::Step drifted_rows(Rig& rig, Size size) {
   };
 }
 
+// A sky over a pattern that repeats, with a search that is thorough enough for thin things at full
+// size.
+Scenario::Step sky_over_a_fence(Rig& rig, Size size) {
+  const MovingScene tile = moving_scene(size, {}, {});
+  MovingScene scene = tile;
+  for (int y = 0; y < size.height; ++y) {
+    for (int i = 0; i < 3 * size.width; ++i) {
+      const auto pixel = [&](int x) {
+        return y < size.height / 2 ? 200 : tile.first.clamped(x % 20, y, i % 3);
+      };
+      scene.first.at(i / 3, y, i % 3) = static_cast<uint8_t>(pixel(i / 3));
+      scene.second.at(i / 3, y, i % 3) = static_cast<uint8_t>(pixel(i / 3 + 14));
+    }
+  }
+  auto matcher = std::make_shared<StereoMatcher>(
+      StereoOptions{
+          .effort = {.search = {.moves = {{.sweeps = 1}}, .rounds = 3, .coarse_rounds = 1}}},
+      rig.execution());
+  const StereoOutputs outputs{.sixteenths = rig.output<int16_t>(size)};
+  return [=, left = rig.image(scene.first), right = rig.image(scene.second)] {
+    matcher->compute(left, right, outputs);
+  };
+}
+
 // The last energy is among the results.
 Scenario searching(const char* name, StereoOptions options) {
   options.record_energies = true;
@@ -127,6 +151,7 @@ const bool kAdded = add_scenarios({
     timed("stereo_fast", Preset::fast),
     timed("stereo_balanced", Preset::balanced),
     {"stereo_picture_of_a_dark_view", picture_of_a_dark_view},
+    {"stereo_sky_over_a_fence", sky_over_a_fence},
     {"stereo_every_output_on_noise", every_output_on_noise},
     {"stereo_depth_from_raw_frames", depth_from_raw_frames},
     {"stereo_drifted_rows", drifted_rows},

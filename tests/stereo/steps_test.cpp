@@ -4,6 +4,7 @@
 #include "stereo/delivery.h"
 #include "stereo/energies.h"
 #include "stereo/finishing.h"
+#include "stereo/repeats.h"
 #include "stereo/starts.h"
 #include "support/bench.h"
 
@@ -20,6 +21,31 @@ TEST(StereoSteps, EveryEdgeWithinTheImageGetsTheCap) {
     const Plane<uint8_t> caps = on.blank<uint8_t>(kSize, 4);
     on.launch(FillCaps{caps, 9}, kSize, 2);
     EXPECT_TRUE(on.holds(caps, expected));
+  }
+}
+
+TEST(StereoSteps, AnEdgesCapFollowsItsStepWhichCountsForMoreInTheDark) {
+  const auto colour = uniform<uint8_t>(kSize, 8, 10, 50, 19);
+  const auto gain = [](int sixteenth) { return 40 - 7 * sixteenth; };
+  const auto expected = computed<uint8_t>(kSize, 4, [&](int x, int y, int layer) {
+    const int dy = layer % 2;
+    const auto at = [&](int i, int c) {
+      return colour.clamped(x + i * (1 - dy), y + i * dy, layer / 2 * 4 + c);
+    };
+    int step = dy == 0 ? ceil_div(3 * abs(at(2, 3) - at(-1, 3)), 4) : 0;
+    for (int c = 0; c < 3; ++c) step = std::max(step, abs(at(1, c) - at(0, c)));
+    const bool leaves = dy == 0 ? x + 1 == kSize.width : y + 1 == kSize.height;
+    return leaves ? 0 : 50 + 50 * dy + std::min(step * gain(at(0, 3) / 16) / 64, 15);
+  });
+  for (Bench& on : benches()) {
+    const DescribeViews describe{
+        {on.plane(colour), on.blank<uint8_t>(kSize, 14), on.blank<uint8_t>(kSize, 4)},
+        2,
+        ByteTable::of([](int step) { return 50 + step; }),
+        ByteTable::of([](int step) { return 100 + step; }),
+        ByteTable::of(gain)};
+    on.launch(describe, kSize, 2);
+    EXPECT_TRUE(on.holds(describe.features.caps, expected));
   }
 }
 
@@ -203,84 +229,117 @@ TEST(StereoSteps, TheRangeHoldsAllButOneSampleInAThousandAndShrinksOnlyAtANewSce
   }
 }
 
-// Of a block of the left view, whose grey is layer 3, in the right view's, which is layer 7.
-int sign_score(const Pixels<uint8_t>& colour, Position block, int disparity) {
-  if (32 * block.x < disparity) return -64;
-  int score = 0;
-  for (const auto [i, j] : positions({8, 8})) {
-    const int dx = (i + j) % 2;
-    const auto sign = [&, x = 32 * block.x + 4 * i, y = 32 * block.y + 4 * j](int shift,
-                                                                              int layer) {
-      return std::clamp(colour.clamped(x - shift + dx, y + 1 - dx, layer) -
-                            colour.clamped(x - shift - dx, y - 1 + dx, layer),
-                        -1, 1);
-    };
-    score += sign(0, 3) * sign(disparity, 7);
-  }
-  return score;
+constexpr DisparityRange kRepeatRange{-3, 40};
+constexpr Size kBlocks{9, 8};
+constexpr Size kBlockLabels{69, 61};
+
+int label_in(const Pixels<int16_t>& labels, int x, int block_row, int view) {
+  return 4 * labels.clamped((x >> 2) + 4, 8 * block_row + 4, view);
 }
 
-TEST(StereoRepeats, ABlockBeyondTheRangeFindsTheFirstRepeatOfItsPatternIfThereIsOne) {
-  constexpr Size kViews{256, 128};
-  constexpr Size kBlocks{8, 4};
-  constexpr int kShift = 53;
-  constexpr int kPeriod = 24;
-  const auto texture = uniform<uint8_t>({kViews.width + kShift, kViews.height}, 1, 0, 63, 14);
-  // The first two rows of blocks repeat, noise grows to the right, and the labels of the last row
-  // are within the range.
+// The layers of a row of blocks are the channels.
+RepeatBlocks blocks_on(Bench& on, const Pixels<int16_t>& labels, const Pixels<uint8_t>& scores,
+                       const Pixels<uint8_t>& own) {
+  return {{8, 2, on.plane(labels), on.blank<int16_t>(kBlocks)},
+          kRepeatRange,
+          on.plane(scores),
+          on.plane(own)};
+}
+
+TEST(StereoRepeats, AScoreGrowsWithTheShareOfTheRisesThatAMatchExplains) {
+  constexpr Size kViews{275, 243};
+  const auto texture = uniform<uint8_t>({300, kViews.height}, 1, 0, 60, 14);
   const auto colour = computed<uint8_t>(kViews, 8, [&](int x, int y, int layer) {
-    const int column = x + layer / 4 * kShift;
-    return texture.at(y < 64 ? column % kPeriod : column, y) +
-           random_bits(3, layer, x, y) % (1 + x / 3);
+    return texture.at(x + layer / 4 * 17, y) + random_bits(3, layer, x, y) % (1 + y / 4);
   });
-  const auto labels =
-      computed<int16_t>({64, 32}, 1, [](int, int y, int) { return y < 24 ? kShift / 4 : 2; });
-  const auto expected = computed<int16_t>(kBlocks, 1, [&](int x, int y, int) -> int {
-    if (y == 3) return RepeatBlocks::kUnsure;
-    int own = -64;
-    for (int d = 48; d <= 56; ++d) own = std::max(own, sign_score(colour, {x, y}, d));
-    for (int d = 0; d <= 31; ++d) {
-      if (sign_score(colour, {x, y}, d) >= std::max(own * 7 / 10, FindRepeats::kReliableScore))
-        return d;
+  const auto labels = uniform<int16_t>(kBlockLabels, 1, -3, 8, 15);
+  const auto score = [&](int x, int y, int d) {
+    if (32 * x - d < -16 || 32 * x - d >= kViews.width) return 0.;
+    double rises = 0;
+    double errors = 0;
+    for (const auto [i, j] : positions({16, 4})) {
+      const auto rise = [&, row = 32 * y + 8 * j + 4](int at, int layer) {
+        return colour.clamped(at + 2, row, layer) - colour.clamped(at - 2, row, layer);
+      };
+      rises += abs(rise(32 * x + 2 * i, 3));
+      errors += std::max(
+          abs(rise(32 * x + 2 * i, 3) - rise(32 * x + 2 * i - d, 7)) - ScoreBlocks::kNoise, 0);
     }
-    return own * 0.7 > FindRepeats::kReliableScore ? RepeatBlocks::kUnique : RepeatBlocks::kUnsure;
+    return 64 + 64 * std::max((rises - errors) / (rises + ScoreBlocks::kLeastRises), -1.);
+  };
+  const auto scores = computed<double>(
+      {64, kBlocks.width}, kBlocks.height,
+      [&](int i, int x, int y) { return 40 - i >= kRepeatRange.lowest ? score(x, y, 40 - i) : 0; });
+  const auto own = computed<double>(kBlocks, 1, [&](int x, int y, int) {
+    double best = 0;
+    for (int off = -4; off <= 4; ++off)
+      best = std::max(best, score(x, y, label_in(labels, 32 * x, y, 0) + off));
+    return best;
   });
-  ASSERT_EQ(expected.at(2, 0) % kPeriod, kShift % kPeriod);
-  ASSERT_EQ(expected.at(2, 2), RepeatBlocks::kUnique);
   for (Bench& on : benches()) {
-    const RepeatBlocks blocks{on.plane(labels), 0, 1, on.blank<int16_t>(kBlocks), nullptr};
-    on.launch(FindRepeats{blocks, {on.plane(colour), {}, {}}, 31}, kBlocks);
-    EXPECT_TRUE(on.holds(blocks.repeats, expected));
+    const RepeatBlocks blocks =
+        blocks_on(on, labels, {64, kBlocks.width, kBlocks.height}, {kBlocks.width, kBlocks.height});
+    on.launch(ScoreBlocks{blocks, {on.plane(colour), {}, {}}}, kBlocks);
+    EXPECT_TRUE(on.holds(blocks.scores, scores, 0.6));
+    EXPECT_TRUE(on.holds(blocks.own_scores, own, 0.6));
   }
 }
 
-TEST(StereoRepeats, BlocksBeyondTheRangeOfTheUniqueOnesMoveToTheirRepeat) {
-  constexpr Size kLabels{77, 45};
-  constexpr Size kBlocks{10, 6};
-  const auto labels = uniform<int16_t>(kLabels, 1, -2, 60, 15);
-  const auto disparity = [&](int x, int y) { return 4 * labels.clamped(8 * x + 4, 8 * y + 4); };
-  const auto repeats = computed<int16_t>(kBlocks, 1, [&](int x, int y, int) {
-    return disparity(x, y) < 100 || x + y == 0 ? RepeatBlocks::kUnique : 5 * x - 2;
-  });
-  int needed = 0;
-  for (int top = 16; top <= 256; top += 8) {
-    const auto is_unique_there = [&](Position block) {
-      const int d = std::max(disparity(block.x, block.y), 0);
-      return repeats.at(block.x, block.y) == RepeatBlocks::kUnique && d >= top - 16 && d < top;
-    };
-    if (std::ranges::count_if(positions(kBlocks), is_unique_there) >= 2) needed = top;
+// What the best path along a row of blocks costs if it has each column of the scores at one block.
+std::vector<int> path_costs(const Pixels<uint8_t>& scores, int count, Position block) {
+  const auto forgone = [&](int x, int i) {
+    int best = 0;
+    for (int j = 0; j < count; ++j) best = std::max<int>(best, scores.at(j, x, block.y));
+    return std::max(best - ChooseRepeats::kEqualScores - scores.at(i, x, block.y), 0);
+  };
+  std::vector<int> totals(count);
+  for (const int step : {1, -1}) {
+    std::vector<int> paid(count);
+    for (int x = step > 0 ? 0 : scores.height - 1; x != block.x; x += step) {
+      std::vector<int> next(count, INT16_MAX);
+      for (const auto [from, to] : positions({count, count}))
+        next[to] = std::min(next[to], paid[from] + forgone(x, from) +
+                                          (abs(to - from) > 2 ? ChooseRepeats::kJump : 0));
+      paid = next;
+    }
+    for (int i = 0; i < count; ++i) totals[i] += paid[i] + (step > 0 ? forgone(block.x, i) : 0);
   }
-  const auto expected = computed<int16_t>(kLabels, 1, [&](int x, int y, int) {
-    const int repeat = repeats.at(x / 8, y / 8);
-    return repeat >= 0 && disparity(x / 8, y / 8) > needed ? std::min((repeat + 2) / 4, 9)
-                                                           : labels.at(x, y);
+  return totals;
+}
+
+TEST(StereoRepeats, ABlockMovesToTheBestPathAlongItsRowIfThatBeatsEitherViewsLabel) {
+  constexpr int kCount = 44;
+  const auto scores = computed<uint8_t>(
+      {64, kBlocks.width}, kBlocks.height,
+      [](int i, int x, int y) { return (i % 11 == y ? 82 : 62) + random_bits(16, y, i, x) % 35; });
+  const auto labels = uniform<int16_t>(kBlockLabels, 2, -3, 13, 17);
+  const auto own = uniform<uint8_t>(kBlocks, 1, 110, 150, 18);
+  const auto expected = computed<int16_t>(kBlocks, 1, [&](int x, int y, int) -> int {
+    const std::vector<int> costs = path_costs(scores, kCount, {x, y});
+    int best = 0;
+    for (int i = 0; i < kCount; ++i) best = costs[i] <= costs[best] ? i : best;
+    int score = 0;
+    for (int i = std::max(best - 1, 0); i < std::min(best + 2, kCount); ++i)
+      score = std::max<int>(score, scores.at(i, x, y));
+    const int winner = 40 - best;
+    const auto is_beaten = [&](int d) {
+      for (int i = 0; i < kCount; ++i) {
+        if (abs(40 - i - d) <= 4 && costs[i] < costs[best] + ChooseRepeats::kLeastGain)
+          return false;
+      }
+      return abs(d - winner) > 8 && score >= (kRepeatRange.holds(d) ? ChooseRepeats::kReliableScore
+                                                                    : ChooseRepeats::kLeastScore);
+    };
+    const bool moves = (is_beaten(label_in(labels, 32 * x, y, 0)) &&
+                        own.at(x, y) - score <= ChooseRepeats::kMostLoss) ||
+                       is_beaten(label_in(labels, 32 * x - winner, y, 1));
+    return moves ? (winner + 2) >> 2 : SparseMatches::kNone;
   });
   for (Bench& on : benches()) {
-    const RepeatBlocks blocks{on.plane(labels), 0, 1, on.plane(repeats), on.array<int32_t>({0})};
-    on.launch(FindNeededRange{blocks, 1, -1});
-    EXPECT_EQ(on.executor->download(blocks.needed), needed) << on.name;
-    on.launch(TakeRepeats{blocks, {0, 9}}, kBlocks);
-    EXPECT_TRUE(on.holds(blocks.labels, expected));
+    const RepeatBlocks blocks = blocks_on(on, labels, scores, own);
+    on.launch(ChooseRepeats{blocks, on.blank<uint8_t>({64, kBlocks.width}, 2 * kBlocks.height), 2},
+              {kBlocks.height, 1});
+    EXPECT_TRUE(on.holds(blocks.tiles.found, expected));
   }
 }
 

@@ -99,7 +99,7 @@ def test_a_real_board_that_was_left_out_is_at_its_depth(cellmat):
         f"calibrate -o rig.json --board 9x6 --square 0.025 --lens pinhole "
         f"--left {' '.join(left[1:])} --right {' '.join(right[1:])}"
     )
-    outputs = "--depth-map mm.png --min-confidence 0 --rectified view.png --json"
+    outputs = "--depth-map mm.png --rectified view.png --json"
     found = json.loads(cellmat(f"stereo --calibration rig.json {left[0]} {right[0]} {outputs}"))
 
     # The board's pose in the left view alone gives the truth.

@@ -173,7 +173,7 @@ def test_a_cloud_has_the_colours_of_the_pixels_with_a_depth(cellmat, wall):
     depth = cv2.imread("m.pfm", cv2.IMREAD_UNCHANGED)
     y, x = np.nonzero(~np.isnan(depth))
     assert np.array_equal(
-        np.isnan(depth), cv2.imread("trust.png", cv2.IMREAD_UNCHANGED) < 0.7 * 255
+        np.isnan(depth), cv2.imread("trust.png", cv2.IMREAD_UNCHANGED) < 0.6 * 255
     )
     assert 0.7 < len(x) / depth.size < 0.97
     body = Path("c.ply").read_bytes().split(b"end_header\n")[1]

@@ -29,7 +29,7 @@ inline constexpr int kMaxStereoWindow = 15;
 inline constexpr int kMaxStereoSmoothings = 5;
 
 /// A pixel with less confidence has no depth, unless `min_confidence` is set.
-inline constexpr float kSafeConfidence = 0.7F;
+inline constexpr float kSafeConfidence = 0.6F;
 
 enum class StereoModel {
   robust,     ///< For real cameras: this project's energy, a cross-check, and fractions of a pixel.
@@ -110,8 +110,8 @@ struct StereoOutputs {
   /// Blue (far) to red (near) over the range; black where invalid. If the range is found, the scale
   /// stays that of an earlier pair until the scene changes.
   Picture picture{};
-  /// 255 times the chance that the disparity is within 2 pixels of the truth. It is 0 where that is
-  /// invalid for another reason than `min_confidence`.
+  /// 255 times the chance that the disparity is within 2 pixels or 3% of the truth. It is 0 where
+  /// that is invalid for another reason than `min_confidence`.
   View<std::uint8_t> confidence{};
 
   // These need a calibration.

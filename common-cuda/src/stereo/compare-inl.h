@@ -41,11 +41,11 @@ class SignPatch {
 
   LANE_FN SignPatch(const Plane<const uint8_t>& grey, int x, int y, int spacing)
       : y_(y), spacing_(spacing) {
-    for (int i = 0; i < kSide * kSide; ++i) {
-      const int rise = get(beside(grey, i, 1) + x) - get(beside(grey, i, -1) + x);
+    for_each_pair(grey, [&](int i, const uint8_t* before, const uint8_t* after) {
+      const int rise = get(after + x) - get(before + x);
       rises_ |= static_cast<uint64_t>(rise > 0) << i;
       differs_ |= static_cast<uint64_t>(rise != 0) << i;
-    }
+    });
   }
 
   /// Of the pairs that differ.
@@ -55,10 +55,12 @@ class SignPatch {
   /// rows.
   LANE_FN Vec<int16_t> scores(const Plane<const uint8_t>& grey, int column) const {
     Vec<uint8_t> total = kSide * kSide;
-    for_set_bits(differs_, [&](int i) {
-      const int side = (rises_ >> i & 1) != 0 ? 1 : -1;
-      const auto brighter = load(beside(grey, i, side) + column);
-      const auto darker = load(beside(grey, i, -side) + column);
+    for_each_pair(grey, [&](int i, const uint8_t* before, const uint8_t* after) {
+      // A pair that does not differ compares a pixel with itself.
+      const uint8_t* const other = (differs_ >> i & 1) != 0 ? before : after;
+      const bool rises = (rises_ >> i & 1) != 0;
+      const auto brighter = load((rises ? after : other) + column);
+      const auto darker = load((rises ? other : after) + column);
       total += min(sub_sat(brighter, darker), 1) - min(sub_sat(darker, brighter), 1);
     });
     return convert<int16_t>(total) - kSide * kSide;
@@ -66,10 +68,20 @@ class SignPatch {
 
  private:
   // A pair lies either side of its place: across and down in turn.
-  LANE_FN const uint8_t* beside(const Plane<const uint8_t>& grey, int i, int side) const {
-    const int dx = (i + i / kSide) % 2;
-    return grey.clamped_row(y_ + i / kSide * spacing_ + side * (1 - dx)) + i % kSide * spacing_ +
-           side * dx;
+  template <class F>
+  LANE_FN void for_each_pair(const Plane<const uint8_t>& grey, const F& f) const {
+    for (int row = 0; row < kSide; ++row) {
+      const auto line = [&](int dy) { return grey.clamped_row(y_ + row * spacing_ + dy); };
+      const uint8_t* const above = line(-1);
+      const uint8_t* const middle = line(0);
+      const uint8_t* const below = line(1);
+      LANE_UNROLL for (int i = 0; i < kSide; i += 2) {
+        const int down = i + row % 2;
+        const int across = down ^ 1;
+        f(row * kSide + down, above + down * spacing_, below + down * spacing_);
+        f(row * kSide + across, middle + across * spacing_ - 1, middle + across * spacing_ + 1);
+      }
+    }
   }
 
   int y_;

@@ -14,7 +14,7 @@ LANE_FN void run(const FindErrorCues& k, Strip<int16_t> at) {
                                       found.disparity.width)
            << found.to_sixteenths;
   };
-  // Beyond this every cue is at its most, and so nothing overflows.
+  // So that nothing overflows.
   constexpr int kMostRise = 1024;
   const auto rise = [&](int dx, int dy) {
     return clamp(sub_sat(sixteenths(dx, dy), sixteenths(0, 0)), -kMostRise, kMostRise);
@@ -22,18 +22,26 @@ LANE_FN void run(const FindErrorCues& k, Strip<int16_t> at) {
   const auto store_cue = [&](int cue, Rises value) {
     at.store(k.cues.layer(cue), convert<uint8_t>(value), ErrorCues::kMargin);
   };
-  const auto overhang = [&](int rows) {
-    return (rise(0, -rows) - ErrorCues::kLeastOverhang) * ErrorCues::kOverhangGain;
+  const auto dip = [&](int dx, int dy) {
+    const bool has_rows = at.y >= dy && at.y + dy < k.cues.height;
+    return keep(
+        lanes_between<int16_t, at.kWidth>(dx - at.x, has_rows ? k.cues.width - dx - at.x : 0),
+        rise(-dx, -dy) + rise(dx, dy));
+  };
+  const auto store_dip = [&](int cue, Rises depth) {
+    store_cue(cue, (depth - ErrorCues::kLeastDip) * ErrorCues::kDipGain);
   };
   const Rises agreement =
       found.agreement ? convert<int16_t>(at.load(found.agreement)) : Rises(Agreement::kPasses);
   store_cue(ErrorCues::kUnconfirmed, keep(agreement != Agreement::kPasses, Rises(255)));
-  store_cue(ErrorCues::kBend,
-            (abs(rise(-1, 0) + rise(1, 0)) + abs(rise(0, -1) + rise(0, 1))) * ErrorCues::kBendGain);
-  store_cue(ErrorCues::kNearOverhang, overhang(ErrorCues::kNear));
-  store_cue(ErrorCues::kFarOverhang, overhang(ErrorCues::kFar));
-  store_cue(ErrorCues::kPit,
-            min(rise(-ErrorCues::kNear, 0), rise(ErrorCues::kNear, 0)) * ErrorCues::kPitGain);
+  store_cue(ErrorCues::kNearness,
+            keep(agreement == Agreement::kPasses,
+                 (max(abs(sixteenths(0, 0)), 0) - ErrorCues::kLeastNearness) >> 3));
+  store_cue(ErrorCues::kBend, (abs(dip(1, 0)) + abs(dip(0, 1))) * ErrorCues::kBendGain);
+  store_dip(ErrorCues::kDipAcross, dip(ErrorCues::kAcrossReach, 0));
+  store_dip(ErrorCues::kDipDown, dip(0, ErrorCues::kDownReach));
+  store_dip(ErrorCues::kOverhang,
+            min(dip(0, ErrorCues::kOverhangReach), rise(0, -ErrorCues::kOverhangReach)));
 }
 CELLULAR_KERNEL(FindErrorCues);
 

@@ -1,4 +1,5 @@
-// The chance that a pixel's disparity is within 2 of the truth, by logistic regression.
+// The chance that a pixel's disparity is within 2 pixels or 3% of the truth, by logistic
+// regression.
 //
 // A few cues of error are read from the result, and blurred ever more widely in a pyramid. The log
 // odds of an error are a weighted sum of their square roots, over the cues and the levels.
@@ -9,24 +10,31 @@
 
 namespace cellular {
 
-/// Each is a layer of bytes. The disparities that they are made from are in sixteenths.
+/// Each is a layer of bytes. Disparities are in sixteenths. Bends and dips are 0 on any
+/// plane however it leans. A dip is a second difference, over some reach, that shows the pixel to
+/// be farther than the line between its neighbours. It is 0 where one of them is outside.
 struct ErrorCues {
   enum : int {
     kUnconfirmed,  ///< 255 where the cross-check was not passed.
     kBend,         ///< The second differences across and down, times kBendGain.
-    /// By how much more than kLeastOverhang the pixel kNear or kFar rows above is nearer, times
-    /// kOverhangGain. Few real surfaces lean towards the camera, but reflections seem to.
-    kNearOverhang,
-    kFarOverhang,
-    kPit,  ///< By how much the pixels kNear columns to either side are both nearer, times kPitGain.
+    kDipAcross,    ///< Over kAcrossReach.
+    kDipDown,      ///< Over kDownReach.
+    /// A dip over kOverhangReach, as far as the pixel above is nearer too. A reflection in a car
+    /// looks like that.
+    kOverhang,
+    /// Where the cross-check was passed, an eighth of what the disparity exceeds kLeastNearness by.
+    /// A near thing may be off by more pixels.
+    kNearness,
     kCount
   };
   static constexpr int kBendGain = 3;
-  static constexpr int kLeastOverhang = 8;
-  static constexpr int kOverhangGain = 4;
-  static constexpr int kPitGain = 6;
-  static constexpr int kNear = 24;
-  static constexpr int kFar = 40;
+  /// A dip counts by how much it exceeds the first of these, times the second.
+  static constexpr int kLeastDip = 8;
+  static constexpr int kDipGain = 4;
+  static constexpr int kLeastNearness = 70 * 16;
+  static constexpr int kAcrossReach = 32;
+  static constexpr int kDownReach = 6;
+  static constexpr int kOverhangReach = 16;
 
   static constexpr int kLevels = 6;
   static constexpr int kMargin = 2;

@@ -2,6 +2,7 @@
 
 #include "dls/driver.h"
 #include "stereo/energies.h"
+#include "stereo/repeats.h"
 #include "stereo/sparse_matches.h"
 #include "stereo/stages.h"
 #include "stereo/starts.h"
@@ -15,8 +16,10 @@ static_assert(kMaxDisparities <= kMaxLabels && kMaxCellSide == ShiftedCells::kWi
 // one costs up to kFlatCap where the colour is even, falling to kEdgeCap across a colour step of
 // kEdgeStep (in fours of grey levels), where depth is likely to jump.
 constexpr int kSlope = 9;
-constexpr int kFlatCap = 96;
-constexpr int kEdgeCap = 16;
+constexpr int kFlatCap = 84;
+constexpr int kEdgeCap = 13;
+// An edge along the rows shows no disparity of its own, so it is trusted less.
+constexpr int kEdgeCapDown = 31;
 constexpr int kEdgeStep = 4;
 // Smaller levels are smoothed less, or thin objects vanish there and never become candidates.
 constexpr int kCoarsePercent = 80;
@@ -27,23 +30,30 @@ constexpr int kTopLabels = 8;
 // cell.
 constexpr int kUsefulLevels = 4;
 constexpr int kTopRounds = 2;
-// Rounds cost little from this level on, and the robust model makes more of them.
-constexpr int kCheapLevel = 2;
-constexpr int kCheapRounds = 2;
-// What a smaller level gets wrong is seldom mended, so its messages go round more than once.
-constexpr int kLeastCoarseSweeps = 2;
-// At full size, a label on fewer than about 16 pixels of a cell is not worth a candidate's time.
-constexpr int kLeastVotes = 8;
+// What the robust model gets wrong at a quarter of the size is seldom mended, and effort costs
+// little there. So that level has at least this many rounds, and from it on they have as many
+// sweeps.
+constexpr int kDecisiveLevel = 2;
+constexpr int kDecisiveEffort = 2;
+// A search of this many rounds has time to spare at full size. It looks for thin things there as
+// well as at half size, which shows those that are 6 pixels wide, and it keeps rarer labels as
+// candidates.
+constexpr int kThoroughRounds = 3;
+constexpr int kLeastVotes = 12;  // As many as 24 pixels of a cell give.
+constexpr int kLeastThoroughVotes = 4;
 
-// For sparse matches, at full and at half size. Half size shows things that are 6 pixels wide, so
-// full size is tried only by a search that has the time for more rounds.
-constexpr int kThinRounds[] = {3, 1};
+// For sparse matches, at full and at half size.
 constexpr int kThinTileWidth[] = {4, 3};
 constexpr int kThinSampleSpacing[] = {4, 2};
-// With no range set, thin things are looked for over this part of the width, within these limits.
-constexpr int kWidthsInThinReach = 4;
-constexpr int kLeastThinReach = 128;
-constexpr int kMostThinReach = 384;
+// With no range set, they look over a quarter of the width, and blocks that choose a repeat over
+// half of it, within these limits.
+constexpr int kLeastTileReach = 128;
+constexpr int kMostTileReach = 512;
+
+// Below this grey, edges are faint for lack of light, and count for up to four times their step.
+constexpr int kWellLit = 80;
+
+int gain_in_the_dark(int sixteenth) { return clamp(16 * kWellLit / (16 * sixteenth + 8), 16, 64); }
 
 int at_level(int weight, int level) { return level > 0 ? weight * kCoarsePercent / 100 : weight; }
 
@@ -97,8 +107,8 @@ class DisparitySearch final : private SearchProblem {
   int budget(int level) const {
     const int rounds = level > 0 ? search_.coarse_rounds : search_.rounds;
     const bool is_top = search_.start == Start::pyramid && level >= min(coarsest_, kUsefulLevels);
-    if (rounds > 0 && level >= kCheapLevel && searches_widely(options_))
-      return max(rounds, kCheapRounds);
+    if (rounds > 0 && level == kDecisiveLevel && searches_widely(options_))
+      return max(rounds, kDecisiveEffort);
     return is_top && rounds > 0 ? max(rounds, kTopRounds) : rounds;
   }
 
@@ -135,11 +145,14 @@ class DisparitySearch final : private SearchProblem {
         executor_.launch(HintDisparities{features, hints_, lowest(0), highest(0)}, pixels());
       return;
     }
-    const ByteTable cap_of_step = ByteTable::of([&](int step) {
-      return at_level(kEdgeCap + (kFlatCap - kEdgeCap) * max(kEdgeStep - step, 0) / kEdgeStep,
-                      level);
-    });
-    executor_.launch(DescribeViews{features, options_.window / 2, cap_of_step},
+    const auto caps = [&](int edge_cap) {
+      return ByteTable::of([&](int step) {
+        return at_level(edge_cap + (kFlatCap - edge_cap) * max(kEdgeStep - step, 0) / kEdgeStep,
+                        level);
+      });
+    };
+    executor_.launch(DescribeViews{features, options_.window / 2, caps(kEdgeCap),
+                                   caps(kEdgeCapDown), ByteTable::of(gain_in_the_dark)},
                      {labels_.width, labels_.height, StereoFeatures::kViews});
   }
 
@@ -167,6 +180,11 @@ class DisparitySearch final : private SearchProblem {
     return {first, first + kMaxCandidates - 1};
   }
 
+  int least_votes(int level) const {
+    if (level > 0 || !searches_widely(options_)) return 1;
+    return budget(0) < kThoroughRounds ? kLeastVotes : kLeastThoroughVotes;
+  }
+
   void improve_cells(const Round& round, bool constructs) {
     const int level = round.level;
     const auto [lowest, highest] = labels_to_try(round);
@@ -183,7 +201,7 @@ class DisparitySearch final : private SearchProblem {
         .round = round,
         .hints = level == 0 ? hints_ : Plane<int16_t>{},
         .savings = log_.savings(),
-        .least_votes = level == 0 && searches_widely(options_) ? kLeastVotes : 1};
+        .least_votes = least_votes(level)};
     with_energy(level, [&]<class Energy>(const Energy& energy) {
       executor_.launch(ImproveCells<Energy>{energy, cells},
                        round.cells.cover(labels_.width, labels_.height, layers_));
@@ -191,19 +209,48 @@ class DisparitySearch final : private SearchProblem {
     std::swap(labels_, spare_);
   }
 
-  void plant_sparse_matches(int level) {
-    if (!searches_widely(options_) || level > 1 || budget(level) < kThinRounds[level]) return;
-    SparseMatches tiles{kThinTileWidth[level], kThinSampleSpacing[level], labels_};
-    const Grid grid{ceil_div(labels_.width, tiles.tile_width),
-                    ceil_div(labels_.height, tiles.tile_height())};
-    tiles.found = workspace_.plane<int16_t>(grid);
-    const int reach = clamp(job_.size.width / kWidthsInThinReach, kLeastThinReach, kMostThinReach);
+  // Where single tiles look for their match, at full size.
+  DisparityRange tried_range(int parts_of_width) const {
+    const int reach = clamp(job_.size.width / parts_of_width, kLeastTileReach, kMostTileReach);
     const int nearest = options_.num_disparities > 0 ? options_.max_disparity()
                                                      : max(options_.min_disparity, 0) + reach;
-    const DisparityRange tried{max(options_.min_disparity, range_.lowest),
-                               min(nearest, range_.highest)};
-    executor_.launch(FindSparseMatches{tiles, views_.level(level), tried.at(level), layers_}, grid);
-    executor_.launch(PlantSparseMatches{tiles}, {grid.height, 1, layers_});
+    return {clamp(options_.min_disparity, range_.lowest, range_.highest),
+            clamp(nearest, range_.lowest, range_.highest)};
+  }
+
+  SparseMatches tiles_of(int width, int sample_spacing) {
+    SparseMatches tiles{width, sample_spacing, labels_};
+    tiles.found = workspace_.plane<int16_t>(ceil_div(labels_.width, width),
+                                            ceil_div(labels_.height, tiles.tile_height()));
+    return tiles;
+  }
+
+  void plant(const SparseMatches& tiles) {
+    executor_.launch(PlantSparseMatches{tiles}, {tiles.found.height, 1, layers_});
+  }
+
+  void find_thin_things(int level) {
+    if (!searches_widely(options_) || level > 1 ||
+        budget(level) < (level == 0 ? kThoroughRounds : 1))
+      return;
+    const SparseMatches tiles = tiles_of(kThinTileWidth[level], kThinSampleSpacing[level]);
+    executor_.launch(
+        FindSparseMatches{tiles, views_.level(level), tried_range(4).at(level), layers_},
+        grid_of(tiles.found));
+    plant(tiles);
+  }
+
+  void choose_repeats() {
+    const SparseMatches tiles =
+        tiles_of(RepeatBlocks::kSide, RepeatBlocks::kSide / SparseMatches::kSamples);
+    const Grid grid = grid_of(tiles.found);
+    const DisparityRange range = tried_range(2);
+    const int count = round_up(range.highest + 1 - range.lowest, kLanes);
+    const auto volumes = workspace_.plane<uint8_t>(count, grid.width, 3 * grid.height);
+    const RepeatBlocks blocks{tiles, range, volumes, workspace_.plane<uint8_t>(grid)};
+    executor_.launch(ScoreBlocks{blocks, features()}, grid);
+    executor_.launch(ChooseRepeats{blocks, volumes.layer(grid.height), layers_}, {grid.height});
+    plant(tiles);
   }
 
   void keep_for_next_pair() const {
@@ -226,7 +273,7 @@ class DisparitySearch final : private SearchProblem {
     } else {
       executor_.launch(EnlargeDisparities{coarse, labels_, lowest(level), highest(level)},
                        pixels());
-      plant_sparse_matches(level);
+      find_thin_things(level);
     }
     if (level == 0 && follows()) {
       executor_.launch(ReuseLastDisparities{features(), history_->grey, history_->labels, labels_,
@@ -249,8 +296,8 @@ class DisparitySearch final : private SearchProblem {
 
   Moves moves(int level, int /*round*/) const override {
     Moves moves = Moves::of(search_);
-    if (level > 0 && searches_widely(options_)) {
-      for (Move& move : moves.list.at) move.sweeps = max(move.sweeps, kLeastCoarseSweeps);
+    if (level >= kDecisiveLevel && searches_widely(options_)) {
+      for (Move& move : moves.list.at) move.sweeps = max(move.sweeps, kDecisiveEffort);
     }
     if (follows() && budget(level) == 1) {
       for (Move& move : moves.list.at) move.sweeps = ceil_div(move.sweeps, 2);
@@ -268,18 +315,8 @@ class DisparitySearch final : private SearchProblem {
 
   bool end_round(int level, int round) override { return log_.end_round(level, round); }
 
-  // Moves the blocks of a repeating pattern into the range.
   void leave(int level) override {
-    if (level != RepeatBlocks::kLevel || !searches_widely(options_)) return;
-    const Grid grid{ceil_div(labels_.width, RepeatBlocks::kSide),
-                    ceil_div(labels_.height, RepeatBlocks::kSide), layers_};
-    const bool mirrored = is_mirrored(options_);
-    const RepeatBlocks blocks{labels_, mirrored ? options_.max_disparity() : options_.min_disparity,
-                              mirrored ? -1 : 1, workspace_.plane<int16_t>(grid),
-                              workspace_.array<int32_t>(1)};
-    executor_.launch(FindRepeats{blocks, features(), options_.num_disparities - 1}, grid);
-    executor_.launch(FindNeededRange{blocks, layers_, options_.num_disparities - 1}, {});
-    executor_.launch(TakeRepeats{blocks, range_.at(level)}, grid);
+    if (level == RepeatBlocks::kLevel && searches_widely(options_)) choose_repeats();
   }
 
   Workspace& workspace_;

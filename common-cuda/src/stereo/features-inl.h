@@ -45,8 +45,16 @@ LANE_FN void run(const DescribeViews& k, Strip<uint8_t> at) {
   const StripBytes behind = at.load(grey, -1);
   at.store(texture.layer(StereoFeatures::kGradient),
            sub_sat(add_sat(sub_sat(ahead, behind), 128), sub_sat(behind, ahead)));
-  store_caps(k.features.caps, at, lookup(k.cap_of_step, colour_step(colour, at, 1, 0)),
-             lookup(k.cap_of_step, colour_step(colour, at, 0, 1)));
+
+  const auto gain = convert<int16_t>(lookup(k.gain_of_grey, centre >> 4));
+  const auto step = [&](StripBytes difference) {
+    return convert<uint8_t>(convert<int16_t>(difference) * gain >> 6);
+  };
+  const StripBytes wide = apart(behind, at.load(grey, 2));
+  store_caps(
+      k.features.caps, at,
+      lookup(k.cap_across, step(max(colour_difference(colour, at, 1, 0), wide - (wide >> 2)))),
+      lookup(k.cap_down, step(colour_difference(colour, at, 0, 1))));
 }
 CELLULAR_KERNEL(DescribeViews);
 

@@ -47,8 +47,13 @@ struct DescribeViews {
 
   using Shape = Strips<uint8_t>;
   StereoFeatures features;
-  int radius;             ///< The census samples are 0, (radius + 1) / 2 and `radius` pixels away.
-  ByteTable cap_of_step;  ///< By a quarter of the largest difference between two pixels' channels.
+  int radius;  ///< The census samples are 0, (radius + 1) / 2 and `radius` pixels away.
+  /// By the step between two pixels: a quarter of the largest difference between their channels,
+  /// times the gain. Across, three quarters of the grey difference between the pixels either side
+  /// of the two count if that is more, which finds blurred edges.
+  ByteTable cap_across;
+  ByteTable cap_down;
+  ByteTable gain_of_grey;  ///< In sixteenths, by a sixteenth of the first pixel's grey.
 };
 
 /// Gives every edge within the image one cap. A layer of the grid is a view.

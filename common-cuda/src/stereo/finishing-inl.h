@@ -8,9 +8,9 @@ namespace cellular::LANE_LAYER {
 // Bisects on the value, in bytes above the window's lowest disparity.
 LANE_FN void run(const WeightedMedian& k, Strip<uint8_t> at) {
   using Labels = Strip<uint8_t>::Of<int16_t>;
-  constexpr int kTaps = 25;
+  constexpr int kTaps = Chequer::kTaps;
   const auto tap = [&](int i) {
-    return at.load(k.from, (i % 5 - 2) * k.step, (i / 5 - 2) * k.step);
+    return at.load(k.from, Chequer::x(i) * k.step, Chequer::y(i) * k.step);
   };
   const auto inside = lanes_between<uint8_t, at.kWidth>(0, at.count);
 
@@ -24,13 +24,11 @@ LANE_FN void run(const WeightedMedian& k, Strip<uint8_t> at) {
   Array<StripBytes, kTaps> weight;
   StripBytes total = 0;
   LANE_UNROLL for (int i = 0; i < kTaps; ++i) {
-    const int dx = (i % 5 - 2) * k.step;
-    const int dy = (i / 5 - 2) * k.step;
-    const StripBytes agreement = at.load(k.agreement, dx, dy);
-    weight[i] =
-        lookup(k.weight_of_step, colour_step(k.colour, at, dx, dy) +
-                                     sub_sat(StripBytes(WeightedMedian::kFailedSteps), agreement));
-    if (i == kTaps / 2) weight[i] += min(agreement, WeightedMedian::kOwnWeight);
+    weight[i] = lookup(k.weight_of_step,
+                       colour_step(k.colour, at, Chequer::x(i) * k.step, Chequer::y(i) * k.step));
+    if (i == kTaps / 2)
+      weight[i] =
+          clamp(at.load(k.agreement), WeightedMedian::kFailedWeight, WeightedMedian::kOwnWeight);
     total += weight[i];
   }
 
@@ -83,9 +81,9 @@ LANE_FN void run(const MeasureFractions& k, Strip<int32_t> at) {
   const auto weight = keep(counts, max(curvature, -MeasureFractions::kMostWeight / 2)) +
                       MeasureFractions::kLeastWeight;
   const auto pull = keep(counts, convert<int32_t>((farther - nearer) * scale * 8));
-  at.store(k.weight, convert<int16_t>(weight), PoolFractions::kRadius);
+  at.store(k.weight, convert<int16_t>(weight), Chequer::kRadius);
   at.store(k.moment, convert<int16_t>(((weight * (whole << 4) + pull) << 16) >> 16),
-           PoolFractions::kRadius);
+           Chequer::kRadius);
 }
 CELLULAR_KERNEL(MeasureFractions);
 
@@ -97,21 +95,20 @@ LANE_FN Vec<int16_t, N> quotient(Vec<int16_t, N> dividend, Vec<int16_t, N> divis
 }
 
 LANE_FN void run(const PoolFractions& k, Strip<int16_t> at) {
-  constexpr int kRadius = PoolFractions::kRadius;
-  constexpr int kSide = 2 * kRadius + 1;
   const auto centre = at.load(k.whole);
   Strip<int16_t>::Of<int16_t> weight = 0;
   Strip<int16_t>::Of<int16_t> moment = 0;
-  LANE_UNROLL for (int i = 0; i < kSide * kSide; ++i) {
+  LANE_UNROLL for (int i = 0; i < Chequer::kTaps; ++i) {
     const auto tap = [&](const Plane<const int16_t>& plane) {
-      return at.load(plane, i % kSide - kRadius, i / kSide - kRadius);
+      return at.load(plane, Chequer::x(i), Chequer::y(i));
     };
     const auto counts = abs(tap(k.whole) - centre) <= 1;
     weight += keep(counts, tap(k.weight));
     moment += keep(counts, tap(k.moment));
   }
   // The moment about the pixel's own disparity is small, so the sums' wrapping cancels.
-  const auto fraction = quotient(moment - weight * (centre << 4), max(weight, kSide));
+  const auto fraction =
+      quotient(moment - weight * (centre << 4), max(weight, PoolFractions::kLeastWeight));
   at.store(k.sixteenths, add_sat(centre << 4, clamp(fraction, -16, 16)));
 }
 CELLULAR_KERNEL(PoolFractions);

@@ -18,7 +18,7 @@ static_assert(2 << (kMaxStereoSmoothings - 1) <= kSlack / 2);
 // The most that smoothing straightens, in sixteenths. The narrow passes meet noise; the wide ones
 // meet real curves, which they must leave alone.
 constexpr int kNarrowSmoothings = 2;
-constexpr int kNarrowBend = 32;
+constexpr int kNarrowBend = 36;
 constexpr int kWideBend = 16;
 
 // Is halved for every 12 grey levels.

@@ -6,14 +6,14 @@
 
 namespace cellular {
 
-/// Moves the edges of whole disparities onto edges of colour. It takes the median of 5 by 5
-/// disparities that are `step` pixels apart, weighted by likeness in colour. The lower one wins a
-/// tie.
+/// Moves the edges of whole disparities onto edges of colour. It takes the median on a Chequer of
+/// `step` pixels, weighted by likeness in colour. The lower one wins a tie.
 struct WeightedMedian {
-  /// A pixel that fails the cross-check counts as this many colour steps less alike.
-  static constexpr int kFailedSteps = 2;
-  static constexpr int kOwnWeight = 20;  ///< More, unless the pixel fails. It keeps thin things.
-  static constexpr int kMostWeight = 8;  ///< So that the sum of the weights fits a byte.
+  /// Of the pixel itself, which keeps thin things; and if it fails the cross-check, which does not
+  /// keep specks.
+  static constexpr int kOwnWeight = 28;
+  static constexpr int kFailedWeight = 10;
+  static constexpr int kMostWeight = 16;  ///< So that the sum of the weights fits a byte.
 
   using Shape = Strips<uint8_t>;
   Plane<const int16_t> from;
@@ -45,10 +45,11 @@ struct MeasureFractions {
   Plane<int16_t> moment;  ///< The weight times the estimate in sixteenths, modulo 2^16.
 };
 
-/// The weighted mean of the estimates of those 5 by 5 pixels whose whole disparity is within 1 of
-/// the pixel's. The inputs have a margin of kRadius.
+/// The weighted mean of the estimates on a Chequer, of the pixels whose whole disparity is within 1
+/// of the pixel's. The inputs need a margin.
 struct PoolFractions {
-  static constexpr int kRadius = 2;
+  static constexpr int kLeastWeight =
+      3;  ///< Of the sum, so that a weak estimate moves a pixel little.
 
   using Shape = Strips<int16_t>;
   Plane<const int16_t> whole;

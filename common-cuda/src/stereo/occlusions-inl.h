@@ -113,7 +113,7 @@ LANE_FN void run(const VoteOnOcclusions& k, Strip<int32_t> at) {
   using Vote = VoteOnOcclusions;
   using Ints = Strip<int32_t>::Of<int32_t>;
   using Floats = Strip<int32_t>::Of<float>;
-  constexpr int kTaps = 25;
+  constexpr int kTaps = Chequer::kTaps;
   const int width = k.from.width;
   const auto fails = [&](int dx, int dy) {
     return convert<int32_t>(at.load(k.agreement, dx, dy)) == Agreement::kFails;
@@ -128,8 +128,8 @@ LANE_FN void run(const VoteOnOcclusions& k, Strip<int32_t> at) {
   Ints low = own;
   Ints high = own;
   for (int i = 0; i < kTaps; ++i) {
-    const int across = i % 5 - 2;
-    const int down = i / 5 - 2;
+    const int across = Chequer::x(i);
+    const int down = Chequer::y(i);
     const int dx = across * Vote::kStep;
     const int dy = down * Vote::kStep;
     disparity[i] = convert<int32_t>(at.load(k.from, dx, dy));

@@ -13,6 +13,16 @@ struct Agreement {
   static constexpr int kFails = 0;
 };
 
+/// The 13 places of one colour on a board of 5 by 5, counted from its middle. As a window, it does
+/// nearly as well as all 25 in half the time.
+struct Chequer {
+  static constexpr int kTaps = 13;
+  static constexpr int kRadius = 2;
+
+  static CELLULAR_INLINE int x(int tap) { return 2 * tap % 5 - kRadius; }
+  static CELLULAR_INLINE int y(int tap) { return 2 * tap / 5 - kRadius; }
+};
+
 /// The margin that the kernels after the search leave on disparities and agreements, for the
 /// widest of their windows.
 inline constexpr int kDisparityMargin = 24;
@@ -53,17 +63,17 @@ struct PadDisparities {
   Plane<int16_t> disparity;
 };
 
-/// Gives each pixel that fails the weighted median of 5 by 5 disparities around it, so that a
+/// Gives each pixel that fails the weighted median on a Chequer around it, so that a
 /// background is found even if its row does not show it. The lower one wins a tie.
 ///
 /// A sample's weight is halved for every kHalving of its penalties, and falls linearly in between.
 struct VoteOnOcclusions {
   static constexpr int kStep = 12;  ///< Between samples, in pixels.
   static constexpr int kHalving = 64;
-  static constexpr int kColourPenalty = 22;   ///< For each level of the largest channel difference.
+  static constexpr int kColourPenalty = 28;   ///< For each level of the largest channel difference.
   static constexpr int kPlacePenalty = 8;     ///< For each squared step from the pixel.
   static constexpr int kFailedPenalty = 240;  ///< For another pixel that fails.
-  static constexpr int kOwnPenalty = 512;     ///< For the pixel itself.
+  static constexpr int kOwnPenalty = 600;     ///< For the pixel itself.
   /// The same if its match is beyond the border, where its row is the best guide.
   static constexpr int kBorderPenalty = 64;
   /// For a disparity at which the pixel would hide what the right view surely sees, by more than

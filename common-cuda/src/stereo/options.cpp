@@ -81,7 +81,7 @@ StereoEffort StereoEffort::of(Preset preset, StereoModel model) {
               .medians = 2,
               .smoothings = 3};
     case Preset::quality:
-      return {.search = {.moves = {message(2)}, .rounds = 3, .coarse_rounds = 3},
+      return {.search = {.moves = {message(4)}, .rounds = 3, .coarse_rounds = 3},
               .votes = true,
               .medians = 2,
               .smoothings = 3};

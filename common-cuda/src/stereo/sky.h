@@ -25,12 +25,15 @@ struct SkyTiles {
 /// Fills `kind`. An item is a tile. Its colours are compared with those just above it and to its
 /// left too, so that an edge between two tiles is not missed.
 struct ClassifyTiles {
-  static constexpr int kEvenLevels = 14;   ///< The most that a channel varies in an even tile.
-  static constexpr int kMostFailures = 4;  ///< Of the cross-check, in a measured tile.
+  static constexpr int kEvenLevels = 14;  ///< The most that a channel varies in an even tile.
   /// A sky that has burnt out passes the cross-check for lack of noise. So a tile with this much
-  /// blue also needs kLeastWeight beyond the least, as MeasureFractions gives it.
-  static constexpr int kDaylightBlue = 160;
+  /// blue is measured only if at most kMostFailures of its pixels fail, and they have kLeastWeight
+  /// beyond the least, as MeasureFractions gives it.
+  static constexpr int kDaylightBlue = 128;
+  static constexpr int kMostFailures = 2;
   static constexpr int kLeastWeight = 32;
+  /// A darker one is more likely a shadow, and is measured with up to this many failures.
+  static constexpr int kMostDarkFailures = 6;
 
   using Shape = Items<30>;
   SkyTiles tiles;
@@ -44,7 +47,7 @@ struct ClassifyTiles {
 /// A tile is open if it is not uneven, and few of the 3 by 3 around it are measured. A run of open
 /// tiles in a row is sky if it lies under some sky, or is in the top row and long.
 struct FloodSky {
-  static constexpr int kMostMeasured = 2;
+  static constexpr int kMostMeasured = 3;
   static constexpr int kLeastTopRun = 10;  ///< An occlusion on a plain wall is seldom so wide.
 
   struct Scratch {

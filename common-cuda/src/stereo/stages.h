@@ -118,7 +118,7 @@ void finish(Workspace& workspace, const StereoJob& job, const StereoViews& views
             LabelPlanes planes, FoundDisparities& found);
 
 /// 255 times the chance that each pixel is right. It is left in the first layer of `scratch`, which
-/// has the result's size and at least 6 layers.
+/// has the result's size and at least 7 layers.
 Plane<const uint8_t> estimate_confidence(Workspace& workspace, const FoundDisparities& found,
                                          Plane<uint8_t> scratch);
 

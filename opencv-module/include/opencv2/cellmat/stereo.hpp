@@ -213,7 +213,7 @@ class CV_EXPORTS_W StereoDLS : public StereoSGBM {
   @param left The left view.
   @param right The right view, of the same size.
   @param disparity As from compute().
-  @param confidence CV_8U: 255 times the chance that the disparity is within 2 pixels of the truth.
+  @param confidence CV_8U: 255 times the chance that the disparity is right to 2 pixels or 3%.
   */
   CV_WRAP virtual void computeWithConfidence(InputArray left, InputArray right,
                                              OutputArray disparity, OutputArray confidence) = 0;
