@@ -297,7 +297,9 @@ TEST(StereoSky, ATileIsBlankIfItsColourIsEvenAndNothingInItWasMatched) {
         colour.at(2 * x, 2 * y, 2) < ClassifyTiles::kDaylightBlue
             ? failures <= ClassifyTiles::kMostDarkFailures
             : failures <= ClassifyTiles::kMostFailures && evidence >= ClassifyTiles::kLeastWeight;
-    return is_measured ? SkyTiles::kMeasured : SkyTiles::kBlank;
+    if (is_measured) return SkyTiles::kMeasured;
+    return colour.at(2 * x, 2 * y, 2) < ClassifyTiles::kDaylightBlue ? SkyTiles::kDim
+                                                                     : SkyTiles::kDaylight;
   });
   for (Bench& on : benches()) {
     const SkyTiles tiles{on.blank<uint8_t>(kTiles), {}, on.blank<uint8_t>(kTiles)};
@@ -312,9 +314,10 @@ TEST(StereoSky, ItSpreadsFromTheTopDownAndSidewaysThroughOpenTiles) {
   constexpr Size kPixels{317, 91};
   const auto kind = computed<uint8_t>(kTiles, 1, [](int x, int y, int) {
     const int draw = static_cast<int>(random_bits(17, 0, x, y) % 16);
-    return x == 6 || draw < y / 2 ? SkyTiles::kUneven
-           : draw >= 14           ? SkyTiles::kMeasured
-                                  : SkyTiles::kBlank;
+    return x == 6 || y == 2 || draw < (y - 2) / 2 ? SkyTiles::kUneven
+           : draw >= 14                           ? SkyTiles::kMeasured
+           : x % 7 == 0                           ? SkyTiles::kDim
+                                                  : SkyTiles::kDaylight;
   });
   const auto is_open = [&](int x, int y) {
     const auto is_measured = [&](Position at) {
@@ -326,9 +329,10 @@ TEST(StereoSky, ItSpreadsFromTheTopDownAndSidewaysThroughOpenTiles) {
   Pixels<uint8_t> sky(kTiles.width, kTiles.height);
   for (int sweep = 0; sweep < kTiles.width; ++sweep) {
     for (const auto [x, y] : positions(kTiles)) {
-      const bool is_seed =
-          y == 0 && std::ranges::all_of(positions({FloodSky::kLeastTopRun, 1}),
-                                        [&, x = x](Position at) { return is_open(x + at.x, 0); });
+      int seeds = 0;
+      for (int at = x; is_open(at, y); ++at)
+        seeds += y == 0 || kind.at(at, y) == SkyTiles::kDaylight ? 1 : 0;
+      const bool is_seed = y < 6 && seeds >= FloodSky::kLeastTopRun * (y == 0 ? 1 : 2);
       if (is_open(x, y) &&
           (is_seed || sky.clamped(x - 1, y) + sky.clamped(x + 1, y) + sky.clamped(x, y - 1) > 0))
         sky.at(x, y) = 1;

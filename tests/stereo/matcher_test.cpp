@@ -136,20 +136,21 @@ TEST(Stereo, TheEndsOfAFenceTellItsDisparityFromItsRepeats) {
   }
 }
 
-TEST(Stereo, AClearSkyIsInvalidAndNoFault) {
+TEST(Stereo, AClearSkyIsInvalidEvenBelowAWireAndIsNoFault) {
   constexpr int kHorizon = 100;
+  constexpr int kWire = 26;
   for (const int noise : {0, 3, 9}) {
     MovingScene scene = pair_with(20, 20);
     for (const auto [i, y] : positions({3 * kSize.width, kHorizon})) {
       scene.first.at(i / 3, y, i % 3) = scene.second.at(i / 3, y, i % 3) =
-          static_cast<uint8_t>(150 + i % 3 * 40 + y / 10);
+          static_cast<uint8_t>(y == kWire ? 30 : 150 + i % 3 * 40 + y / 10);
     }
     add_noise(scene, noise);
     Pixels<float> disparity(kSize.width, kSize.height);
     StereoMatcher matcher({}, kCpu);
     matcher.compute(scene.first.image(), scene.second.image(), {.disparity = disparity.view()});
     const auto horizon = disparity.values.begin() + ptrdiff_t{kHorizon} * kSize.width;
-    EXPECT_GT(std::count(disparity.values.begin(), horizon, -1), 0.9 * kHorizon * kSize.width)
+    EXPECT_GT(std::count(disparity.values.begin(), horizon, -1), 0.8 * kHorizon * kSize.width)
         << noise;
     EXPECT_EQ(std::count(horizon, disparity.values.end(), -1), 0) << noise;
     EXPECT_EQ(matcher.report().warning, "") << noise;

@@ -167,13 +167,18 @@ def test_rectified_formats_give_depth_directly(cellmat, wall, files, metres):
     assert (cv2.imread("v.png") == wall).all()
 
 
+def test_a_baseline_in_millimetres_is_refused_for_a_depth_map(cellmat, wall):
+    match = "stereo l.png r.png --focal 160 --baseline 120 --depth-map mm.png"
+    cellmat.refuses(match, "give the baseline in metres")
+
+
 def test_a_cloud_has_the_colours_of_the_pixels_with_a_depth(cellmat, wall):
-    match = f"stereo l.png r.png --calibration {middlebury()[0]} "
+    match = f"stereo l.png r.png --calibration {middlebury()[0]} --min-confidence 0.9 "
     cellmat(match + "--depth-map m.pfm --cloud c.ply --confidence trust.png")
     depth = cv2.imread("m.pfm", cv2.IMREAD_UNCHANGED)
     y, x = np.nonzero(~np.isnan(depth))
     assert np.array_equal(
-        np.isnan(depth), cv2.imread("trust.png", cv2.IMREAD_UNCHANGED) < 0.6 * 255
+        np.isnan(depth), cv2.imread("trust.png", cv2.IMREAD_UNCHANGED) < 0.9 * 255
     )
     assert 0.7 < len(x) / depth.size < 0.97
     body = Path("c.ply").read_bytes().split(b"end_header\n")[1]

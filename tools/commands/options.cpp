@@ -156,7 +156,7 @@ void add_geometry(CLI::App& command, cellular::StereoGeometry& geometry,
       ->check(positive());
   command
       .add_option("--baseline", geometry.baseline,
-                  "The distance between the cameras, in the unit of the points")
+                  "The distance between the cameras, in metres for a depth map")
       ->check(positive());
   command.add_option("--cx", geometry.cx,
                      "The column of the left view's principal point; by default, the middle");

@@ -101,7 +101,8 @@ void FaultFinder::name_fault(const MatchedPair& pair, double beyond, StereoRepor
       !pair.drift->is_aligned()) {
     return report_fault(StereoFault::not_rectified,
                         "the views seem not to be rectified: matching points are about ",
-                        std::lround(rows), " rows apart, and must be in the same row");
+                        std::lround(rows), rows < 1.5F ? " row" : " rows",
+                        " apart, and must be in the same row");
   }
   const DisparityRange range = pair.found.range;
   const float middle = quantile(disparities_, 0.5);

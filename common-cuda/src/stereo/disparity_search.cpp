@@ -42,8 +42,10 @@ constexpr int kThoroughRounds = 3;
 constexpr int kLeastVotes = 12;  // As many as 24 pixels of a cell give.
 constexpr int kLeastThoroughVotes = 4;
 
-// For sparse matches, at full and at half size.
-constexpr int kThinTileWidth[] = {4, 3};
+// For sparse matches, at full and at half size. A post of 6 pixels may fill only 2 at half size,
+// but a search of one round has no time for tiles so narrow.
+constexpr int kThinTileWidth[] = {4, 2};
+constexpr int kHurriedTileWidth = 3;
 constexpr int kThinSampleSpacing[] = {4, 2};
 // With no range set, they look over a quarter of the width, and blocks that choose a repeat over
 // half of it, within these limits.
@@ -233,7 +235,8 @@ class DisparitySearch final : private SearchProblem {
     if (!searches_widely(options_) || level > 1 ||
         budget(level) < (level == 0 ? kThoroughRounds : 1))
       return;
-    const SparseMatches tiles = tiles_of(kThinTileWidth[level], kThinSampleSpacing[level]);
+    const SparseMatches tiles = tiles_of(
+        search_.rounds > 1 ? kThinTileWidth[level] : kHurriedTileWidth, kThinSampleSpacing[level]);
     executor_.launch(
         FindSparseMatches{tiles, views_.level(level), tried_range(4).at(level), layers_},
         grid_of(tiles.found));

@@ -116,6 +116,12 @@ struct [[gnu::visibility("hidden")]] StereoMatcher::State
     if (!options.calibration && (outputs.depth || outputs.encoded_depth || outputs.rectified))
       reject(outputs.rectified ? "the rectified view" : "depth", " needs a calibration");
     const StereoGeometry& geometry = rectifier.geometry();
+    const double nearest = geometry.focal * geometry.baseline / (size.width + abs(geometry.offset));
+    if (outputs.encoded_depth && nearest > UINT16_MAX * options.depth_unit) {
+      reject("16-bit grey holds depths up to ", UINT16_MAX * options.depth_unit,
+             " m, but these cameras see nothing nearer than ", std::lround(nearest),
+             " m; give the baseline in metres, or raise the depth unit");
+    }
     return {.found = {},
             .acceptance = acceptance(kSafeConfidence),
             .focal_times_baseline = static_cast<float>(16 * geometry.focal * geometry.baseline),

@@ -36,7 +36,8 @@ LANE_FN int kind_of_tile(const ClassifyTiles& k, Item tile) {
                                ? failed <= ClassifyTiles::kMostDarkFailures
                                : failed <= ClassifyTiles::kMostFailures &&
                                      sum(keep(inside, weight)) >= ClassifyTiles::kLeastWeight;
-  return is_measured ? SkyTiles::kMeasured : SkyTiles::kBlank;
+  if (is_measured) return SkyTiles::kMeasured;
+  return blue < ClassifyTiles::kDaylightBlue ? SkyTiles::kDim : SkyTiles::kDaylight;
 }
 
 LANE_FN void run(const ClassifyTiles& k, Item tile) {
@@ -50,7 +51,11 @@ LANE_FN void run(const FloodSky& k, Team team, FloodSky::Scratch& scratch) {
   // A row is marked as open first. The first tile of each run then looks after all of it.
   const Plane<uint8_t> open = k.tiles.is_open;
   team.items(1, [&](int /*only*/) { put(&scratch.runs, 0); });
-  for (int y = 0, runs = -1; y < kind.height && get(&scratch.runs) > runs; ++y) {
+  for (int y = 0, runs = -1; y < kind.height && (2 * y < kind.height || get(&scratch.runs) > runs);
+       ++y) {
+    const int long_run = y == 0                ? FloodSky::kLeastTopRun
+                         : 2 * y < kind.height ? max(2 * FloodSky::kLeastTopRun, kind.width / 4)
+                                               : INT32_MAX;
     runs = get(&scratch.runs);
     team.items(kind.width, [&](int x) {
       int measured = 0;
@@ -65,10 +70,11 @@ LANE_FN void run(const FloodSky& k, Team team, FloodSky::Scratch& scratch) {
     team.items(kind.width, [&](int first) {
       if (first > 0 && get(open.row(y) + first - 1) != 0) return;
       int end = first;
+      int seeds = 0;
       bool is_sky = false;
       for (; end < kind.width && get(open.row(y) + end) != 0; ++end) {
-        is_sky |= y > 0 ? get(k.tiles.is_sky.row(y - 1) + end) != 0
-                        : end + 1 - first >= FloodSky::kLeastTopRun;
+        seeds += y == 0 || get(kind.row(y) + end) == SkyTiles::kDaylight ? 1 : 0;
+        is_sky |= seeds >= long_run || (y > 0 && get(k.tiles.is_sky.row(y - 1) + end) != 0);
       }
       if (!is_sky) return;
       for (int x = first; x < end; ++x) put(k.tiles.is_sky.row(y) + x, 1);

@@ -14,7 +14,8 @@ struct SkyTiles {
   enum : uint8_t {
     kUneven,    ///< Its colour varies.
     kMeasured,  ///< Its colour is even, but the views agree on it.
-    kBlank,     ///< Neither.
+    kDim,       ///< Neither, and it has little blue.
+    kDaylight,  ///< Neither, and it has as much blue as a sky by day.
   };
 
   Plane<uint8_t> kind;
@@ -45,7 +46,9 @@ struct ClassifyTiles {
 /// Fills `is_sky`, which ClassifyTiles has cleared. There is one team.
 ///
 /// A tile is open if it is not uneven, and few of the 3 by 3 around it are measured. A run of open
-/// tiles in a row is sky if it lies under some sky, or is in the top row and long.
+/// tiles in a row is sky if it lies under some sky, or is in the top row and long. Wires and
+/// bridges cut a sky off from the top, so a run in the upper half also is if it has twice as many
+/// tiles of daylight, and they fill a quarter of the width.
 struct FloodSky {
   static constexpr int kMostMeasured = 3;
   static constexpr int kLeastTopRun = 10;  ///< An occlusion on a plain wall is seldom so wide.
