@@ -36,10 +36,11 @@ Method sgbm(const StereoScene& scene) {
 
 std::vector<Method> contenders(const StereoScene& scene, const Settings& settings) {
   std::vector<Method> methods{sgbm(scene)};
-  for (const auto preset : settings.presets)
+  for (const auto preset : settings.presets) {
     methods.push_back(matching(method_name(preset), scene,
                                {.effort = cellular::StereoEffort::of(preset)},
                                settings.execution()));
+  }
   return methods;
 }
 

@@ -297,9 +297,10 @@ std::vector<int> path_costs(const Pixels<uint8_t>& scores, int count, Position b
     std::vector<int> paid(count);
     for (int x = step > 0 ? 0 : scores.height - 1; x != block.x; x += step) {
       std::vector<int> next(count, INT16_MAX);
-      for (const auto [from, to] : positions({count, count}))
+      for (const auto [from, to] : positions({count, count})) {
         next[to] = std::min(next[to], paid[from] + forgone(x, from) +
                                           (abs(to - from) > 2 ? ChooseRepeats::kJump : 0));
+      }
       paid = next;
     }
     for (int i = 0; i < count; ++i) totals[i] += paid[i] + (step > 0 ? forgone(block.x, i) : 0);

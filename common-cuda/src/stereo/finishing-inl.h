@@ -26,9 +26,10 @@ LANE_FN void run(const WeightedMedian& k, Strip<uint8_t> at) {
   LANE_UNROLL for (int i = 0; i < kTaps; ++i) {
     weight[i] = lookup(k.weight_of_step,
                        colour_step(k.colour, at, Chequer::x(i) * k.step, Chequer::y(i) * k.step));
-    if (i == kTaps / 2)
+    if (i == kTaps / 2) {
       weight[i] =
           clamp(at.load(k.agreement), WeightedMedian::kFailedWeight, WeightedMedian::kOwnWeight);
+    }
     total += weight[i];
   }
 
