@@ -65,6 +65,7 @@ Scenario::Step depth_from_raw_frames(Rig& rig, Size size) {
       StereoOptions{.effort = {.search = {.rounds = 0, .coarse_rounds = 1}},
                     .calibration = askew_rig(size),
                     .max_depth = 30,
+                    .depth_unit = size.height > 1000 * size.width ? 1 : 0.001F,
                     .min_confidence = 0.1F},
       rig.execution());
   const StereoOutputs outputs{.sixteenths = rig.output<int16_t>(size),
