@@ -21,8 +21,7 @@ TEST_F(CudaLaunches, AFrameOfAStreamIsOneGraph) {
     EXPECT_EQ(counts.single_launches + counts.graphs_built, 0) << name;
     EXPECT_EQ(counts.waits, 1) << name;
     EXPECT_EQ(counts.uploaded_bytes + counts.downloaded_bytes, 0) << name;
-    // Arguments are compared as bytes, so padding may update a few of the nodes.
-    EXPECT_LE(counts.node_updates, 8) << name;
+    EXPECT_LE(counts.node_updates, 3) << name;
     EXPECT_TRUE(rig.results() == on_the_cpu(scenario(name), {50, 26}, 7)) << name;
   }
 }

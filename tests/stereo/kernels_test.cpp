@@ -59,6 +59,7 @@ TEST(StereoKernels, WithoutSmoothnessEachPixelTakesItsCheapestMatch) {
                           -6,
                           11,
                           1,
+                          1,
                           CellSearch::ramp_of(1),
                           true,
                           true,

@@ -30,6 +30,9 @@ struct CellSearch {
   int lowest;  ///< The range of the labels.
   int highest;
   int slope;
+  /// The votes that a candidate needs, where its own count twice and those of the labels beside it
+  /// once, unless no label has as many. More leave stray labels out, which saves time.
+  int least_votes = 1;
   ByteTable ramp;  ///< ramp_of(slope).
   /// Whether every label is a candidate, rather than those in and around the cell. Needs a range of
   /// kMaxCandidates at most.
@@ -40,9 +43,6 @@ struct CellSearch {
   /// Labels that are worth trying besides those in use, a layer for each problem. May be null.
   Plane<const int16_t> hints{};
   int64_t* savings = nullptr;  ///< As in Labelling.
-  /// The votes that a candidate needs, where its own count twice and those of the labels beside it
-  /// once, unless no label has as many. More leave stray labels out, which saves time.
-  int least_votes = 1;
 
   static ByteTable ramp_of(int slope) {
     return ByteTable::of([&](int i) { return i + 1 < ByteTable::kSize ? i * slope : 255; });

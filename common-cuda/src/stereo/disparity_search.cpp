@@ -197,13 +197,13 @@ class DisparitySearch final : private SearchProblem {
         .lowest = lowest,
         .highest = highest,
         .slope = slope(level),
+        .least_votes = least_votes(level),
         .ramp = CellSearch::ramp_of(slope(level)),
         .every_label = level >= min(coarsest_, kUsefulLevels) && highest - lowest < kMaxCandidates,
         .construct = constructs,
         .round = round,
         .hints = level == 0 ? hints_ : Plane<int16_t>{},
-        .savings = log_.savings(),
-        .least_votes = least_votes(level)};
+        .savings = log_.savings()};
     with_energy(level, [&]<class Energy>(const Energy& energy) {
       executor_.launch(ImproveCells<Energy>{energy, cells},
                        round.cells.cover(labels_.width, labels_.height, layers_));
