@@ -157,12 +157,17 @@ TEST(StereoFinishing, TheWeightedMedianEqualsSortingAtAnySpread) {
   for (const int spread : {0, 2, 254, 255, 1023}) {
     const auto labels = uniform<int16_t>(kSize, 1, -500, spread - 500, 7);
     const auto expected = computed<int16_t>(kSize, 1, [&](int x, int y, int) {
+      const auto strays = [&](int dx, int dy) {
+        return abs(labels.clamped(x + dx, y + dy) - labels.at(x, y)) > 1;
+      };
+      const bool is_speck = (strays(-1, 0) && strays(1, 0)) || (strays(0, -1) && strays(0, 1));
       std::map<int, double> weights;
       for (const auto [i, j] : chequer()) {
         const int dx = 3 * i - 6;
         const int dy = 3 * j - 6;
-        const int own = agreement.at(x, y) == Agreement::kFails ? WeightedMedian::kFailedWeight
-                                                                : WeightedMedian::kOwnWeight;
+        const int own = agreement.at(x, y) == Agreement::kFails || is_speck
+                            ? WeightedMedian::kFailedWeight
+                            : WeightedMedian::kOwnWeight;
         weights[labels.clamped(x + dx, y + dy)] +=
             dx == 0 && dy == 0 ? own : weight_of(colour_difference(colour, x, y, dx, dy) / 4);
       }
@@ -295,7 +300,7 @@ TEST(StereoSky, ATileIsBlankIfItsColourIsEvenAndNothingInItWasMatched) {
     }
     const bool is_measured =
         colour.at(2 * x, 2 * y, 2) < ClassifyTiles::kDaylightBlue
-            ? failures <= ClassifyTiles::kMostDarkFailures
+            ? failures <= ClassifyTiles::kMostDarkFailures && evidence != 0
             : failures <= ClassifyTiles::kMostFailures && evidence >= ClassifyTiles::kLeastWeight;
     if (is_measured) return SkyTiles::kMeasured;
     return colour.at(2 * x, 2 * y, 2) < ClassifyTiles::kDaylightBlue ? SkyTiles::kDim

@@ -74,8 +74,8 @@ TEST(Stereo, APlaneComesOutSmoothAndAtItsTrueDisparity) {
           disparities(scene, {.num_disparities = 32, .effort = StereoEffort::of(preset)});
       double squares = 0;
       for (const auto [i, j] : positions({80, 48}))
-        squares += std::min(std::pow(disparity.at(32 + i, 6 + j) - truth(32 + i, 6 + j), 2), 1.);
-      // Whole disparities would be off by 0.29. A stray mismatch counts as off by 1.
+        squares += std::pow(disparity.at(32 + i, 6 + j) - truth(32 + i, 6 + j), 2);
+      // Whole disparities would be off by 0.29.
       EXPECT_LT(std::sqrt(squares / (80 * 48)), 0.08)
           << name_of(preset) << ": " << across << ", " << down;
     }
@@ -119,11 +119,13 @@ TEST(Stereo, FindsThinPostsFarInFrontOfTheScene) {
 
 TEST(Stereo, TheEndsOfAFenceTellItsDisparityFromItsRepeats) {
   constexpr Size kFence{200, 96};
-  for (const auto& [period, near] : {std::pair{20, 45}, {24, 38}}) {
+  // The last is faint, and one of its repeats has the background's disparity.
+  for (const auto& [period, near, faintness] : {std::tuple{20, 45, 1}, {24, 38, 1}, {14, 74, 5}}) {
     MovingScene scene = pair_with(4, 4, {440, 160});
     for (const auto [i, y] : positions({3 * kFence.width, kFence.height})) {
-      scene.first.at(170 + i / 3, 32 + y, i % 3) = scene.second.at(
-          170 + i / 3 - near, 32 + y, i % 3) = static_cast<uint8_t>(texture_at(i / 3 % period, y));
+      scene.first.at(170 + i / 3, 32 + y, i % 3) =
+          scene.second.at(170 + i / 3 - near, 32 + y, i % 3) =
+              static_cast<uint8_t>(texture_at(i / 3 % period, y) / faintness);
     }
     add_noise(scene, 2);
     const Pixels<float> disparity = disparities(scene, {});
@@ -154,6 +156,20 @@ TEST(Stereo, AClearSkyIsInvalidEvenBelowAWireAndIsNoFault) {
         << noise;
     EXPECT_EQ(std::count(horizon, disparity.values.end(), -1), 0) << noise;
     EXPECT_EQ(matcher.report().warning, "") << noise;
+  }
+}
+
+TEST(Stereo, CoveredLensesGiveNoDisparityAndNoConfidence) {
+  for (const uint8_t level : {0, 16, 255}) {
+    Pixels<uint8_t> blank(kSize.width, kSize.height);
+    std::ranges::fill(blank.values, level);
+    Pixels<float> disparity(kSize.width, kSize.height);
+    Pixels<uint8_t> confidence(kSize.width, kSize.height);
+    StereoMatcher({}, kCpu).compute(
+        blank.image(), blank.image(),
+        {.disparity = disparity.view(), .confidence = confidence.view()});
+    EXPECT_EQ(std::ranges::max(disparity.values), -1) << +level;
+    EXPECT_EQ(std::ranges::max(confidence.values), 0) << +level;
   }
 }
 

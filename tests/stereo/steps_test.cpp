@@ -298,8 +298,10 @@ std::vector<int> path_costs(const Pixels<uint8_t>& scores, int count, Position b
     for (int x = step > 0 ? 0 : scores.height - 1; x != block.x; x += step) {
       std::vector<int> next(count, INT16_MAX);
       for (const auto [from, to] : positions({count, count})) {
-        next[to] = std::min(next[to], paid[from] + forgone(x, from) +
-                                          (abs(to - from) > 2 ? ChooseRepeats::kJump : 0));
+        const int jump = std::clamp(scores.at(from, x, block.y) - ChooseRepeats::kChanceScore, 0,
+                                    ChooseRepeats::kJump);
+        next[to] =
+            std::min(next[to], paid[from] + forgone(x, from) + (abs(to - from) > 2 ? jump : 0));
       }
       paid = next;
     }
@@ -328,8 +330,7 @@ TEST(StereoRepeats, ABlockMovesToTheBestPathAlongItsRowIfThatBeatsEitherViewsLab
         if (abs(40 - i - d) <= 4 && costs[i] < costs[best] + ChooseRepeats::kLeastGain)
           return false;
       }
-      return abs(d - winner) > 8 && score >= (kRepeatRange.holds(d) ? ChooseRepeats::kReliableScore
-                                                                    : ChooseRepeats::kLeastScore);
+      return abs(d - winner) > 8 && score >= ChooseRepeats::kLeastScore;
     };
     const bool moves = (is_beaten(label_in(labels, 32 * x, y, 0)) &&
                         own.at(x, y) - score <= ChooseRepeats::kMostLoss) ||

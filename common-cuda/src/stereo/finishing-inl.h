@@ -21,14 +21,16 @@ LANE_FN void run(const WeightedMedian& k, Strip<uint8_t> at) {
     highest = max(highest, tap(i));
   }
 
+  const auto gap = [&](int dx, int dy) { return abs(at.load(k.from, dx, dy) - at.load(k.from)); };
+  const Labels strays = max(min(gap(-1, 0), gap(1, 0)), min(gap(0, -1), gap(0, 1)));
   Array<StripBytes, kTaps> weight;
   StripBytes total = 0;
   LANE_UNROLL for (int i = 0; i < kTaps; ++i) {
     weight[i] = lookup(k.weight_of_step,
                        colour_step(k.colour, at, Chequer::x(i) * k.step, Chequer::y(i) * k.step));
     if (i == kTaps / 2) {
-      weight[i] =
-          clamp(at.load(k.agreement), WeightedMedian::kFailedWeight, WeightedMedian::kOwnWeight);
+      weight[i] = clamp(keep(convert<uint8_t>(strays) <= 1, at.load(k.agreement)),
+                        WeightedMedian::kFailedWeight, WeightedMedian::kOwnWeight);
     }
     total += weight[i];
   }

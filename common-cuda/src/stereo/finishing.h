@@ -9,8 +9,8 @@ namespace cellular {
 /// Moves the edges of whole disparities onto edges of colour. It takes the median on a Chequer of
 /// `step` pixels, weighted by likeness in colour. The lower one wins a tie.
 struct WeightedMedian {
-  /// Of the pixel itself, which keeps thin things; and if it fails the cross-check, which does not
-  /// keep specks.
+  /// Of the pixel itself, which keeps thin things; and if it fails the cross-check, or is more than
+  /// 1 from both its neighbours in a row or a column, which does not keep specks.
   static constexpr int kOwnWeight = 28;
   static constexpr int kFailedWeight = 10;
   static constexpr int kMostWeight = 16;  ///< So that the sum of the weights fits a byte.

@@ -101,9 +101,13 @@ LANE_FN void run(const ChooseRepeats& k, Team team, NoScratch& /*none*/) {
         return cost;
       };
       const int cheapest = n > 0 ? least(0, count, paid) : 0;
+      const auto jumped = [&](int i) {
+        return paid(i) + clamp(words(scores.row(last) + i) - ChooseRepeats::kChanceScore, 0,
+                               ChooseRepeats::kJump);
+      };
+      const int jump = n > 0 ? least(0, count, jumped) : 0;
       for (int i = 0; i < count; i += kLanes) {
-        store(path(way, x) + i,
-              convert<uint8_t>(n > 0 ? min(reached(i) - cheapest, ChooseRepeats::kJump) : 0));
+        store(path(way, x) + i, convert<uint8_t>(n > 0 ? min(reached(i), jump) - cheapest : 0));
       }
       sync_lanes();
     }
@@ -123,9 +127,7 @@ LANE_FN void run(const ChooseRepeats& k, Team team, NoScratch& /*none*/) {
     const int score = best_score(x, column - 1, column + 2);
     const auto is_beaten = [&](int disparity, int its_score) {
       const int at = blocks.range.highest - disparity;
-      const int needed = blocks.range.holds(disparity) ? ChooseRepeats::kReliableScore
-                                                       : ChooseRepeats::kLeastScore;
-      return score >= needed && abs(disparity - winner) > 2 * kPrecision &&
+      return score >= ChooseRepeats::kLeastScore && abs(disparity - winner) > 2 * kPrecision &&
              score + ChooseRepeats::kMostLoss >= its_score &&
              least(at - kPrecision, at + kPrecision + 1, total) >=
                  cheapest + ChooseRepeats::kLeastGain;

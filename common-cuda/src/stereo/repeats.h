@@ -33,7 +33,7 @@ struct ScoreBlocks {
   static constexpr int kRows = 4;
   /// Is added to their sum, so a plain block scores little.
   static constexpr int kLeastRises = 80;
-  static constexpr int kNoise = 4;  ///< So much of each rise needs no explaining.
+  static constexpr int kNoise = 2;  ///< So much of each rise needs no explaining.
 
   using Shape = Teams<NoScratch, 1>;
   RepeatBlocks blocks;
@@ -43,19 +43,20 @@ struct ScoreBlocks {
 /// Fills `tiles.found`. A team is a row of blocks.
 ///
 /// A path has a disparity for each block. It pays for the score that it forgoes there, beyond
-/// kEqualScores, and pays kJump to move by more than kFreeStep.
+/// kEqualScores. To move by more than kFreeStep it pays what the score that it leaves exceeds
+/// kChanceScore by, up to kJump. So nothing is carried across the strip that a fence hides.
 struct ChooseRepeats {
   static constexpr int kEqualScores = 6;
   static constexpr int kFreeStep = 2;
-  static constexpr int kJump = 16;
+  static constexpr int kChanceScore = 76;
+  static constexpr int kJump = 24;
   /// A block moves to the best path through it, and of equals to the lowest, if that beats its
-  /// label or the right view's at its match. For that it must score kReliableScore, or kLeastScore
-  /// against a label outside the range. The label must score no more than kMostLoss better, and the
-  /// best path through it must cost kLeastGain more.
-  static constexpr int kReliableScore = 102;  ///< With less, slanted patterns move by chance.
-  static constexpr int kLeastScore = 84;
+  /// label or the right view's at its match. For that it must score kLeastScore, the label must
+  /// score no more than kMostLoss better, and the best path through the label must cost kLeastGain
+  /// more.
+  static constexpr int kLeastScore = 86;  ///< With less, slanted patterns move by chance.
   static constexpr int kMostLoss = 20;
-  static constexpr int kLeastGain = 10;
+  static constexpr int kLeastGain = 6;
 
   using Shape = Teams<NoScratch, 1>;
   RepeatBlocks blocks;

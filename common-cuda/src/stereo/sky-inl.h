@@ -32,10 +32,11 @@ LANE_FN int kind_of_tile(const ClassifyTiles& k, Item tile) {
   const auto inside = lanes_between<int16_t, kSide>(0, k.weight.width - left);
   const int blue = get(k.colour.layer(2).row(2 * tile.y) + 2 * tile.x);
   const int failed = sum(keep(inside, failures));
-  const bool is_measured = blue < ClassifyTiles::kDaylightBlue
-                               ? failed <= ClassifyTiles::kMostDarkFailures
-                               : failed <= ClassifyTiles::kMostFailures &&
-                                     sum(keep(inside, weight)) >= ClassifyTiles::kLeastWeight;
+  const int evidence = sum(keep(inside, weight));
+  const bool is_measured =
+      blue < ClassifyTiles::kDaylightBlue
+          ? failed <= ClassifyTiles::kMostDarkFailures && evidence != 0
+          : failed <= ClassifyTiles::kMostFailures && evidence >= ClassifyTiles::kLeastWeight;
   if (is_measured) return SkyTiles::kMeasured;
   return blue < ClassifyTiles::kDaylightBlue ? SkyTiles::kDim : SkyTiles::kDaylight;
 }

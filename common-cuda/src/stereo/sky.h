@@ -33,7 +33,8 @@ struct ClassifyTiles {
   static constexpr int kDaylightBlue = 128;
   static constexpr int kMostFailures = 2;
   static constexpr int kLeastWeight = 32;
-  /// A darker one is more likely a shadow, and is measured with up to this many failures.
+  /// A darker one is more likely a shadow, and is measured with up to this many failures, unless
+  /// it shows nothing at all.
   static constexpr int kMostDarkFailures = 6;
 
   using Shape = Items<30>;
