@@ -31,7 +31,9 @@ class DlsFlow : public Transform {
         .outputs =
             "A picture in the chosen style; raw video/x-optical-flow: u (right) and v (down) in "
             "pixels, as float32, rows unpadded; or the video with the same numbers in "
-            "a " CELLMAT_FLOW_META,
+            "a " CELLMAT_FLOW_META ", and their confidence in a " CELLMAT_FLOW_CONFIDENCE_META,
+        .more_outputs = {{Output::confidence, "confidence",
+                          "8-bit grey: the chance that a pixel is right, times 255"}},
         .raw_caps = flow_caps,
         .capability = cellular::Capability::flow,
         .only_for_output = {{"style", Output::picture}},
@@ -58,16 +60,23 @@ class DlsFlow : public Transform {
     cellular::FlowOutputs outputs{.style = settings().value<FlowStyle>("style")};
     if (target.output == Output::picture) {
       outputs.picture = target.video().picture();
+    } else if (target.output == Output::confidence) {
+      outputs.confidence = target.video().plane<std::uint8_t>(0);
     } else {
+      if (target.output == Output::meta)
+        outputs.confidence = target.array<std::uint8_t>(image, CELLMAT_FLOW_CONFIDENCE_META);
       outputs.flow = target.array<cellular::FlowVector>(image, CELLMAT_FLOW_META);
     }
     const auto direction = settings().value<FlowDirection>("direction");
     const GstClockTime last_pts = std::exchange(last_pts_, GST_BUFFER_PTS(input.buffer()));
     const bool had_last = estimator_->next(image, outputs, direction);
+    const int cut = estimator_->is_cut() ? 1 : 0;
+    if (cut != 0) announce_cut(GST_BUFFER_PTS(input.buffer()));
     target.describe({{"scale", 1.0},
+                     {"cut", cut},
                      {"direction", name_of(direction).data()},
                      {"reference-pts", had_last ? last_pts : GST_CLOCK_TIME_NONE}});
-    report({}, estimator_->levels(), estimator_->energies());
+    report({{"cut", cut}}, estimator_->levels(), estimator_->energies());
   }
 
   std::optional<cellular::FlowEstimator> estimator_;

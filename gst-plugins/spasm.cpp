@@ -108,7 +108,8 @@ class Spasm : public Aggregator {
     };
     const int count = density_ ? compute_with(density_->map(memory()).image())
                                : segmenter_->compute(image, outputs);
-    target.describe({{"count", count}});
+    const std::vector<int>& ages = segmenter_->ages();
+    target.describe({{"count", count}, {"ages", std::vector<gint64>(ages.begin(), ages.end())}});
     report({}, segmenter_->levels());
   }
 

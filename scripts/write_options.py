@@ -9,6 +9,7 @@ Capability = _core.Capability
 SECTIONS = {
     "Stereo": Capability.stereo,
     "Flow": Capability.flow,
+    "Interpolation": Capability.interpolation,
     "Superpixels": Capability.superpixels,
     "Meshes": Capability.mesh,
     "Tours": Capability.tour,
@@ -83,7 +84,7 @@ def declarations() -> str:
         '"""Option types, for type checkers. scripts/write-options writes this file."""',
         "\nfrom ._options import Option, TakesItsOptions",
     ]
-    for name in "stereo", "flow", "superpixels", "denoising", "training":
+    for name in "stereo", "flow", "interpolation", "superpixels", "denoising", "training":
         lines.append(f"\n\nclass {name.title()}(TakesItsOptions):")
         for info in _core.Options(getattr(Capability, name)).describe().values():
             lines.append(f"    {info.name}: Option[{type(info.default).__name__}] = Option()")

@@ -30,6 +30,7 @@ int run(int argc, char** argv) {
   cellmat::add_calibrate(program);
   cellmat::add_stereo(program);
   cellmat::add_flow(program);
+  cellmat::add_interpolate(program);
   cellmat::add_superpixels(program);
   cellmat::add_mesh(program);
   cellmat::add_tour(program);

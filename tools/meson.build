@@ -34,6 +34,7 @@ file_formats = declare_dependency(
 
 cellmat_command = executable('cellmat',
   'main.cpp', 'commands/denoise.cpp', 'commands/devices.cpp', 'commands/flow.cpp',
+  'commands/interpolate.cpp',
   'commands/inspect.cpp', 'commands/material.cpp', 'commands/mesh.cpp', 'commands/options.cpp',
   'commands/samples.cpp', 'commands/stereo.cpp', 'commands/superpixels.cpp', 'commands/tour.cpp',
   'commands/train.cpp', 'commands/calibrate.cpp',

@@ -295,6 +295,11 @@ GstFlowReturn Element::work_on(GstBuffer* input, const GstVideoInfo& info, GstBu
   return GST_FLOW_OK;
 }
 
+void Element::announce_cut(GstClockTime pts) const {
+  GstStructure* const fields = gst_structure_new("cellmat-cut", "pts", G_TYPE_UINT64, pts, nullptr);
+  gst_element_post_message(element_, gst_message_new_element(GST_OBJECT(element_), fields));
+}
+
 void Element::count_unpaired() {
   stats_.update([](Stats& stats) { ++stats.unpaired; });
 }

@@ -79,6 +79,8 @@ class Element {
   /// Gives `stats` what the core found out about the last frame.
   void report(NamedValues findings, std::optional<cellular::Levels> levels = {},
               const std::vector<cellular::RoundEnergy>& energies = {});
+  /// Posts the element message "cellmat-cut", with the `pts` of a new scene's first frame.
+  void announce_cut(GstClockTime pts) const;
   void count_unpaired();
   GstDebugCategory* category() const { return category_; }
   FrameMemory& memory() { return memory_; }
@@ -88,6 +90,7 @@ class Element {
 
  private:
   friend class Aggregator;
+  friend class Retimer;
   friend class Transform;
 
   /// Returns `body()`. If that throws, posts an error and returns one, since GStreamer's C frames

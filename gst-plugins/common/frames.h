@@ -69,7 +69,7 @@ class Frame {
   std::vector<std::uint8_t> first_field_;
 };
 
-/// The last three are stereo's alone.
+/// Not every element has the last three.
 enum class Output { picture, raw, meta, depth, rectified, confidence };
 
 /// Where the result for a frame goes. What is mapped stays so for as long as this object lives.

@@ -11,8 +11,9 @@
 namespace cellmat {
 namespace {
 
-constexpr const char* kResults[] = {CELLMAT_LABELS_META, CELLMAT_DISPARITY_META, CELLMAT_FLOW_META,
-                                    CELLMAT_DEPTH_META, CELLMAT_CONFIDENCE_META};
+constexpr const char* kResults[] = {CELLMAT_LABELS_META,     CELLMAT_DISPARITY_META,
+                                    CELLMAT_FLOW_META,       CELLMAT_DEPTH_META,
+                                    CELLMAT_CONFIDENCE_META, CELLMAT_FLOW_CONFIDENCE_META};
 
 // A result describes pixels, so it follows them only as long as they stay where they are.
 bool keeps_pixels_in_place(GQuark transform, gconstpointer how) {

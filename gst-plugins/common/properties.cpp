@@ -200,6 +200,12 @@ gint64 Settings::integer(const char* name) const {
   return integer_of(&held);
 }
 
+double Settings::number(const char* name) const {
+  Value value(G_TYPE_DOUBLE);
+  get(g_object_class_find_property(owner_, name), &value);
+  return g_value_get_double(&value);
+}
+
 std::optional<std::string> Settings::text(const char* name) const {
   if (!given_own_.contains(name)) return {};
   return std::get<std::string>(given_own_.at(name));

@@ -57,7 +57,8 @@ class Settings {
   T value(const char* name) const {
     return static_cast<T>(integer(name));
   }
-  /// Of an element's own property. Empty for null.
+  /// These two are for an element's own property. The text is empty for null.
+  double number(const char* name) const;
   std::optional<std::string> text(const char* name) const;
 
   bool is_default(const char* name) const;

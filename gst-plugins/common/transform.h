@@ -25,24 +25,26 @@ class Transform : public Element {
   /// Called once all results have been sent, if the next frame is not a neighbour of the last.
   virtual void after_draining() {}
   /// Sends all the results that are owed. Call it before a change that would lose them.
-  void send_owed_results();
+  virtual void send_owed_results();
 
  private:
+  friend class Retimer;
+
   GstBaseTransform* base() const { return GST_BASE_TRANSFORM(element()); }
   void set_up_pads() override { report_unsupported_caps(base()->sinkpad); }
 
   // GstBaseTransform's virtual functions.
   bool stop();
-  GstCaps* transform_caps(GstPadDirection direction, GstCaps* caps, GstCaps* filter) const;
-  GstCaps* fixate_caps(GstPadDirection direction, GstCaps* fixed, GstCaps* choices) const;
+  virtual GstCaps* transform_caps(GstPadDirection direction, GstCaps* caps, GstCaps* filter) const;
+  virtual GstCaps* fixate_caps(GstPadDirection direction, GstCaps* fixed, GstCaps* choices) const;
   bool set_caps(GstCaps* input, GstCaps* output);
   bool propose_allocation(GstQuery* decided, GstQuery* query);
   bool decide_allocation(GstQuery* query) { return memory_.decide_pool(query); }
-  bool sink_event(GstEvent* event);
-  bool src_event(GstEvent* event);
-  bool query(GstPadDirection direction, GstQuery* query);
+  virtual bool sink_event(GstEvent* event);
+  virtual bool src_event(GstEvent* event);
+  virtual bool query(GstPadDirection direction, GstQuery* query);
   GstFlowReturn submit_input_buffer(gboolean is_discont, GstBuffer* input);
-  GstFlowReturn generate_output(GstBuffer** output);
+  virtual GstFlowReturn generate_output(GstBuffer** output);
   GstFlowReturn transform(GstBuffer* input, GstBuffer* output);
 
   template <class Negotiation>
@@ -50,7 +52,7 @@ class Transform : public Element {
   GstFlowReturn generate(Ref<GstBuffer> input, Ref<GstBuffer>& output);
   GstFlowReturn next_output(Ref<GstBuffer>& output);
   void update_latency(GstClockTime frame_duration);
-  void drop_owed_results();
+  virtual void drop_owed_results();
 
   GstVideoInfo input_info_{};
   std::atomic<bool> is_output_held_ = false;

@@ -26,22 +26,16 @@ class OpticalFlowDLSImpl final : public WithSearch<AsDIS, cellular::FlowEstimato
 
   void calcWithMask(InputArray I0, InputArray I1, InputOutputArray flow,
                     OutputArray mask) override {
-    const Input first(I0);
-    const Input second(I1);
-    const cellular::Image firstImage = first.image("I0");
-    const cellular::Image secondImage = second.image("I1");
-    const Input initial = initialFlowOf(useInitialFlow_ ? flow : noArray());
-    Result vectors("flow", flow, first.mat().size(), CV_32FC2);
-    Result consistent("mask", mask, first.mat().size(), CV_8UC1);
-    guarded([&] {
-      engine_.core(settings_.values().flow, settings_)
-          ->compute(firstImage, secondImage,
-                    {.flow = vectors.view<cellular::FlowVector>(),
-                     .consistent = consistent.view<uint8_t>()},
-                    initial.view<const cellular::FlowVector>());
-    });
-    vectors.deliver();
-    consistent.deliver();
+    estimate(I0, I1, flow, mask, noArray());
+  }
+
+  void calcWithConfidence(InputArray I0, InputArray I1, InputOutputArray flow,
+                          OutputArray confidence) override {
+    estimate(I0, I1, flow, noArray(), confidence);
+  }
+
+  bool isCut() const override {
+    return guarded([&] { return lastCore().is_cut(); });
   }
 
   Vec2d getLevels() const override {
@@ -57,6 +51,7 @@ class OpticalFlowDLSImpl final : public WithSearch<AsDIS, cellular::FlowEstimato
   CELLMAT_OPTION(bool, Blur, "blur")
   CELLMAT_OPTION(int, FinestLevel, "finest_level")
   CELLMAT_OPTION(int, SearchLevel, "search_level")
+  CELLMAT_OPTION(int, KeypointLevel, "keypoint_level")
   CELLMAT_OPTION(int, MedianLevel, "median_level")
   CELLMAT_OPTION(int, NodeSpacing, "node_spacing")
   CELLMAT_OPTION(int, Smoothness, "smoothness")
@@ -79,7 +74,78 @@ class OpticalFlowDLSImpl final : public WithSearch<AsDIS, cellular::FlowEstimato
   }
 
  private:
+  void estimate(InputArray I0, InputArray I1, InputOutputArray flow, OutputArray mask,
+                OutputArray confidence, const char* function = __builtin_FUNCTION()) {
+    const Input first(I0);
+    const Input second(I1);
+    const cellular::Image firstImage = first.image("I0");
+    const cellular::Image secondImage = second.image("I1");
+    const Input initial = initialFlowOf(useInitialFlow_ ? flow : noArray());
+    Result vectors("flow", flow, first.mat().size(), CV_32FC2);
+    Result consistent("mask", mask, first.mat().size(), CV_8UC1);
+    Result chances("confidence", confidence, first.mat().size(), CV_8UC1);
+    guarded(
+        [&] {
+          engine_.core(settings_.values().flow, settings_)
+              ->compute(firstImage, secondImage,
+                        {.flow = vectors.view<cellular::FlowVector>(),
+                         .consistent = consistent.view<uint8_t>(),
+                         .confidence = chances.view<uint8_t>()},
+                        initial.view<const cellular::FlowVector>());
+        },
+        function);
+    vectors.deliver();
+    consistent.deliver();
+    chances.deliver();
+  }
+
   bool useInitialFlow_ = false;
+};
+
+class FrameInterpolatorImpl final : public WithSettings<FrameInterpolator> {
+ public:
+  FrameInterpolatorImpl()
+      : WithSettings(cellular::Capability::interpolation, "cellmat_FrameInterpolator") {}
+
+  void compute(InputArray first, InputArray second, double time, OutputArray frame) override {
+    const Input earlier(first);
+    const Input later(second);
+    const std::array images{earlier.image("first"), later.image("second")};
+    Result result("frame", frame, earlier.mat().size(), earlier.mat().type());
+    guarded([&] {
+      const auto& core = engine_.core(settings_.values().interpolation, settings_);
+      core->compute(images[0], images[1], time, cellular::FrameBuffer::of(result.image("frame")));
+      last_ = {core, earlier.mat().size(), earlier.mat().type()};
+    });
+    result.deliver();
+  }
+
+  void draw(double time, OutputArray frame) override {
+    cellular::FrameInterpolator& core = lastCore();
+    Result result("frame", frame, last_.size, last_.type);
+    guarded([&] { core.draw(time, cellular::FrameBuffer::of(result.image("frame"))); });
+    result.deliver();
+  }
+
+  bool isCut() const override {
+    return guarded([&] { return lastCore().is_cut(); });
+  }
+  void clear() override { last_ = {}; }
+
+  CELLMAT_OPTION(int, Preset, "preset")
+
+ private:
+  cellular::FrameInterpolator& lastCore() const {
+    if (!last_.core) CV_Error(Error::StsError, "there are no frames yet; call compute first");
+    return *last_.core;
+  }
+
+  Engine<cellular::FrameInterpolator> engine_;
+  struct {
+    std::shared_ptr<cellular::FrameInterpolator> core;
+    Size size;
+    int type;
+  } last_{};
 };
 
 }  // namespace
@@ -95,6 +161,12 @@ Ptr<OpticalFlowDLS> OpticalFlowDLS::createDIS(int preset) {
     CV_Error_(Error::StsBadArg, ("preset is %d; it must be one of DISOpticalFlow's", preset));
   }
   return create(preset == PRESET_MEDIUM ? cellmat::PRESET_BALANCED : cellmat::PRESET_FAST);
+}
+
+Ptr<FrameInterpolator> FrameInterpolator::create(int preset) {
+  const auto interpolator = makePtr<FrameInterpolatorImpl>();
+  interpolator->setPreset(preset);
+  return interpolator;
 }
 
 }  // namespace cv::cellmat

@@ -22,11 +22,17 @@ Input densityOf(InputArray array) {
                typeToString(mat.type()).c_str()));
   }
   if (mat.depth() == CV_32F) return density;
-  Mat1f values(density.download());
-  // StereoDLS's invalid pixels.
-  if (mat.depth() == CV_16S)
-    values.setTo(0, values == -static_cast<int>(StereoMatcher::DISP_SCALE));
-  return Input(values);
+  return Input(Mat1f(density.download()));
+}
+
+std::optional<float> invalidIn(int type) {
+  switch (type) {
+    case CV_16UC1: return 0;
+    case CV_16SC1: return -static_cast<int>(StereoMatcher::DISP_SCALE);
+    case CV_32FC1:
+    case CV_64FC1: return -1;
+    default: return std::nullopt;
+  }
 }
 
 class SuperpixelSPASMImpl final : public WithSettings<SuperpixelSPASM> {
@@ -103,6 +109,24 @@ class SuperpixelSPASMImpl final : public WithSettings<SuperpixelSPASM> {
     deliverRows(places, centers);
     deliverRows(means, colors);
     deliverRows(sizes, areas);
+  }
+
+  void getMeans(InputArray map, OutputArray means) const override {
+    Segmenter& segmenter = lastSegmenter();
+    const Input given(map);
+    requirePlane("map", given.mat());
+    Mat floats;
+    given.download().convertTo(floats, CV_32F);
+    std::vector<float> all = guarded([&] {
+      return segmenter.means(viewOf<const float>(floats), floats.channels(),
+                             invalidIn(given.mat().type()));
+    });
+    deliverRows(Mat1f(last_.count, floats.channels(), all.data()), means);
+  }
+
+  void getAges(OutputArray ages) const override {
+    Segmenter& segmenter = lastSegmenter();
+    deliverRows(Mat(guarded([&] { return segmenter.ages(); }), true), ages);
   }
 
   void getAdjacency(OutputArray pairs) const override {

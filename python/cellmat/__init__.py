@@ -2,6 +2,7 @@
 
     disparity = cellmat.StereoMatcher().compute(left, right)
     flow = cellmat.FlowEstimator(preset="fast").compute(first, second)
+    middle = cellmat.FrameInterpolator().compute(first, second, 0.5)
     labels = cellmat.SuperpixelSegmenter(num_superpixels=600).compute(image)
     clean = cellmat.StackFilter().apply(noisy)
 
@@ -18,6 +19,7 @@ it. Calls release the GIL; threads that share an object take turns.
 from . import _core, cv
 from ._core import BackendError
 from .flow import FlowEstimator, FlowResult
+from .interpolation import FrameInterpolator
 from .stack_filter import StackFilter, StackFindings
 from .stereo import (
     RowDrift,
@@ -34,6 +36,7 @@ __all__ = [
     "BackendError",
     "FlowEstimator",
     "FlowResult",
+    "FrameInterpolator",
     "Regions",
     "RowDrift",
     "Score",

@@ -91,18 +91,18 @@ def require_alike(name: str, array: NDArray[Any], other_name: str, other: NDArra
 
 
 def output(
-    out: NDArray[Scalar] | None, shape: tuple[int, ...], dtype: type[Scalar]
+    out: NDArray[Scalar] | None, shape: tuple[int, ...], dtype: type[Scalar], name: str = "out"
 ) -> NDArray[Scalar]:
     """The caller's `out`, or a new array."""
     if out is None:
         return np.empty(shape, dtype)
     if not isinstance(out, np.ndarray) or out.dtype != dtype:
         found = getattr(out, "dtype", type(out).__name__)
-        raise TypeError(f"out is {found}; it must be a NumPy array of {np.dtype(dtype)}")
+        raise TypeError(f"{name} is {found}; it must be a NumPy array of {np.dtype(dtype)}")
     if out.shape != shape:
-        raise ValueError(f"out has the shape {out.shape}; it must have {shape}")
+        raise ValueError(f"{name} has the shape {out.shape}; it must have {shape}")
     if not out.flags.writeable or not _has_whole_rows(out):
-        raise ValueError("out must be writeable, with the pixels of each row side by side")
+        raise ValueError(f"{name} must be writeable, with the pixels of each row side by side")
     return out
 
 

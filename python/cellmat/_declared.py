@@ -49,6 +49,7 @@ class Flow(TakesItsOptions):
     blur: Option[bool] = Option()
     finest_level: Option[int] = Option()
     search_level: Option[int] = Option()
+    keypoint_level: Option[int] = Option()
     median_level: Option[int] = Option()
     node_spacing: Option[int] = Option()
     smoothness: Option[int] = Option()
@@ -66,6 +67,13 @@ class Flow(TakesItsOptions):
     prior_weight: Option[float] = Option()
     max_motion: Option[int] = Option()
     record_energies: Option[bool] = Option()
+    backend: Option[str] = Option()
+    threads: Option[int] = Option()
+    cuda_device_id: Option[int] = Option()
+
+
+class Interpolation(TakesItsOptions):
+    preset: Option[str] = Option()
     backend: Option[str] = Option()
     threads: Option[int] = Option()
     cuda_device_id: Option[int] = Option()

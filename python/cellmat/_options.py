@@ -196,7 +196,7 @@ Estimating = TypeVar("Estimating", bound="_core._Estimator")
 
 
 class Estimator(Configured[Estimating]):
-    """Stereo, flow and superpixels."""
+    """Stereo, flow, interpolation and superpixels."""
 
     channel_order: Option[str] = Option(
         "Of colour images and pictures: 'bgr', the default, or 'rgb'."

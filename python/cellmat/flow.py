@@ -12,12 +12,22 @@ Style = Literal["color", "arrows"]
 Direction = Literal["forward", "backward"]
 
 
-class FlowResult(NamedTuple):
-    """The flow; a mask that is 255 where the forward-backward check passed; and a picture of it."""
-
+class _Maps(NamedTuple):
     flow: NDArray[np.float32]
     mask: NDArray[np.uint8]
     picture: NDArray[np.uint8]
+
+
+class FlowResult(_Maps):
+    """The flow; a mask that is 255 where the forward-backward check passed; and a picture of it.
+
+    It unpacks into those three. It also has the `confidence`, which is 255 times each pixel's
+    chance of being right to 2 pixels or to 3%, and `is_cut`, which is true if the frames show
+    different scenes.
+    """
+
+    confidence: NDArray[np.uint8]
+    is_cut: bool
 
 
 def _inputs(
@@ -51,7 +61,7 @@ class FlowEstimator(LocalSearch[_core.Flow], _declared.Flow, capability=_core.Ca
         inputs = _inputs(first, second, initial)
         out = _arrays.output(out, (*inputs[0].shape[:2], 2), np.float32)
         with self._lock:
-            self._engine().compute(self._is_rgb, *inputs, out, None, None, 0, 0)
+            self._engine().compute(self._is_rgb, *inputs, out, None, None, None, 0, 0)
         return out
 
     def compute_all(
@@ -63,7 +73,7 @@ class FlowEstimator(LocalSearch[_core.Flow], _declared.Flow, capability=_core.Ca
         style: Style = "color",
         picture_range: float = 0,
     ) -> FlowResult:
-        """`compute`, with the mask and a picture: Middlebury's colour wheel, or arrows.
+        """`compute`, with the mask, the confidence and a picture: a colour wheel, or arrows.
 
         `picture_range` is the motion that a full colour or arrow stands for, in pixels. 0 is a
         hundredth of the width plus the height, and -1 is the longest in the result.
@@ -79,8 +89,10 @@ class FlowEstimator(LocalSearch[_core.Flow], _declared.Flow, capability=_core.Ca
             index_of("style", style, get_args(Style)),
             checked("picture_range", picture_range, 0.0),
         )
+        result.confidence = np.empty(size, np.uint8)
         with self._lock:
-            self._engine().compute(self._is_rgb, *inputs, *result, *look)
+            self._engine().compute(self._is_rgb, *inputs, *result, result.confidence, *look)
+            result.is_cut = self.is_cut
         return result
 
     def next(
@@ -89,18 +101,28 @@ class FlowEstimator(LocalSearch[_core.Flow], _declared.Flow, capability=_core.Ca
         *,
         direction: Direction = "forward",
         out: NDArray[np.float32] | None = None,
+        confidence: NDArray[np.uint8] | None = None,
     ) -> NDArray[np.float32]:
         """For video: the flow from the last frame to this one, or "backward" from this one.
 
         Each frame is prepared only once. The flow is zero for the first frame, after `reset`, and
-        when the size, the backend, the preset, `model`, `color` or `blur` changes.
+        when the size, the backend, the preset, `model`, `color` or `blur` changes. `confidence` is
+        an array to fill with that, if you want it.
         """
         frame = _arrays.image("frame", frame)
         way = index_of("direction", direction, get_args(Direction))
         out = _arrays.output(out, (*frame.shape[:2], 2), np.float32)
+        if confidence is not None:
+            _arrays.output(confidence, frame.shape[:2], np.uint8, "confidence")
         with self._lock:
-            self._engine().next(self._is_rgb, frame, out, way)
+            self._engine().next(self._is_rgb, frame, out, confidence, way)
         return out
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the last two frames show different scenes."""
+        with self._lock:
+            return self._engine().is_cut()
 
     @property
     def levels(self) -> tuple[float, float]:

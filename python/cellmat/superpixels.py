@@ -10,7 +10,8 @@ from ._options import Estimator, checked, index_of, within
 
 Style = Literal["contours", "mean-color", "mesh"]
 
-_INVALID_SIXTEENTHS = -16  # As StereoMatcher.compute_sixteenths gives them.
+# How stereo marks an invalid pixel: in 16-bit depth, in sixteenths, and in floats.
+_INVALID = {"H": 0, "h": -16, "e": -1, "f": -1, "d": -1}
 
 
 class SuperpixelResult(NamedTuple):
@@ -39,8 +40,6 @@ def _maps(density: ArrayLike | None) -> tuple[NDArray[Any] | None, NDArray[Any] 
     if density.dtype.char in "BH":
         return _arrays.image("density", density), None
     weights = _arrays.floats("density", density)
-    if density.dtype == np.int16:
-        weights[weights == _INVALID_SIXTEENTHS] = 0
     if weights.ndim != 2:
         raise ValueError(f"density has the shape {weights.shape}; it must be (height, width)")
     return None, _arrays.with_whole_rows("density", weights)
@@ -68,7 +67,8 @@ class SuperpixelSegmenter(
         """The labels, in `out` if it is given. The image needs no blur and no conversion to Lab.
 
         `density` is an image or a map of numbers, of any size. It is stretched over `image`, and
-        superpixels crowd where it is high. None may be negative, but for stereo's invalid pixels.
+        superpixels crowd where it is high. NaN and negative values count as 0, so a disparity or
+        a depth will do.
         """
         image = _arrays.image("image", image)
         out = _arrays.output(out, image.shape[:2], np.int32)
@@ -96,7 +96,7 @@ class SuperpixelSegmenter(
             return self._engine().levels()
 
     def regions(self, image: ArrayLike) -> Regions:
-        """Measures the last result, with the colours of `image`."""
+        """Measures the last result, with the colours of `image`. For other maps see `means`."""
         with self._lock:
             core, _ = self._last_result()
             rows = np.array(core.regions(self._is_rgb, _arrays.image("image", image)))
@@ -105,6 +105,32 @@ class SuperpixelSegmenter(
             rows[:, 3:].astype(np.float32),
             rows[:, 2].astype(np.int32),
         )
+
+    def means(self, values: ArrayLike, *, invalid: float | None = None) -> NDArray[np.float32]:
+        """The mean of a map over each superpixel: of a depth or a flow, say, with any channels.
+
+        Pixels that are NaN, beyond 1e9 or `invalid` are left out, and a superpixel with no others
+        gets NaN. For a map of one channel, `invalid` is by default stereo's: -1 in floats, -16 in
+        int16, and 0 in uint16. Give NaN to keep those.
+        """
+        values = _arrays.as_array("values", values)
+        if values.ndim not in (2, 3):
+            raise ValueError(f"values has the shape {values.shape}; it must have 2 or 3 axes")
+        if invalid is None and values.shape[2:] in ((), (1,)):
+            invalid = _INVALID.get(values.dtype.char)
+        floats = _arrays.with_whole_rows("values", _arrays.floats("values", values))
+        with self._lock:
+            means = self._last_result()[0].means(floats, invalid)
+        return np.array(means, np.float32).reshape(-1, *values.shape[2:])
+
+    @property
+    def ages(self) -> NDArray[np.int32]:
+        """For each label, how many frames before this one it stood for the same thing.
+
+        0 means that the label is used anew, as all are after a cut, or without `temporal`.
+        """
+        with self._lock:
+            return np.array(self._last_result()[0].ages(), np.int32)
 
     def adjacency(self) -> NDArray[np.int32]:
         """A row for each two superpixels that touch: the lower label, and the higher."""

@@ -1,4 +1,4 @@
-// Stereo, flow and superpixels.
+// Stereo, flow, interpolation and superpixels.
 #include "bindings.h"
 #include "cellular/disparity.h"
 
@@ -6,7 +6,7 @@ namespace cellmat {
 namespace {
 
 using cellular::FlowEstimator, cellular::NamedOptions, cellular::OptionValues;
-using cellular::StereoMatcher, cellular::SuperpixelSegmenter;
+using cellular::FrameInterpolator, cellular::StereoMatcher, cellular::SuperpixelSegmenter;
 using py::literals::operator""_a;
 
 template <class Core, class Options>
@@ -72,7 +72,8 @@ py::tuple stereo_geometry(const StereoMatcher& matcher, int width, int height) {
 
 void compute_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& first,
                   const py::buffer& second, const Wanted& initial, const py::buffer& flow,
-                  const Wanted& mask, const Wanted& picture, int style, float picture_range) {
+                  const Wanted& mask, const Wanted& picture, const Wanted& confidence, int style,
+                  float picture_range) {
   Borrowed arrays(is_rgb);
   const std::array frames{arrays.image(first), arrays.image(second)};
   const auto start = arrays.view<const cellular::FlowVector>(initial);
@@ -80,16 +81,45 @@ void compute_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& first
                                       .consistent = arrays.view<uint8_t>(mask),
                                       .picture = arrays.picture(picture),
                                       .picture_range = picture_range,
-                                      .style = cellular::FlowStyle{style}};
+                                      .style = cellular::FlowStyle{style},
+                                      .confidence = arrays.view<uint8_t>(confidence)};
   unlocked([&] { estimator.compute(frames[0], frames[1], outputs, start); });
 }
 
 void next_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& frame,
-               const py::buffer& flow, int direction) {
+               const py::buffer& flow, const Wanted& confidence, int direction) {
   Borrowed arrays(is_rgb);
   const cellular::Image image = arrays.image(frame);
-  const cellular::FlowOutputs outputs{.flow = arrays.view<cellular::FlowVector>(flow)};
+  const cellular::FlowOutputs outputs{.flow = arrays.view<cellular::FlowVector>(flow),
+                                      .confidence = arrays.view<uint8_t>(confidence)};
   unlocked([&] { estimator.next(image, outputs, cellular::FlowDirection{direction}); });
+}
+
+void interpolate(FrameInterpolator& interpolator, bool is_rgb, const py::buffer& first,
+                 const py::buffer& second, double time, const py::buffer& out) {
+  Borrowed arrays(is_rgb);
+  const std::array frames{arrays.image(first), arrays.image(second)};
+  const auto result = cellular::FrameBuffer::of(arrays.image(out));
+  unlocked([&] { interpolator.compute(frames[0], frames[1], time, result); });
+}
+
+void next_frame(FrameInterpolator& interpolator, bool is_rgb, const py::buffer& frame) {
+  Borrowed arrays(is_rgb);
+  const cellular::Image image = arrays.image(frame);
+  unlocked([&] { interpolator.next(image); });
+}
+
+void draw_frame(FrameInterpolator& interpolator, double time, const py::buffer& out) {
+  Borrowed arrays;
+  const auto result = cellular::FrameBuffer::of(arrays.image(out));
+  unlocked([&] { interpolator.draw(time, result); });
+}
+
+std::vector<float> means(SuperpixelSegmenter& segmenter, const py::buffer& map,
+                         std::optional<float> invalid) {
+  Borrowed arrays;
+  const auto values = arrays.view<const float>(map);
+  return unlocked([&] { return segmenter.means(values, arrays.channels(), invalid); });
 }
 
 int compute_superpixels(SuperpixelSegmenter& segmenter, bool is_rgb, const py::buffer& image,
@@ -151,12 +181,20 @@ void bind_estimators(py::module_& module) {
       .def("compute", compute_flow)
       .def("next", next_flow)
       .def("levels", levels<FlowEstimator>)
+      .def("is_cut", &FlowEstimator::is_cut, py::call_guard<py::gil_scoped_release>())
       .def("energies", energies<FlowEstimator>);
+  bind_estimator<FrameInterpolator>(module, "Interpolator", &OptionValues::interpolation)
+      .def("compute", interpolate)
+      .def("next", next_frame)
+      .def("draw", draw_frame)
+      .def("is_cut", &FrameInterpolator::is_cut, py::call_guard<py::gil_scoped_release>());
   bind_estimator<SuperpixelSegmenter>(module, "Superpixels", &OptionValues::superpixels)
       .def("compute", compute_superpixels)
       .def("levels", levels<SuperpixelSegmenter>)
       .def("absorb_small", absorb_small)
       .def("regions", regions)
+      .def("means", means)
+      .def("ages", &SuperpixelSegmenter::ages)
       .def("adjacency", &SuperpixelSegmenter::adjacency, py::call_guard<py::gil_scoped_release>())
       .def("contour_mask", contour_mask);
   module.def("superpixels_of_size", cellular::superpixels_of_size);

@@ -61,7 +61,8 @@ void bind_options(py::module_& module) {
       .value("denoising", Capability::denoising)
       .value("training", Capability::training)
       .value("mesh", Capability::mesh)
-      .value("tour", Capability::tour);
+      .value("tour", Capability::tour)
+      .value("interpolation", Capability::interpolation);
   py::class_<OptionInfo>(module, "OptionInfo")
       .def_readonly("name", &OptionInfo::name)
       .def_readonly("help", &OptionInfo::help)

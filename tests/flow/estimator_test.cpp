@@ -46,6 +46,87 @@ TEST(Flow, WhatAFastObjectHidesKeepsTheBackgroundsMotion) {
   }
 }
 
+TEST(Flow, FindsSmallFastThingsAndAStillCaption) {
+  MovingScene scene = moving_scene({480, 240}, {3, -2}, {3, -2});
+  const Frame other = moving_scene({480, 240}, {}, {}, 5).first;
+  struct Thing {
+    Position at;
+    Size size;
+    Position motion;
+  };
+  const std::array things{
+      Thing{{70, 70}, {24, 24}, {43, -31}}, Thing{{191, 101}, {24, 24}, {-15, 57}},
+      Thing{{394, 150}, {24, 24}, {-58, -9}}, Thing{{40, 212}, {300, 10}, {0, 0}}};
+  for (const auto& [at, size, motion] : things) {
+    for (const auto [i, y] : positions({3 * size.width, size.height})) {
+      scene.first.at(at.x + i / 3, at.y + y, i % 3) =
+          scene.second.at(at.x + motion.x + i / 3, at.y + motion.y + y, i % 3) =
+              255 - other.at(at.x + i / 3, y, i % 3) / 2;
+    }
+  }
+  for (const Preset preset : {Preset::balanced, Preset::quality}) {
+    const Flow flow = flow_between(scene.first, scene.second, {.effort = FlowEffort::of(preset)});
+    for (const Thing& thing : things) {
+      const std::vector<Position> inner = positions({thing.size.width - 4, thing.size.height - 4});
+      const auto found = std::ranges::count_if(inner, [&](Position each) {
+        const auto part = [&](int c) {
+          return flow.at(thing.at.x + 2 + each.x, thing.at.y + 2 + each.y, c);
+        };
+        return std::hypot(part(0) - thing.motion.x, part(1) - thing.motion.y) < 2;
+      });
+      EXPECT_GT(found, 0.8 * inner.size()) << name_of(preset) << " at " << thing.at.x;
+    }
+  }
+}
+
+TEST(Flow, WhatLeavesTheFrameInAZoomKeepsZooming) {
+  constexpr double kZoom = 0.14;
+  const Frame first = moving_scene({400, 300}, {}, {}).first;
+  Frame second = first;
+  const auto source = [](int at, int middle) {
+    return static_cast<int>(std::lround(middle + (at - middle) / (1 + kZoom)));
+  };
+  for (const auto [i, y] : positions({3 * 400, 300}))
+    second.at(i / 3, y, i % 3) = first.at(source(i / 3, 200), source(y, 150), i % 3);
+  const Flow flow = flow_between(first, second);
+  double error = 0;
+  for (int y = 0; y < 300; ++y)
+    error +=
+        (std::abs(flow.at(2, y, 0) + 198 * kZoom) + std::abs(flow.at(397, y, 0) - 197 * kZoom)) /
+        600;
+  // The flow of the last pixels that stay in view would be off by 3.2.
+  EXPECT_LT(error, 1.2);
+}
+
+TEST(Flow, IsSureOfWhatIsRightAndOfNothingAtACut) {
+  const MovingScene scene = moving_scene({400, 240}, {-3, 1}, {36, -20});
+  for (const Preset preset : kPresets) {
+    FlowEstimator estimator({.effort = FlowEffort::of(preset)}, kCpu);
+    Flow flow(400, 240, 2);
+    Frame confidence(400, 240);
+    FlowOutputs outputs = into(flow);
+    outputs.confidence = confidence.view();
+    estimator.compute(scene.first.image(), scene.second.image(), outputs);
+    EXPECT_FALSE(estimator.is_cut());
+    EXPECT_TRUE(flow == flow_between(scene.first, scene.second, estimator.options()));
+    std::array<int, 2> sure{};  // Wrong, and right.
+    for (const auto [x, y] : positions({400, 240})) {
+      const FlowVector truth = scene.motion.at(x, y);
+      if (confidence.at(x, y) >= 230)
+        ++sure.at(std::hypot(flow.at(x, y, 0) - truth.u, flow.at(x, y, 1) - truth.v) <= 2 ? 1 : 0);
+    }
+    EXPECT_GT(sure[1], 0.5 * 400 * 240) << name_of(preset);
+    EXPECT_LT(sure[0], 0.01 * sure[1]) << name_of(preset);
+
+    estimator.next(noise<uint8_t>({400, 240}, 3, 1).image(), outputs);
+    EXPECT_TRUE(estimator.is_cut()) << name_of(preset);
+    EXPECT_EQ(std::ranges::max(confidence.values), 0);
+    const Frame black(400, 240, 3);
+    estimator.compute(black.image(), black.image(), outputs);
+    EXPECT_FALSE(estimator.is_cut());
+  }
+}
+
 TEST(Flow, ToleratesAChangeOfExposure) {
   const MovingScene scene = moving_scene(kSize, {2.3F, -1.6F}, {2.3F, -1.6F});
   for (const auto& [gain, offset] : {std::pair{0.5, 0.}, {0.8, 45.}}) {
@@ -185,6 +266,7 @@ TEST(Flow, EveryOptionChangesTheResult) {
       [](FlowOptions& o) { o.effort.blur = !o.effort.blur; },
       [](FlowOptions& o) { o.effort.finest_level = 2; },
       [](FlowOptions& o) { ++o.effort.search_level; },
+      [](FlowOptions& o) { ++o.effort.keypoint_level; },
       [](FlowOptions& o) { ++o.effort.median_level; },
       [](FlowOptions& o) { ++o.effort.node_spacing; },
       [](FlowOptions& o) { o.effort.rounds = 1; },

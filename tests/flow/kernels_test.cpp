@@ -61,6 +61,21 @@ TEST_F(FlowKernels, EnlargingIsBilinearAndDoublesTheMotion) {
   }
 }
 
+TEST_F(FlowKernels, HalvingTakesMeansAndHalvesTheMotion) {
+  constexpr Size kHalf{36, 19};
+  const Pixels<float> full = random_field(kSize, 2, 9);
+  const auto expected = computed<double>(kHalf, 2, [&](int x, int y, int c) {
+    double total = 0;
+    for (const auto [i, j] : positions({2, 2})) total += full.clamped(2 * x + i, 2 * y + j, c);
+    return total / 8;
+  });
+  for (Bench& on : benches()) {
+    const HalveField halve{on.plane(full), on.blank<float>(kHalf, 2)};
+    on.launch(halve, kHalf, 2);
+    EXPECT_TRUE(on.holds(halve.to, expected, 1e-5));
+  }
+}
+
 TEST_F(FlowKernels, TheMedianEqualsSorting) {
   const Pixels<float> before = random_field(kSize, 1, 5);
   const Plane<float> to = field(1);
@@ -83,8 +98,11 @@ TEST_F(FlowKernels, TheWeightedMedianMovesAnEdgeOntoTheFramesEdge) {
     guide.at(x, y) = x < 30 ? 0x101010 : 0x909090;
   }
   const Plane<float> to = field(2);
-  executor->launch(WeightedMedianOfField{upload(workspace, before), to, frames_guided_by(guide)},
-                   pixels(1));
+  executor->launch(
+      WeightedMedianOfField{upload(workspace, before), to, frames_guided_by(guide),
+                            upload(workspace, Pixels<float>(kSize.width, kSize.height, 1, 1)),
+                            0.1F},
+      pixels(1));
   const Pixels<float> after = download(*executor, to, 2);
   for (const auto [x, y] : positions(kSize))
     ASSERT_NEAR(after.at(x, y, y % 2), x < 30 ? -3 : 4, 0.03) << x;
@@ -191,47 +209,6 @@ TEST_F(FlowKernels, TheBackgroundIsTheCommonMotionOfWhatPassed) {
   EXPECT_NEAR(found[1], -3, 0.1);
 }
 
-class FlowFill : public FlowKernels {
- protected:
-  // Columns 20 to 50 failed. To their left u is 0, and to their right 12. Returns the first column
-  // of the middle row that takes 12.
-  int divide(const Pixels<int32_t>& guide, float background) {
-    Pixels<float> flow(kSize.width, kSize.height, 2);
-    Pixels<int32_t> failed(kSize.width, kSize.height);
-    for (const auto [x, y] : positions(kSize)) {
-      failed.at(x, y) = x >= 20 && x <= 50 ? 1 : 0;
-      flow.at(x, y, 0) = x < 20 ? 0.F : x <= 50 ? -99.F : 12.F;
-    }
-    const Fill fill{frames_guided_by(guide),
-                    upload(workspace, failed),
-                    upload(workspace, std::vector{background, 0.F}),
-                    upload(workspace, flow),
-                    workspace.plane<int32_t>(kSize.width, kSize.height),
-                    field(2)};
-    executor->launch(StartFill{fill}, pixels(1));
-    executor->launch(FillAlongRows{fill}, {kSize.height});
-    executor->launch(FillAlongColumns{fill}, {kSize.width});
-    const Pixels<float> filled = download(*executor, fill.filled);
-    int first = 0;
-    while (filled.at(first, 18) == 0) ++first;
-    for (int x = first; x < kSize.width; ++x) EXPECT_EQ(filled.at(x, 18), 12) << x;
-    return first;
-  }
-
-  Pixels<int32_t> guide_{kSize.width, kSize.height};
-};
-
-TEST_F(FlowFill, MeetsInTheMiddleOrAtAnEdge) {
-  EXPECT_NEAR(divide(guide_, 6), 35.5, 0.5);
-  for (const auto [x, y] : positions(kSize)) guide_.at(x, y) = x < 25 ? 0x101010 : 0x909090;
-  EXPECT_EQ(divide(guide_, 6), 25);
-}
-
-TEST_F(FlowFill, FavoursTheBackgroundsMotion) {
-  EXPECT_GT(divide(guide_, 0), 47);
-  EXPECT_LT(divide(guide_, 12), 24);
-}
-
 // The weights are defined by these two approximations.
 float rough_inverse(float a) { return std::bit_cast<float>(0x7EF311C7 - std::bit_cast<int>(a)); }
 float rough_rsqrt(float a) { return std::bit_cast<float>(0x5F37642F - std::bit_cast<int>(a) / 2); }
@@ -322,19 +299,22 @@ TEST_F(FlowBothWays, TheBackgroundIsThreeNarrowingStepsOfMeanShiftOverASampleOfW
   }
 }
 
-TEST_F(FlowBothWays, TheWeightedMedianEqualsSortingWhereTheFieldIsNotFlat) {
+TEST_F(FlowBothWays, TheWeightedMedianEqualsSortingWhereTheFieldBends) {
   // From the left: just flat, just not flat, and rough.
   field_ = computed<float>(kSize, 4, [&](int x, int y, int c) {
     const float value = field_.at(x, y, c);
-    return x >= 40 ? value : value < 0 ? 0 : x < 20 ? 0.09F : 0.11F;
+    return x >= 40 ? value : value < 0 ? 0 : x < 20 ? 0.049F : 0.11F;
   });
+  const auto warped = uniform<float>(kSize, 4, -9, 9, 5);
   const auto expected = computed<float>(kSize, 4, [&](int x, int y, int layer) {
     const int way = layer / 2;
     const Vector own = flow_at({x, y}, way);
     bool is_flat = true;
-    for (const auto [dx, dy] : {Position{-6, 0}, {6, 0}, {0, -6}, {0, 6}}) {
-      const auto [u, v] = flow_at({x + dx, y + dy}, way);
-      is_flat = is_flat && std::abs(u - own[0]) <= 0.1 && std::abs(v - own[1]) <= 0.1;
+    for (const auto [dx, dy] : {Position{6, 0}, {0, 6}}) {
+      for (const int c : {0, 1}) {
+        is_flat = is_flat && std::abs(flow_at({x + dx, y + dy}, way)[c] +
+                                      flow_at({x - dx, y - dy}, way)[c] - 2 * own[c]) <= 0.1;
+      }
     }
     if (is_flat) return own[layer % 2];
 
@@ -343,12 +323,14 @@ TEST_F(FlowBothWays, TheWeightedMedianEqualsSortingWhereTheFieldIsNotFlat) {
     for (const auto [column, row] : positions({7, 7})) {
       const int i = column - 3;
       const int j = row - 3;
-      if (i * i + j * j > 12) continue;
+      if (i * i + j * j > 12 || (i + j) % 2 != 0) continue;
       // Every other row and column is drawn in by a pixel.
       const Position at{x + 2 * i - abs(j % 2) * std::clamp(i, -1, 1),
                         y + 2 * j - abs(i % 2) * std::clamp(j, -1, 1)};
       const float like = likeness({x, y}, at, way, 0.06F);
-      samples.emplace_back(flow_at(at, way)[layer % 2], static_cast<int>(like * like * 4096) + 1);
+      const float gap = warped.clamped(at.x, at.y, 2 * way + 1) * WeighMatches::kSharpness;
+      samples.emplace_back(flow_at(at, way)[layer % 2],
+                           static_cast<int>(like * like * rough_inverse(1 + gap * gap) * 4096) + 1);
       total += samples.back().second;
     }
     std::ranges::sort(samples);
@@ -358,7 +340,10 @@ TEST_F(FlowBothWays, TheWeightedMedianEqualsSortingWhereTheFieldIsNotFlat) {
   });
   for (Bench& on : benches()) {
     const Plane<float> to = on.blank<float>(kSize, 4);
-    on.launch(WeightedMedianOfField{on.plane(field_), to, frames_on(on)}, kSize, 2);
+    const WeighMatches weigh{on.plane(warped)};
+    on.launch(weigh, kSize, 2);
+    on.launch(WeightedMedianOfField{on.plane(field_), to, frames_on(on), weigh.warped, 0.1F}, kSize,
+              2);
     // It bisects a range of 10 seven times, and takes the middle.
     EXPECT_TRUE(on.holds(to, expected, 10. / 256));
   }
@@ -384,7 +369,7 @@ class FlowRelaxation : public FlowBothWays {
       if (!is_inside(next, tile, tile_size)) continue;
       const Vector other = flow_at(next, way);
       const float jump = (other[0] - u) * (other[0] - u) + (other[1] - v) * (other[1] - v);
-      const float link = kSmoothness * (likeness(at, next, way, 0.0226F) + 0.03F) *
+      const float link = kSmoothness * (likeness(at, next, way, 0.028F) + 0.03F) *
                          rough_rsqrt((jump + 0.0015F) * (1 + jump / 10));
       add_term(link, {1, 0}, u - flow.at(next.x, next.y, 2 * way));
       add_term(link, {0, 1}, v - flow.at(next.x, next.y, 2 * way + 1));
@@ -400,7 +385,12 @@ class FlowRelaxation : public FlowBothWays {
     const float yt = image(1, 0, 1) - image(1, 0, -1);
     const float across = rough_inverse(xx * xx + xy * xy + 1.5F);
     const float down = rough_inverse(xy * xy + yy * yy + 1.5F);
-    const float robust = rough_rsqrt(across * xt * xt + down * yt * yt + 0.17F);
+    const auto rise = [&](int dx, int dy) {
+      return flow_at({at.x + dx, at.y + dy}, way)[dy] - flow_at({at.x - dx, at.y - dy}, way)[dy];
+    };
+    const float covered = std::min(rise(1, 0) + rise(0, 1), 0.F);
+    const float robust = rough_rsqrt(across * xt * xt + down * yt * yt + 0.17F) *
+                         rough_inverse(1 + covered * covered);
     if (at.x + u >= 0 && at.x + u <= kSize.width - 1 && at.y + v >= 0 &&
         at.y + v <= kSize.height - 1) {
       add_term(robust * across, {xx, xy}, xt);

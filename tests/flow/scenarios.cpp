@@ -1,7 +1,7 @@
 #include <array>
 #include <limits>
 
-#include "cellular/flow.h"
+#include "cellular/interpolation.h"
 #include "support/scenario.h"
 #include "support/scenes.h"
 
@@ -46,7 +46,8 @@ Scenario::Step every_output_on_noise(Rig& rig, Size size) {
   const FlowOutputs outputs{.flow = rig.output<FlowVector>(size),
                             .consistent = rig.output<uint8_t>(size),
                             .picture = {PixelFormat::bgr, rig.output<uint8_t>(size, 3)},
-                            .picture_range = FlowOutputs::kFitRange};
+                            .picture_range = FlowOutputs::kFitRange,
+                            .confidence = rig.output<uint8_t>(size)};
   return [=, first = rig.image(noise<uint8_t>(size, 3, 1)),
           second = rig.image(partly_alike<uint8_t>(size, 3)),
           start = rig.input(initial)] { estimator->compute(first, second, outputs, start); };
@@ -74,6 +75,21 @@ Scenario::Step without_relaxation(Rig& rig, Size size) {
           second = rig.image(noise<uint8_t>(size, 1, 2)),
           outputs = FlowOutputs{.flow = rig.output<FlowVector>(size)}] {
     estimator->compute(first, second, outputs);
+  };
+}
+
+// A second pair has an acceleration.
+template <class T>
+Scenario::Step interpolation(Rig& rig, Size size) {
+  const View<T> view = rig.output<T>(size);
+  return [interpolator = std::make_shared<FrameInterpolator>(
+              InterpolationOptions{FlowEffort::of(Preset::fast)}, rig.execution()),
+          frames = std::array{rig.image(noise<T>(size, 1, 1)), rig.image(partly_alike<T>(size, 1))},
+          result = FrameBuffer{{{{view.data, view.pitch}}}, view.memory}] {
+    interpolator->compute(frames[0], frames[1], 0.5, result);
+    if (sizeof(T) > 1) return;
+    interpolator->next(frames[0]);
+    interpolator->draw(0.3, result);
   };
 }
 
@@ -106,6 +122,8 @@ const bool kAdded = add_scenarios({
                                                 Move::named("message:sweeps=1")},
                                       .rounds = 1,
                                       .coarse_rounds = 0}),
+    {"interpolation_of_bytes", interpolation<uint8_t>},
+    {"interpolation_of_words", interpolation<uint16_t>},
     {"flow_without_relaxation", without_relaxation},
     timed("flow_fast", Preset::fast),
     timed("flow_balanced", Preset::balanced),

@@ -75,45 +75,6 @@ TEST(FlowSteps, AFieldStartsFromTheGuessAtEachPixelsMiddleOrFromZeroWhereThatIsU
   }
 }
 
-TEST(FlowSteps, TheFillIsFourScansOfAGeodesicDistance) {
-  const auto guide = uniform<int32_t>(kSize, 1, 0, 40, 3);
-  const auto field = uniform<float>(kSize, 2, -6, 6, 4);
-  const auto failed = computed<int32_t>(
-      kSize, 1, [](int x, int y, int) { return (x / 9 + y / 7) % 3 != 0 || y > 30; });
-  auto distance = computed<int32_t>(kSize, 1, [&](int x, int y, int) {
-    int around = 0;
-    for (const auto [i, j] : positions({3, 3})) around += failed.clamped(x + i - 1, y + j - 1);
-    return failed.at(x, y) != 0 ? 1 << 28 : 700 * around;
-  });
-  Pixels<float> filled = field;
-  for (const auto [dx, dy] : {Position{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
-    std::vector<Position> order = positions(kSize);
-    if (dx + dy < 0) std::ranges::reverse(order);
-    for (const auto [x, y] : order) {
-      const float u = filled.clamped(x - dx, y - dy, 0);
-      const float v = filled.clamped(x - dx, y - dy, 1);
-      const float weight =
-          (std::abs(u - 2) + std::abs(v + 1)) * (88.F / (kSize.width + kSize.height)) + 1;
-      const auto step = static_cast<float>(1 + abs(guide.at(x, y) - guide.clamped(x - dx, y - dy)));
-      const int length = distance.clamped(x - dx, y - dy) + static_cast<int>(step * weight);
-      if (length >= distance.at(x, y)) continue;
-      distance.at(x, y) = length;
-      filled.at(x, y, 0) = u;
-      filled.at(x, y, 1) = v;
-    }
-  }
-  for (Bench& on : benches()) {
-    const Fill fill{{{{{}, on.plane(guide), {}}, {}}}, on.plane(failed),
-                    on.array<float>({2, -1}),          on.plane(field),
-                    on.blank<int32_t>(kSize),          on.blank<float>(kSize, 2)};
-    on.launch(StartFill{fill}, kSize);
-    on.launch(FillAlongRows{fill}, {kSize.height, 1});
-    on.launch(FillAlongColumns{fill}, {kSize.width, 1});
-    EXPECT_TRUE(on.holds(fill.distance, distance));
-    EXPECT_TRUE(on.holds(fill.filled, filled));
-  }
-}
-
 class FlowCorrelation : public ::testing::Test {
  protected:
   Position match_of(int x, int y) const {
@@ -159,9 +120,10 @@ TEST_F(FlowCorrelation, FramesAreRelatedIfASampleOfTheirGradientsCorrelates) {
   const auto correlation = static_cast<float>(sums[0] / std::sqrt(sums[1] * sums[2]));
   for (Bench& on : benches()) {
     for (const float margin : {-1e-4F, 1e-4F}) {
-      auto* const related = on.array<int32_t>({9});
+      auto* const related = on.array<Kinship>({Kinship{{9, 9}, {9, 9}}});
       on.launch(CorrelateFrames{{frames_on(on), {}}, correlation + margin, related});
-      EXPECT_EQ(on.executor->download(related), margin < 0 ? 1 : 0) << on.name;
+      EXPECT_EQ(on.executor->download(related).correlate[0], margin < 0 ? 1 : 0) << on.name;
+      EXPECT_EQ(on.executor->download(related).have_picture[0], 1) << on.name;
     }
   }
 }
@@ -189,7 +151,8 @@ TEST_F(FlowCorrelation, AGradeCountsTheThresholdsThatAWindowsCorrelationMisses) 
     });
     for (Bench& on : benches()) {
       const Plane<int32_t> grades = on.blank<int32_t>(kSize);
-      on.launch(GradeCorrelation{on.plane(terms), on.array<int32_t>({0, related}), true, grades},
+      on.launch(GradeCorrelation{on.plane(terms), on.array<Kinship>({Kinship{{0, related}, {}}}),
+                                 true, grades},
                 kSize);
       EXPECT_TRUE(on.holds(grades, expected));
     }
@@ -206,10 +169,53 @@ TEST_F(FlowCorrelation, BetweenUnrelatedFramesOnlyWellMatchedOrShortMotionStays)
   for (Bench& on : benches()) {
     for (const int related : {0, 1}) {
       const Plane<float> field = on.plane(field_);
-      on.launch(ZeroUnmatchedFlow{on.array<int32_t>({related, 0}), on.plane(grades), 1, field, 2},
+      on.launch(ZeroUnmatchedFlow{on.array<Kinship>({Kinship{{related, 0}, {}}}), on.plane(grades),
+                                  1, field, 2},
                 {kSize.height, 1});
       EXPECT_TRUE(on.holds(field, related != 0 ? field_ : expected));
     }
+  }
+}
+
+TEST_F(FlowCorrelation, TheCuesOfErrorFollowTheirDefinitions) {
+  const auto failed = uniform<int32_t>(kSize, 1, 0, 1, 11);
+  const auto expected = computed<double>(kSize, 7, [&](int x, int y, int layer) {
+    const auto flow = [&](int dx, int dy, int c) { return field_.clamped(x + dx, y + dy, c); };
+    const Position match{std::min(match_of(x, y).x, kSize.width - 1),
+                         std::min(match_of(x, y).y, kSize.height - 1)};
+    double bend = 0;
+    std::array<double, 3> lengths{};  // Of the gradient, its match's, and their difference.
+    for (const int axis : {0, 1}) {
+      const auto rise = [&](Position at, int frame) {
+        return grey_.clamped(at.x + 1 - axis, at.y + axis, frame) -
+               grey_.clamped(at.x - 1 + axis, at.y - axis, frame);
+      };
+      lengths = {lengths[0] + abs(rise({x, y}, 0)), lengths[1] + abs(rise(match, 1)),
+                 lengths[2] + abs(rise({x, y}, 0) - rise(match, 1))};
+      for (const int c : {0, 1})
+        bend += std::abs(flow(1 - axis, axis, c) + flow(axis - 1, -axis, c) - 2 * flow(0, 0, c));
+    }
+    const bool leaves = x + flow(0, 0, 0) > kSize.width - 1 || y + flow(0, 0, 1) > kSize.height - 1;
+    const std::array<double, 7> values{255,
+                                       255. * failed.at(x, y),
+                                       48 * bend,
+                                       2 * (flow(0, 0, 0) + flow(0, 0, 1)),
+                                       255 * lengths[2] / (lengths[0] + lengths[1] + 3),
+                                       255 * 3 / (lengths[0] + 3),
+                                       leaves ? 255. : 0};
+    return std::min(values.at(layer), 255.) - 0.5;
+  });
+  for (Bench& on : benches()) {
+    const FoundFlow found{on.plane(field_),
+                          false,
+                          on.plane(failed),
+                          0,
+                          on.plane(failed),
+                          0,
+                          on.array<Kinship>({Kinship{{1, 0}, {1, 1}}})};
+    const FindFlowCues cues{found, frames_on(on).grey, on.blank<uint8_t>(kSize, 7)};
+    on.launch(cues, kSize);
+    EXPECT_TRUE(on.holds(cues.planes, expected, 0.501));
   }
 }
 

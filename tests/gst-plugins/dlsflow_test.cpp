@@ -49,6 +49,21 @@ TEST_F(DlsFlow, FindsAKnownMotionInPixels) {
   EXPECT_GT(close, 0.8 * flow.values.size());
 }
 
+TEST_F(DlsFlow, GivesTheCoresConfidenceAndAnnouncesACut) {
+  Pixels<std::uint8_t> expected(131, 97);
+  cellular::FlowEstimator().compute(scene_.first.image(), scene_.second.image(),
+                                    {.confidence = expected.view()});
+  EXPECT_EQ(Harness("dlsflow output=confidence").process_scene(first_, second_).bytes(),
+            expected.values);
+  Harness harness("dlsflow output=meta");
+  const Video result = harness.process_scene(first_, second_);
+  EXPECT_EQ(field_of(result.meta("CellmatFlowConfidenceMeta"), "type"), "uint8");
+  EXPECT_EQ(field_of(result.meta("CellmatFlowMeta"), "cut"), "0");
+  const Video other = harness.process(cellular::testing::noise<std::uint8_t>({131, 97}, 3, 1));
+  EXPECT_EQ(field_of(other.meta("CellmatFlowMeta"), "cut"), "1");
+  EXPECT_TRUE(gst_message_has_name(harness.message(GST_MESSAGE_ELEMENT).get(), "cellmat-cut"));
+}
+
 TEST_F(DlsFlow, GivesTheCoresValuesAsEachPropertyChanges) {
   cellular::FlowOptions options;
   EXPECT_EQ(harness_.process_scene(first_, second_).bytes(),

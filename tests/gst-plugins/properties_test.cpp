@@ -66,10 +66,12 @@ TEST(Properties, AllMayChangeWhilePlayingAndNumbersAreControllable) {
 
 TEST(Properties, IncludeEveryOptionOfTheCoreWithItsDefault) {
   using cellular::Capability;
-  const std::pair<const char*, Capability> elements[] = {{"stackfilter", Capability::denoising},
-                                                         {"spasm", Capability::superpixels},
-                                                         {"dlsstereo", Capability::stereo},
-                                                         {"dlsflow", Capability::flow}};
+  const std::pair<const char*, Capability> elements[] = {
+      {"stackfilter", Capability::denoising},
+      {"spasm", Capability::superpixels},
+      {"dlsstereo", Capability::stereo},
+      {"dlsflow", Capability::flow},
+      {"dlsinterpolate", Capability::interpolation}};
   std::vector<std::string> missing;
   for (const auto& [element, capability] : elements) {
     const Harness harness(element);

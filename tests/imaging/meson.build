@@ -1,2 +1,2 @@
-core_tests += files('depth_test.cpp', 'frames_test.cpp', 'pyramid_test.cpp')
+core_tests += files('confidence_test.cpp', 'depth_test.cpp', 'frames_test.cpp', 'pyramid_test.cpp')
 scenario_sources += files('scenarios.cpp')

@@ -124,5 +124,48 @@ TEST_F(Flow, FramesOfDifferentSizesOrTypesRaise) {
   EXPECT_TRUE(flow.empty());
 }
 
+TEST_F(Flow, HasAConfidenceAndNoticesACut) {
+  Mat flow;
+  Mat confidence;
+  estimator_->calcWithConfidence(scene_.first, scene_.second, flow, confidence);
+  EXPECT_TRUE(same(flow, flowFrom(estimator_)));
+  EXPECT_GT(mean(confidence)[0], 180);
+  EXPECT_FALSE(estimator_->isCut());
+  estimator_->calcWithConfidence(scene_.first, Mat::zeros(flow.size(), scene_.first.type()), flow,
+                                 confidence);
+  EXPECT_EQ(countNonZero(confidence), 0);
+  EXPECT_TRUE(estimator_->isCut());
+}
+
+TEST_F(Flow, TheInterpolatorMakesTheFrameBetween) {
+  const Ptr<FrameInterpolator> interpolator = FrameInterpolator::create();
+  Mat frame;
+  EXPECT_THROW(interpolator->draw(0.5, frame), Exception);
+  const fixtures::Scene scene({4, -2}, {-8, 6});
+  const Mat truth = fixtures::Scene({2, -1}, {-4, 3}).second;
+  interpolator->compute(scene.first, scene.second, 0.5, frame);
+  EXPECT_GT(PSNR(frame, truth), PSNR(scene.first / 2 + scene.second / 2, truth) + 3);
+  EXPECT_FALSE(interpolator->isCut());
+  interpolator->draw(1, frame);
+  EXPECT_TRUE(same(frame, scene.second));
+}
+
+TEST_F(Flow, SuperpixelsAverageItAndTellTheirAges) {
+  const Ptr<SuperpixelSPASM> segmenter = SuperpixelSPASM::create(20);
+  segmenter->setTemporal(true);
+  Mat1i labels;
+  for (int i = 0; i < 3; ++i) segmenter->compute(scene_.first, labels);
+  Mat1f means;
+  segmenter->getMeans(scene_.motion, means);
+  for (int label = 0; label < 20; ++label)
+    EXPECT_NEAR(means(label, 1), mean(scene_.motion, labels == label)[1], 1e-5);
+  Mat1f disparity(labels.size(), 7);
+  segmenter->getMeans(disparity.setTo(-1, labels < 5), means);
+  EXPECT_TRUE(std::isnan(means(4)) && means(5) == 7);
+  std::vector<int> ages;
+  segmenter->getAges(ages);
+  EXPECT_EQ(ages, std::vector<int>(20, 2));
+}
+
 }  // namespace
 }  // namespace cv::cellmat

@@ -361,7 +361,7 @@ TEST(StereoConfidence, TheCuesMeasureTheCrossCheckBendsDipsAndNearness) {
   auto sixteenths = uniform<int16_t>(kTall, 1, 1100, 1180, 18);
   sixteenths.at(40, 5) = FoundDisparities::kNone;
   const auto agreement = random_agreement(kTall);
-  const auto expected = computed<uint8_t>(kTall, ErrorCues::kCount, [&](int x, int y, int cue) {
+  const auto expected = computed<uint8_t>(kTall, Regression::kCues, [&](int x, int y, int cue) {
     const auto rise = [&](int dx, int dy) {
       return sixteenths.clamped(x + dx, y + dy) - sixteenths.at(x, y);
     };
@@ -380,43 +380,12 @@ TEST(StereoConfidence, TheCuesMeasureTheCrossCheckBendsDipsAndNearness) {
   });
   for (Bench& on : benches()) {
     const FindErrorCues find{{on.plane(sixteenths), 0, on.plane(agreement)},
-                             on.blank<uint8_t>(kTall, ErrorCues::kCount)};
+                             on.blank<uint8_t>(kTall, 1 + Regression::kCues)};
     on.launch(find, kTall);
-    EXPECT_TRUE(on.holds(find.cues, expected));
-  }
-}
-
-TEST(StereoConfidence, ItIsTheLogisticFunctionOfTheWeightedRootsOfTwoLevels) {
-  constexpr Size kHalf{74, 15};
-  const std::array cues{uniform<uint8_t>(kSize, ErrorCues::kCount, 0, 255, 19),
-                        uniform<uint8_t>(kHalf, ErrorCues::kCount, 0, 255, 20)};
-  const Array<float, ErrorCues::kCount> weights{0.3F, -0.2F, 0.1F, 0.05F, -0.15F, 0.02F};
-  const auto terms = [&](int level, int x, int y) {
-    double total = 0;
-    for (int c = 0; c < ErrorCues::kCount; ++c)
-      total += weights[c] * std::sqrt(cues.at(level).clamped(x, y, c));
-    return total;
-  };
-  const auto disparity =
-      uniform<int16_t>(kSize, 1, FoundDisparities::kNone, FoundDisparities::kNone + 9, 21);
-  const auto expected = computed<double>(kSize, 1, [&](int x, int y, int) {
-    double log_odds = terms(0, x, y) - 2;
-    for (const auto [i, j] : positions({3, 3})) {
-      const auto share = [](int fine, int coarse) {
-        return std::max(1 - std::abs((fine - 0.5) / 2 - coarse), 0.);
-      };
-      log_odds += share(x, x / 2 + i - 1) * share(y, y / 2 + j - 1) *
-                  terms(1, x / 2 + i - 1, y / 2 + j - 1);
-    }
-    return disparity.at(x, y) == FoundDisparities::kNone ? 0 : 255 / (1 + std::exp(log_odds));
-  });
-  for (Bench& on : benches()) {
-    const SumErrorOdds half{{on.plane(cues[1]), weights, {}, -2}, on.blank<float>(kHalf)};
-    const WeighConfidence full{
-        {on.plane(cues[0]), weights, half.sum, 0}, on.plane(disparity), on.blank<uint8_t>(kSize)};
-    on.launch(half, kHalf);
-    on.launch(full, kSize);
-    EXPECT_TRUE(on.holds(full.confidence, expected, 0.75));
+    EXPECT_TRUE(on.holds(find.planes.layer(1), expected));
+    EXPECT_TRUE(on.holds(find.planes, computed<uint8_t>(kTall, 1, [&](int x, int y, int) {
+                           return sixteenths.at(x, y) == FoundDisparities::kNone ? 0 : 255;
+                         })));
   }
 }
 

@@ -260,33 +260,51 @@ TEST(SuperpixelKernels, CutsPartTwoNeighboursJustIfTheirClustersOrTheirSidesOfTh
   }
 }
 
-TEST(SuperpixelKernels, ALitPixelHasChangedIfTheLastFrameHasNoSuchColourBesideIt) {
-  const auto frame = [](uint32_t seed) {
-    return computed<uint8_t>(
-        kSize, 3, [&](int x, int y, int c) { return random_bits(seed, c, x, y) % (2 * x + 1); });
+TEST(SuperpixelKernels, LabelsAreCarriedAlongTheFlowAndMendedByTheirColours) {
+  constexpr Size kFull{2 * kSize.width, 2 * kSize.height};
+  const auto flow = uniform<float>({2 * kSize.width, kSize.height}, 1, -2, 2, 11);
+  const auto full = uniform<int16_t>(kFull, 1, 0, 999, 12);
+  const auto past = uniform<int16_t>(kSize, 1, 1000, 1999, 13);
+  const std::array colours{uniform<uint8_t>(kSize, 3, 30, 170, 14),
+                           uniform<uint8_t>(kSize, 3, 0, 140, 15)};
+  std::array<int, 3> light{};
+  for (size_t i = 0; i < colours[0].values.size(); ++i)
+    light.at(i % 3) += colours[0].values[i] - colours[1].values[i];
+  const auto step = [&](int x, int y, int axis) {
+    return static_cast<int>(flow.at(2 * x + axis, y));
   };
-  const auto now = frame(13);
-  const auto past = frame(14);
-  ChangedPixels expected{};
-  for (const auto [x, y] : positions(kSize)) {
-    const int brightness = std::max(now.at(x, y), past.at(x, y));
-    if (brightness <= 3) continue;
-    int least = INT32_MAX;
-    for (const auto [i, j] : positions({3, 3})) {
-      int difference = 0;
+  const auto carried = computed<int16_t>(kSize, 1, [&](int x, int y, int) {
+    if (step(x, y, 0) == 0 && step(x, y, 1) == 0) return past.at(x, y);
+    return full.clamped(2 * (x + step(x, y, 0)) + 1, 2 * (y + step(x, y, 1)) + 1);
+  });
+  const std::vector<Position> all = positions(kSize);
+  const auto mended = computed<int16_t>(kSize, 1, [&](int x, int y, int) -> int {
+    const Position match{std::clamp(x + step(x, y, 0), 0, kSize.width - 1),
+                         std::clamp(y + step(x, y, 1), 0, kSize.height - 1)};
+    const auto cost = [&](Position at) {
+      if (std::max(abs(at.x - match.x), abs(at.y - match.y)) > 3) return INT32_MAX;
+      int total = 2 * (abs(at.x - match.x) + abs(at.y - match.y));
       for (int c = 0; c < 3; ++c)
-        difference += abs(now.at(x, y, c) - past.clamped(x + i - 1, y + j - 1, c));
-      least = std::min(least, difference);
-    }
-    ++expected.lit;
-    if (least > std::clamp(brightness / 4, 4, 24)) ++expected.count;
-  }
+        total += abs(colours[0].at(x, y, c) - light.at(c) / (kSize.width * kSize.height) -
+                     colours[1].at(at.x, at.y, c));
+      return total;
+    };
+    if (cost(match) < 45) return carried.at(x, y);
+    const Position best = std::ranges::min(all, {}, cost);
+    return cost(best) < 45 ? past.at(best.x, best.y) : 2000;
+  });
   for (Bench& on : benches()) {
-    auto* const changed = on.workspace.filled<ChangedPixels>(1);
-    on.launch(CountChangedPixels{on.plane(now), on.plane(past), changed},
-              {ceil_div(kSize.width, CountChangedPixels::kRun), kSize.height});
-    EXPECT_EQ(on.executor->download(changed).count, expected.count) << on.name;
-    EXPECT_EQ(on.executor->download(changed).lit, expected.lit) << on.name;
+    const FlowBack back{on.plane(flow).corner(kSize.width, kSize.height), 1};
+    const CarryLabels carry{back, on.plane(full), on.plane(past), 1, on.blank<int16_t>(kSize)};
+    on.launch(carry, kSize);
+    EXPECT_TRUE(on.holds(carry.carried, carried));
+    auto* const totals = on.workspace.filled<int64_t>(6);
+    for (const ptrdiff_t i : {0, 1})
+      on.launch(SumColours{on.plane(colours.at(i)), totals + 3 * i}, {kSize.height, 1}, 3);
+    on.launch(MendCarriedLabels{back, on.plane(colours[0]), on.plane(colours[1]), totals,
+                                carry.past, 1, 2000, carry.carried},
+              kSize);
+    EXPECT_TRUE(on.holds(carry.carried, mended));
   }
 }
 

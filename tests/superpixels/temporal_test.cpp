@@ -89,6 +89,37 @@ TEST_F(TemporalSuperpixels, ANewObjectGetsALabelAndCarriesItAlong) {
   }
 }
 
+TEST_F(TemporalSuperpixels, StayOnAFastObjectAndAgeUntilACut) {
+  const auto frame = [](float step) {
+    return moving_scene(kSize, {-4 * step, 0}, {9 * step, 3 * step}).second;
+  };
+  const MovingScene scene = moving_scene(kSize, {}, {45, 15});
+  const auto is_on_disc = [&](int x, int y) { return scene.motion.clamped(x, y).u > 0; };
+  const Labels first = next(frame(0));
+  std::array<int, kCount> balance{};
+  for (const auto [x, y] : positions(kSize))
+    balance.at(first.at(x, y)) += is_on_disc(x, y) ? 1 : -1;
+  Labels last = first;
+  for (int step = 1; step <= 5; ++step) last = next(frame(static_cast<float>(step)));
+  double both = 0;
+  double either = 0;
+  for (const auto [x, y] : positions(kSize)) {
+    const bool is_picked = balance.at(last.at(x, y)) > 0 && segmenter.ages().at(last.at(x, y)) == 5;
+    both += is_picked && is_on_disc(x - 45, y - 15) ? 1 : 0;
+    either += is_picked || is_on_disc(x - 45, y - 15) ? 1 : 0;
+  }
+  EXPECT_GT(both / either, 0.9);
+  next(noise<uint8_t>(kSize, 3, 1));
+  EXPECT_EQ(segmenter.ages(), std::vector<int>(kCount));
+}
+
+TEST_F(TemporalSuperpixels, ALabelThatIsUsedAnewHasTheAgeZero) {
+  next(frame_of(still, 0));
+  const Labels labels = next(frame_of(still, 1, 20));
+  EXPECT_EQ(segmenter.ages().at(labels.at(20 + kSquare / 2, 30 + kSquare / 2)), 0);
+  EXPECT_GT(std::ranges::count(segmenter.ages(), 1), 0.9 * kCount);
+}
+
 TEST_F(TemporalSuperpixels, MoveToADensityThatChanges) {
   Pixels<uint8_t> map(2, 1, 1, 50);
   const Image density = map.image();
@@ -118,13 +149,12 @@ TEST_F(TemporalSuperpixels, TakeFreshShapesAtACutEvenADarkOneBetweenBars) {
   }
 }
 
-TEST_F(TemporalSuperpixels, TakeFreshShapesButKeepTheirPlacesAtAFlashOrANewSetting) {
+TEST_F(TemporalSuperpixels, GoOnThroughAFlashAndKeepTheirPlacesAtANewSetting) {
   Pixels<uint8_t> lighter = still;
   for (uint8_t& value : lighter.values) value = static_cast<uint8_t>(min(value + 70, 255));
   const Labels before = next(still);
   const Labels after = next(lighter);
-  EXPECT_TRUE(same_shapes(after, fresh(lighter)));
-  EXPECT_GT(share_kept(before, after), 0.5);
+  EXPECT_GT(share_kept(before, after), 0.8);
 
   options.compactness = 5;
   segmenter.set_options(options);

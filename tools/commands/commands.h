@@ -22,6 +22,7 @@ void add_inspect(CLI::App& program);
 void add_calibrate(CLI::App& program);
 void add_stereo(CLI::App& program);
 void add_flow(CLI::App& program);
+void add_interpolate(CLI::App& program);
 void add_superpixels(CLI::App& program);
 void add_mesh(CLI::App& program);
 void add_tour(CLI::App& program);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "cellular/flow.h"
+#include "cellular/interpolation.h"
 #include "cellular/mesh.h"
 #include "cellular/stack_training.h"
 #include "cellular/stereo.h"
@@ -38,6 +38,7 @@ std::vector<Choice> choices() {
           choice_of<SuperpixelSegmenter>("superpixels", SuperpixelOptions()),
           choice_of<StereoMatcher>("stereo", StereoOptions()),
           choice_of<FlowEstimator>("flow", FlowOptions()),
+          choice_of<FrameInterpolator>("interpolate", InterpolationOptions()),
           choice_of<MeshBuilder>("mesh", MeshOptions()),
           choice_of<TourSolver>("tour", TourOptions())};
 }

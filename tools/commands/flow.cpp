@@ -37,6 +37,8 @@ struct FlowRequest {
         ->check(positive())
         ->needs(picture_option);
     app.add_option("--mask", mask, "An image that is white where the cross-check passed");
+    app.add_option("--confidence", confidence,
+                   "An image of each pixel's chance of being right, times 255");
     app.add_option("--truth", truth, "The true flow, to print the scores against");
     add_json(app, json);
   }
@@ -49,6 +51,7 @@ struct FlowRequest {
   std::string output;
   std::string picture;
   std::string mask;
+  std::string confidence;
   std::string truth;
   std::string initial;
   cellular::FlowDirection direction = cellular::FlowDirection::forward;
@@ -123,12 +126,15 @@ class Estimating {
     outputs_.protect({request.initial});  // Only the flow may replace it.
     picture_ = &outputs_.add(request.picture, {.type = CV_8UC3});
     mask_ = &outputs_.add(request.mask, {.type = CV_8UC1, .is_numbers = true});
+    confidence_ = &outputs_.add(request.confidence, {.type = CV_8UC1, .is_numbers = true});
   }
 
   void run() {
     second_ ? between_inputs() : along_input();
     outputs_.finish();
-    report(scores_, first_.has_several_frames() ? Json{{"frames", frames_}} : Json::object(),
+    report(scores_,
+           first_.has_several_frames() ? Json{{"frames", frames_}, {"cuts", cuts_}}
+                                       : Json{{"cut", !cuts_.empty()}},
            estimator_.levels(),
            options_.record_energies ? estimator_.energies() : std::vector<cellular::RoundEnergy>(),
            request_.json);
@@ -177,13 +183,18 @@ class Estimating {
             .consistent = viewOf<uint8_t>(mask_->blank(size)),
             .picture = {cellular::PixelFormat::bgr, viewOf<uint8_t>(picture_->blank(size))},
             .picture_range = first_.has_several_frames() ? std::max(range, 0.0F) : range,
-            .style = request_.style};
+            .style = request_.style,
+            .confidence = viewOf<uint8_t>(confidence_->blank(size))};
   }
 
   void write(const Frame& source) {
     *flo_ ? flo_->put(encode_flo(flow_)) : kitti_->put(kitti_image_of(request_.output, flow_));
     outputs_.write(source);
     ++frames_;
+    if (!estimator_.is_cut()) return;
+    cuts_.push_back(source.number);
+    if (!first_.has_several_frames())
+      warn("the frames seem to show different scenes, so most of the flow is zero");
   }
 
   const FlowRequest& request_;
@@ -198,9 +209,11 @@ class Estimating {
   Output* kitti_ = nullptr;
   Output* picture_ = nullptr;
   Output* mask_ = nullptr;
+  Output* confidence_ = nullptr;
   cellular::FlowEstimator estimator_{options_, values_.execution};
   cv::Mat2f flow_;
   size_t frames_ = 0;
+  std::vector<size_t> cuts_;  ///< The numbers of the flows that cross one.
   FlowScores scores_{};
 };
 

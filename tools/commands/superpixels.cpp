@@ -1,7 +1,9 @@
+#include <filesystem>
 #include <opencv2/imgproc.hpp>
 
 #include "cellular/error.h"
 #include "commands/options.h"
+#include "files/flow_files.h"
 #include "files/outputs.h"
 #include "report/results.h"
 #include "report/superpixel_scores.h"
@@ -35,8 +37,13 @@ struct SuperpixelsRequest {
                "Of the picture")
         ->needs(picture_option);
     app.add_option("--mask", mask, "An image that is white on the contours");
-    app.add_option("--regions", regions,
-                   "A JSON file of each one's centre, area, mean colour and neighbours");
+    CLI::Option* const regions_option =
+        app.add_option("--regions", regions,
+                       "A JSON file of each one's centre, area, mean colour, age and neighbours");
+    app.add_option(
+           "--means", means,
+           "A disparity, a depth or a .flo to average over each one, or files such as %04d.pfm")
+        ->needs(regions_option);
     app.add_option("--truth", truths,
                    "True segmentations of an image, to print the scores against");
     add_json(app, json);
@@ -52,6 +59,7 @@ struct SuperpixelsRequest {
   std::string picture;
   std::string mask;
   std::string regions;
+  std::string means;
   cellular::SuperpixelStyle style = cellular::SuperpixelOutputs{}.style;
   bool json = false;
 };
@@ -96,6 +104,7 @@ Json regions_of(cellular::SuperpixelSegmenter& segmenter, const cellular::Image&
          {"y", rounded(each.y)},
          {"area", each.area},
          {"color", {rounded(each.color[0]), rounded(each.color[1]), rounded(each.color[2])}},
+         {"age", segmenter.ages()[regions.size()]},
          {"neighbours", Json::array()}});
   }
   for (const auto [low, high] : segmenter.adjacency()) {
@@ -105,12 +114,35 @@ Json regions_of(cellular::SuperpixelSegmenter& segmenter, const cellular::Image&
   return regions;
 }
 
+// Files of whole numbers mark an unknown value by 0, and Python's disparities by -1.
+void add_means(Json& regions, cellular::SuperpixelSegmenter& segmenter, const Frame& frame,
+               const std::string& path) {
+  cv::Mat map =
+      extension_of(path) == ".flo" ? cv::Mat(read_flow(path)) : read_image(path).numbers();
+  require_same_size(frame, path, map);
+  std::optional<float> invalid;
+  if (map.type() == CV_16UC1 || map.type() == CV_32FC1) invalid = map.type() == CV_16UC1 ? 0 : -1;
+  if (map.channels() > 2) cv::cvtColor(map, map, cv::COLOR_BGR2RGB);
+  map.convertTo(map, CV_32F);
+  const std::vector<float> means =
+      segmenter.means(viewOf<const float>(map), map.channels(), invalid);
+  for (size_t i = 0; i < means.size(); ++i) regions[i / map.channels()]["mean"].push_back(means[i]);
+}
+
+std::vector<std::string> files_of(const Pattern& pattern) {
+  std::vector<std::string> files;
+  for (const auto& [number, path] : pattern.files()) files.push_back(path);
+  return files;
+}
+
 class Segmenting {
  public:
   explicit Segmenting(const SuperpixelsRequest& request) : request_(request) {
     outputs_.protect(footage_.files());
     require_fit(request.command, footage_.has_several_frames(), {"--truth"});
     if (!request.density.empty()) open_maps();
+    outputs_.protect({request.means});
+    if (means_pattern_) outputs_.protect(files_of(*means_pattern_));
     labels_ = &outputs_.add(request.output, {.type = CV_16UC1, .is_numbers = true});
     picture_ = &outputs_.add(request.picture, {.type = CV_8UC3});
     mask_ = &outputs_.add(request.mask, {.type = CV_8UC1, .is_numbers = true});
@@ -165,7 +197,7 @@ class Segmenting {
                    : segmenter_.compute(input, outputs);
     });
     if (*mask_) segmenter_.contour_mask(viewOf<uint8_t>(mask_->blank(image.size())), false);
-    if (*regions_) regions_->put(regions_of(segmenter_, input).dump() + '\n');
+    if (*regions_) describe_regions(frame, input);
 
     if (!truths.empty()) {
       const SuperpixelScores scores =
@@ -176,6 +208,19 @@ class Segmenting {
                        {"color_deviation", scores.color_deviation}});
     }
     return labels;
+  }
+
+  void describe_regions(const Frame& frame, const cellular::Image& image) {
+    Json regions = regions_of(segmenter_, image);
+    const std::string path =
+        means_pattern_ ? means_pattern_->name_of(frame.number) : request_.means;
+    // One frame of a video has no flow.
+    if (means_pattern_ && !std::filesystem::exists(path)) {
+      warn("some frames have no file in '" + request_.means + "', and so no means");
+    } else if (!path.empty()) {
+      add_means(regions, segmenter_, frame, path);
+    }
+    regions_->put(regions.dump() + '\n');
   }
 
   void report() {
@@ -201,6 +246,8 @@ class Segmenting {
   Output* picture_ = nullptr;
   Output* mask_ = nullptr;
   Output* regions_ = nullptr;
+  std::optional<Pattern> means_pattern_ =
+      footage_.has_several_frames() ? Pattern::in(request_.means) : std::nullopt;
   std::optional<Footage> maps_;
   cv::Mat1f map_;
   std::string map_path_;

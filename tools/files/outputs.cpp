@@ -155,10 +155,12 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
   output.name_ = name;
   output.purpose_ = purpose;
   if (name.empty()) return output;
+  if (const auto& retiming = purpose.retiming; retiming && source_ != nullptr)
+    frames_per_source_ = av_q2d(retiming->rate) / av_q2d(source_->rate()) / retiming->speed;
   using enum Footage::Kind;
   const Footage::Kind kind = source_ != nullptr ? source_->kind() : image;
   if (source_ != nullptr && names_folder(name)) {
-    output.keeps_names_ = kind != video && kind != pages;
+    output.keeps_names_ = kind != video && kind != pages && !purpose.retiming;
     output.pattern_ = Pattern::in(
         fs::path(name) / ("%06d" + (purpose.extension.empty() ? ".png" : purpose.extension)));
   } else if (kind != image && !has_video_extension(name)) {
@@ -203,13 +205,13 @@ Output& Outputs::add(const std::string& name, const Purpose& purpose) {
   }
   trying_to("write", name, [&] {
     output.video_.emplace(name, output.draft_ ? output.draft_->location() : name, *source_,
-                          purpose.is_filtered);
+                          purpose.is_filtered, purpose.retiming);
   });
   return output;
 }
 
 void Outputs::write(const Frame& source) {
-  if (source_ != nullptr && source_->has_given_rate() &&
+  if (source_ != nullptr && source_->has_given_rate() && !frames_per_source_ &&
       std::ranges::none_of(outputs_, [](const Output& each) { return each.video_.has_value(); }))
     throw InvalidArgument("--fps has no effect unless an output is a video");
   Files files;
@@ -234,7 +236,8 @@ void Outputs::write(const Frame& source) {
   encoding_.push_back(std::move(files));
   const unsigned threads = codec_threads > 0 ? codec_threads : std::thread::hardware_concurrency();
   while (encoding_.size() >= std::clamp(threads, 1U, kMostFramesAtOnce)) save_oldest();
-  progress_.step(source_ != nullptr ? source_->expected_frames() : 1);
+  const double expected = source_ != nullptr ? static_cast<double>(source_->expected_frames()) : 1;
+  progress_.step(std::lround(expected * frames_per_source_.value_or(1)));
 }
 
 void Outputs::save_oldest() {

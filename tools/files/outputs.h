@@ -24,6 +24,7 @@ struct Purpose {
   /// Of its files in a folder. If empty, an image keeps its input's.
   std::string extension = ".png";
   bool is_filtered = false;  ///< It is the source cleaned, and so keeps its sound and its tags.
+  std::optional<Retiming> retiming{};
 };
 
 /// Makes Ctrl-C and its like tidy up.
@@ -92,7 +93,8 @@ class Outputs {
   std::set<std::pair<dev_t, ino_t>> inputs_;
   std::set<std::string> taken_;
   std::list<Output> outputs_;
-  std::deque<Files> encoding_;  ///< By frame.
+  std::deque<Files> encoding_;               ///< By frame.
+  std::optional<double> frames_per_source_;  ///< If an output is retimed.
   Progress progress_;
 };
 

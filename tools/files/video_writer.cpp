@@ -76,8 +76,8 @@ void require_video_format(const std::string& path, int type, bool is_exact) {
 }
 
 VideoWriter::VideoWriter(const std::string& name, const std::string& location,
-                         const Footage& source, bool is_filtered)
-    : name_(name), source_(source) {
+                         const Footage& source, bool is_filtered, std::optional<Retiming> retiming)
+    : name_(name), source_(source), retiming_(retiming) {
   AVFormatContext* container = nullptr;
   checked(avformat_alloc_output_context2(&container, nullptr, kFormats.at(extension_of(name)).muxer,
                                          nullptr));
@@ -103,10 +103,10 @@ void VideoWriter::start(const AVFrame& first) {
   encoder.width = first.width;
   encoder.height = first.height;
   encoder.sample_aspect_ratio = first.sample_aspect_ratio;
-  encoder.framerate = source_.rate();
-  encoder.time_base = source_.video() && extension_of(name_) != ".avi"
+  encoder.framerate = rate_;
+  encoder.time_base = source_.video() && !retiming_ && extension_of(name_) != ".avi"
                           ? source_.video()->time_base()
-                          : av_inv_q(source_.rate());
+                          : av_inv_q(rate_);
   encoder.pix_fmt = stored_format(format, *encoder.codec, first);
   first_format_ = static_cast<AVPixelFormat>(first.format);
   encoder.color_primaries = first.color_primaries;
@@ -156,6 +156,8 @@ void VideoWriter::add_track(const AVStream& input) {
   const AVCodecParameters& coding = *input.codecpar;
   const bool is_sound = coding.codec_type == AVMEDIA_TYPE_AUDIO;
   if (!is_sound && coding.codec_type != AVMEDIA_TYPE_SUBTITLE) return;
+  if (retiming_ && retiming_->speed != 1)
+    return warn("'" + name_ + "' has another speed, and so no sound or subtitles");
   Track track{};
   const Format& format = kFormats.at(extension_of(name_));
   if (format.copied.find(cv::format(" %s ", avcodec_get_name(coding.codec_id))) !=
@@ -213,8 +215,9 @@ void VideoWriter::write(const Frame& frame) {
           (encoder.colorspace == AVCOL_SPC_BT709 ? ":out_color_matrix=bt709" : ""));
   const int64_t next = last_time_ == AV_NOPTS_VALUE ? 0 : last_time_ + 1;
   const int64_t time =
-      frame.coded ? av_rescale_q(frame.coded->pts, source_.video()->time_base(), encoder.time_base)
-                  : next;
+      frame.coded && (!retiming_ || last_time_ == AV_NOPTS_VALUE)
+          ? av_rescale_q(frame.coded->pts, source_.video()->time_base(), encoder.time_base)
+          : next;
   const auto timed = owned(av_frame_clone(picture.get()), av_frame_free);
   timed->pts = last_time_ = std::max(time, last_time_ + 1);
   timed->pict_type = AV_PICTURE_TYPE_NONE;
@@ -270,8 +273,7 @@ void VideoWriter::put(AVPacket& packet, AVRational unit, const AVStream& stream)
                                      {1, AV_TIME_BASE}, unit);
   for (int64_t* time : {&packet.pts, &packet.dts}) *time -= *time != AV_NOPTS_VALUE ? start : 0;
   av_packet_rescale_ts(&packet, unit, stream.time_base);
-  if (stream.index == 0)
-    packet.duration = av_rescale_q(1, av_inv_q(source_.rate()), stream.time_base);
+  if (stream.index == 0) packet.duration = av_rescale_q(1, av_inv_q(rate_), stream.time_base);
   packet.stream_index = stream.index;
   checked(av_interleaved_write_frame(container_.get(), &packet));
 }

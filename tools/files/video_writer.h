@@ -12,12 +12,18 @@ bool has_video_extension(const std::string& path);
 /// Throws unless such a video holds that type, and if `is_exact` every bit of it.
 void require_video_format(const std::string& path, int type, bool is_exact);
 
+/// For frames that are evenly spaced anew.
+struct Retiming {
+  AVRational rate;
+  double speed;
+};
+
 class VideoWriter {
  public:
   /// Writes to `location`, in the format that `name` asks for, with the times of `source`, which
   /// must outlive this. If it `is_filtered` from that, it keeps the sound and the tags too.
   VideoWriter(const std::string& name, const std::string& location, const Footage& source,
-              bool is_filtered);
+              bool is_filtered, std::optional<Retiming> retiming);
 
   /// A frame of another size than the first is scaled.
   void write(const Frame& frame);
@@ -44,6 +50,8 @@ class VideoWriter {
 
   std::string name_;
   const Footage& source_;
+  std::optional<Retiming> retiming_;
+  AVRational rate_ = retiming_ ? retiming_->rate : source_.rate();
   Owned<AVFormatContext> container_;
   Owned<AVCodecContext> encoder_;
   AVPixelFormat first_format_ = AV_PIX_FMT_NONE;

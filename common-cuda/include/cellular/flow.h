@@ -39,13 +39,14 @@ struct CELLULAR_API FlowEffort {
   bool blur = true;      ///< Whether to smooth the frames a little first.
   int finest_level = 0;  ///< The last level that is solved, 0 to 3; the result is enlarged from it.
   int search_level = 2;  ///< The last level of the discrete search, from finest_level to 8.
-  int median_level = 2;  ///< The last level that gets the weighted median, 0 to 16 (none).
-  int node_spacing = 4;  ///< Pixels between the nodes of the search, 2 to 8.
-  int rounds = 3;        ///< At search_level, 1 to 64. Each smaller level takes one more.
-  int smoothness = 500;  ///< The cost of nodes a pixel apart at search_level, 0 to 4096.
-  int warps = 2;         ///< Linearisations at each level but the finest, 0 to 16.
-  int finest_warps = 1;  ///< The same at the finest level, 0 to 16.
-  int relax_sweeps = 6;  ///< Red-black sweeps for each linearisation, 1 to 64.
+  int keypoint_level = 1;  ///< The last level at which keypoints are matched, 0 to 16 (none).
+  int median_level = 1;    ///< The last level that gets the weighted median, 0 to 16 (none).
+  int node_spacing = 4;    ///< Pixels between the nodes of the search, 2 to 8.
+  int rounds = 3;          ///< At search_level, 1 to 64. Each smaller level takes one more.
+  int smoothness = 500;    ///< The cost of nodes a pixel apart at search_level, 0 to 4096.
+  int warps = 3;           ///< Linearisations at each level but the finest, 0 to 16.
+  int finest_warps = 1;    ///< The same at the finest level, 0 to 16.
+  int relax_sweeps = 6;    ///< Red-black sweeps for each linearisation, 1 to 64.
 
   LocalSearch search{};  ///< Of the published model.
 
@@ -90,13 +91,15 @@ struct FlowOutputs {
 
   View<FlowVector> flow{};  ///< Always finite.
   /// 255 where the forward-backward check passed, else 0. With the robust model it has the
-  /// resolution of `search_level`.
+  /// resolution of `search_level` or `keypoint_level`, whichever is finer.
   View<std::uint8_t> consistent{};
   Picture picture{};
   /// The motion, in pixels, that `picture` shows by a full colour or a full arrow. 0 means a
   /// hundredth of the frame's width plus height, which holds still on video.
   float picture_range = 0;
   FlowStyle style = FlowStyle::color;
+  /// 255 times the chance that the flow is within 2 pixels, or 3%, of the truth. It is 0 at a cut.
+  View<std::uint8_t> confidence{};
 };
 
 /// Which way the flow of a video runs.
@@ -139,6 +142,9 @@ class CELLULAR_API FlowEstimator {
 
   /// Forgets the last frame, and the last flow.
   void reset();
+
+  /// Whether the last two frames show different scenes. A GPU is waited for.
+  bool is_cut();
 
   /// What was found to be black and white in the last frame. A GPU is waited for.
   Levels levels();

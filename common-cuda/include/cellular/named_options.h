@@ -14,7 +14,7 @@
 #include <variant>
 #include <vector>
 
-#include "cellular/flow.h"
+#include "cellular/interpolation.h"
 #include "cellular/mesh.h"
 #include "cellular/stack_training.h"
 #include "cellular/stereo.h"
@@ -23,7 +23,7 @@
 
 namespace cellular {
 
-enum class Capability { stereo, flow, superpixels, denoising, training, mesh, tour };
+enum class Capability { stereo, flow, superpixels, denoising, training, mesh, tour, interpolation };
 
 /// An option takes the type that it gives. One that gives a double also takes a whole number.
 using OptionValue = std::variant<bool, std::int64_t, double, std::string>;
@@ -52,6 +52,7 @@ struct OptionValues {
   SuperpixelOptions superpixels{};
   MeshOptions mesh{};
   TourOptions tour{};
+  InterpolationOptions interpolation{};
   StackTrainingOptions training{};
   SampleFormat samples{};  ///< Of denoising and training.
   Execution execution{};

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cellular/execution.h"
@@ -18,6 +19,7 @@
 namespace cellular {
 
 inline constexpr int kMaxSuperpixels = 30000;
+inline constexpr int kMaxMapChannels = 512;
 inline constexpr int kMaxClusteringRounds = 16;  ///< Of the robust model.
 inline constexpr float kMinCompactness = 0.1F;
 inline constexpr float kMaxCompactness = 10;
@@ -63,9 +65,9 @@ struct SuperpixelOptions {
   MatrixOptions matrix{};
   std::uint32_t seed = 0;  ///< For the random numbers that place the seeds.
   SuperpixelEffort effort = SuperpixelEffort::of(kDefaultPreset);
-  /// Each frame starts from the last one's superpixels, which keep their labels. One that vanishes
-  /// leaves its label to a new one, and after a cut the shapes start afresh. Not for the published
-  /// model.
+  /// Each frame starts from the last one's superpixels, which follow the flow and keep their
+  /// labels. One that vanishes leaves its label to a new one, and after a cut the shapes start
+  /// afresh. Not for the published model.
   bool temporal = false;
 };
 
@@ -126,8 +128,8 @@ class CELLULAR_API SuperpixelSegmenter {
   /// times it; an all-zero map spreads them evenly.
   int compute(const Image& image, const SuperpixelOutputs& outputs, const Image* density = nullptr);
 
-  /// The same with a map of floats, in which infinity and stereo's invalid -1 count as 0. NaN or
-  /// another negative value throws InvalidArgument.
+  /// The same with a map of floats, such as a disparity or a depth. Infinity, NaN and negative
+  /// values count as 0.
   int compute(const Image& image, const SuperpixelOutputs& outputs, View<const float> density);
 
   /// Makes `temporal` forget the last frame. So does another size or count.
@@ -148,6 +150,16 @@ class CELLULAR_API SuperpixelSegmenter {
 
   /// By label. The colours are those of `image`, which has the last image's size.
   std::vector<Superpixel> superpixels(const Image& image);
+
+  /// The mean of each of a map's channels over each superpixel, a label after another. The map has
+  /// the last image's size. A pixel is left out if a channel is `invalid`, NaN, or beyond 1e9 as in
+  /// a flow file. A superpixel with no other pixel gets NaN.
+  std::vector<float> means(View<const float> map, int channels = 1,
+                           std::optional<float> invalid = {});
+
+  /// By label: for how many frames before this one it has stood for the same thing. 0 means that it
+  /// is used anew, as all are after a cut, or without `temporal`.
+  const std::vector<int>& ages();
 
   /// Each pair once, in rising order.
   std::vector<Adjacency> adjacency();

@@ -5,8 +5,6 @@
 
 namespace cellular::LANE_LAYER {
 
-LANE_FN bool are_related(const int32_t* levels) { return (get(levels) | get(levels + 1)) != 0; }
-
 /// For scalars and for vectors.
 template <class T>
 LANE_FN auto correlate(T product, T first_square, T second_square, float least) {
@@ -51,14 +49,19 @@ LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& 
   });
   team.items(1, [&](int /*only*/) {
     const auto total = [&](int i) { return static_cast<float>(get(&scratch.sums[i])); };
-    put(k.are_related + team.x,
+    put(&k.kinship->correlate[team.x],
         correlate(total(0), total(1), total(2), k.least_correlation) ? 1 : 0);
+    const int samples = ceil_div(width, step_for(width)) * ceil_div(height, step_for(height));
+    put(&k.kinship->have_picture[team.x],
+        max(total(1), total(2)) >= CorrelateFrames::kLeastMeanSquare * static_cast<float>(samples)
+            ? 1
+            : 0);
   });
 }
 CELLULAR_KERNEL(CorrelateFrames);
 
 LANE_FN void run(const MultiplyGradients& k, Strip<float> at) {
-  if (k.unless_related != nullptr && are_related(k.unless_related)) return;
+  if (k.unless_related != nullptr && read(k.unless_related).are_related()) return;
   const MatchedFrames& frames = k.frames;
   const Plane<const uint8_t>& other = frames.grey[1];
   const Ints columns = min(at.columns(), other.width - 1);
@@ -71,19 +74,12 @@ LANE_FN void run(const MultiplyGradients& k, Strip<float> at) {
   };
   const Ints x = moved(0, columns, other.width);
   const Ints y = moved(1, at.y, other.height);
-  const auto from_left = [&](Ints row) {
-    return gather4(other.data - 1, row * static_cast<int32_t>(other.pitch) + x);
-  };
-  const auto byte = [](Ints four, int index) { return (four >> (8 * index)) & 0xFF; };
   const auto own = [&](int dx, int dy) {
     return convert<int32_t>(at.load(frames.grey[0], dx, dy));
   };
 
-  const Ints middle = from_left(y);
   const Array<Ints, 2> a{own(1, 0) - own(-1, 0), own(0, 1) - own(0, -1)};
-  const Array<Ints, 2> b{
-      byte(middle, 2) - byte(middle, 0),
-      byte(from_left(min(y + 1, other.height - 1)), 1) - byte(from_left(max(y - 1, 0)), 1)};
+  const Array<Ints, 2> b = gradient_at(other, x, y);
   at.store(k.products, a[0] * b[0] + a[1] * b[1], MultiplyGradients::kRadius);
   at.store(k.products.layer(1), a[0] * a[0] + a[1] * a[1], MultiplyGradients::kRadius);
   at.store(k.products.layer(2), b[0] * b[0] + b[1] * b[1], MultiplyGradients::kRadius);
@@ -92,7 +88,7 @@ CELLULAR_KERNEL(MultiplyGradients);
 
 LANE_FN void run(const GradeCorrelation& k, Strip<float> at) {
   constexpr int kRadius = MultiplyGradients::kRadius;
-  const bool is_related = are_related(k.are_related);
+  const bool is_related = read(k.kinship).are_related();
   if (is_related && !k.grades_related) return;
   const auto total = [&](int layer) {
     Ints all = 0;
@@ -113,7 +109,7 @@ LANE_FN void run(const GradeCorrelation& k, Strip<float> at) {
 CELLULAR_KERNEL(GradeCorrelation);
 
 LANE_FN void run(const ZeroUnmatchedFlow& k, Item row) {
-  if (are_related(k.are_related)) return;
+  if (read(k.kinship).are_related()) return;
   const int32_t* const unmatched = k.unmatched.row(row.x >> k.levels_apart);
   // With the margin, which enlarging reads.
   for (int x = -1; x <= k.field.width; ++x) {

@@ -18,22 +18,22 @@ void zero_unmatched(Workspace& workspace, const FlowJob& job, FoundFlow& found) 
     return MatchedFrames{{job.from.grey(at), job.to.grey(at)}, found.field, at - finest};
   };
   const Grid grid = grid_of(job.from.grey(level));
-  auto* const are_related = workspace.array<int32_t>(2);
+  auto* const kinship = workspace.array<Kinship>(1);
   const auto products = workspace.plane<int32_t>(grid.width, grid.height, 3);
   const auto unmatched = workspace.plane<int32_t>(grid);
 
   Executor& executor = workspace.executor();
   executor.launch(
-      CorrelateFrames{{frames_at(level), frames_at(finest)}, least_correlation, are_related}, {2});
+      CorrelateFrames{{frames_at(level), frames_at(finest)}, least_correlation, kinship}, {2});
   executor.launch(
-      MultiplyGradients{frames_at(level), products, job.reports_check ? nullptr : are_related},
-      grid);
-  executor.launch(GradeCorrelation{products, are_related, job.reports_check, unmatched}, grid);
-  executor.launch(ZeroUnmatchedFlow{are_related, unmatched, level - finest, found.field,
+      MultiplyGradients{frames_at(level), products, job.reports_check ? nullptr : kinship}, grid);
+  executor.launch(GradeCorrelation{products, kinship, job.reports_check, unmatched}, grid);
+  executor.launch(ZeroUnmatchedFlow{kinship, unmatched, level - finest, found.field,
                                     kLongestWeakMotion / static_cast<float>(1 << finest)},
                   {found.field.height});
   found.unmatched = unmatched;
   found.unmatched_level = level;
+  found.kinship = kinship;
 }
 
 }  // namespace cellular

@@ -3,7 +3,7 @@
 // the gradients of a frame correlate with those where its flow leads.
 #pragma once
 
-#include "runtime/plane.h"
+#include "flow/delivery.h"
 
 namespace cellular {
 
@@ -20,6 +20,7 @@ struct CorrelateFrames {
   static constexpr int kSamples = 40;  ///< Each way, at most.
   /// Gradients count up to this, so that a letterbox or a caption does not outweigh the picture.
   static constexpr int kSteepest = 8;
+  static constexpr float kLeastMeanSquare = 3;  ///< Of a picture's gradients.
 
   struct Scratch {
     int32_t sums[3];
@@ -27,7 +28,7 @@ struct CorrelateFrames {
   using Shape = Teams<Scratch, 2>;
   Array<MatchedFrames, 2> levels;
   float least_correlation;
-  int32_t* are_related;  ///< For each level.
+  Kinship* kinship;
 };
 
 /// The gradients' product, and each one's square, as three layers with a margin of kRadius.
@@ -37,7 +38,7 @@ struct MultiplyGradients {
   static constexpr int kCost = 3;
   MatchedFrames frames;
   Plane<int32_t> products;
-  const int32_t* unless_related;  ///< If not null, related frames are skipped.
+  const Kinship* unless_related;  ///< If not null, related frames are skipped.
 };
 
 /// Grades the correlation within kRadius of each pixel.
@@ -48,7 +49,7 @@ struct GradeCorrelation {
   using Shape = Strips<float>;
   static constexpr int kCost = 10;
   Plane<const int32_t> products;
-  const int32_t* are_related;
+  const Kinship* kinship;
   bool grades_related;
   /// How many of the bars the correlation misses: kWeakCorrelation, or between unrelated frames the
   /// others.
@@ -58,7 +59,7 @@ struct GradeCorrelation {
 /// Between unrelated frames, sets the flow of the unmatched pixels to zero. An item is a row.
 struct ZeroUnmatchedFlow {
   using Shape = Items<5>;
-  const int32_t* are_related;
+  const Kinship* kinship;
   Plane<const int32_t> unmatched;
   int levels_apart;
   Plane<float> field;

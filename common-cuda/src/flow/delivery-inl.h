@@ -1,23 +1,65 @@
 #pragma once
 
 #include "flow/floats-inl.h"
+#include "imaging/confidence.h"
 #include "imaging/frame-inl.h"
 
 namespace cellular::LANE_LAYER {
 
-LANE_FN void run(const DeliverFlow& k, Strip<float> at) {
-  const FoundFlow& found = k.found;
-  if (k.vectors) store_interleaved(k.vectors.row(at.y) + 2 * at.x, flow_of(found, at), at.count);
-  if (!k.consistent) return;
+/// 255 where both checks passed.
+LANE_FN Ints passes(const FoundFlow& found, Strip<float> at) {
+  if (!found.field) return 0;
   const auto flags = [&](const Plane<const int32_t>& plane, int level) {
     return gather(plane.row(at.y >> level), at.columns() >> level);
   };
-  const Ints failed = found.field ? flags(found.failed, found.failed_level) |
-                                        flags(found.unmatched, found.unmatched_level)
-                                  : Ints(1);
-  at.store(k.consistent, convert<uint8_t>(keep(failed == 0, Ints(255))));
+  return keep((flags(found.failed, found.failed_level) |
+               flags(found.unmatched, found.unmatched_level)) == 0,
+              Ints(255));
+}
+
+LANE_FN void run(const DeliverFlow& k, Strip<float> at) {
+  if (k.vectors) store_interleaved(k.vectors.row(at.y) + 2 * at.x, flow_of(k.found, at), at.count);
+  if (k.consistent) at.store(k.consistent, convert<uint8_t>(passes(k.found, at)));
+  if (k.confidence) at.store(k.confidence, k.found.confidence ? at.load(k.found.confidence) : 0);
 }
 CELLULAR_KERNEL(DeliverFlow);
+
+LANE_FN void run(const FindFlowCues& k, Strip<float> at) {
+  const auto store_cue = [&](int cue, Floats value) {
+    at.store(k.planes.layer(1 + cue), convert<uint8_t>(min(value, 255)), Regression::kMargin);
+  };
+  at.store(k.planes, read(k.found.kinship).is_cut() ? 0 : 255);
+  store_cue(FindFlowCues::kUnconfirmed, convert<float>(255 - passes(k.found, at)));
+
+  const Array<Floats, 2> flow = flow_of(k.found, at);
+  Floats bend = 0;
+  LANE_UNROLL for (int i = 0; i < 4; ++i) {
+    const Plane<const float> field = k.found.field.layer(i / 2);
+    bend += abs(at.load(field, i % 2, 1 - i % 2) + at.load(field, -(i % 2), i % 2 - 1) -
+                2.F * flow[i / 2]);
+  }
+  store_cue(FindFlowCues::kBend,
+            keep(at.columns() < k.planes.width, bend) * FindFlowCues::kBendGain);
+  store_cue(FindFlowCues::kSpeed, (abs(flow[0]) + abs(flow[1])) * FindFlowCues::kSpeedGain);
+
+  const Floats x = convert<float>(at.columns()) + flow[0];
+  const Floats y = flow[1] + at.y;
+  const Floats seen_x = clamp(x, 0, k.planes.width - 1);
+  const Floats seen_y = clamp(y, 0, k.planes.height - 1);
+  store_cue(FindFlowCues::kOutside, keep((seen_x != x) | (seen_y != y), Floats(255)));
+
+  const Array<Ints, 2> own = gradient_at(k.grey[0], min(at.columns(), k.planes.width - 1), at.y);
+  const Array<Ints, 2> other =
+      gradient_at(k.grey[1], convert<int32_t>(seen_x + 0.5F), convert<int32_t>(seen_y + 0.5F));
+  const auto length = [](Ints across, Ints down) {
+    return convert<float>(abs(across) + abs(down));
+  };
+  const Floats steepness = length(own[0], own[1]) + FindFlowCues::kNoise;
+  store_cue(FindFlowCues::kMismatch, 255.F * length(own[0] - other[0], own[1] - other[1]) /
+                                         (steepness + length(other[0], other[1])));
+  store_cue(FindFlowCues::kPlainness, 255.F * FindFlowCues::kNoise / steepness);
+}
+CELLULAR_KERNEL(FindFlowCues);
 
 LANE_FN void run(const FindLongestMotion& k, Item item) {
   constexpr int kStep = 8;

@@ -18,6 +18,16 @@ LANE_FN void run(const EnlargeField& k, Strip<float> at) {
 }
 CELLULAR_KERNEL(EnlargeField);
 
+LANE_FN void run(const HalveField& k, Strip<float> at) {
+  const auto pairs = [&](int y) {
+    const auto both =
+        load_interleaved<2, at.kWidth>(k.from.layer(at.layer).clamped_row(y) + 2 * at.x);
+    return both[0] + both[1];
+  };
+  at.store(k.to.layer(at.layer), (pairs(2 * at.y) + pairs(2 * at.y + 1)) * 0.125F, 1);
+}
+CELLULAR_KERNEL(HalveField);
+
 LANE_FN void run(const MedianOfField& k, Strip<float> at) {
   const Plane<const float> from = k.from.layer(at.layer);
   Array<Floats, 9> window;
@@ -26,14 +36,18 @@ LANE_FN void run(const MedianOfField& k, Strip<float> at) {
 }
 CELLULAR_KERNEL(MedianOfField);
 
-/// The field counts as flat within this many pixels of motion.
-inline constexpr float kFlat = 0.1F;
+LANE_FN void run(const WeighMatches& k, Strip<float> at) {
+  const Floats gap = at.load_exact(k.warped.layer(2 * at.layer + 1)) * WeighMatches::kSharpness;
+  at.store(k.warped.layer(2 * at.layer), rough_inverse(1.F + gap * gap), kFieldMargin);
+}
+CELLULAR_KERNEL(WeighMatches);
+
 inline constexpr float kMedianSharpness = 0.06F;
 /// Halvings of the range of the samples.
 inline constexpr int kBisections = 7;
-inline constexpr int kDiscSamples = 37;
+inline constexpr int kDiscSamples = 21;
 
-/// Calls f(i, dx, dy) for a quarter of the pixels of the disc. Alternate rows and columns are drawn
+/// Calls f(i, dx, dy) for an eighth of the pixels of the disc. Alternate rows and columns are drawn
 /// in by one, or a pixel would never meet its neighbours and the result would be chequered.
 template <class F>
 LANE_FN void over_disc(const F& f) {
@@ -41,7 +55,7 @@ LANE_FN void over_disc(const F& f) {
   int i = 0;
   LANE_UNROLL for (int dy = -kFieldMargin; dy <= kFieldMargin; dy += 2) {
     LANE_UNROLL for (int dx = -kFieldMargin; dx <= kFieldMargin; dx += 2) {
-      if (dx * dx + dy * dy < 49) f(i++, drawn_in(dx, dy), drawn_in(dy, dx));
+      if (dx * dx + dy * dy < 49 && (dx + dy) % 4 == 0) f(i++, drawn_in(dx, dy), drawn_in(dy, dx));
     }
   }
 }
@@ -74,14 +88,12 @@ LANE_FN void run(const WeightedMedianOfField& k, Strip<float> at) {
   Floats spread = 0;
   LANE_UNROLL for (int c = 0; c < 2; ++c) {
     const auto change = [&](int dx, int dy) {
-      return abs(at.load(from.layer(c), dx, dy) - at.load(from.layer(c)));
+      return abs(at.load(from.layer(c), dx, dy) + at.load(from.layer(c), -dx, -dy) -
+                 2.F * at.load(from.layer(c)));
     };
-    constexpr int kReach = kFieldMargin;
-    spread = max(
-        max(max(change(-kReach, 0), change(kReach, 0)), max(change(0, -kReach), change(0, kReach))),
-        spread);
+    spread = max(max(change(kFieldMargin, 0), change(0, kFieldMargin)), spread);
   }
-  const auto uneven = (spread > kFlat) & lanes_between<float, at.kWidth>(0, at.count);
+  const auto uneven = (spread > k.least_bend) & lanes_between<float, at.kWidth>(0, at.count);
   if (!any(uneven)) {
     LANE_UNROLL for (int c = 0; c < 2; ++c) at.store(to.layer(c), at.load(from.layer(c)), 1);
     return;
@@ -92,7 +104,8 @@ LANE_FN void run(const WeightedMedianOfField& k, Strip<float> at) {
   Ints total = 0;
   over_disc([&](int i, int dx, int dy) {
     const Floats like = likeness(at.load(guide, dx, dy), at.load(guide), kMedianSharpness);
-    total += weight[i] = convert<int32_t>(like * like * 4096.F) + 1;
+    total += weight[i] =
+        convert<int32_t>(like * like * at.load(k.warped.layer(2 * at.layer), dx, dy) * 4096.F) + 1;
   });
   for (int c = 0; c < 2; ++c) {
     const Floats median = weighted_median(from.layer(c), at, weight, total);

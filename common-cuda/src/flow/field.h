@@ -9,6 +9,12 @@ namespace cellular {
 /// The margin that the weighted median needs. The other readers of a field need 1.
 inline constexpr int kFieldMargin = 6;
 
+/// A column and a row in one word.
+inline constexpr int kRowShift = 16;
+CELLULAR_INLINE int place_of(int column, int row) { return column + (row << kRowShift); }
+CELLULAR_INLINE int column_of(int place) { return place & 0xFFFF; }
+CELLULAR_INLINE int row_of(int place) { return place >> kRowShift; }
+
 /// Flow to start from: the caller's, or the last pair's.
 struct Guess {
   Plane<const float> vectors{};  ///< Pairs of u and v; may be null.
@@ -34,6 +40,14 @@ struct EnlargeField {
   Plane<float> to;
 };
 
+/// The means of 2 by 2 pixels, for the next coarser level, with a margin of 1. A layer of the grid
+/// is a layer of the field.
+struct HalveField {
+  using Shape = Strips<float>;
+  Plane<const float> from;
+  Plane<float> to;
+};
+
 /// The median of 3 by 3 pixels. A layer of the grid is a layer of the field.
 struct MedianOfField {
   using Shape = Strips<float>;
@@ -41,14 +55,26 @@ struct MedianOfField {
   Plane<float> to;
 };
 
-/// Where the field is not flat, the median of a disc of radius 6, weighted by likeness in colour.
-/// It moves the field's edges onto the frame's. A layer of the grid is a direction.
+/// Replaces each mean that WarpFrames left by a weight, which falls from 1 as the difference grows.
+/// It gets a margin of kFieldMargin. A layer of the grid is a direction.
+struct WeighMatches {
+  static constexpr float kSharpness = 0.3F;  ///< For each grey level.
+
+  using Shape = Strips<float>;
+  Plane<float> warped;
+};
+
+/// Where the field bends, the median of a disc of radius 6. It moves the field's edges onto the
+/// frame's: a pixel counts more if it is alike in colour, and if it matches, as a hidden one does
+/// not. A layer of the grid is a direction.
 struct WeightedMedianOfField {
   using Shape = Strips<float>;
   static constexpr int kCost = 30;
   Plane<const float> from;
   Plane<float> to;
   FramePair frames;
+  Plane<const float> warped;  ///< After WeighMatches.
+  float least_bend;           ///< The second difference across the disc, in pixels.
 };
 
 }  // namespace cellular

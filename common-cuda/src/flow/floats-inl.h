@@ -45,6 +45,22 @@ LANE_FN float guessed(const Guess& guess, int level, int x, int y, int layer) {
   return (layer / 2 == guess.direction ? value : 0 - value) / static_cast<float>(1 << shift);
 }
 
+/// The central differences across and down, in a plane with a margin of 2.
+LANE_FN Array<Ints, 2> gradient_at(const Plane<const uint8_t>& grey, Ints x, Ints y) {
+  const auto from_left = [&](Ints row) {
+    return gather4(grey.data - 1, row * static_cast<int32_t>(grey.pitch) + x);
+  };
+  const Ints middle = from_left(y);
+  return {
+      (middle >> 16 & 255) - (middle & 255),
+      (from_left(min(y + 1, grey.height - 1)) >> 8 & 255) - (from_left(max(y - 1, 0)) >> 8 & 255)};
+}
+
+LANE_FN Kinship read(const Kinship* kinship) {
+  return {{get(&kinship->correlate[0]), get(&kinship->correlate[1])},
+          {get(&kinship->have_picture[0]), get(&kinship->have_picture[1])}};
+}
+
 /// u and v of a strip at full size. Lanes beyond the row are 0.
 LANE_FN Array<Floats, 2> flow_of(const FoundFlow& found, Strip<float> at) {
   Array<Floats, 2> flow{0, 0};

@@ -46,11 +46,12 @@ void FramePyramid::build(const Frame& frame, const FlowEffort& effort) {
 
   coarsest_whole_ = halvings(min(frame.width, frame.height), kSmallestSide);
   const int longer = max(frame.width, frame.height);
-  const int last = max(max(coarsest_whole_, min(halvings(longer, kTiniestSide), kLeastLevels)),
-                       halvings(longer, kSmallestLongSide));
-  for (coarsest_ = 0; coarsest_ < last; ++coarsest_) {
-    const Plane<uint8_t> half = levels_[coarsest_ + 1] = plane_at(coarsest_ + 1);
-    executor.launch(HalveSmooth{{levels_[coarsest_], half, kMargin}}, grid_of(half, layers));
+  coarsest_ = max(max(coarsest_whole_, min(halvings(longer, kTiniestSide), kLeastLevels)),
+                  halvings(longer, kSmallestLongSide));
+  // Interpolation needs half size, however small that is.
+  for (int level = 0; level < max(coarsest_, 1); ++level) {
+    const Plane<uint8_t> half = levels_[level + 1] = plane_at(level + 1);
+    executor.launch(HalveSmooth{{levels_[level], half, kMargin}}, grid_of(half, layers));
   }
   settings_ = {{frame.width, frame.height}, kind, blur};
 }

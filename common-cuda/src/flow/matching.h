@@ -11,6 +11,10 @@ namespace cellular {
 // A round of search on single sites, for labels in the plane. The energy is a data cost for each
 // site, plus weight * min(L1 distance of the labels, cap) / 16 for each pair of 4-neighbours.
 
+/// A data cost counts only a quarter beyond this. So poor a match is mostly chance, which would
+/// give a hidden site whatever motion happens to fit.
+inline constexpr int kChanceCost = 7000;
+
 /// The part of a kernel's arguments that does not depend on the data cost. Each layer is a problem
 /// of its own.
 struct SiteSearch {
@@ -32,6 +36,12 @@ struct Nodes {
   Plane<Label> labels;
   Plane<int32_t> costs;
   int spacing;  ///< In pixels. A node stands in the middle of its square.
+
+  /// In `labels` or `costs`: the node whose square has a pixel.
+  template <class T>
+  CELLULAR_INLINE T* at_pixel(const Plane<T>& plane, int direction, int x, int y) const {
+    return plane.layer(direction).row(y / spacing) + x / spacing;
+  }
 };
 
 /// Gives each node the field's value, or the guess if that matches better, and its cost. An item
@@ -44,19 +54,23 @@ struct SeedNodes {
   int level;
 };
 
-/// An item is a node of the round's colour.
+/// An item is a node of the round's colour. It rests if its neighbours are all nearer than
+/// `settled` to it.
 struct ImproveNodes {
   using Shape = Items<200>;
   Nodes nodes;
   SiteSearch search;
+  int settled;
 };
 
 /// Each pixel keeps its flow, or takes the label of its node or of one of that node's four
-/// neighbours, whichever matches best. An item is one row of a node's square.
+/// neighbours, whichever matches best. An item is a node's square, which is left alone if those
+/// labels and the flow at the node are all one motion.
 struct ChoosePixels {
-  using Shape = Items<100>;
+  using Shape = Items<400>;
   Nodes nodes;
   Plane<float> field;
+  int same_motion;  ///< Labels nearer than this are one, which the relaxation refines better.
 };
 
 }  // namespace cellular

@@ -59,8 +59,6 @@ LANE_FN void run(const FindBackgroundMotion& k, Team team, FindBackgroundMotion:
 }
 CELLULAR_KERNEL(FindBackgroundMotion);
 
-// Distances are in units of differences of the guide.
-inline constexpr int kUnreached = 1 << 28;
 inline constexpr int kFailedNeighbourCost = 700;
 inline constexpr int kStepLength = 1;  ///< Between pixels of one colour.
 /// Flow that differs from the background's by the frame's width plus height would make a step this
@@ -72,40 +70,30 @@ LANE_FN void run(const StartFill& k, Strip<float> at) {
   const Plane<const int32_t> failed = k.failed.layer(at.layer);
   Ints around = 0;
   LANE_UNROLL for (int i = 0; i < 9; ++i) around += at.load(failed, i % 3 - 1, i / 3 - 1);
-  at.store(k.distance.layer(at.layer),
-           select(at.load(failed) == 0, around * kFailedNeighbourCost, kUnreached));
+  const Floats column = convert<float>(min(at.columns(), failed.width - 1)) + 0.5F;
+  const Ints cost = gather(k.node_costs.layer(at.layer).row(at.y / k.node_spacing),
+                           convert<int32_t>(column / k.node_spacing));
+  at.store(k.distance.layer(at.layer), select((at.load(failed) == 0) & (cost < k.poor_cost),
+                                              around * kFailedNeighbourCost, Fill::kUnreached));
+  at.store(k.source.layer(at.layer), at.columns() + place_of(0, at.y));
+  Floats unlike = 0;
   LANE_UNROLL for (int c = 0; c < 2; ++c) {
-    at.store(k.filled.layer(2 * at.layer + c), at.load(k.field.layer(2 * at.layer + c)));
+    const Floats flow = at.load(k.field.layer(2 * at.layer + c));
+    at.store(k.before.layer(2 * at.layer + c), flow);
+    unlike += abs(flow - get(k.background + 2 * at.layer + c));
   }
+  const float gain = kForegroundPenalty / static_cast<float>(k.field.width + k.field.height);
+  at.store(k.step_weight.layer(at.layer), min(unlike * gain + 1.F, kMostStepWeight));
 }
 CELLULAR_KERNEL(StartFill);
-
-/// How much longer a step is for the flow (u, v) than for the background's.
-class StepWeight {
- public:
-  LANE_FN StepWeight(const Fill& fill, int direction)
-      : u_(get(fill.background + 2 * direction)),
-        v_(get(fill.background + 2 * direction + 1)),
-        gain_(kForegroundPenalty / static_cast<float>(fill.field.width + fill.field.height)) {}
-
-  template <class Float>
-  LANE_FN Float operator()(Float u, Float v) const {
-    return min((abs(u - u_) + abs(v - v_)) * gain_ + 1.F, kMostStepWeight);
-  }
-
- private:
-  float u_;
-  float v_;
-  float gain_;
-};
 
 /// A pixel, or a strip of them, on the way of a fill.
 template <class Int, class Float>
 struct PathEnd {
   Int guide;
   Int distance;
-  Float u;
-  Float v;
+  Int source;
+  Float step_weight;
 };
 
 /// Visits places 1 to `count` - 1 with `arrive(place, stop)`, then those before the last in
@@ -123,24 +111,23 @@ LANE_FN void scan_both_ways(int count, const Fetch& fetch, const Arrive& arrive)
 LANE_FN void run(const FillAlongRows& k, Item item) {
   const int32_t* const guide = k.frames[item.layer].guide.row(item.x);
   int32_t* const distance = k.distance.layer(item.layer).row(item.x);
-  float* const u = k.filled.layer(2 * item.layer).row(item.x);
-  float* const v = k.filled.layer(2 * item.layer + 1).row(item.x);
+  int32_t* const source = k.source.layer(item.layer).row(item.x);
+  float* const step_weight = k.step_weight.layer(item.layer).row(item.x);
   using Pixel = PathEnd<int32_t, float>;
   const auto fetch = [&](int x) {
-    return Pixel{get(guide + x), get(distance + x), get(u + x), get(v + x)};
+    return Pixel{get(guide + x), get(distance + x), get(source + x), get(step_weight + x)};
   };
-  const StepWeight step_weight(k, item.layer);
   Pixel last = fetch(0);
-  scan_both_ways(k.filled.width, fetch, [&](int x, Pixel own) {
+  scan_both_ways(k.before.width, fetch, [&](int x, Pixel own) {
     if (own.distance > last.distance + kStepLength) {
       const int contrast = extract(differ4(Vec<int32_t, 4>(own.guide), last.guide), 0);
       const int length =
-          last.distance + static_cast<int>(static_cast<float>(kStepLength + contrast) *
-                                           step_weight(last.u, last.v));
+          last.distance +
+          static_cast<int>(static_cast<float>(kStepLength + contrast) * last.step_weight);
       if (length < own.distance) {
         put(distance + x, own.distance = length);
-        put(u + x, own.u = last.u);
-        put(v + x, own.v = last.v);
+        put(source + x, own.source = last.source);
+        put(step_weight + x, own.step_weight = last.step_weight);
       }
     }
     last = own;
@@ -151,25 +138,25 @@ CELLULAR_KERNEL(FillAlongRows);
 LANE_FN void run(const FillAlongColumns& k, Strip<float> top) {
   const Plane<const int32_t> guide = k.frames[top.layer].guide;
   const Plane<int32_t> distance = k.distance.layer(top.layer);
-  const Plane<float> field = k.filled.layer(2 * top.layer);
+  const Plane<int32_t> source = k.source.layer(top.layer);
+  const Plane<float> step_weight = k.step_weight.layer(top.layer);
   using Pixels = PathEnd<Ints, Floats>;
   const auto strip = [&](int y) { return Strip<float>{top.x, y, top.layer, top.count}; };
   const auto fetch = [&](int y) {
     const Strip<float> at = strip(y);
-    return Pixels{at.load(guide), at.load_exact(distance), at.load_exact(field),
-                  at.load_exact(field.layer(1))};
+    return Pixels{at.load(guide), at.load_exact(distance), at.load_exact(source),
+                  at.load_exact(step_weight)};
   };
-  const StepWeight step_weight(k, top.layer);
   Pixels last = fetch(0);
-  scan_both_ways(field.height, fetch, [&](int y, const Pixels& own) {
+  scan_both_ways(guide.height, fetch, [&](int y, const Pixels& own) {
     const Floats step = convert<float>(differ4(own.guide, last.guide) + kStepLength);
-    const Ints length = last.distance + convert<int32_t>(step * step_weight(last.u, last.v));
+    const Ints length = last.distance + convert<int32_t>(step * last.step_weight);
     const auto shorter = length < own.distance;
-    last = {own.guide, min(length, own.distance), select(shorter, last.u, own.u),
-            select(shorter, last.v, own.v)};
+    last = {own.guide, min(length, own.distance), select(shorter, last.source, own.source),
+            select(shorter, last.step_weight, own.step_weight)};
     strip(y).store(distance, last.distance);
-    strip(y).store(field, last.u);
-    strip(y).store(field.layer(1), last.v);
+    strip(y).store(source, last.source);
+    strip(y).store(step_weight, last.step_weight);
   });
 }
 CELLULAR_KERNEL(FillAlongColumns);

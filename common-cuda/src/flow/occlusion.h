@@ -2,7 +2,7 @@
 // launch is a direction.
 #pragma once
 
-#include "flow/features.h"
+#include "flow/matching.h"
 
 namespace cellular {
 
@@ -29,28 +29,37 @@ struct FindBackgroundMotion {
   float* motion;  ///< u and v for each direction.
 };
 
-// The fill gives a pixel that cannot be trusted the flow of the nearest one that can.
+// The fill finds for each pixel that cannot be trusted the nearest one that can: its source.
+// surfaces.h then extends the source's motion to it.
 //
-// Distance is long across edges. It is longer still for flow that is unlike the background's: what
-// is hidden is nearly always background, and a foreground's flow that once floods it stays for
-// good, since no finer level can tell that it is wrong.
+// Distance is long across edges. It is longer still from a source whose flow is unlike the
+// background's: what is hidden is nearly always background, and a foreground's flow that once
+// floods it stays for good, since no finer level can tell that it is wrong.
 
 struct Fill {
+  static constexpr int kUnreached = 1 << 28;
+
   FramePair frames;
-  Plane<const int32_t> failed;
-  const float* background;  ///< From FindBackgroundMotion.
-  Plane<float> field;
-  Plane<int32_t> distance;
-  Plane<float> filled;
+  Plane<float> before;       ///< A copy of the field.
+  Plane<int32_t> distance;   ///< In units of differences of the guide.
+  Plane<int32_t> source;     ///< As `place_of` gives it.
+  Plane<float> step_weight;  ///< How much longer a step is from that source.
 };
 
-/// Copies `field` to `filled`. A pixel that failed gets a distance longer than any path, and one
-/// that passed a small one for each of its eight neighbours that failed.
+/// Copies the field, and makes each pixel its own source. One that failed, or whose node costs
+/// `poor_cost`, is kUnreached. Any other gets a small distance for each of its eight neighbours
+/// that failed.
 struct StartFill : Fill {
   using Shape = Strips<float>;
+  Plane<const float> field;
+  Plane<const int32_t> failed;
+  const float* background;  ///< From FindBackgroundMotion.
+  Plane<const int32_t> node_costs;
+  int node_spacing;
+  int poor_cost;
 };
 
-/// Shortens the distances, to the right and back, and carries `filled` along. An item is a row.
+/// Shortens the distances, to the right and back, and carries the sources along. An item is a row.
 struct FillAlongRows : Fill {
   using Shape = Items<1000>;
 };
@@ -59,13 +68,6 @@ struct FillAlongRows : Fill {
 struct FillAlongColumns : Fill {
   using Shape = Strips<float>;
   static constexpr int kCost = 100;
-};
-
-/// Takes `filled` into `field`, unless it is about the same motion or matches far worse. That saves
-/// thin objects, which are all edge. An item is a run of pixels.
-struct AcceptFill : Fill {
-  static constexpr int kRun = 16;
-  using Shape = Items<200>;
 };
 
 }  // namespace cellular

@@ -1,4 +1,4 @@
-#include "cellular/flow.h"
+#include "cellular/interpolation.h"
 #include "dls/round.h"
 #include "flow/published.h"
 #include "runtime/descriptor.h"
@@ -36,20 +36,22 @@ FlowEffort FlowEffort::of(Preset preset) {
       return {.blur = false,
               .finest_level = 1,
               .search_level = 3,
-              .median_level = kNoLevel,
+              .keypoint_level = 3,
+              .median_level = 3,
               .rounds = 2,
               .smoothness = 300,
+              .warps = 2,
               .relax_sweeps = 5};
     case Preset::balanced: return {};
     case Preset::quality:
       return {.color = true,
               .search_level = 1,
               .median_level = 0,
+              .node_spacing = 3,
               .rounds = 4,
-              .smoothness = 1100,
-              .warps = 4,
-              .finest_warps = 3,
-              .relax_sweeps = 10};
+              .smoothness = 700,
+              .finest_warps = 6,
+              .relax_sweeps = 9};
     case Preset::reference: return {.model = FlowModel::published, .search = reference_search()};
   }
   reject_preset(preset);
@@ -92,6 +94,11 @@ const Descriptors<FlowOptions>& flow_descriptors() {
                   Option::of("search_level", AT(o.effort.search_level),
                              "The last level of the discrete search; at least finest_level.", 0, 8)
                       .effort(),
+                  Option::of("keypoint_level", AT(o.effort.keypoint_level),
+                             "The last level at which keypoints are matched, to find small, fast "
+                             "things; 16 is none.",
+                             0, kNoLevel)
+                      .effort(),
                   Option::of("median_level", AT(o.effort.median_level),
                              "The last level that gets the weighted median; 16 is none.", 0,
                              kNoLevel)
@@ -132,6 +139,12 @@ const Descriptors<FlowOptions>& flow_descriptors() {
                   Option::of("record_energies", AT(o.record_energies), kRecordHelp).expert()},
               AT(o), published);
   return all;
+}
+
+void validate(const InterpolationOptions& options) {
+  if (options.effort.model != FlowModel::robust)
+    reject("interpolation needs the robust model; the reference preset has the published one");
+  validate(FlowOptions{.effort = options.effort});
 }
 
 void validate(const FlowOptions& options) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flow/floats-inl.h"
+#include "flow/bicubic-inl.h"
 #include "flow/relaxation.h"
 
 namespace cellular::LANE_LAYER {
@@ -38,49 +38,12 @@ LANE_FN void run(const FitContrast& k, Team team, FitContrast::Scratch& scratch)
 }
 CELLULAR_KERNEL(FitContrast);
 
-/// The depth of the cubic's negative lobes. It is a little sharper than Catmull-Rom's 0.5. The
-/// inner taps are chosen so that a ramp still comes out exact.
-inline constexpr float kLobe = 0.68F;
-/// Horizontal positions and taps are in 1/64, so that one dot product of bytes filters a row.
-inline constexpr int kTapUnit = 64;
-
-LANE_FN Ints cubic_taps(Ints fraction) {
-  const Floats t = convert<float>(fraction) * (1.F / kTapUnit);
-  const Floats lobes = t * (1.F - t) * (kLobe * kTapUnit);
-  const Ints first = convert<int32_t>(lobes * (1.F - t) + 0.5F);
-  const Ints last = convert<int32_t>(lobes * t + 0.5F);
-  const Ints third = fraction - first + last + last;
-  const Ints second = kTapUnit + first + last - third;
-  return ((0 - first) & 255) | (second << 8) | (third << 16) | ((0 - last) << 24);
-}
-
 LANE_FN void run(const WarpFrames& k, Strip<float> at) {
   const Plane<const uint8_t>& other = k.frames[1 - at.layer].channels;
   const Plane<const float> field = k.field.layer(2 * at.layer);
-  const auto pitch = static_cast<int32_t>(other.pitch);
-  const Floats x = clamp(convert<float>(at.columns()) + at.load_exact(field), 0, other.width - 1);
-  const Floats y = clamp(at.load_exact(field.layer(1)) + at.y, 0, other.height - 1);
-
-  const Ints column = convert<int32_t>(x * kTapUnit + 0.5F);
-  const Ints taps = cubic_taps(column & (kTapUnit - 1));
-  const Ints row = convert<int32_t>(y);
-  const Ints start = row * pitch;
-  const auto across = [&](Ints row_start) {
-    return convert<float>(dot4(gather4(other.data - 1, row_start + (column >> 6)), taps));
-  };
-  const int32_t last_start = (other.height - 1) * pitch;
-
-  const Floats t = y - convert<float>(row);
-  const Floats lobes = t * (1.F - t) * kLobe;
-  const Floats last = lobes * t;
-  const Floats first = lobes - last;
-  const Floats third = t - first + 2.F * last;
-  const Floats second = 1.F + lobes - third;
-  const Floats moved =
-      (across(start) * second + across(min(start + pitch, last_start)) * third -
-       across(max(start - pitch, 0)) * first - across(min(start + 2 * pitch, last_start)) * last) *
-      (get(k.gains + at.layer) / kTapUnit);
-
+  const Floats moved = bicubic(other, convert<float>(at.columns()) + at.load_exact(field),
+                               at.load_exact(field.layer(1)) + at.y) *
+                       get(k.gains + at.layer);
   const Floats own = convert<float>(at.load(k.frames[at.layer].channels));
   at.store(k.warped.layer(2 * at.layer), (moved + own) * 0.5F, 2);
   at.store(k.warped.layer(2 * at.layer + 1), moved - own, 1);
@@ -93,7 +56,7 @@ CELLULAR_KERNEL(WarpFrames);
 // Smoothness is about linear in the flow's gradient, and flattens for large jumps.
 inline constexpr float kSmoothnessKnee = 0.0015F;  ///< Squared pixels; quadratic below it.
 inline constexpr float kFlattening = 0.1F;         ///< For each squared pixel.
-inline constexpr float kLinkSharpness = 0.0226F;   ///< Links weaken across edges in the frame...
+inline constexpr float kLinkSharpness = 0.028F;    ///< Links weaken across edges in the frame...
 inline constexpr float kWeakestLink = 0.03F;       ///< ...down to this share.
 
 // The data term is L1 on the constancy of the gradient, which a change of light hardly disturbs. It
@@ -117,7 +80,8 @@ struct NormalEquations {
   Array<Floats, 2> constant;
 };
 
-LANE_FN NormalEquations data_term(const Plane<const float>& warped, Strip<float> at) {
+LANE_FN NormalEquations data_term(const Plane<const float>& warped, const Plane<const float>& field,
+                                  Strip<float> at) {
   const auto mean = [&](int dx, int dy) { return at.load(warped, dx, dy); };
   const auto residual = [&](int dx, int dy) { return at.load(warped.layer(1), dx, dy); };
   // Second derivatives are at twice their scale, which the division by contrast cancels.
@@ -129,7 +93,12 @@ LANE_FN NormalEquations data_term(const Plane<const float>& warped, Strip<float>
 
   const Floats of_xt = rough_inverse(xx * xx + xy * xy + kContrastFloor);
   const Floats of_yt = rough_inverse(xy * xy + yy * yy + kContrastFloor);
-  const Floats robust = rough_rsqrt(of_xt * xt * xt + of_yt * yt * yt + kDataKnee);
+  // Where the flow converges, pixels are being covered, and have no match.
+  const Floats covered = min(at.load(field, 1, 0) - at.load(field, -1, 0) +
+                                 (at.load(field.layer(1), 0, 1) - at.load(field.layer(1), 0, -1)),
+                             0);
+  const Floats robust = rough_rsqrt(of_xt * xt * xt + of_yt * yt * yt + kDataKnee) *
+                        rough_inverse(1.F + covered * covered);
 
   // The two constraints are (xx, xy) * d + xt and (xy, yy) * d + yt. These are their weighted rows.
   const Floats first_u = of_xt * robust * xx;
@@ -255,7 +224,7 @@ class TileSolver {
     const Floats y = v + at.y;
     const auto seen =
         inside & (clamp(x, 0, field_.width - 1) == x) & (clamp(y, 0, field_.height - 1) == y);
-    const NormalEquations data = data_term(kernel_.warped.layer(2 * team_.layer), at);
+    const NormalEquations data = data_term(kernel_.warped.layer(2 * team_.layer), field_, at);
     LANE_UNROLL for (int i = 0; i < 3; ++i)
         split(tile_.matrix[i], even_colour, keep(seen, data.matrix[i]));
     LANE_UNROLL for (int i = 0; i < 2; ++i)

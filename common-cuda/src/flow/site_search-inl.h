@@ -23,12 +23,7 @@ class SearchedSite {
         label_(get(labels_.row(y) + x)),
         data_(get(cost_slot_)) {
     LANE_UNROLL for (int side = 0; side < 4; ++side) neighbours_[side] = label_towards(side, 1);
-    energy_ = data_ + smoothness(label_);
-  }
-
-  /// Tries a label from elsewhere, before `improve`.
-  LANE_FN void offer(Label label) {
-    if (data_cost_.is_in_frame(label)) attempt(label, 0);
+    energy_ = softened(data_) + smoothness(label_);
   }
 
   LANE_FN void improve() {
@@ -53,6 +48,8 @@ class SearchedSite {
  private:
   /// A jump must save the data cost divided by this: among many random labels, some fit by chance.
   static constexpr int kJumpMarginDivisor = 12;
+
+  static LANE_FN int softened(int cost) { return min(cost, (cost + 3 * kChanceCost) >> 2); }
 
   // Sides are left, right, up and down.
   static LANE_FN int step_x(int side) { return side < 2 ? 2 * side - 1 : 0; }
@@ -96,10 +93,10 @@ class SearchedSite {
     const int smooth = smoothness(label);
     if (smooth + margin >= energy_) return;
     const int data = data_cost_(label);
-    if (data + smooth + margin >= energy_) return;
+    if (softened(data) + smooth + margin >= energy_) return;
     label_ = label;
     data_ = data;
-    energy_ = data + smooth;
+    energy_ = softened(data) + smooth;
   }
 
   const SiteSearch& search_;

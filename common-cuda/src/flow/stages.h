@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "cellular/flow.h"
@@ -61,6 +62,7 @@ struct FlowJob {
   const FramePyramid& to;
   Guess initial;       ///< The caller's flow; may be null.
   bool reports_check;  ///< If not, the result's `failed` and `unmatched` are not fit to be shown.
+  bool wants_reverse = false;  ///< Whether the result's field must have both directions.
 
   const FramePyramid& frame(int index) const { return index == 0 ? from : to; }
 };
@@ -90,5 +92,29 @@ FoundFlow search_as_published(Workspace& workspace, const FlowJob& job,
 
 /// Runs the kernels of correlation.h.
 void zero_unmatched(Workspace& workspace, const FlowJob& job, FoundFlow& found);
+
+/// Keeps the last two frames, and finds the flow between them.
+class FlowEngine {
+ public:
+  explicit FlowEngine(Executor& executor) : executor_(executor) {}
+
+  /// The frame is not deep.
+  void add_frame(const Frame& frame, const FlowEffort& effort);
+  void forget() { later_->forget(); }
+  bool has_pair() const { return earlier_->matches(*later_); }
+  const FramePyramid& frame(int index) const { return index == 0 ? *earlier_ : *later_; }
+
+  /// The result lies in `workspace`, and is empty if there is no pair. The job's frames are these.
+  FoundFlow find(Workspace& workspace, const FlowJob& job);
+
+  std::vector<RoundEnergy> energies;
+
+ private:
+  Executor& executor_;
+  Workspace published_workspace_{executor_};
+  std::unique_ptr<FramePyramid> earlier_ = std::make_unique<FramePyramid>(executor_);
+  std::unique_ptr<FramePyramid> later_ = std::make_unique<FramePyramid>(executor_);
+  FlowHistory history_{executor_};
+};
 
 }  // namespace cellular

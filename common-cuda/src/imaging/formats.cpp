@@ -47,11 +47,19 @@ YuvToRgb yuv_to_rgb(std::string_view name, const Image& image, bool has_ten_bits
           .blue_u = fixed(chroma * (1 - blue))};
 }
 
+/// An image on its way into the kernels' reach.
+struct Source {
+  Staging& staging;
+  std::string_view name;
+  const Image& image;
+  Staging::Use use;
+};
+
 // Plane `index` of the frame, checked as an array of T, but addressed in bytes. It has `channels`
 // values for each pixel, or for each sample of chroma if it holds any.
 template <class T>
-void stage_plane(Staging& staging, std::string_view name, const Image& image, int index,
-                 Frame& frame, int channels = 1) {
+void stage_plane(const Source& source, int index, Frame& frame, int channels = 1) {
+  const Image& image = source.image;
   const bool has_chroma =
       index > 0 || frame.layout == Frame::Layout::yuyv || frame.layout == Frame::Layout::uyvy;
   const int shift_x = has_chroma ? frame.chroma_shift_x : 0;
@@ -59,34 +67,36 @@ void stage_plane(Staging& staging, std::string_view name, const Image& image, in
   const View<const T> view{
       static_cast<const T*>(image.planes[index].data), ceil_div(image.width, 1 << shift_x),
       ceil_div(image.height, 1 << shift_y), image.planes[index].pitch, image.memory};
-  const Plane<const T> plane = staging.input(name, view, channels);
+  const Plane<const T> plane = source.staging.stage(source.name, view, channels, source.use);
   frame.planes[index] = {reinterpret_cast<const uint8_t*>(plane.data), plane.width, plane.height,
                          plane.pitch * static_cast<ptrdiff_t>(sizeof(T))};
 }
 
 template <class T>
-Frame stage_yuv(Staging& staging, std::string_view name, const Image& image, Frame::Layout layout,
-                int chroma_shift_x, int chroma_shift_y) {
+Frame stage_yuv(const Source& source, Frame::Layout layout, int chroma_shift_x,
+                int chroma_shift_y) {
+  const Image& image = source.image;
   Frame frame{.layout = layout,
               .width = image.width,
               .height = image.height,
               .has_ten_bits = sizeof(T) > 1,
               .chroma_shift_x = chroma_shift_x,
               .chroma_shift_y = chroma_shift_y,
-              .yuv = yuv_to_rgb(name, image, sizeof(T) > 1)};
+              .yuv = yuv_to_rgb(source.name, image, sizeof(T) > 1)};
   if (layout == Frame::Layout::planar) {
-    for (int i = 0; i < 3; ++i) stage_plane<T>(staging, name, image, i, frame);
+    for (int i = 0; i < 3; ++i) stage_plane<T>(source, i, frame);
   } else if (layout == Frame::Layout::semi_planar) {
-    stage_plane<T>(staging, name, image, 0, frame);
-    stage_plane<T>(staging, name, image, 1, frame, 2);
+    stage_plane<T>(source, 0, frame);
+    stage_plane<T>(source, 1, frame, 2);
   } else {
-    stage_plane<T>(staging, name, image, 0, frame, 4);
+    stage_plane<T>(source, 0, frame, 4);
   }
   return frame;
 }
 
 template <class T>
-Frame stage_deep(Staging& staging, std::string_view name, const Image& image, Packing packing) {
+Frame stage_deep(const Source& source, Packing packing) {
+  const Image& image = source.image;
   require_range("depth", image.depth, kMinDepth, kMaxDepth);
   Frame frame{.layout = std::is_same_v<T, float> ? Frame::Layout::floats : Frame::Layout::words,
               .width = image.width,
@@ -94,7 +104,7 @@ Frame stage_deep(Staging& staging, std::string_view name, const Image& image, Pa
               .highest = (1 << image.depth) - 1,
               .swaps_bytes = image.format == PixelFormat::gray16_be && is_foreign(ByteOrder::big),
               .packing = packing};
-  stage_plane<T>(staging, name, image, 0, frame, packing.values);
+  stage_plane<T>(source, 0, frame, packing.values);
   return frame;
 }
 
@@ -110,40 +120,52 @@ std::string_view name_of(PixelFormat format) {
   return kNames.at(static_cast<size_t>(format));
 }
 
-Frame stage_frame(Staging& staging, std::string_view name, const Image& image) {
+Frame stage_frame(Staging& staging, std::string_view name, const Image& image, Staging::Use use) {
+  const Source source{staging, name, image, use};
   require_size(name, size_of(image));
   Frame frame{.width = image.width, .height = image.height};
   if (const std::optional<Packing> packing = packing_of(image.format)) {
     frame.layout = Frame::Layout::packed;
     frame.packing = *packing;
-    stage_plane<uint8_t>(staging, name, image, 0, frame, packing->values);
+    stage_plane<uint8_t>(source, 0, frame, packing->values);
     return frame;
   }
   using enum Frame::Layout;
   switch (image.format) {
-    case PixelFormat::gray8: stage_plane<uint8_t>(staging, name, image, 0, frame); return frame;
+    case PixelFormat::gray8: stage_plane<uint8_t>(source, 0, frame); return frame;
     case PixelFormat::gray16:
-    case PixelFormat::gray16_be: return stage_deep<uint16_t>(staging, name, image, {1});
-    case PixelFormat::rgb16: return stage_deep<uint16_t>(staging, name, image, {3});
-    case PixelFormat::bgr16: return stage_deep<uint16_t>(staging, name, image, {3, false, true});
-    case PixelFormat::rgbx16: return stage_deep<uint16_t>(staging, name, image, {4});
-    case PixelFormat::bgrx16: return stage_deep<uint16_t>(staging, name, image, {4, false, true});
-    case PixelFormat::gray_float: return stage_deep<float>(staging, name, image, {1});
-    case PixelFormat::rgb_float: return stage_deep<float>(staging, name, image, {3});
-    case PixelFormat::bgr_float: return stage_deep<float>(staging, name, image, {3, false, true});
-    case PixelFormat::rgbx_float: return stage_deep<float>(staging, name, image, {4});
-    case PixelFormat::bgrx_float: return stage_deep<float>(staging, name, image, {4, false, true});
-    case PixelFormat::yuv420: return stage_yuv<uint8_t>(staging, name, image, planar, 1, 1);
-    case PixelFormat::yuv422: return stage_yuv<uint8_t>(staging, name, image, planar, 1, 0);
-    case PixelFormat::yuv444: return stage_yuv<uint8_t>(staging, name, image, planar, 0, 0);
-    case PixelFormat::nv12: return stage_yuv<uint8_t>(staging, name, image, semi_planar, 1, 1);
-    case PixelFormat::yuyv: return stage_yuv<uint8_t>(staging, name, image, yuyv, 1, 0);
-    case PixelFormat::uyvy: return stage_yuv<uint8_t>(staging, name, image, uyvy, 1, 0);
-    case PixelFormat::yuv420_10: return stage_yuv<uint16_t>(staging, name, image, planar, 1, 1);
-    case PixelFormat::p010: return stage_yuv<uint16_t>(staging, name, image, semi_planar, 1, 1);
+    case PixelFormat::gray16_be: return stage_deep<uint16_t>(source, {1});
+    case PixelFormat::rgb16: return stage_deep<uint16_t>(source, {3});
+    case PixelFormat::bgr16: return stage_deep<uint16_t>(source, {3, false, true});
+    case PixelFormat::rgbx16: return stage_deep<uint16_t>(source, {4});
+    case PixelFormat::bgrx16: return stage_deep<uint16_t>(source, {4, false, true});
+    case PixelFormat::gray_float: return stage_deep<float>(source, {1});
+    case PixelFormat::rgb_float: return stage_deep<float>(source, {3});
+    case PixelFormat::bgr_float: return stage_deep<float>(source, {3, false, true});
+    case PixelFormat::rgbx_float: return stage_deep<float>(source, {4});
+    case PixelFormat::bgrx_float: return stage_deep<float>(source, {4, false, true});
+    case PixelFormat::yuv420: return stage_yuv<uint8_t>(source, planar, 1, 1);
+    case PixelFormat::yuv422: return stage_yuv<uint8_t>(source, planar, 1, 0);
+    case PixelFormat::yuv444: return stage_yuv<uint8_t>(source, planar, 0, 0);
+    case PixelFormat::nv12: return stage_yuv<uint8_t>(source, semi_planar, 1, 1);
+    case PixelFormat::yuyv: return stage_yuv<uint8_t>(source, yuyv, 1, 0);
+    case PixelFormat::uyvy: return stage_yuv<uint8_t>(source, uyvy, 1, 0);
+    case PixelFormat::yuv420_10: return stage_yuv<uint16_t>(source, planar, 1, 1);
+    case PixelFormat::p010: return stage_yuv<uint16_t>(source, semi_planar, 1, 1);
     default:
       reject(name, " has pixel format ", static_cast<int>(image.format), ", which is unknown");
   }
+}
+
+std::array<Frame, 2> stage_frames(Staging& staging, const Image& first, const Image& second) {
+  const Frame first_frame = stage_frame(staging, "the first frame", first);
+  const Frame second_frame = stage_frame(staging, "the second frame", second);
+  require_same_size("the first frame", size_of(first), "the second frame", size_of(second));
+  if (first.format != second.format) {
+    reject("the first frame is ", name_of(first.format), " but the second frame is ",
+           name_of(second.format), "; they must have the same format");
+  }
+  return {first_frame, second_frame};
 }
 
 Canvas stage_picture(Staging& staging, const Picture& picture, Size expected) {

@@ -20,7 +20,11 @@ constexpr bool is_foreign(ByteOrder order) {
 }
 
 /// Throws InvalidArgument, naming `name`.
-Frame stage_frame(Staging& staging, std::string_view name, const Image& image);
+Frame stage_frame(Staging& staging, std::string_view name, const Image& image,
+                  Staging::Use use = Staging::Use::input);
+
+/// Two frames, which must have one size and format.
+std::array<Frame, 2> stage_frames(Staging& staging, const Image& first, const Image& second);
 
 /// A null canvas for a picture with no data. Any other must have size `expected`.
 Canvas stage_picture(Staging& staging, const Picture& picture, Size expected);

@@ -1,2 +1,2 @@
-core_sources += files('depth.cpp', 'formats.cpp')
-core_kernels += ['imaging/depth-inl.h', 'imaging/pyramid-inl.h']
+core_sources += files('confidence.cpp', 'depth.cpp', 'formats.cpp')
+core_kernels += ['imaging/confidence-inl.h', 'imaging/depth-inl.h', 'imaging/pyramid-inl.h']

@@ -102,6 +102,12 @@ Table superpixel_table() {
   return table;
 }
 
+Table interpolation_table() {
+  return {Option::choice("preset", AT(o.preset), "Trades time for the flow's accuracy.",
+                         Preset::quality)
+              .then([](OptionValues& o) { o.interpolation.effort = FlowEffort::of(o.preset); })};
+}
+
 // In the order of Capability.
 std::vector<Table> make_tables() {
   std::vector<Table> tables{stereo_preset_and_model().with(stereo_descriptors(), AT(o.stereo)),
@@ -112,7 +118,8 @@ std::vector<Table> make_tables() {
                                 .with(training_descriptors(), AT(o.training))
                                 .with(sample_descriptors(), AT(o.samples)),
                             with_preset<&OptionValues::mesh>(mesh_descriptors()),
-                            with_preset<&OptionValues::tour>(tour_descriptors())};
+                            with_preset<&OptionValues::tour>(tour_descriptors()),
+                            interpolation_table()};
   for (Table& table : tables) {
     for (Option& option : table.with(execution_descriptors(), AT(o.execution)))
       option.info.default_value = option.get({});
@@ -158,6 +165,7 @@ void validate(const OptionValues& values) {
   validate(values.superpixels);
   validate(values.mesh);
   validate(values.tour);
+  validate(values.interpolation);
   validate(values.training);
   validate(values.samples);
   validate(values.execution);

@@ -25,6 +25,7 @@ void forget_trials();
 
 extern const Trial kStereoTrial;
 extern const Trial kFlowTrial;
+extern const Trial kInterpolationTrial;
 extern const Trial kSuperpixelTrial;
 extern const Trial kDenoisingTrial;
 extern const Trial kTrainingTrial;

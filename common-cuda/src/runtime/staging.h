@@ -48,7 +48,6 @@ class Staging {
     return stage(name, view, channels, Use::output);
   }
 
- private:
   enum class Use { input, output };
 
   template <class T>
@@ -59,6 +58,8 @@ class Staging {
     return {reinterpret_cast<T*>(staged.data), view.width, view.height,
             staged.pitch / static_cast<ptrdiff_t>(sizeof(T))};
   }
+
+ private:
   View<char> stage_bytes(std::string_view name, View<char> view, size_t element_bytes, int channels,
                          Use use);
 

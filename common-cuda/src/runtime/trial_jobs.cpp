@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "cellular/flow.h"
+#include "cellular/interpolation.h"
 #include "cellular/mesh.h"
 #include "cellular/stack_training.h"
 #include "cellular/stereo.h"
@@ -62,8 +62,18 @@ std::string match(const Execution& execution) {
 
 std::string estimate(const Execution& execution) {
   TrialImage<FlowVector> flow;
-  FlowEstimator({}, execution).compute(scene().image(), scene(1).image(), {.flow = flow.view()});
-  return bytes_of(flow.values);
+  TrialImage<uint8_t> confidence;
+  FlowEstimator({}, execution)
+      .compute(scene().image(), scene(1).image(),
+               {.flow = flow.view(), .confidence = confidence.view()});
+  return bytes_of(flow.values) + bytes_of(confidence.values);
+}
+
+std::string interpolate(const Execution& execution) {
+  TrialImage<uint8_t> between;
+  FrameInterpolator({}, execution)
+      .compute(scene().image(), scene(2).image(), 0.4, {{{{between.values.data(), kWidth}}}});
+  return bytes_of(between.values);
 }
 
 std::string segment(const Execution& execution) {
@@ -134,6 +144,7 @@ std::string solve_tour(const Execution& execution) {
 
 constinit const Trial kStereoTrial{"stereo", match};
 constinit const Trial kFlowTrial{"flow", estimate};
+constinit const Trial kInterpolationTrial{"interpolation", interpolate};
 constinit const Trial kSuperpixelTrial{"superpixels", segment};
 constinit const Trial kDenoisingTrial{"stack filters", denoise};
 constinit const Trial kTrainingTrial{"training", train};

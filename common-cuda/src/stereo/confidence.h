@@ -1,11 +1,7 @@
-// The chance that a pixel's disparity is within 2 pixels or 3% of the truth, by logistic
-// regression.
-//
-// A few cues of error are read from the result, and blurred ever more widely in a pyramid. The log
-// odds of an error are a weighted sum of their square roots, over the cues and the levels.
-// scripts/fit_confidence.py fits the weights, and must describe the cues in the same way.
+// The cues for the chance that a pixel's disparity is within 2 pixels or 3% of the truth.
 #pragma once
 
+#include "imaging/confidence.h"
 #include "stereo/delivery.h"
 
 namespace cellular {
@@ -25,7 +21,6 @@ struct ErrorCues {
     /// Where the cross-check was passed, an eighth of what the disparity exceeds kLeastNearness by.
     /// A near thing may be off by more pixels.
     kNearness,
-    kCount
   };
   static constexpr int kBendGain = 3;
   /// A dip counts by how much it exceeds the first of these, times the second.
@@ -35,37 +30,12 @@ struct ErrorCues {
   static constexpr int kAcrossReach = 32;
   static constexpr int kDownReach = 6;
   static constexpr int kOverhangReach = 16;
-
-  static constexpr int kLevels = 6;
-  static constexpr int kMargin = 2;
 };
 
 struct FindErrorCues {
   using Shape = Strips<int16_t>;
   FoundDisparities found;
-  Plane<uint8_t> cues;
-};
-
-/// One level's terms, and the sum of those of the smaller levels, which it enlarges bilinearly.
-struct ErrorOdds {
-  Plane<const uint8_t> cues;
-  Array<float, ErrorCues::kCount> weights;
-  Plane<const float> smaller;  ///< With a margin of 1. At the smallest level it is null.
-  float bias;                  ///< Stands in for it there.
-};
-
-struct SumErrorOdds {
-  using Shape = Strips<float>;
-  ErrorOdds odds;
-  Plane<float> sum;
-};
-
-/// At full size: 255 times the chance that a pixel is right, and 0 where it has no disparity.
-struct WeighConfidence {
-  using Shape = Strips<float>;
-  ErrorOdds odds;
-  Plane<const int16_t> disparity;
-  Plane<uint8_t> confidence;
+  Plane<uint8_t> planes;  ///< As `weigh_cues` takes them.
 };
 
 }  // namespace cellular

@@ -26,6 +26,17 @@ void add_to(Superpixel& whole, const Superpixel& part) {
   }
 }
 
+/// With no padding.
+template <class T>
+std::vector<T> fetch(Executor& executor, Plane<const T> plane, int channels = 1) {
+  const size_t width = static_cast<size_t>(plane.width) * channels;
+  std::vector<T> values(width * plane.height);
+  constexpr ptrdiff_t kBytes = sizeof(T);
+  executor.copy({values.data(), static_cast<ptrdiff_t>(width) * kBytes, plane.data,
+                 plane.pitch * kBytes, width * sizeof(T), plane.height});
+  return values;
+}
+
 }  // namespace
 
 const LabelSums* Describer::sum_labels(const Segmentation& found, const Frame& frame) {
@@ -49,19 +60,16 @@ EdgeSet Describer::find_edges(const Segmentation& found) {
 std::vector<Superpixel> Describer::measure_deep(const Segmentation& found, const Frame& frame) {
   const int values = frame.packing.values;
   const bool has_floats = frame.layout == Frame::Layout::floats;
-  const auto fetch = [&]<class T>(std::vector<T>& to, const void* from, ptrdiff_t pitch,
-                                  int width) {
-    to.resize(static_cast<size_t>(width) * frame.height);
-    const auto bytes = static_cast<ptrdiff_t>(width * sizeof(T));
-    executor_.copy({to.data(), bytes, from, pitch, width * sizeof(T), frame.height});
-  };
-  std::vector<int16_t> labels;
-  std::vector<float> floats;
-  std::vector<uint16_t> words;
-  fetch(labels, found.labels.data, found.labels.pitch * ptrdiff_t{sizeof(int16_t)}, frame.width);
   const Plane<const uint8_t>& pixels = frame.planes[0];
-  has_floats ? fetch(floats, pixels.data, pixels.pitch, values * frame.width)
-             : fetch(words, pixels.data, pixels.pitch, values * frame.width);
+  const auto values_of = [&]<class T>(T /*type*/) {
+    return fetch(executor_,
+                 Plane<const T>{reinterpret_cast<const T*>(pixels.data), frame.width, frame.height,
+                                pixels.pitch / ptrdiff_t{sizeof(T)}},
+                 values);
+  };
+  const std::vector<int16_t> labels = fetch(executor_, found.labels);
+  const auto floats = has_floats ? values_of(float{}) : std::vector<float>();
+  const auto words = has_floats ? std::vector<uint16_t>() : values_of(uint16_t{});
   const auto value_at = [&](size_t i) -> double {
     if (has_floats) return floats[i];
     const int word = frame.swaps_bytes ? (words[i] << 8 | words[i] >> 8) & UINT16_MAX : words[i];
@@ -115,6 +123,29 @@ std::vector<Superpixel> Describer::superpixels(const Segmentation& found, const 
                            {mean(sums.rgb[0]), mean(sums.rgb[1]), mean(sums.rgb[2])}});
   }
   return superpixels;
+}
+
+std::vector<float> Describer::means(const Segmentation& found, Plane<const float> map, int channels,
+                                    std::optional<float> invalid) {
+  constexpr float kLargestKnown = 1e9F;
+  const std::vector<int16_t> labels = fetch(executor_, found.labels);
+  const std::vector<float> values = fetch(executor_, map, channels);
+  std::vector<double> sums(static_cast<size_t>(found.count) * channels);
+  std::vector<int> counts(found.count);
+  for (size_t i = 0; i < labels.size(); ++i) {
+    const std::span pixel(&values[i * channels], channels);
+    if (!std::ranges::all_of(pixel,
+                             [&](float v) { return std::abs(v) <= kLargestKnown && v != invalid; }))
+      continue;
+    ++counts[labels[i]];
+    for (int c = 0; c < channels; ++c) sums[labels[i] * channels + c] += pixel[c];
+  }
+  std::vector<float> means(sums.size(), NAN);
+  for (size_t i = 0; i < sums.size(); ++i) {
+    if (const int count = counts[i / channels]; count > 0)
+      means[i] = static_cast<float>(sums[i] / count);
+  }
+  return means;
 }
 
 std::vector<Adjacency> Describer::adjacency(const Segmentation& found) {

@@ -14,6 +14,8 @@ class Describer {
   explicit Describer(Executor& executor) : executor_(executor), workspace_(executor) {}
 
   std::vector<Superpixel> superpixels(const Segmentation& found, const Frame& frame);
+  std::vector<float> means(const Segmentation& found, Plane<const float> map, int channels,
+                           std::optional<float> invalid);
   std::vector<Adjacency> adjacency(const Segmentation& found);
   /// The frame is not deep.
   void draw(const Segmentation& found, const Frame& frame, SuperpixelStyle style,

@@ -63,6 +63,12 @@ LANE_FN void run(const ReadBrightness& k, Strip<uint16_t> at) {
 CELLULAR_KERNEL(ReadBrightness);
 
 // A pixel is the sum of kTaps by kTaps samples of its footprint, however large the map is.
+LANE_FN void run(const ZeroInvalid& k, Strip<float> at) {
+  const auto values = at.load_exact(k.map);
+  at.store(k.valid, keep(values > 0, values));
+}
+CELLULAR_KERNEL(ZeroInvalid);
+
 LANE_FN void run(const StretchMap& k, Item at) {
   constexpr int kTaps = 4;
   const auto tap = [](int pixel, int index, float scale, int size) {

@@ -34,6 +34,13 @@ struct ReadBrightness {
   Plane<uint16_t> brightness;
 };
 
+/// Makes NaN and negative values 0, since stereo marks its invalid pixels so.
+struct ZeroInvalid {
+  using Shape = Strips<float>;
+  Plane<const float> map;
+  Plane<float> valid;
+};
+
 /// Stretches a map over the image, and adds the result to `total`. An item takes kColumns pixels of
 /// a row.
 struct StretchMap {

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 
 #include "runtime/workspace.h"
 
@@ -18,7 +17,7 @@ constexpr uint64_t kNoOffer = ~uint64_t{0};
 constexpr int kLastStepDivisor = 32;
 // For the parts of one of the last frame's superpixels, as a share of the usual. Less keeps more
 // labels, and is slower to give a new object its own.
-constexpr float kCostOfRejoining = 0.1F;
+constexpr float kCostOfRejoining = 0.008F;
 // Less would leave the superpixels where a density no longer wants them.
 constexpr float kStrictCostOfRejoining = 0.3F;
 
@@ -202,65 +201,6 @@ void Merger::number_regions() {
   for (size_t piece = 0; piece < labels_.size(); ++piece) {
     labels_[piece] = labels_[root_of(static_cast<int>(piece))];
   }
-}
-
-std::span<const int32_t> LabelTracker::find_past_labels(Workspace& workspace,
-                                                        const FindPieces& graph, int count,
-                                                        Plane<const int16_t> past) {
-  // So that a later frame need not grow them.
-  past_labels_.reserve(graph.room.pieces);
-  overlaps_.reserve(graph.room.pieces);
-  auto* const found = workspace.array<int32_t>(graph.room.pieces);
-
-  Executor& executor = workspace.executor();
-  executor.fill(found, UINT8_MAX, count * sizeof *found);
-  executor.launch(
-      FindPastLabels{graph.pieces, graph.tallies, past, reinterpret_cast<uint32_t*>(found)},
-      grid_of(past));
-  past_labels_.resize(count);
-  executor.copy(past_labels_.data(), found, count);
-  for (int32_t& past_label : past_labels_) past_label &= (1 << FindPastLabels::kLabelBits) - 1;
-  return past_labels_;
-}
-
-void LabelTracker::measure_overlaps(const Merger& merger) {
-  overlaps_.clear();
-  for (int piece = 0; piece < std::ssize(past_labels_); ++piece) {
-    overlaps_.push_back(
-        {merger.label_of_piece()[piece], past_labels_[piece], merger.area_of(piece)});
-  }
-  const auto pair = [](const Overlap& o) { return std::pair(o.region, o.past_label); };
-  std::sort(overlaps_.begin(), overlaps_.end(),
-            [&](const Overlap& a, const Overlap& b) { return pair(a) < pair(b); });
-  size_t kept = 0;
-  for (size_t i = 1; i < overlaps_.size(); ++i) {
-    if (pair(overlaps_[i]) == pair(overlaps_[kept])) {
-      overlaps_[kept].area += overlaps_[i].area;
-    } else {
-      overlaps_[++kept] = overlaps_[i];
-    }
-  }
-  overlaps_.resize(kept + 1);
-}
-
-std::span<const int32_t> LabelTracker::assign_labels(const Merger& merger) {
-  measure_overlaps(merger);
-  std::ranges::sort(overlaps_, {},
-                    [](const Overlap& o) { return std::tuple(-o.area, o.region, o.past_label); });
-  names_.assign(merger.regions().size(), kNoLabel);
-  is_taken_.assign(names_.size(), 0);
-  for (const Overlap& overlap : overlaps_) {
-    if (names_[overlap.region] != kNoLabel || is_taken_[overlap.past_label] != 0) continue;
-    names_[overlap.region] = overlap.past_label;
-    is_taken_[overlap.past_label] = 1;
-  }
-  int32_t unused = 0;
-  for (int32_t& name : names_) {
-    if (name != kNoLabel) continue;
-    while (is_taken_[unused] != 0) ++unused;
-    name = unused++;
-  }
-  return names_;
 }
 
 }  // namespace cellular

@@ -1,5 +1,4 @@
-// Merges the region graph down to the number of superpixels, and gives the regions the last frame's
-// labels, on the host.
+// Merges the region graph down to the number of superpixels, on the host.
 #pragma once
 
 #include <span>
@@ -42,6 +41,7 @@ class Merger {
   /// The results of `merge`. Its labels rise roughly in raster order.
   const std::vector<int32_t>& label_of_piece() const { return labels_; }
   const std::vector<Moments>& regions() const { return regions_; }
+  const Moments& total() const { return total_; }
   float mean_weight() const { return total_.mass / total_.area; }
 
  private:
@@ -80,31 +80,6 @@ class Merger {
   std::vector<int32_t> labels_;
   std::vector<Moments> regions_;
   std::vector<Moments> renamed_;
-};
-
-class LabelTracker {
- public:
-  /// Each piece's label in the last frame.
-  std::span<const int32_t> find_past_labels(Workspace& workspace, const FindPieces& graph,
-                                            int count, Plane<const int16_t> past);
-
-  /// A name for each merged region. The largest overlaps of a region with a past label are served
-  /// first, and the regions that are left take the labels that are.
-  std::span<const int32_t> assign_labels(const Merger& merger);
-
- private:
-  struct Overlap {
-    int32_t region;
-    int32_t past_label;
-    float area;
-  };
-
-  void measure_overlaps(const Merger& merger);
-
-  std::vector<int32_t> past_labels_;
-  std::vector<Overlap> overlaps_;
-  std::vector<int32_t> names_;
-  std::vector<uint8_t> is_taken_;
 };
 
 }  // namespace cellular

@@ -148,33 +148,76 @@ LANE_FN void run(const CoarsenClusters& k, Item at) {
 }
 CELLULAR_KERNEL(CoarsenClusters);
 
-LANE_FN void run(const CountChangedPixels& k, Item at) {
-  constexpr int kWidth = CountChangedPixels::kRun;
-  // A pixel has changed if it differs, in grey levels summed over the channels, by a quarter of the
-  // brightness within these limits. Dark shots differ by little.
-  constexpr int kLeastChange = 4;
-  constexpr int kMostChange = 24;
-  constexpr int kBlack = 3;
-  using Row = Vec<int16_t, kWidth>;
-  const int x = at.x * kWidth;
-  Row least = INT16_MAX;
-  for (int near = 0; near < 9; ++near) {
-    Row difference = 0;
-    LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
-      const uint8_t* const past = k.past.layer(c).clamped_row(at.y + near / 3 - 1) + near % 3 - 1;
-      difference += convert<int16_t>(
-          apart(load<kWidth>(k.colour.layer(c).row(at.y) + x), load<kWidth>(past + x)));
-    }
-    least = min(least, difference);
-  }
-  const Row brightness = convert<int16_t>(
-      max(load<kWidth>(k.colour.row(at.y) + x), load<kWidth>(k.past.row(at.y) + x)));
-  const auto is_lit = (brightness > kBlack) & lanes_between<int16_t, kWidth>(0, k.colour.width - x);
-  const auto has_changed = least > clamp(brightness >> 2, kLeastChange, kMostChange);
-  atomic_add(&k.changed->count, count_bits(bits(is_lit & has_changed)));
-  atomic_add(&k.changed->lit, count_bits(bits(is_lit)));
+LANE_FN void run(const CarryLabels& k, Strip<int32_t> at) {
+  const auto x = min((at.columns() * 2 + 1) << k.level >> 1, k.full.width - 1);
+  const int y = min((at.y * 2 + 1) << k.level >> 1, k.full.height - 1);
+  const auto step = [&](int axis) {
+    const auto pixels =
+        gather(k.flow.vectors.row(y >> k.flow.level) + axis, x >> k.flow.level << 1) *
+        (1 << k.flow.level);
+    return convert<int32_t>(clamp(pixels, -INT16_MAX, INT16_MAX) + (INT16_MAX + 0.5F)) - INT16_MAX;
+  };
+  const auto dx = step(0);
+  const auto dy = step(1);
+  const auto offset = clamp(dy + y, 0, k.full.height - 1) * static_cast<int32_t>(k.full.pitch) +
+                      clamp(x + dx, 0, k.full.width - 1);
+  const auto moved = gather4(reinterpret_cast<const uint8_t*>(k.full.data), offset << 1) & 0xFFFF;
+  at.store(k.carried,
+           convert<int16_t>(select((dx | dy) == 0, convert<int32_t>(at.load(k.past)), moved)));
 }
-CELLULAR_KERNEL(CountChangedPixels);
+CELLULAR_KERNEL(CarryLabels);
+
+LANE_FN void run(const SumColours& k, Item row) {
+  int total = 0;
+  for (int x = 0; x < k.colour.width; ++x) total += get(k.colour.layer(row.layer).row(row.x) + x);
+  atomic_add(k.totals + row.layer, total);
+}
+CELLULAR_KERNEL(SumColours);
+
+LANE_FN void run(const MendCarriedLabels& k, Item at) {
+  const float each = 1 / static_cast<float>(k.past.width * k.past.height);
+  Array<int, kChannels> own;
+  LANE_UNROLL for (int c = 0; c < kChannels; ++c) {
+    own[c] = get(at.in(k.colour.layer(c))) -
+             static_cast<int>(
+                 static_cast<float>(get(k.totals + c) - get(k.totals + kChannels + c)) * each);
+  }
+  const auto match = [&](int axis) {
+    const auto middle = [&](int i, int side) {
+      return min((2 * i + 1) << k.level >> 1 >> k.flow.level, side - 1);
+    };
+    const float flow = get(k.flow.vectors.row(middle(at.y, k.flow.vectors.height)) +
+                           2 * middle(at.x, k.flow.vectors.width) + axis);
+    const float moved =
+        flow * static_cast<float>(1 << k.flow.level) / static_cast<float>(1 << k.level) +
+        static_cast<float>(axis == 0 ? at.x : at.y);
+    return static_cast<int>(clamp<float>(
+        moved + 0.5F, 0, static_cast<float>((axis == 0 ? k.past.width : k.past.height) - 1)));
+  };
+  const auto unlike = [&](Item there) {
+    int total = 0;
+    LANE_UNROLL for (int c = 0; c < kChannels; ++c) total +=
+        abs(own[c] - get(there.in(k.past_colour.layer(c))));
+    return total;
+  };
+  const int x = match(0);
+  const int y = match(1);
+  int least = MendCarriedLabels::kLikeColours;
+  if (unlike({x, y, 0}) < least) return;
+  const int reach = MendCarriedLabels::kReach;
+  int label = k.none;
+  for (int row = max(y - reach, 0); row <= min(y + reach, k.past.height - 1); ++row) {
+    for (int column = max(x - reach, 0); column <= min(x + reach, k.past.width - 1); ++column) {
+      const int cost = unlike({column, row, 0}) +
+                       MendCarriedLabels::kStepCost * (abs(column - x) + abs(row - y));
+      if (cost >= least) continue;
+      least = cost;
+      label = get(k.past.row(row) + column);
+    }
+  }
+  put(at.in(k.carried), label);
+}
+CELLULAR_KERNEL(MendCarriedLabels);
 
 LANE_FN void run(const CutClusters& k, Strip<int16_t> at) {
   constexpr int16_t kScatter = 20251;  // Odd, and near 2^15 over the golden ratio.

@@ -59,19 +59,46 @@ struct CoarsenClusters {
 
 // The kernels that tie a frame's superpixels to the last frame's, at the level that is clustered.
 
-struct ChangedPixels {
-  int32_t count;
-  int32_t lit;  ///< The pixels that are not black in both frames, as the bars beside a picture are.
+/// The motion back to the last frame.
+struct FlowBack {
+  Plane<const float> vectors;  ///< Pairs of u and v, in pixels of `level`.
+  int level;
 };
 
-/// Counts the pixels whose colour the last frame has nowhere within a pixel of them. `past` needs a
-/// margin of 1. An item is kRun pixels of a row.
-struct CountChangedPixels {
-  static constexpr int kRun = 16;
-  using Shape = Items<60>;
+/// Moves the last frame's labels along the flow at each pixel's middle, at any level.
+struct CarryLabels {
+  using Shape = Strips<int32_t>;
+  FlowBack flow;
+  Plane<const int16_t> full;  ///< The last frame's labels at full size, for a pixel that moves.
+  Plane<const int16_t> past;  ///< The same at this level, for one that moves by under half a pixel.
+  int level;
+  Plane<int16_t> carried;
+};
+
+/// Adds each channel to its total. An item is a row, and a layer a channel.
+struct SumColours {
+  using Shape = Items<200>;
   Plane<const uint8_t> colour;
-  Plane<const uint8_t> past;
-  ChangedPixels* changed;
+  int64_t* totals;
+};
+
+/// A pixel whose match has another colour was hidden, or has the wrong flow. It takes the label of
+/// the likest pixel within kReach of the match, or if none is alike, `none`. The change of the
+/// frame's mean colour does not count. An item is a pixel.
+struct MendCarriedLabels {
+  static constexpr int kLikeColours = 45;  ///< In grey levels, summed over the channels.
+  static constexpr int kReach = 3;
+  static constexpr int kStepCost = 2;  ///< Is added for each pixel from the match.
+
+  using Shape = Items<5>;
+  FlowBack flow;
+  Plane<const uint8_t> colour;
+  Plane<const uint8_t> past_colour;
+  const int64_t* totals;  ///< From SumColours: of this frame, and then of the last.
+  Plane<const int16_t> past;
+  int level;
+  int none;
+  Plane<int16_t> carried;
 };
 
 /// Divides the clusters along the boundaries of the last frame's superpixels. Two parts get the

@@ -31,6 +31,7 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State
 
     last = {};  // Its memory is about to be used again, and running out of memory throws.
     last = spasm.segment({scaled, map, options});
+    ages = spasm.ages();
 
     if (wide || encoded) {
       executor->launch(WriteLabels{last.labels, wide, encoded, is_foreign(outputs.byte_order)},
@@ -52,9 +53,10 @@ struct [[gnu::visibility("hidden")]] SuperpixelSegmenter::State
 
   Workspace absorbed{*executor};
   DepthReducer depth{*executor};
-  Spasm spasm{*executor};
+  Spasm spasm{executor};
   Describer describer{*executor};
   Segmentation last;
+  std::vector<int> ages;
 };
 
 CELLULAR_CONFIGURED_CAPABILITY(SuperpixelSegmenter, SuperpixelOptions);
@@ -88,7 +90,10 @@ int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& ou
                                  View<const float> density) {
   State& state = usable(state_);
   return state.compute(image, outputs, [&] {
-    return weights_of(state.workspace, kMapName, state.staging.input(kMapName, density));
+    const Plane<const float> map = state.staging.input(kMapName, density);
+    const auto valid = state.workspace.plane<float>(grid_of(map));
+    state.executor->launch(ZeroInvalid{map, valid}, grid_of(map));
+    return weights_of(state.workspace, kMapName, valid);
   });
 }
 
@@ -104,6 +109,9 @@ int SuperpixelSegmenter::absorb_small(const Image& image, int least_area) {
   auto* const uploaded = state.absorbed.upload(names);
   state.executor->launch(RenameLabels{state.last.labels, uploaded, labels}, grid_of(labels));
   state.last = {labels, *std::max_element(names.begin(), names.end()) + 1};
+  const std::vector<int> ages = std::exchange(state.ages, std::vector<int>(state.last.count));
+  for (size_t i = 0; i < ages.size(); ++i)
+    state.ages[names[i]] = max(state.ages[names[i]], ages[i]);
   return state.last.count;
 }
 
@@ -125,6 +133,24 @@ std::vector<Superpixel> SuperpixelSegmenter::superpixels(const Image& image) {
       state.describer.superpixels(state.last, stage_frame(state.staging, "the image", image));
   call.finish();
   return found;
+}
+
+std::vector<float> SuperpixelSegmenter::means(View<const float> map, int channels,
+                                              std::optional<float> invalid) {
+  State& state = usable(state_);
+  require_range("the map's channels", channels, 1, kMaxMapChannels);
+  require_same_size("the map", {map.width, map.height}, "the last image",
+                    state.last_size("labels"));
+  Staging::Call call = state.staging.begin();
+  std::vector<float> found = state.describer.means(
+      state.last, state.staging.input("the map", map, channels), channels, invalid);
+  call.finish();
+  return found;
+}
+
+const std::vector<int>& SuperpixelSegmenter::ages() {
+  usable(state_).last_size("ages");
+  return state_->ages;
 }
 
 std::vector<Adjacency> SuperpixelSegmenter::adjacency() {

@@ -21,12 +21,11 @@ constexpr float kCoarseSmoothness = 0.25F;
 // The cost of another label than the last frame's, in squared sigmas. More keeps noise from moving
 // boundaries, and lets faint edges move without them.
 constexpr float kChangePenalty = 1;
-// Each lets the last frame's superpixels follow motion by a pixel of the level that is clustered.
-constexpr int kTrackingSweeps = 2;
 // Colour draws superpixels too, which alone would turn a density of 4:1 into 3.6:1.
 constexpr float kMapContrast = 1.045F;
-// A frame is a cut if more than this share of its lit pixels have changed.
-constexpr float kChangedShareInACut = 0.3F;
+// The flow is found at half size, unless that would leave a side shorter than this.
+constexpr int kLeastFlowSide = 96;
+constexpr int kFlowSearchLevel = 2;  // Of that size.
 // The region graph has room for this many pieces for each superpixel, or in all. More takes memory.
 // Noise can shatter the clusters into more, and they are then made coarser.
 constexpr int kUsualPieces = 12;
@@ -51,7 +50,8 @@ Segmentation Spasm::segment(const SpasmJob& job) {
   }
 
   const Plane<int16_t> winners = cluster_robustly(workspace_, job, samples);
-  const Carryover carryover = has_past ? find_carryover(job) : Carryover::none;
+  const Carryover carryover =
+      job.options.temporal ? follow_last_frame(job, has_past) : Carryover::none;
   merge(job, samples, winners, carryover);
   fit_regions(job);
   refine_boundaries(job, carryover == Carryover::labels_and_shapes);
@@ -60,19 +60,18 @@ Segmentation Spasm::segment(const SpasmJob& job) {
 }
 
 void Spasm::start_result(const SpasmJob& job) {
-  const auto grid_at = [&](int level, int layers) {
-    return Grid{side_at(job.frame.width, level), side_at(job.frame.height, level), layers};
-  };
   Result& result = now();
   result.memory.rewind();
-  result.colour = result.memory.plane<uint8_t>(grid_at(job.top, kChannels));
-  result.centres = result.memory.array<Centre>(job.count);
+  result.colour = result.memory.plane<uint8_t>(side_at(job.frame.width, job.top),
+                                               side_at(job.frame.height, job.top), kChannels);
   result.options = job.options;
   result.labels.resize(job.top + 1);
   for (int level = 0; level <= job.top; ++level) {
-    result.labels[level] = result.memory.plane<int16_t>(grid_at(level, 1));
+    result.labels[level] = result.memory.plane<int16_t>(side_at(job.frame.width, level),
+                                                        side_at(job.frame.height, level));
   }
 
+  uploaded_centres_ = workspace_.array<Centre>(job.count);
   moves_ = workspace_.plane<int16_t>(job.frame.width, side_at(job.frame.height, 1));
   outside_ = workspace_.filled<int16_t>(2 * kSlack, UINT8_MAX) + kSlack;  // All kNoLabel.
 }
@@ -116,36 +115,57 @@ Plane<const uint16_t> Spasm::weigh_map(const SpasmJob& job) {
   return weights;
 }
 
-Spasm::Carryover Spasm::find_carryover(const SpasmJob& job) {
-  const Plane<int16_t>& labels = past().labels[0];
+Spasm::Carryover Spasm::follow_last_frame(const SpasmJob& job, bool has_past) {
+  const int level = min(job.frame.width, job.frame.height) >= 2 * kLeastFlowSide ? 1 : 0;
+  const Grid grid{side_at(job.frame.width, level), side_at(job.frame.height, level)};
+  const Plane<uint8_t> grey = level <= job.top ? pyramid_[level] : workspace_.plane<uint8_t>(grid);
+  if (level > job.top) executor_.launch(HalveBox{{pyramid_[0], grey, 1}}, grid);
+  if (!estimator_) {
+    FlowEffort effort = FlowEffort::of(Preset::fast);
+    effort.search_level = effort.keypoint_level = effort.median_level = kFlowSearchLevel;
+    estimator_.emplace(FlowOptions{.effort = effort}, sharing(shared_executor_));
+  }
+  if (!has_past) estimator_->reset();
+  const auto flow =
+      workspace_.plane<float>(2 * grid.width, grid.height).corner(grid.width, grid.height);
+  const Memory memory = executor_.memory();
+  const View<FlowVector> vectors{reinterpret_cast<FlowVector*>(flow.data), grid.width, grid.height,
+                                 flow.pitch * ptrdiff_t{sizeof(float)}, memory};
+  estimator_->next(
+      Image::packed(PixelFormat::gray8, grey.data, grid.width, grid.height, grey.pitch, memory),
+      {.flow = vectors}, FlowDirection::backward);
+
+  carried_.resize(job.top + 1);
+  for (int i = 0; i <= job.top; ++i) carried_[i] = workspace_.plane<int16_t>(grid_of(pyramid_[i]));
+  auto* const totals = workspace_.filled<int64_t>(2 * kChannels);
   const SuperpixelOptions& before = past().options;
-  if (labels.width != job.frame.width || labels.height != job.frame.height ||
-      before.num_superpixels != job.options.num_superpixels ||
-      past().labels.size() != now().labels.size()) {
+  if (!has_past || grid_of(past().labels[0]) != grid_of(carried_[0]) ||
+      past().labels.size() != carried_.size() ||
+      before.num_superpixels != job.options.num_superpixels || estimator_->is_cut()) {
     return Carryover::none;
   }
-  // The old shapes would outlast such a change.
-  if (before.compactness != job.options.compactness ||
-      before.adaptivity != job.options.adaptivity ||
-      before.matrix.topology != job.options.matrix.topology) {
-    return Carryover::labels;
+  for (int i = 0; i <= job.top; ++i) {
+    executor_.launch(CarryLabels{{flow, level}, past().labels[0], past().labels[i], i, carried_[i]},
+                     grid_of(carried_[i]));
   }
-  auto* const counter = workspace_.filled<ChangedPixels>(1);
-  executor_.launch(CountChangedPixels{now().colour, past().colour, counter},
-                   runs_of(now().colour, CountChangedPixels::kRun));
-  const ChangedPixels changed = executor_.download(counter);
-  // A few lit pixels on black are a moving light, and no picture.
-  const auto picture = static_cast<float>(max<int64_t>(changed.lit, job.pixels_at(job.top) / 4));
-  const bool is_cut = static_cast<float>(changed.count) > kChangedShareInACut * picture;
-  return is_cut ? Carryover::labels : Carryover::labels_and_shapes;
-}
-
-// The last frame's superpixels, moved to where their colours are now.
-Plane<const int16_t> Spasm::track_last_labels(const SpasmJob& job) {
-  const Plane<int16_t>& labels = now().labels[job.top];
-  executor_.copy(labels.data - 1, past().labels[job.top].data - 1, labels.pitch * labels.height);
-  sweep(job, job.top, kTrackingSweeps, past().centres, true);
-  return labels;
+  for (int i = 0; i < 2; ++i) {
+    executor_.launch(SumColours{(i == 0 ? now() : past()).colour, totals + i * kChannels},
+                     {now().colour.height, 1, kChannels});
+  }
+  executor_.launch(MendCarriedLabels{{flow, level},
+                                     now().colour,
+                                     past().colour,
+                                     totals,
+                                     past().labels[job.top],
+                                     job.top,
+                                     job.count,
+                                     carried_[job.top]},
+                   grid_of(carried_[job.top]));
+  // The old shapes would outlast such a change.
+  const bool has_new_shapes = before.compactness != job.options.compactness ||
+                              before.adaptivity != job.options.adaptivity ||
+                              before.matrix.topology != job.options.matrix.topology;
+  return has_new_shapes ? Carryover::labels : Carryover::labels_and_shapes;
 }
 
 std::pair<FindPieces, int> Spasm::find_pieces(const SpasmJob& job, const Samples& samples,
@@ -171,12 +191,10 @@ std::pair<FindPieces, int> Spasm::find_pieces(const SpasmJob& job, const Samples
 void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
                   Carryover carryover) {
   const Grid grid = grid_of(winners);
-  Plane<const int16_t> old_labels;
-  if (carryover == Carryover::labels) old_labels = past().labels[job.top];
-  if (carryover == Carryover::labels_and_shapes) {
-    old_labels = track_last_labels(job);
+  const Plane<int16_t> old_labels =
+      carryover == Carryover::none ? Plane<int16_t>{} : carried_[job.top];
+  if (carryover == Carryover::labels_and_shapes)
     executor_.launch(CutClusters{old_labels, winners}, grid);
-  }
   auto [find, pieces] = find_pieces(job, samples, winners, !job.is_published());
   if (pieces < job.count) {
     // Crowded seeds can leave too few pieces. These squares alone are four times as many.
@@ -192,7 +210,7 @@ void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16
     if (carryover == Carryover::labels_and_shapes) rule.past_labels = past_labels;
   }
   merger_.merge(job.count, rule);
-  if (old_labels) merger_.rename(tracker_.assign_labels(merger_));
+  old_labels ? merger_.rename(tracker_.assign_labels(merger_)) : tracker_.restart(merger_);
 
   const std::vector<int32_t>& label_of_piece = merger_.label_of_piece();
   auto* const uploaded = workspace_.array<int32_t>(find.room.pieces);
@@ -208,7 +226,7 @@ void Spasm::fit_regions(const SpasmJob& job) {
   for (const Moments& region : merger_.regions()) {
     centres_.push_back(fit_centre(region, merger_.mean_weight(), prior));
   }
-  executor_.copy(now().centres, centres_.data(), centres_.size());
+  executor_.copy(uploaded_centres_, centres_.data(), centres_.size());
 }
 
 void Spasm::refine_boundaries(const SpasmJob& job, bool penalises_change) {
@@ -217,13 +235,11 @@ void Spasm::refine_boundaries(const SpasmJob& job, bool penalises_change) {
     const Plane<int16_t>& labels = now().labels[level];
     if (level < job.top)
       executor_.launch(EnlargeLabels{now().labels[level + 1], labels}, framed(grid_of(labels)));
-    sweep(job, level, level == 0 ? effort.sweeps : effort.coarse_sweeps, now().centres,
-          penalises_change);
+    sweep(job, level, level == 0 ? effort.sweeps : effort.coarse_sweeps, penalises_change);
   }
 }
 
-void Spasm::sweep(const SpasmJob& job, int level, int sweeps, const Centre* centres,
-                  bool penalises_change) {
+void Spasm::sweep(const SpasmJob& job, int level, int sweeps, bool penalises_change) {
   const auto cost_of = [&](float squared_sigmas) {
     return static_cast<int16_t>(squared_sigmas * job.shape_weight() * kSigma * kSigma);
   };
@@ -231,14 +247,14 @@ void Spasm::sweep(const SpasmJob& job, int level, int sweeps, const Centre* cent
   ProposeMoves propose{.colour = pyramid_[level],
                        .labels = labels,
                        .outside = outside_,
-                       .centres = centres,
+                       .centres = uploaded_centres_,
                        .scale = job.scale_at(level),
                        // At full size, moves are too short for position to matter.
                        .with_space = level > 0,
                        .smoothness = cost_of(level == 0 ? kSmoothness : kCoarseSmoothness),
                        .parity = 0,
                        .moves = moves_.corner(labels.width, side_at(labels.height, 1)),
-                       .past = penalises_change ? past().labels[level] : Plane<int16_t>{},
+                       .past = penalises_change ? carried_[level] : Plane<int16_t>{},
                        .change_penalty = cost_of(kChangePenalty)};
   for (int half = 0; half < 2 * sweeps; ++half) {
     propose.parity = half % 2;

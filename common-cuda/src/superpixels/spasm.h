@@ -2,15 +2,17 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "cellular/flow.h"
 #include "cellular/superpixels.h"
 #include "imaging/frame.h"
 #include "imaging/pyramid.h"
 #include "runtime/workspace.h"
 #include "superpixels/clusters.h"
-#include "superpixels/merger.h"
+#include "superpixels/tracker.h"
 
 namespace cellular {
 
@@ -85,11 +87,13 @@ struct Segmentation {
 
 class Spasm {
  public:
-  explicit Spasm(Executor& executor)
-      : executor_(executor), workspace_(executor), results_{Result(executor), Result(executor)} {}
+  explicit Spasm(std::shared_ptr<Executor> executor) : shared_executor_(std::move(executor)) {}
 
   /// The labels last until the next call.
   Segmentation segment(const SpasmJob& job);
+
+  /// For each label, the frames since it began. All are 0 unless the options are `temporal`.
+  const std::vector<int>& ages() const { return tracker_.ages(); }
 
   void forget() { has_past_ = false; }
 
@@ -100,7 +104,6 @@ class Spasm {
 
     Workspace memory;
     Plane<uint8_t> colour;  ///< Of the level that is clustered.
-    Centre* centres = nullptr;
     SuperpixelOptions options;
     std::vector<Plane<int16_t>> labels;  ///< At each level.
   };
@@ -115,8 +118,7 @@ class Spasm {
   void build_pyramid(const SpasmJob& job);
   Plane<const uint16_t> weigh_gradient(const SpasmJob& job);
   Plane<const uint16_t> weigh_map(const SpasmJob& job);
-  Carryover find_carryover(const SpasmJob& job);
-  Plane<const int16_t> track_last_labels(const SpasmJob& job);
+  Carryover follow_last_frame(const SpasmJob& job, bool has_past);
   /// Hands the region graph to the merger, and also returns how many pieces it has.
   std::pair<FindPieces, int> find_pieces(const SpasmJob& job, const Samples& samples,
                                          const Plane<int16_t>& winners, bool may_coarsen);
@@ -124,18 +126,21 @@ class Spasm {
              Carryover carryover);
   void fit_regions(const SpasmJob& job);
   void refine_boundaries(const SpasmJob& job, bool penalises_change);
-  void sweep(const SpasmJob& job, int level, int sweeps, const Centre* centres,
-             bool penalises_change);
+  void sweep(const SpasmJob& job, int level, int sweeps, bool penalises_change);
 
-  Executor& executor_;
-  Workspace workspace_;
+  std::shared_ptr<Executor> shared_executor_;
+  Executor& executor_ = *shared_executor_;
+  Workspace workspace_{executor_};
   std::vector<Plane<uint8_t>> pyramid_;
   Workspace graph_memory_{executor_};
   int most_pieces_ = 0;
   Merger merger_;
   LabelTracker tracker_;
   std::vector<Centre> centres_;
-  std::array<Result, 2> results_;
+  Centre* uploaded_centres_ = nullptr;
+  std::optional<FlowEstimator> estimator_;
+  std::vector<Plane<int16_t>> carried_;  ///< The last frame's labels, moved here, at each level.
+  std::array<Result, 2> results_{Result(executor_), Result(executor_)};
   int now_ = 0;
   bool has_past_ = false;
   // The scratch of the sweeps.

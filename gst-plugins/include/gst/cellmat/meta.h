@@ -14,7 +14,8 @@
 
 /* The names of the GstCustomMetas. Each has the fields "type", "channels" and its frame's "pts". */
 
-/* int32 labels, which are below "count". */
+/* int32 labels, which are below "count". "ages" is an array with a gint64 for each: the frames for
+ * which it has stood for the same thing, or 0 if it is used anew. */
 #define CELLMAT_LABELS_META "CellmatLabelsMeta"
 /* float32 pixels, in the range of "min-disparity" and "num-disparities", or "invalid". */
 #define CELLMAT_DISPARITY_META "CellmatDisparityMeta"
@@ -25,8 +26,10 @@
  * results are on the rectified left view's grid, and not on the frame's. */
 #define CELLMAT_DEPTH_META "CellmatDepthMeta"
 /* float32 pixels, rightwards and then downwards, in a "direction". "reference-pts" is the other
- * frame's time. */
+ * frame's time, and "cut" is 1 if that frame shows another scene. */
 #define CELLMAT_FLOW_META "CellmatFlowMeta"
+/* uint8: 255 times the chance that the flow is right. */
+#define CELLMAT_FLOW_CONFIDENCE_META "CellmatFlowConfidenceMeta"
 
 typedef struct CellmatResult {
   const guint8* data;

@@ -48,6 +48,18 @@ class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
   CV_WRAP virtual void calcWithMask(InputArray I0, InputArray I1, InputOutputArray flow,
                                     OutputArray mask) = 0;
 
+  /** @brief calc(), and how far each pixel can be trusted.
+  @param I0 The first frame.
+  @param I1 The second frame, of the same size and type.
+  @param flow As in calc().
+  @param confidence CV_8U: 255 times the chance that the flow is right to 2 pixels or 3%.
+  */
+  CV_WRAP virtual void calcWithConfidence(InputArray I0, InputArray I1, InputOutputArray flow,
+                                          OutputArray confidence) = 0;
+
+  //! Whether the last two frames show different scenes.
+  CV_WRAP virtual bool isCut() const = 0;
+
   //! Whether the search starts from what `flow` holds, wherever that matches. Off by default.
   CV_WRAP virtual void setUseInitialFlow(bool useInitialFlow) = 0;
   CV_WRAP virtual bool getUseInitialFlow() const = 0;
@@ -82,6 +94,8 @@ class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
   CV_WRAP virtual int getFinestLevel() const = 0;
   CV_WRAP virtual void setSearchLevel(int searchLevel) = 0;
   CV_WRAP virtual int getSearchLevel() const = 0;
+  CV_WRAP virtual void setKeypointLevel(int keypointLevel) = 0;
+  CV_WRAP virtual int getKeypointLevel() const = 0;
   CV_WRAP virtual void setMedianLevel(int medianLevel) = 0;
   CV_WRAP virtual int getMedianLevel() const = 0;
   CV_WRAP virtual void setNodeSpacing(int nodeSpacing) = 0;
@@ -136,6 +150,50 @@ class CV_EXPORTS_W OpticalFlowDLS : public DISOpticalFlow {
 
   /** @name Where the work runs
   A change forgets what temporal remembers. */
+  //! @{
+
+  //! A cellmat::Backend.
+  CV_WRAP virtual void setBackend(int backend) = 0;
+  CV_WRAP virtual int getBackend() const = 0;
+
+  CV_WRAP virtual void setCudaDeviceId(int cudaDeviceId) = 0;
+  CV_WRAP virtual int getCudaDeviceId() const = 0;
+
+  //! The cudaStream_t that the work is queued on, such as cuda::Stream::cudaPtr(). A call with only
+  //! cuda::GpuMat may then return before it is done. With null, the default, every call waits.
+  virtual void setCudaStream(void* stream) = 0;
+  virtual void* getCudaStream() const = 0;
+
+  //! @}
+};
+
+/** @brief Frames between frames, along the optical flow.
+
+Across a cut it repeats the nearer frame. Where the flow is unsure it blends the two.
+*/
+class CV_EXPORTS_W FrameInterpolator : public Algorithm {
+ public:
+  //! @param preset A cellmat::Preset other than PRESET_REFERENCE.
+  CV_WRAP static Ptr<FrameInterpolator> create(int preset = PRESET_BALANCED);
+
+  /** @param first The earlier frame.
+  @param second The later one, of the same size and type.
+  @param time From 0 at `first` to 1 at `second`.
+  @param frame The result, of that size and type too.
+  */
+  CV_WRAP virtual void compute(InputArray first, InputArray second, double time,
+                               OutputArray frame) = 0;
+
+  //! Another frame between those of the last compute(). It costs far less, as their flow is known.
+  CV_WRAP virtual void draw(double time, OutputArray frame) = 0;
+
+  //! Whether the frames of the last compute() show different scenes.
+  CV_WRAP virtual bool isCut() const = 0;
+
+  CV_WRAP virtual void setPreset(int preset) = 0;  //!< A cellmat::Preset.
+  CV_WRAP virtual int getPreset() const = 0;
+
+  /** @name Where the work runs */
   //! @{
 
   //! A cellmat::Backend.

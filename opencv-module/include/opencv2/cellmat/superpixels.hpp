@@ -30,8 +30,8 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   /** @param image The image as it is: it needs no blur and no conversion to Lab.
   @param labels CV_32S, from 0 to getNumberOfSuperpixels() - 1. Each is one 4-connected region.
   @param density An image of any size, stretched over `image`: superpixels are dense where it is
-  bright. It may also be CV_16S, CV_32S, CV_32F or CV_64F with one channel, and no NaN or negative
-  value but a disparity map's invalid pixels.
+  bright. It may also be CV_16S, CV_32S, CV_32F or CV_64F with one channel, such as a disparity
+  or a depth. NaN and negative values count as 0.
   */
   CV_WRAP virtual void compute(InputArray image, OutputArray labels,
                                InputArray density = noArray()) = 0;
@@ -76,6 +76,19 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   */
   CV_WRAP virtual void getStats(InputArray image, OutputArray centers, OutputArray colors,
                                 OutputArray areas) const = 0;
+
+  /** @brief The mean of a map, such as a depth or a flow, over each superpixel of the last result.
+  @param map It has the last image's size, and any type. Pixels that are NaN or beyond 1e9 are left
+  out. So are stereo's invalid ones in a map of one channel: -1 in floats, -16 in CV_16S, and 0 in
+  CV_16U.
+  @param means CV_32F, with a row for each label and a column for each channel; NaN if no pixel
+  counts.
+  */
+  CV_WRAP virtual void getMeans(InputArray map, OutputArray means) const = 0;
+
+  //! CV_32S, with a row for each label: for how many frames before this one it has stood for the
+  //! same thing. 0 means that it is used anew.
+  CV_WRAP virtual void getAges(OutputArray ages) const = 0;
 
   //! CV_32S, with a row for each two superpixels that touch: the lower label, and the higher.
   CV_WRAP virtual void getAdjacency(OutputArray pairs) const = 0;

@@ -1,6 +1,6 @@
 """Fits the weights of stereo's confidence, and writes them into the source.
 
-    PYTHONPATH=build/python /usr/bin/python3 scripts/fit_confidence.py SCENES PHOTOGRAPHS
+    PYTHONPATH=build/python /usr/bin/python3 scripts/confidence/fit_stereo.py SCENES PHOTOGRAPHS
 
 SCENES has a folder for each Middlebury scene, with left.png, right.png and disp.png, which is the
 disparity times 256. Folders of KITTI's scenes are left out, as their terms allow only scoring.
@@ -15,13 +15,10 @@ from typing import Any
 import cellmat
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from regression import SAMPLES, Image, read_photographs, regression, terms_at, write_weights
 
-Image = NDArray[Any]
 Scene = tuple[Image, Image, Image]
 
-WEIGHTS = Path(__file__).parents[1] / "common-cuda/src/stereo/confidence_weights.inc"
-LEVELS = 6
 PRESETS = ["fast", "balanced", "quality"]
 # In the order of confidence.cpp.
 MATCHERS: list[dict[str, Any]] = [
@@ -31,8 +28,6 @@ MATCHERS: list[dict[str, Any]] = [
 ]
 SPOILED_COPIES = 6
 PAINTED_COPIES = 3
-SAMPLES = 8000  # From each pair.
-RIDGE = 2000.0  # It keeps the weights of neighbouring levels from cancelling each other.
 
 random = np.random.default_rng(0)
 
@@ -56,24 +51,6 @@ def cues_of(disparity: Image, passed: Image) -> Image:
     cues += [4 * (depth - 8) for depth in dips]
     cues.append((passed != 0) * ((sixteenths - 70 * 16) // 8))
     return np.asarray(np.dstack(cues).clip(0, 255), np.float32)
-
-
-def terms_at(cues: Image, rows: Image, columns: Image) -> Image:
-    """What the weights multiply at some pixels: 1, and the cues' roots at each level."""
-    taps = np.array([1, 3, 3, 1]) / 8
-    terms: list[Image] = [np.ones((len(rows), 1))]
-    sizes: list[tuple[int, ...]] = []
-    for _ in range(LEVELS):
-        roots = np.sqrt(cues)
-        for height, width in reversed(sizes):
-            roots = cv2.resize(roots, None, fx=2, fy=2)[:height, :width]
-        terms.append(roots[rows, columns])
-        sizes.append(cues.shape[:2])
-        blurred = cv2.sepFilter2D(
-            cues, -1, taps, taps, anchor=(1, 1), borderType=cv2.BORDER_REPLICATE
-        )
-        cues = np.floor(blurred[::2, ::2] + 0.5)
-    return np.hstack(terms)
 
 
 def spoiled(scene: Scene, photographs: list[Image]) -> Scene:
@@ -164,17 +141,6 @@ def training_scenes(folder: Path, photographs: list[Image]) -> Iterator[Scene]:
             yield spoiled(painted(scene, photographs), photographs)
 
 
-def regression(terms: Image, is_wrong: Image) -> Image:
-    """Logistic, by Newton's method."""
-    weights = np.zeros(terms.shape[1])
-    ridge = np.diag([0] + [RIDGE] * (len(weights) - 1))
-    for _ in range(10):
-        chance = 1 / (1 + np.exp(-terms @ weights))
-        curvature = (terms.T * (chance * (1 - chance))) @ terms + ridge
-        weights -= np.linalg.solve(curvature, terms.T @ (chance - is_wrong) + ridge @ weights)
-    return weights
-
-
 def fit(scenes: list[Scene], options: dict[str, Any]) -> Image:
     matchers = [cellmat.StereoMatcher(preset=preset, **options) for preset in PRESETS]
     terms, is_wrong = [], []
@@ -190,18 +156,9 @@ def fit(scenes: list[Scene], options: dict[str, Any]) -> Image:
     return regression(np.vstack(terms), np.hstack(is_wrong))
 
 
-def initializer(weights: Image) -> str:
-    levels = (
-        ", ".join(f"{weight:.4f}F" for weight in level) for level in weights[1:].reshape(LEVELS, -1)
-    )
-    return f"{{{weights[0]:.4f}F,\n {{{{" + "},\n  {".join(levels) + "}}},\n"
-
-
 def main(scene_folder: str, photograph_folder: str) -> None:
-    photographs = [cv2.imread(str(path)) for path in sorted(Path(photograph_folder).glob("*.png"))]
-    scenes = list(training_scenes(Path(scene_folder), photographs))
-    fitted = "".join(initializer(fit(scenes, options)) for options in MATCHERS)
-    WEIGHTS.write_text("// Written by scripts/fit_confidence.py.\n" + fitted)
+    scenes = list(training_scenes(Path(scene_folder), read_photographs(photograph_folder)))
+    write_weights("stereo", [fit(scenes, options) for options in MATCHERS])
 
 
 if __name__ == "__main__":
