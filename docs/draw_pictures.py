@@ -22,6 +22,8 @@ Picture = NDArray[np.uint8]
 
 WIDTH, HEIGHT = 448, 252
 FILM_FRAME = 40
+SECOND = 25  # In frames.
+HEAD = np.s_[75:110, 150:185]
 FOCAL_LENGTH = 392
 SUN = np.array([-0.5, 0.7, -0.5]) / np.sqrt(0.99)
 # Each has a centre, a radius and a colour as BGR. y is up and z is away.
@@ -130,6 +132,21 @@ def cloud_picture(result: cellmat.StereoResult) -> Picture:
     return picture
 
 
+def followed(frames: list[Picture]) -> list[Picture]:
+    """The first and the last frame, with the superpixels that started on the head tinted."""
+    follower = cellmat.SuperpixelSegmenter(num_superpixels=400, temporal=True)
+    is_picked = np.zeros(400, bool)
+    pictures = []
+    for frame in frames:
+        labels = follower.compute(frame)
+        is_picked &= follower.ages > 0
+        if frame is frames[0]:
+            is_picked[labels[HEAD]] = True
+        tinted = frame // 2 + np.array([127, 0, 127], np.uint8)
+        pictures.append(np.where(is_picked[labels, None], tinted, frame))
+    return [pictures[0], pictures[-1]]
+
+
 def write(name: str, *panels: Picture) -> None:
     height = HEIGHT if len(panels) == 2 else 224
     gap = np.full((height, 4, 3), 255, np.uint8)
@@ -159,10 +176,12 @@ write("superpixels.jpg", cup, segmenter.compute_all(cup).picture)
 film = cv2.VideoCapture(str(arguments.sources / "bigbuckbunny.mp4"))
 for _ in range(FILM_FRAME):
     film.grab()
-first, second = (framed(film.read()[1], "bigbuckbunny.mp4") for _ in range(2))
-write(
-    "flow.jpg", first, cellmat.FlowEstimator().compute_all(first, second, picture_range=4).picture
-)
+shot = [framed(film.read()[1], "bigbuckbunny.mp4") for _ in range(SECOND + 1)]
+flow = cellmat.FlowEstimator().compute_all(shot[0], shot[1], picture_range=4)
+write("flow.jpg", shot[0], flow.picture)
+blend = cv2.addWeighted(shot[0], 0.5, shot[4], 0.5, 0)
+write("interpolation.jpg", blend, cellmat.FrameInterpolator().compute(shot[0], shot[4], 0.5))
+write("following.jpg", *followed(shot))
 
 left, right = render(0), render(0.3)
 write("stereo.jpg", left, cellmat.StereoMatcher().compute_all(left, right).picture)

@@ -114,6 +114,17 @@ def test_the_readmes_python_runs(home):
     assert np.median(names["disparity"]) == pytest.approx(3, abs=0.2)
 
 
+@pytest.mark.parametrize("name", ["interpolation.md", "following.md"])
+def test_the_video_guides_python_runs(name, home):
+    names = {frame: cv2.imread(f"{frame}.png") for frame in ("first", "second")}
+    names |= {"cellmat": cellmat, "np": np}
+    exec("".join(blocks(ROOT / "docs" / name, "python")), names)
+    if "motion" in names:
+        assert np.median(names["motion"], axis=0) == pytest.approx([-3, 0], abs=0.2)
+    else:
+        assert (names["slow"][2] == names["middle"]).all()
+
+
 def test_the_depth_guides_python_runs(home):
     page = ROOT / "docs/depth.md"
     for line in commands(page)[:2]:
@@ -155,7 +166,7 @@ def test_the_pictures_can_be_drawn(home):
     # Stand-ins for the photographs and the film, so only the generated pair can be compared.
     for name in ("chelsea.png", "coffee.png"):
         shutil.copy("photo.png", name)
-    write_video("bigbuckbunny.mp4", [cv2.imread("photo.png")] * 50)
+    write_video("bigbuckbunny.mp4", [cv2.imread("photo.png")] * 70)
     subprocess.run([sys.executable, ROOT / "docs/draw_pictures.py", ".", "."], check=True)
     drawn, stored = (
         {file.name: cv2.imread(str(folder / file.name)) for file in ROOT.glob("docs/*.jpg")}

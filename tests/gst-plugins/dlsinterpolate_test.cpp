@@ -103,18 +103,15 @@ TEST(DlsInterpolate, SeeksAndTheDurationAreInTheOutputsTime) {
 TEST(DlsInterpolate, RepeatsAFrameAcrossACutOrABreakAndReportsALatencyOfOneFrame) {
   Harness harness("dlsinterpolate");
   harness.accept_only("video/x-raw,framerate=50/1");
-  const Video unrelated = cellular::testing::noise<std::uint8_t>({131, 97}, 3, 1);
+  const auto unrelated = cellular::testing::noise<std::uint8_t>({131, 97}, 3, 1);
   harness.main.push(scene_at(0), 0);
   harness.main.push(unrelated, kFrameTime);
   harness.main.push(scene_at(1), 9 * kFrameTime, GST_BUFFER_FLAG_DISCONT);
-  for (const auto& [frame, milliseconds] : std::vector<std::pair<Video, int>>{{scene_at(0), 0},
-                                                                              {scene_at(0), 20},
-                                                                              {unrelated, 40},
-                                                                              {unrelated, 60},
-                                                                              {scene_at(1), 360}}) {
+  const std::array frames{scene_at(0), Video(unrelated), scene_at(1)};
+  for (const auto& [frame, milliseconds] : {std::pair{0, 0}, {0, 20}, {1, 40}, {1, 60}, {2, 360}}) {
     const Video result = harness.pull();
     EXPECT_EQ(time_of(result), milliseconds * GST_MSECOND);
-    EXPECT_EQ(result.bytes(), frame.bytes()) << milliseconds;
+    EXPECT_EQ(result.bytes(), frames.at(frame).bytes()) << milliseconds;
   }
   const Ref<GstMessage> cut = harness.message(GST_MESSAGE_ELEMENT);
   EXPECT_EQ(field_of(gst_message_get_structure(cut.get()), "pts"), std::to_string(kFrameTime));

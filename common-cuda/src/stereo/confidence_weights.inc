@@ -1,4 +1,4 @@
-// Written by scripts/fit_confidence.py.
+// Written by scripts/confidence/fit_stereo.py.
 {-7.8685F,
  {{0.0011F, 0.0320F, 0.0179F, -0.0041F, 0.0212F, 0.0051F},
   {0.0285F, 0.0912F, 0.0212F, 0.0191F, 0.0034F, -0.0436F},
