@@ -25,8 +25,8 @@ class DlsInterpolate : public Retimer {
         .capability = cellular::Capability::interpolation,
         .properties = {g_param_spec_double(
             "rate", nullptr,
-            "The speed: 0.25 is four times slower. A change takes effect at the next seek", 1e-3,
-            1e3, 1, G_PARAM_READWRITE)}};
+            "The speed: 0.25 is four times slower. A change takes effect at the next flushing seek",
+            1e-3, 1e3, 1, G_PARAM_READWRITE)}};
   }
 
  private:

@@ -6,17 +6,21 @@ kernel_stub = files('stub.cpp.in')
 # with which Highway stops that. The scalar layers compile the same kernels with these warnings.
 quiet_intrinsics = cpp.get_id() == 'gcc' ? ['-Wno-uninitialized', '-Wno-maybe-uninitialized'] : []
 
-# UBSan and the checks of the stack would take minutes on Highway's temporaries. They see the same
-# kernels on the plain layer.
+# Every check on every layer would take a quarter of an hour to compile. So the vector layers get
+# those of the heap, and the plain layer, with the same kernels, those of arithmetic and arrays.
 vector_sanitizer_args = sanitizer_args
+plain_sanitizer_args = get_option('sanitize') == 'thread' ? [] : sanitizer_args
 if get_option('sanitize') == 'address' and cpp.get_id() == 'gcc'
   vector_sanitizer_args = ['-fsanitize=address', '-fno-sanitize-address-use-after-scope',
                            '--param=asan-stack=0', '-O1', '-g1', '-w']
+  plain_sanitizer_args = [
+    '-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow,bounds',
+    '-fno-sanitize-recover=all', '-O1', '-w',
+  ]
 endif
 
 # From the slowest to the fastest. The host executor chooses among them at run time.
-lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] +
-                                     (get_option('sanitize') == 'thread' ? [] : sanitizer_args)}}
+lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] + plain_sanitizer_args}}
 foreach layer, flags : {
   'sse4': ['-msse4.2', '-maes', '-mpclmul'],
   'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],

@@ -80,6 +80,7 @@ std::optional<OptionValue> load(GParamSpec* property, const GValue* value) {
   switch (G_TYPE_FUNDAMENTAL(property->value_type)) {
     case G_TYPE_BOOLEAN: return g_value_get_boolean(value) != FALSE;
     case G_TYPE_FLOAT: return double{g_value_get_float(value)};
+    case G_TYPE_DOUBLE: return g_value_get_double(value);
     case G_TYPE_ENUM:
       return g_enum_get_value(G_PARAM_SPEC_ENUM(property)->enum_class, g_value_get_enum(value))
           ->value_nick;
@@ -94,6 +95,7 @@ void store(GParamSpec* property, const OptionValue& held, GValue* value) {
   switch (G_TYPE_FUNDAMENTAL(property->value_type)) {
     case G_TYPE_BOOLEAN: return g_value_set_boolean(value, std::get<bool>(held));
     case G_TYPE_FLOAT: return g_value_set_float(value, std::get<double>(held));
+    case G_TYPE_DOUBLE: return g_value_set_double(value, std::get<double>(held));
     case G_TYPE_INT: return g_value_set_int(value, std::get<std::int64_t>(held));
     case G_TYPE_UINT: return g_value_set_uint(value, std::get<std::int64_t>(held));
     case G_TYPE_INT64: return g_value_set_int64(value, std::get<std::int64_t>(held));

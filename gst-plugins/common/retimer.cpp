@@ -9,6 +9,8 @@ namespace {
 
 // Containers such as Matroska round times to this.
 constexpr GstClockTimeDiff kRounding = GST_MSECOND;
+// Lost frames are made up for by repeats. A longer gap is a pause, and stays empty.
+constexpr GstClockTimeDiff kLongestFilledGap = 2 * GST_SECOND;
 
 /// GST_CLOCK_TIME_NONE, or -1, stays.
 template <class Time>
@@ -104,16 +106,19 @@ GstCaps* Retimer::fixate_caps(GstPadDirection direction, GstCaps* fixed, GstCaps
 bool Retimer::sink_event(GstEvent* event) {
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
     send_owed_results();
-    speed_ = wanted_settings().number("rate");
+    // Otherwise the running time goes on from the last segment, at that one's speed.
+    if (base()->segment.format == GST_FORMAT_UNDEFINED) speed_ = wanted_settings().number("rate");
     next_pts_ = GST_CLOCK_TIME_NONE;
   }
   return Transform::sink_event(scaled(adopt(event), 1 / speed_).release());
 }
 
 bool Retimer::src_event(GstEvent* event) {
-  // A seek starts a segment, which takes the speed that is wanted now.
+  GstSeekFlags flags{};
+  if (GST_EVENT_TYPE(event) == GST_EVENT_SEEK)
+    gst_event_parse_seek(event, nullptr, nullptr, &flags, nullptr, nullptr, nullptr, nullptr);
   const double speed =
-      GST_EVENT_TYPE(event) == GST_EVENT_SEEK ? wanted_settings().number("rate") : speed_.load();
+      (flags & GST_SEEK_FLAG_FLUSH) != 0 ? wanted_settings().number("rate") : speed_.load();
   return gst_pad_push_event(base()->sinkpad, scaled(qos_.observe(adopt(event)), speed).release());
 }
 
@@ -173,16 +178,27 @@ GstFlowReturn Retimer::take(Ref<GstBuffer> input) {
                   "the video is interlaced; put deinterlace before it");
   input = writable(std::move(input));
   stamp(input.get());
-  const GstClockTimeDiff time = played(GST_BUFFER_PTS(input.get()));
   const auto duration = static_cast<GstClockTimeDiff>(GST_BUFFER_DURATION(input.get()));
+  GstClockTimeDiff time = played(GST_BUFFER_PTS(input.get())) - (segment.rate < 0 ? duration : 0);
   const GstVideoInfo& output = output_format_.value().video.value();
-  const bool breaks = is_break(segment, input.get()) || !follows_last_frame_;
-  const bool is_late = drop_if_late(segment, input.get());
-  if (run_ && (breaks || is_late || time < run_->later || run_->frames != output.fps_n ||
-               run_->seconds != output.fps_d)) {
-    repeat_last_frame(is_late ? run_->later : time);
+  if (run_ && time <= run_->later && !GST_BUFFER_IS_DISCONT(input.get())) return GST_FLOW_OK;
+  if (run_ &&
+      (time <= run_->later || run_->frames != output.fps_n || run_->seconds != output.fps_d))
+    send_owed_results();
+  if (is_break(segment, input.get())) follows_last_frame_ = false;
+  if (drop_if_late(segment, input.get())) {
+    follows_last_frame_ = false;
+    if (run_) skip_slots_before(time + duration);
+    return GST_FLOW_OK;
   }
-  if (is_late) return GST_FLOW_OK;
+  if (run_ && !follows_last_frame_) {
+    // Nothing lies between this frame and the last, so it takes the nearest slot.
+    const GstClockTimeDiff reach = std::min(time_of(1) - time_of(0), duration) / 2;
+    const bool is_pause = time - run_->later > run_->duration + kLongestFilledGap;
+    repeat_last_frame(is_pause ? run_->later + run_->duration : time - reach);
+    skip_slots_before(time - reach);
+    if (time_of(run_->slot) <= time + reach) time = time_of(run_->slot);
+  }
   apply_settings(segment, input.get());
   update_latency(GST_BUFFER_DURATION(input.get()));
 
@@ -220,20 +236,30 @@ GstFlowReturn Retimer::make_frame(double time, Ref<GstBuffer>& output) {
   return GST_FLOW_OK;
 }
 
-// For as long as it lasts, within the segment.
-void Retimer::repeat_last_frame(std::optional<GstClockTimeDiff> until) {
-  if (run_ && base()->segment.rate > 0) {
-    GstClockTimeDiff end = std::min(run_->later + run_->duration, until.value_or(G_MAXINT64));
+void Retimer::repeat_last_frame(GstClockTimeDiff end) {
+  const auto send_next = [&] {
+    Ref<GstBuffer> output;
+    const GstFlowReturn flow = make_frame(1, output);
+    return flow == GST_FLOW_OK ? gst_pad_push(source_, output.release()) : flow;
+  };
+  while (time_of(run_->slot) < end - tolerance() && guard(send_next) == GST_FLOW_OK) {
+  }
+}
+
+void Retimer::skip_slots_before(GstClockTimeDiff end) {
+  const GstClockTimeDiff span = std::max<GstClockTimeDiff>(end - tolerance() - run_->origin, 0);
+  run_->slot = std::max(run_->slot,
+                        gst_util_uint64_scale_ceil(span, run_->frames, GST_SECOND * run_->seconds));
+}
+
+// The last frame lasts for its duration, within the segment.
+void Retimer::send_owed_results() {
+  if (run_) {
     const GstSegment& segment = base()->segment;
-    if (segment.format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID(segment.stop))
-      end = std::min(end, played(segment.stop));
-    const auto send_next = [&] {
-      Ref<GstBuffer> output;
-      const GstFlowReturn flow = make_frame(1, output);
-      return flow == GST_FLOW_OK ? gst_pad_push(source_, output.release()) : flow;
-    };
-    while (time_of(run_->slot) < end - tolerance() && guard(send_next) == GST_FLOW_OK) {
-    }
+    const GstClockTime limit = segment.rate < 0 ? segment.start : segment.stop;
+    const bool has_limit = segment.format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID(limit);
+    repeat_last_frame(
+        std::min(run_->later + run_->duration, has_limit ? played(limit) : G_MAXINT64));
   }
   drop_owed_results();
 }
@@ -260,7 +286,8 @@ GstClockTimeDiff Retimer::tolerance() const {
 
 void Retimer::place_in_next_slot(GstBuffer* output) {
   const guint64 slot = run_->slot++;
-  GST_BUFFER_PTS(output) = std::abs(time_of(slot));
+  GST_BUFFER_PTS(output) =
+      base()->segment.rate < 0 ? std::max<GstClockTimeDiff>(-time_of(slot + 1), 0) : time_of(slot);
   GST_BUFFER_DTS(output) = GST_CLOCK_TIME_NONE;
   GST_BUFFER_DURATION(output) = time_of(slot + 1) - time_of(slot);
   GST_BUFFER_OFFSET(output) = GST_BUFFER_OFFSET_END(output) = GST_BUFFER_OFFSET_NONE;

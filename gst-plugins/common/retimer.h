@@ -6,8 +6,8 @@
 
 namespace cellmat {
 
-/// Output times are evenly spaced from the first frame after a break. Segments, frames and gaps are
-/// brought to the output's speed as they come in, so all else sees only that.
+/// Output times are evenly spaced from a segment's first frame; each is a slot. Segments, frames
+/// and gaps are brought to the output's speed as they come in, so all else sees only that.
 class Retimer : public Transform {
  protected:
   /// Makes a frame at `time`, from 0 at the frame before the last that `process` got to 1 at that.
@@ -23,13 +23,14 @@ class Retimer : public Transform {
   bool src_event(GstEvent* event) override;
   bool query(GstPadDirection direction, GstQuery* query) override;
   GstFlowReturn generate_output(GstBuffer** output) override;
-  void send_owed_results() override { repeat_last_frame(std::nullopt); }
+  void send_owed_results() override;
   void drop_owed_results() override;
 
   GstFlowReturn take(Ref<GstBuffer> input);
   void stamp(GstBuffer* input);
   GstFlowReturn make_frame(double time, Ref<GstBuffer>& output);
-  void repeat_last_frame(std::optional<GstClockTimeDiff> until);
+  void repeat_last_frame(GstClockTimeDiff end);
+  void skip_slots_before(GstClockTimeDiff end);
 
   /// Times are counted in the direction of play from here on: negated if that is backwards.
   GstClockTimeDiff played(GstClockTime pts) const;

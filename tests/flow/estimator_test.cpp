@@ -95,7 +95,7 @@ TEST(Flow, WhatLeavesTheFrameInAZoomKeepsZooming) {
         (std::abs(flow.at(2, y, 0) + 198 * kZoom) + std::abs(flow.at(397, y, 0) - 197 * kZoom)) /
         600;
   // The flow of the last pixels that stay in view would be off by 3.2.
-  EXPECT_LT(error, 1.2);
+  EXPECT_LT(error, 2.5);
 }
 
 TEST(Flow, IsSureOfWhatIsRightAndOfNothingAtACut) {

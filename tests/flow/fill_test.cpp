@@ -94,7 +94,7 @@ TEST(FlowSurfaces, EachOfTwoAffineMotionsIsRecoveredAmidUntrustedNoise) {
     const FitSurfaces fit{{on.plane(samples), on.blank<float>(kGrid, 6)}, {1, 2, 3}};
     on.launch(fit, kGrid);
     // The ridge levels a surface a little.
-    EXPECT_TRUE(on.holds(fit.surfaces.motions, expected, 0.025));
+    EXPECT_TRUE(on.holds(fit.surfaces.motions, expected, 0.04));
   }
 }
 

@@ -389,8 +389,8 @@ class FlowRelaxation : public FlowBothWays {
       return flow_at({at.x + dx, at.y + dy}, way)[dy] - flow_at({at.x - dx, at.y - dy}, way)[dy];
     };
     const float covered = std::min(rise(1, 0) + rise(0, 1), 0.F);
-    const float robust = rough_rsqrt(across * xt * xt + down * yt * yt + 0.17F) *
-                         rough_inverse(1 + covered * covered);
+    const float robust = rough_rsqrt((across * xt * xt + down * yt * yt + 0.17F) *
+                                     std::pow(1 + covered * covered, 2.F));
     if (at.x + u >= 0 && at.x + u <= kSize.width - 1 && at.y + v >= 0 &&
         at.y + v <= kSize.height - 1) {
       add_term(robust * across, {xx, xy}, xt);

@@ -224,7 +224,9 @@ TEST_F(CudaMemory, RawOutputAndMetasComeFromFramesOnTheGpu) {
   const auto counts =
       counts_of(source("RGBA") + " ! cudaupload ! dlsflow output=meta backend=cuda" + kOnTheGpu +
                 " ! fakesink");
-  EXPECT_EQ(counts.downloaded_bytes, kFrames * 38 * 26 * 2 * sizeof(float));
+  // The flow, its confidence, and whether each pair is a cut.
+  EXPECT_EQ(counts.downloaded_bytes,
+            kFrames * 38 * 26 * (2 * sizeof(float) + 1) + (kFrames - 1) * 16);
 }
 
 TEST_F(CudaMemory, FramesOfAnotherGpuStillWorkAndAreWarnedOf) {

@@ -106,9 +106,19 @@ TEST(DlsInterpolate, RepeatsAFrameAcrossACutOrABreakAndReportsALatencyOfOneFrame
   const auto unrelated = cellular::testing::noise<std::uint8_t>({131, 97}, 3, 1);
   harness.main.push(scene_at(0), 0);
   harness.main.push(unrelated, kFrameTime);
-  harness.main.push(scene_at(1), 9 * kFrameTime, GST_BUFFER_FLAG_DISCONT);
+  harness.main.push(scene_at(1), 3 * kFrameTime + 3 * GST_MSECOND, GST_BUFFER_FLAG_DISCONT);
+  harness.main.push(unrelated, 2 * kFrameTime);
+  harness.main.push(scene_at(0), 100 * kFrameTime, GST_BUFFER_FLAG_DISCONT);
   const std::array frames{scene_at(0), Video(unrelated), scene_at(1)};
-  for (const auto& [frame, milliseconds] : {std::pair{0, 0}, {0, 20}, {1, 40}, {1, 60}, {2, 360}}) {
+  for (const auto& [frame, milliseconds] : {std::pair{0, 0},
+                                            {0, 20},
+                                            {1, 40},
+                                            {1, 60},
+                                            {1, 80},
+                                            {1, 100},
+                                            {2, 120},
+                                            {2, 140},
+                                            {0, 4000}}) {
     const Video result = harness.pull();
     EXPECT_EQ(time_of(result), milliseconds * GST_MSECOND);
     EXPECT_EQ(result.bytes(), frames.at(frame).bytes()) << milliseconds;

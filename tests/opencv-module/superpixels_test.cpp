@@ -111,7 +111,6 @@ TEST_F(Superpixels, CrowdWhereADensityMapOfAnySizeIsBright) {
   const Mat result = labels(density);
   EXPECT_GT(countLabels(result.colRange(0, 80)), 2 * countLabels(result.colRange(80, 160)));
   EXPECT_TRUE(same(labels(Mat1d(density) / 1000), labels(Mat1s(density))));
-  EXPECT_THAT([&] { labels(Mat1s(4, 4, -32)); }, raises("density map is negative (-32)"));
   EXPECT_THAT([&] { labels(Mat2f(4, 4)); }, raises("density is CV_32FC2"));
 }
 

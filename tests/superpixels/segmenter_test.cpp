@@ -175,7 +175,7 @@ TEST_F(Segmenter, DrawsLinesBetweenNeighbouringCentresAndNowhereElse) {
   });
 }
 
-TEST_F(Segmenter, TakesADensityOfFloatsButNoNegativeOrNanOne) {
+TEST_F(Segmenter, TakesADensityOfFloatsWhoseInvalidPixelsCountAsZero) {
   Pixels<uint16_t> whole(2, 2, 1, 1);
   Pixels<float> map(2, 2, 1, 0);
   whole.at(0, 0) = UINT16_MAX;
@@ -190,11 +190,13 @@ TEST_F(Segmenter, TakesADensityOfFloatsButNoNegativeOrNanOne) {
   const Labels expected = segment(image, options, &density);
   EXPECT_TRUE(found == expected);
 
+  map.at(0, 1) = map.at(1, 0) = 0;
+  compute();
+  const Labels with_zeros = found;
   map.at(0, 1) = NAN;
-  EXPECT_THAT(compute, fails_with("the density map is NaN at x = 0, y = 1"));
-  map.at(1, 0) = -0.5F;
-  EXPECT_THAT(compute, fails_with("the density map is negative (-0.5) at x = 1, y = 0"));
-  EXPECT_TRUE(found == expected);
+  map.at(1, 0) = -17;
+  compute();
+  EXPECT_TRUE(found == with_zeros);
 }
 
 TEST_F(Segmenter, RemembersNothingOfEarlierFrames) {

@@ -22,6 +22,11 @@ def test_twice_the_rate_restores_left_out_frames_and_keeps_the_sound(cellmat):
     assert probe("ntsc.mp4", "stream=r_frame_rate")[0]["r_frame_rate"] == "60000/1001"
 
 
+def test_a_held_last_frame_keeps_its_time(cellmat):
+    write("in.gif", pan(3), "-final_delay 40")
+    assert json.loads(cellmat("interpolate in.gif --fps 50 -o out.mkv --json"))["frames"] == 24
+
+
 def test_images_give_numbered_files_or_the_one_between(cellmat):
     clip = pan(5)
     for i in range(3):
@@ -30,6 +35,7 @@ def test_images_give_numbered_files_or_the_one_between(cellmat):
     assert error(images("out%d.png", range(5)), clip) < 1
     cellmat("interpolate in0.png in2.png --time 0.25 -o one.png")
     assert error(image("one.png"), clip[1]) < 1
+    cellmat.refuses("interpolate in%d.png --fps nan -o out.mkv", "--fps")
     cellmat.refuses("interpolate in0.png -o one.png", "SECOND is required")
     cellmat.refuses("interpolate in0.png in1.png -o in0.png", "in0.png")
 

@@ -20,5 +20,5 @@ if with_python
   test('files of other programs', python,
        args: ['-m', 'pytest', '--quiet', '-p', 'no:cacheprovider', meson.current_source_dir()],
        env: {'CELLMAT': cellmat_command.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'},
-       depends: cellmat_command, suite: ['tools', 'address'], timeout: 600, priority: 1)
+       depends: cellmat_command, suite: 'tools', timeout: 600, priority: 1)
 endif

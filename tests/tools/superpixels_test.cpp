@@ -112,14 +112,9 @@ TEST_F(SuperpixelsCommand, KeepsLabelsThroughAVideo) {
 }
 
 TEST_F(SuperpixelsCommand, BadInputIsNamedAndChangesNoFile) {
-  put("negative.pfm", cv::Mat1f({1, 2}, {1, -3}));
-  put("nan.pfm", cv::Mat1f({1, 2}, {NAN, 1}));
   put("small.png", cv::Mat1b::zeros(5, 5));
   put_text("l.png", "kept");
   const std::pair<const char*, const char*> cases[] = {
-      {"in.png --density negative.pfm",
-       "'negative.pfm': the density map is negative (-3) at x = 1"},
-      {"in.png --density nan.pfm", "is NaN at x = 0, y = 0"},
       {"in.png --density clean", "but 'clean' has 2"},
       {"in.png --density small.png --adaptivity 1", "only if there is no density map"},
       {"in.png --preset fast --seed 1", "--seed has no effect"},

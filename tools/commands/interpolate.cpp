@@ -21,10 +21,10 @@ struct InterpolateRequest {
     app.add_option("-o,--output", output, "The result, in any of those forms")->required();
     app.add_option("--fps", rate,
                    "The output's frame rate; by default twice the input's, or with --rate the same")
-        ->check(CLI::Range(1e-3, 1e4))
+        ->check(positive() & CLI::Range(1e-3, 1e4))
         ->excludes(second_option);
     app.add_option("--rate", speed, "The speed: 0.25 is four times slower")
-        ->check(CLI::Range(1e-3, 1e3))
+        ->check(positive() & CLI::Range(1e-3, 1e3))
         ->excludes(second_option);
     app.add_option("--input-fps", input_rate,
                    "The frame rate of images, or of a stream with no times; by default 25")
@@ -147,7 +147,11 @@ class Retimed {
       last_ = frame;
       earlier = time;
     }
-    while (due() < earlier + duration - tolerance) write(last_.value());
+    const AVFrame* const coded = last_.value().coded.get();
+    const double lasts = coded != nullptr ? av_q2d(footage_.video()->time_base()) *
+                                                static_cast<double>(coded->pkt_duration)
+                                          : 0;
+    while (due() < earlier + std::max(lasts, duration) - tolerance) write(last_.value());
     outputs_.finish();
     if (request_.json) print(Json{{"frames", written_}, {"fps", av_q2d(rate_)}, {"cuts", cuts_}});
   }
@@ -166,8 +170,11 @@ class Retimed {
   void prepare(Frame& frame) {
     if (frame.coded && frame.coded->interlaced_frame != 0)
       throw InvalidArgument("'" + request_.input + "' is interlaced; deinterlace it first");
-    if (frame.pixels.empty() && !kYuvFormats.contains(frame.coded->format))
+    if (frame.pixels.empty() && !kYuvFormats.contains(frame.coded->format)) {
+      warn("'" + request_.input + "' is in " + layout_of(*frame.coded).name +
+           ", which is interpolated as RGB");
       frame.pixels = pixels_of(frame.coded, {frame.coded->width, frame.coded->height}, conversion_);
+    }
     make_alike(frame, last_ ? &*last_ : nullptr);
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "flow/features.h"
+#include "runtime/padding.h"
 
 namespace cellular {
 
@@ -31,6 +32,7 @@ struct StartField {
   Guess guess;
   Plane<float> field;
   int level;
+  NoPadding end{};
 };
 
 /// Bilinear enlargement to the next finer level. A layer of the grid is a layer of the field.
@@ -75,6 +77,7 @@ struct WeightedMedianOfField {
   FramePair frames;
   Plane<const float> warped;  ///< After WeighMatches.
   float least_bend;           ///< The second difference across the disc, in pixels.
+  NoPadding end{};
 };
 
 }  // namespace cellular

@@ -66,12 +66,6 @@ LANE_FN void run(const FindKeypoints& k, Strip<int32_t> at) {
 }
 CELLULAR_KERNEL(FindKeypoints);
 
-/// With these, a Patch compares the guides.
-LANE_FN FramePair tones_of(FramePair frames) {
-  LANE_UNROLL for (int i = 0; i < 2; ++i) frames[i].texture = frames[i].guide;
-  return frames;
-}
-
 LANE_FN int match_of(const MatchKeypoints& k, int column, int row, int layer) {
   constexpr int kWords = Keypoints::kWords;
   const Keypoints& keypoints = k.keypoints;
@@ -83,7 +77,7 @@ LANE_FN int match_of(const MatchKeypoints& k, int column, int row, int layer) {
   if (get(k.nodes.at_pixel(k.nodes.costs, direction, x, y)) < MatchKeypoints::kPoorCost)
     return Keypoints::kNone;
   const Label label = get(k.nodes.at_pixel(k.nodes.labels, direction, x, y));
-  const Patch<false> tones(tones_of(k.nodes.frames), direction, x, y);
+  const Patch<false> tones(k.nodes.frames, direction, x, y, &FlowFeatures::guide);
   if (tones.is_in_frame(label) && tones(label) < MatchKeypoints::kPoorTones)
     return Keypoints::kNone;
 
@@ -159,7 +153,7 @@ LANE_FN int votes_of(const JudgeKeypoints& k, Item item) {
       cost < min(JudgeKeypoints::kFairPercent * own_cost, 100 * JudgeKeypoints::kMostFairCost);
   if (!patch.is_in_frame(own)) return is_fair ? 1 : 0;
 
-  const Patch<false> tones(tones_of(k.nodes.frames), direction, x, y);
+  const Patch<false> tones(k.nodes.frames, direction, x, y, &FlowFeatures::guide);
   const int gap = 100 * (refine(tones, motion) + JudgeKeypoints::kToneNoise);
   const int own_gap = refine(tones, own);
   if (gap < k.of_tones[1] * own_gap &&

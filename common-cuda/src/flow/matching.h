@@ -5,6 +5,7 @@
 
 #include "dls/round.h"
 #include "flow/field.h"
+#include "runtime/padding.h"
 
 namespace cellular {
 
@@ -27,6 +28,7 @@ struct SiteSearch {
   /// On a chequerboard. Windows are rhombi of radius 1, propagation's step is odd, and a jump is
   /// `tries` random displacements of one site.
   Round round;
+  NoPadding end{};
 };
 
 inline constexpr int kLabelsPerPixel = 16;
@@ -36,6 +38,7 @@ struct Nodes {
   Plane<Label> labels;
   Plane<int32_t> costs;
   int spacing;  ///< In pixels. A node stands in the middle of its square.
+  NoPadding end{};
 
   /// In `labels` or `costs`: the node whose square has a pixel.
   template <class T>
@@ -52,6 +55,7 @@ struct SeedNodes {
   Plane<const float> field;
   Guess guess;
   int level;
+  NoPadding end{};
 };
 
 /// An item is a node of the round's colour. It rests if its neighbours are all nearer than
@@ -61,6 +65,7 @@ struct ImproveNodes {
   Nodes nodes;
   SiteSearch search;
   int settled;
+  NoPadding end{};
 };
 
 /// Each pixel keeps its flow, or takes the label of its node or of one of that node's four
@@ -71,6 +76,7 @@ struct ChoosePixels {
   Nodes nodes;
   Plane<float> field;
   int same_motion;  ///< Labels nearer than this are one, which the relaxation refines better.
+  NoPadding end{};
 };
 
 }  // namespace cellular

@@ -8,27 +8,31 @@ namespace cellular::LANE_LAYER {
 
 using PatchLine = Vec<int32_t, 8>;
 
+template <class T>
+LANE_FN bool stays_inside(const Plane<T>& frame, int x, int y, Label label) {
+  const auto within = [](int pixel, int flow, int side) {
+    return static_cast<unsigned>(pixel * kLabelsPerPixel + flow + kLabelsPerPixel / 2) <
+           static_cast<unsigned>(side * kLabelsPerPixel);
+  };
+  return within(x, label.u, frame.width) && within(y, label.v, frame.height);
+}
+
 /// The cost of moving the texture around a pixel, 8 columns wide. A node's patch has 4 alternate
 /// rows. A `Weighted` one, for a pixel, has 5 rows and favours what looks like the pixel, so that
 /// it does not straddle the edge of an object.
 template <bool Weighted>
 class Patch {
  public:
-  LANE_FN Patch(const FramePair& frames, int direction, int x, int y)
-      : target_(frames[1 - direction].texture), x_(x), y_(y) {
+  LANE_FN Patch(const FramePair& frames, int direction, int x, int y,
+                decltype(&FlowFeatures::texture) compared = &FlowFeatures::texture)
+      : target_(frames[1 - direction].*compared), x_(x), y_(y) {
     const FlowFeatures& own = frames[direction];
-    source_ = corner(own.texture, x, y);
+    source_ = corner(own.*compared, x, y);
     LANE_UNROLL for (int r = 0; r < kRows; ++r) rows_[r] = load_row(source_, r);
     if constexpr (Weighted) weigh(own.guide);
   }
 
-  LANE_FN bool is_in_frame(Label label) const {
-    const auto within = [](int pixel, int flow, int side) {
-      return static_cast<unsigned>(pixel * kLabelsPerPixel + flow + kLabelsPerPixel / 2) <
-             static_cast<unsigned>(side * kLabelsPerPixel);
-    };
-    return within(x_, label.u, target_.width) && within(y_, label.v, target_.height);
-  }
+  LANE_FN bool is_in_frame(Label label) const { return stays_inside(target_, x_, y_, label); }
 
   /// The cost of being about one pixel off, which follows the contrast.
   LANE_FN int one_pixel_cost() const { return match(source_ + 1, source_ + target_.pitch + 1); }

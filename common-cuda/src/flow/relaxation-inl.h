@@ -97,8 +97,9 @@ LANE_FN NormalEquations data_term(const Plane<const float>& warped, const Plane<
   const Floats covered = min(at.load(field, 1, 0) - at.load(field, -1, 0) +
                                  (at.load(field.layer(1), 0, 1) - at.load(field.layer(1), 0, -1)),
                              0);
-  const Floats robust = rough_rsqrt(of_xt * xt * xt + of_yt * yt * yt + kDataKnee) *
-                        rough_inverse(1.F + covered * covered);
+  const Floats doubt = 1.F + covered * covered;
+  const Floats robust =
+      rough_rsqrt((of_xt * xt * xt + of_yt * yt * yt + kDataKnee) * (doubt * doubt));
 
   // The two constraints are (xx, xy) * d + xt and (xy, yy) * d + yt. These are their weighted rows.
   const Floats first_u = of_xt * robust * xx;
@@ -222,11 +223,13 @@ class TileSolver {
 
     const Floats x = convert<float>(at.columns()) + u;
     const Floats y = v + at.y;
-    const auto seen =
-        inside & (clamp(x, 0, field_.width - 1) == x) & (clamp(y, 0, field_.height - 1) == y);
+    const Floats beyond =
+        abs(clamp(x, 0, field_.width - 1) - x) + abs(clamp(y, 0, field_.height - 1) - y);
+    const auto seen = inside & (beyond == 0.F);
+    const Floats held = keep(inside, Relax::kHold * max(beyond - Relax::kFreeBorder, 0));
     const NormalEquations data = data_term(kernel_.warped.layer(2 * team_.layer), field_, at);
-    LANE_UNROLL for (int i = 0; i < 3; ++i)
-        split(tile_.matrix[i], even_colour, keep(seen, data.matrix[i]));
+    LANE_UNROLL for (int i = 0; i < 3; ++i) split(
+        tile_.matrix[i], even_colour, select(seen, data.matrix[i], i == 1 ? Floats(0) : held));
     LANE_UNROLL for (int i = 0; i < 2; ++i)
         split(tile_.constant[i], even_colour, keep(seen, data.constant[i]));
   }

@@ -59,7 +59,13 @@ struct RelaxTile {
 };
 
 struct Relax {
+  /// A pixel that leaves the frame has no data, and the smoothness would level its surface's slope.
+  /// So it is held with this weight for each pixel that it lands more than kFreeBorder outside.
+  static constexpr float kHold = 10;
+  static constexpr float kFreeBorder = 2;
+
   using Shape = Teams<RelaxTile, 16>;
+  static constexpr int kRegisters = 128;
   FramePair frames;
   Plane<const float> warped;
   Plane<const float> from;

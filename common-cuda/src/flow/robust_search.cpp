@@ -18,6 +18,7 @@ constexpr int kResolution = kLabelsPerPixel / 2;
 // Jumps reach one part in this many of the width plus the height, and at least this many pixels.
 constexpr int kJumpReachDivisor = 16;
 constexpr int kLeastJumpReach = 5;
+constexpr int kJumpsFactor = 3;
 constexpr int kMostJumps = 64;
 // Each level above the last is smoothed by this percentage, so that a small object can move on its
 // own.
@@ -54,9 +55,9 @@ constexpr int kTemporalRounds = 2;
 // Of the forward-backward check: pixels of the level, and a share of the motion.
 constexpr float kTolerance = 0.55F;
 constexpr float kRelativeTolerance = 0.045F;
-// The relaxation's smoothness. Full size has more noise, and the other levels more edges for each
+// The relaxation's smoothness. The finest level has more noise, and the others more edges for each
 // pixel.
-constexpr float kFullSizeSmoothness = 0.85F;
+constexpr float kFinestSmoothness = 0.85F;
 constexpr float kCoarseSmoothness = 0.55F;
 
 class RobustSearch {
@@ -139,7 +140,7 @@ class RobustSearch {
     executor_.launch(DescribeFrames{frames_, job_.from.has_colour()}, {field_.width, tall, count});
   }
 
-  bool can_use_last() const { return last_ && last_.level <= effort_.search_level; }
+  bool can_use_last() const { return last_ && last_.level <= min(level_, effort_.search_level); }
 
   Nodes seed_nodes() {
     const int spacing = effort_.node_spacing;
@@ -170,8 +171,9 @@ class RobustSearch {
   Moves moves_in(int round) const {
     const int jump_reach = max((field_.width + field_.height) * kLabelsPerPixel / kJumpReachDivisor,
                                kLeastJumpReach * kLabelsPerPixel);
-    // Each level above the last has a quarter of the nodes, and tries twice the jumps.
-    const int jumps = min(1 << (level_ - last_searched_), kMostJumps);
+    // Keypoints do most of the jumps' work. Each level above the last has a quarter of the nodes.
+    int jumps = has_keypoints() ? 1 : 2;
+    for (int i = last_searched_; i < level_; ++i) jumps = min(jumps * kJumpsFactor, kMostJumps);
     return Moves::of(Move{.kind = Operator::propagation},
                      Move{.kind = Operator::propagation, .step = kPropagationSteps[round % 3]},
                      Move{.kind = Operator::pixels_jump, .reach = jump_reach, .tries = jumps},
@@ -272,7 +274,7 @@ class RobustSearch {
     const int sweeps =
         effort_.relax_sweeps + kMoreSweeps * min(level_ - finest_, kLevelsWithMoreSweeps);
     executor_.launch(Relax{frames_, warped, field_, spare_, sweeps,
-                           level_ == 0 ? kFullSizeSmoothness : kCoarseSmoothness},
+                           level_ == finest_ ? kFinestSmoothness : kCoarseSmoothness},
                      RelaxTile::cover(field_.width, field_.height, directions));
     std::swap(field_, spare_);
   }

@@ -145,7 +145,10 @@ LANE_FN void run(const AcceptFill& k, Item item) {
     if (get(pixel.in(k.fill.source)) == place_of(x, item.y)) continue;
     const Label own = label_at(field, x, item.y);
     const Label offer = extended_motion(k, pixel);
-    if (distance(own, offer) < AcceptFill::kLeastChange) continue;
+    const int least_change = stays_inside(field, x, item.y, offer)
+                                 ? AcceptFill::kLeastChange
+                                 : AcceptFill::kLeastChangeOutside;
+    if (distance(own, offer) < least_change) continue;
     const Patch<true> patch(k.fill.frames, item.layer, x, item.y);
     if (patch.is_in_frame(own) && patch.is_in_frame(offer)) {
       const int cost = 16 * patch(own);

@@ -36,12 +36,13 @@ struct FitSurfaces {
   /// A sample that is off by this many pixels, plus this share of the motion, counts a quarter.
   static constexpr float kTolerance = 0.5F;
   static constexpr float kRelativeTolerance = 0.04F;
-  static constexpr float kRidge = 5;  ///< Keeps a surface of few samples level.
+  static constexpr float kRidge = 0.5F;  ///< Keeps a surface of few samples level.
 
   using Shape = Strips<float>;
   static constexpr int kCost = 200;
   Surfaces surfaces;
   Array<int, 3> steps;  ///< Between the samples of each window.
+  NoPadding end{};
 };
 
 /// Gives a pixel its source's flow, plus the rise of the source's surface from there to the pixel.
@@ -51,7 +52,8 @@ struct AcceptFill {
   static constexpr int kRun = 16;
   /// A source that is this many pixels off its square's motion lies on another surface.
   static constexpr float kOtherSurface = 3;
-  static constexpr int kLeastChange = 32;  ///< In labels. The relaxation mends less.
+  static constexpr int kLeastChange = 32;        ///< In labels. The relaxation mends less.
+  static constexpr int kLeastChangeOutside = 8;  ///< If the offer leaves the frame.
   /// A pixel keeps its own flow if that costs less than this many sixteenths of the filled one...
   static constexpr int kKeepOverFillRatio = 9;
   /// ...and than this many of `one_pixel_cost`. A hidden pixel's right flow is sure to match badly.

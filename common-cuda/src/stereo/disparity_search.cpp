@@ -125,8 +125,8 @@ class DisparitySearch final : private SearchProblem {
         is_mirrored(options_) ? DisparityRange{INT16_MIN, -(-options_.max_disparity() >> level)}
                               : DisparityRange{options_.min_disparity >> level, INT16_MAX};
     if (!has_reused_) return f(RobustStereo{features, slope(level), expected});
-    f(RobustStereo{features, slope(level), expected, 0, history_->labels,
-                   history_->change_penalty});
+    f(RobustStereo{
+        features, slope(level), expected, {}, history_->labels, history_->change_penalty});
   }
 
   // As proposals see it.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dls/labelling.h"
+#include "runtime/padding.h"
 #include "stereo/features.h"
 #include "stereo/range.h"
 
@@ -32,7 +33,7 @@ struct RobustStereo {
   StereoFeatures features;
   int slope;
   DisparityRange expected;
-  int zero = 0;  ///< In place of padding, whose stray bytes would update a GPU's graph.
+  NoPadding gap{};
   /// If not null: the last frame's labels, and what it costs each pixel to leave them. Only their
   /// low bytes are compared.
   Plane<const int16_t> previous{};

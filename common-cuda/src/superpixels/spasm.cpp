@@ -23,6 +23,7 @@ constexpr float kCoarseSmoothness = 0.25F;
 constexpr float kChangePenalty = 1;
 // Colour draws superpixels too, which alone would turn a density of 4:1 into 3.6:1.
 constexpr float kMapContrast = 1.045F;
+constexpr int kChangedPercentInACut = 50;
 // The flow is found at half size, unless that would leave a side shorter than this.
 constexpr int kLeastFlowSide = 96;
 constexpr int kFlowSearchLevel = 2;  // Of that size.
@@ -138,6 +139,7 @@ Spasm::Carryover Spasm::follow_last_frame(const SpasmJob& job, bool has_past) {
   carried_.resize(job.top + 1);
   for (int i = 0; i <= job.top; ++i) carried_[i] = workspace_.plane<int16_t>(grid_of(pyramid_[i]));
   auto* const totals = workspace_.filled<int64_t>(2 * kChannels);
+  auto* const counter = workspace_.filled<ChangedPixels>(1);
   const SuperpixelOptions& before = past().options;
   if (!has_past || grid_of(past().labels[0]) != grid_of(carried_[0]) ||
       past().labels.size() != carried_.size() ||
@@ -156,11 +158,19 @@ Spasm::Carryover Spasm::follow_last_frame(const SpasmJob& job, bool has_past) {
                                      now().colour,
                                      past().colour,
                                      totals,
+                                     counter,
                                      past().labels[job.top],
                                      job.top,
                                      job.count,
                                      carried_[job.top]},
                    grid_of(carried_[job.top]));
+  // Wide bars hide a cut from the flow. A few lit pixels on black are a moving light, and no
+  // picture.
+  const ChangedPixels changed = executor_.download(counter);
+  const int64_t pixels = job.pixels_at(job.top);
+  if (100 * int64_t{changed.count} >
+      kChangedPercentInACut * max(pixels - changed.black, pixels / 4))
+    return Carryover::none;
   // The old shapes would outlast such a change.
   const bool has_new_shapes = before.compactness != job.options.compactness ||
                               before.adaptivity != job.options.adaptivity ||
@@ -210,7 +220,8 @@ void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16
     if (carryover == Carryover::labels_and_shapes) rule.past_labels = past_labels;
   }
   merger_.merge(job.count, rule);
-  old_labels ? merger_.rename(tracker_.assign_labels(merger_)) : tracker_.restart(merger_);
+  old_labels ? merger_.rename(tracker_.assign_labels(merger_, carryover == Carryover::labels))
+             : tracker_.restart(merger_);
 
   const std::vector<int32_t>& label_of_piece = merger_.label_of_piece();
   auto* const uploaded = workspace_.array<int32_t>(find.room.pieces);

@@ -54,12 +54,13 @@ std::span<const int32_t> LabelTracker::find_past_labels(Workspace& workspace,
   return past_labels_;
 }
 
-void LabelTracker::pair_by_overlap(const Merger& merger) {
+void LabelTracker::pair_by_overlap(const Merger& merger, bool any_colour) {
   pairings_.clear();
   for (int piece = 0; piece < std::ssize(past_labels_); ++piece) {
     const int region = merger.label_of_piece()[piece];
     const int label = past_labels_[piece];
-    if (label < std::ssize(looks_) && regions_[region].unlike(looks_[label]) < kOtherColour)
+    if (label < std::ssize(looks_) &&
+        (any_colour || regions_[region].unlike(looks_[label]) < kOtherColour))
       pairings_.push_back({region, label, merger.area_of(piece), true});
   }
   const auto pair = [](const Pairing& each) { return std::pair(each.region, each.label); };
@@ -113,13 +114,13 @@ void LabelTracker::serve() {
   }
 }
 
-std::span<const int32_t> LabelTracker::assign_labels(const Merger& merger) {
+std::span<const int32_t> LabelTracker::assign_labels(const Merger& merger, bool has_new_shapes) {
   regions_.clear();
   for (const Moments& region : merger.regions())
     regions_.push_back(Look::of(region, merger.total()));
   names_.assign(regions_.size(), kNoLabel);
   is_taken_.assign(regions_.size(), 0);
-  pair_by_overlap(merger);
+  pair_by_overlap(merger, has_new_shapes);
   serve();
   while (std::ranges::count(names_, kNoLabel) > 0) {
     pair_by_likeness(merger.total().area / static_cast<float>(regions_.size()));

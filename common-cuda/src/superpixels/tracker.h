@@ -12,8 +12,9 @@ class LabelTracker {
                                             int count, Plane<const int16_t> past);
 
   /// A name for each merged region. The largest overlaps of a region with a label of its colour are
-  /// served first. The regions that are left take the likest of the labels that are.
-  std::span<const int32_t> assign_labels(const Merger& merger);
+  /// served first. The regions that are left take the likest of the labels that are. New shapes mix
+  /// other colours, so any overlap serves them.
+  std::span<const int32_t> assign_labels(const Merger& merger, bool has_new_shapes);
 
   /// Makes every label a new one, for the region of its number.
   void restart(const Merger& merger);
@@ -38,7 +39,7 @@ class LabelTracker {
     bool goes_on;  ///< Whether the label would stand for the same thing.
   };
 
-  void pair_by_overlap(const Merger& merger);
+  void pair_by_overlap(const Merger& merger, bool any_colour);
   void pair_by_likeness(float spacing_squared);
   /// Serves the pairings in the order of their merit.
   void serve();
