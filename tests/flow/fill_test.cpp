@@ -128,10 +128,10 @@ TEST_F(FlowFill, APixelTakesItsSourcesSurfaceUnlessThatIsItsOwnMotionOrMatchesFa
       };
       const Label offer = Label::saturated(part(0), part(1));
       const Label own = label_in(field_, at.x, at.y, way);
-      if (distance(own, offer) < 32) continue;
+      if (distance(own, offer) < (stays_in_frame(at, offer) ? 32 : 8)) continue;
       const int own_cost = 16 * cost(at, way, own, true);
       const bool is_defended = stays_in_frame(at, own) && stays_in_frame(at, offer) &&
-                               own_cost < 14 * one_pixel_cost(at, way, true) &&
+                               own_cost < 12 * one_pixel_cost(at, way, true) &&
                                own_cost < 9 * cost(at, way, offer, true);
       counts = {counts[0] + (is_defended ? 1 : 0), counts[1] + (extends ? 1 : 0)};
       if (!is_defended) set_flow(expected, at.x, at.y, way, offer);

@@ -391,8 +391,11 @@ class FlowRelaxation : public FlowBothWays {
     const float covered = std::min(rise(1, 0) + rise(0, 1), 0.F);
     const float robust = rough_rsqrt((across * xt * xt + down * yt * yt + 0.17F) *
                                      std::pow(1 + covered * covered, 2.F));
-    if (at.x + u >= 0 && at.x + u <= kSize.width - 1 && at.y + v >= 0 &&
-        at.y + v <= kSize.height - 1) {
+    const auto outside = [](float to, int side) { return std::max({-to, to - (side - 1), 0.F}); };
+    const float beyond = outside(at.x + u, kSize.width) + outside(at.y + v, kSize.height);
+    for (const Vector part : {Vector{1, 0}, Vector{0, 1}})
+      add_term(10 * std::max(beyond - 2, 0.F), part, 0);
+    if (beyond == 0) {
       add_term(robust * across, {xx, xy}, xt);
       add_term(robust * down, {xy, yy}, yt);
     }

@@ -138,13 +138,12 @@ TEST_F(FlowKeypoints, AMutualMatchGetsVotesByHowMuchBetterItIsThanItsNodesLabel)
     const double new_cost = refined(motion, of_texture);
     const double own_cost = refined(own, of_texture);
     motions.at(x, y, layer) = motion;
-    const bool is_fair = new_cost < 0.9 * own_cost && new_cost < JudgeKeypoints::kMostFairCost;
+    const bool is_fair = new_cost < 0.9 * own_cost && new_cost < JudgeKeypoints::kMostCost;
     if (!stays_in_frame(at, own)) return is_fair ? 1 : 0;
     const auto of_tones = [&](Label label) { return tones(at, way, label); };
     const double percent =
         100. * (refined(motion, of_tones) + JudgeKeypoints::kToneNoise) / refined(own, of_tones);
-    if (percent < kOfTones[1] && new_cost < 0.75 * own_cost &&
-        new_cost < JudgeKeypoints::kMostGoodCost)
+    if (percent < kOfTones[1] && new_cost < 0.75 * own_cost && new_cost < JudgeKeypoints::kMostCost)
       return 2;
     return percent < kOfTones[0] && is_fair ? 1 : 0;
   });

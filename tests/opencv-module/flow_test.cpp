@@ -75,14 +75,8 @@ TEST_F(Flow, APresetOfDisIsNotReadAsOurs) {
 }
 
 TEST_F(Flow, TheSeedChangesTheResultAndOutlivesCollectGarbage) {
-  // In the half that is unrelated, much depends on the random jumps.
-  Mat second = fixtures::texture(scene_.first.size(), 9);
-  scene_.second.rowRange(0, 48).copyTo(second.rowRange(0, 48));
-  const auto search = [&] {
-    Mat flow;
-    estimator_->calc(scene_.first, second, flow);
-    return flow;
-  };
+  estimator_->setSearchLevel(0);  // With so many nodes, some depend on the random jumps.
+  const auto search = [&] { return flowFrom(estimator_); };
   const Mat unseeded = search();
   estimator_->setSeed(-5);
   const Mat seeded = search();
@@ -101,11 +95,8 @@ TEST_F(Flow, TheReferencePresetGivesEighthsOfAPixel) {
 }
 
 TEST_F(Flow, TemporalRemembersTheLastFlowUntilCleared) {
-  const auto search = [&] {
-    Mat flow;
-    estimator_->calc(scene_.first, scene_.second, flow);
-    return flow;
-  };
+  estimator_->setSearchLevel(0);
+  const auto search = [&] { return flowFrom(estimator_); };
   const Mat fresh = search();
   estimator_->setTemporal(true);
   EXPECT_TRUE(estimator_->getTemporal());

@@ -157,7 +157,7 @@ TEST(EverySetting, OfOpticalFlowDLS) {
   TRY(Blur, false);
   TRY(FinestLevel, 1);
   TRY(SearchLevel, 0);
-  TRY(KeypointLevel, 16);
+  TRY(KeypointLevel, 0);
   TRY(MedianLevel, 0);
   TRY(NodeSpacing, 2);
   TRY(Smoothness, 0);

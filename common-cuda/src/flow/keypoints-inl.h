@@ -150,14 +150,14 @@ LANE_FN int votes_of(const JudgeKeypoints& k, Item item) {
   const int own_cost = refine(patch, own);
   put(item.in(keypoints.motion), motion);
   const bool is_fair =
-      cost < min(JudgeKeypoints::kFairPercent * own_cost, 100 * JudgeKeypoints::kMostFairCost);
+      cost < min(JudgeKeypoints::kFairPercent * own_cost, 100 * JudgeKeypoints::kMostCost);
   if (!patch.is_in_frame(own)) return is_fair ? 1 : 0;
 
   const Patch<false> tones(k.nodes.frames, direction, x, y, &FlowFeatures::guide);
   const int gap = 100 * (refine(tones, motion) + JudgeKeypoints::kToneNoise);
   const int own_gap = refine(tones, own);
   if (gap < k.of_tones[1] * own_gap &&
-      cost < min(JudgeKeypoints::kGoodPercent * own_cost, 100 * JudgeKeypoints::kMostGoodCost))
+      cost < min(JudgeKeypoints::kGoodPercent * own_cost, 100 * JudgeKeypoints::kMostCost))
     return 2;
   return gap < k.of_tones[0] * own_gap && is_fair ? 1 : 0;
 }

@@ -58,8 +58,7 @@ struct JudgeKeypoints {
   using Percentages = Array<int, 2>;
   static constexpr int kFairPercent = 90;  ///< Of the texture's cost, as is the next.
   static constexpr int kGoodPercent = 75;
-  static constexpr int kMostFairCost = 5000;
-  static constexpr int kMostGoodCost = 5800;
+  static constexpr int kMostCost = 6000;
   static constexpr int kToneNoise = 60;  ///< Is added to the motion's difference of tones.
 
   using Shape = Items<20>;

@@ -172,7 +172,7 @@ class RobustSearch {
     const int jump_reach = max((field_.width + field_.height) * kLabelsPerPixel / kJumpReachDivisor,
                                kLeastJumpReach * kLabelsPerPixel);
     // Keypoints do most of the jumps' work. Each level above the last has a quarter of the nodes.
-    int jumps = has_keypoints() ? 1 : 2;
+    int jumps = has_keypoints() ? 1 : 6;
     for (int i = last_searched_; i < level_; ++i) jumps = min(jumps * kJumpsFactor, kMostJumps);
     return Moves::of(Move{.kind = Operator::propagation},
                      Move{.kind = Operator::propagation, .step = kPropagationSteps[round % 3]},

@@ -57,7 +57,7 @@ struct AcceptFill {
   /// A pixel keeps its own flow if that costs less than this many sixteenths of the filled one...
   static constexpr int kKeepOverFillRatio = 9;
   /// ...and than this many of `one_pixel_cost`. A hidden pixel's right flow is sure to match badly.
-  static constexpr int kKeepOverShiftRatio = 14;
+  static constexpr int kKeepOverShiftRatio = 12;
 
   using Shape = Items<200>;
   Fill fill;

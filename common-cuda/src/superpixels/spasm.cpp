@@ -24,6 +24,7 @@ constexpr float kChangePenalty = 1;
 // Colour draws superpixels too, which alone would turn a density of 4:1 into 3.6:1.
 constexpr float kMapContrast = 1.045F;
 constexpr int kChangedPercentInACut = 50;
+constexpr int kLeastBarsPercent = 20;
 // The flow is found at half size, unless that would leave a side shorter than this.
 constexpr int kLeastFlowSide = 96;
 constexpr int kFlowSearchLevel = 2;  // Of that size.
@@ -168,8 +169,9 @@ Spasm::Carryover Spasm::follow_last_frame(const SpasmJob& job, bool has_past) {
   // picture.
   const ChangedPixels changed = executor_.download(counter);
   const int64_t pixels = job.pixels_at(job.top);
-  if (100 * int64_t{changed.count} >
-      kChangedPercentInACut * max(pixels - changed.black, pixels / 4))
+  if (100 * int64_t{changed.black} > kLeastBarsPercent * pixels &&
+      100 * int64_t{changed.count} >
+          kChangedPercentInACut * max(pixels - changed.black, pixels / 4))
     return Carryover::none;
   // The old shapes would outlast such a change.
   const bool has_new_shapes = before.compactness != job.options.compactness ||
