@@ -53,7 +53,9 @@ def grey(image: Image) -> Image:
 def frames_of(name: str, first: int, count: int) -> list[Image]:
     path = next(FOOTAGE.rglob(name))
     with tempfile.NamedTemporaryFile() as file:
-        file.write(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
+        file.write(
+            gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        )
         file.flush()
         video = cv2.VideoCapture(file.name)
         return [video.read()[1] for _ in range(first + count)][first:]
@@ -89,7 +91,10 @@ def small_things(data: Path) -> Iterator[list[str]]:
 
     def row(name: str, method: Callable[..., Image]) -> list[str]:
         errors = [np.linalg.norm(method(a, b) - truth, axis=2).ravel() for a, b, truth in scenes]
-        return [name, f"{100 * (np.hstack(errors) <= 2).sum() / (np.hstack(errors) >= 0).sum():.0f}"]
+        return [
+            name,
+            f"{100 * (np.hstack(errors) <= 2).sum() / (np.hstack(errors) >= 0).sum():.0f}",
+        ]
 
     dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     yield row("DIS medium", lambda a, b: dis.calc(grey(a), grey(b), None))
@@ -131,7 +136,9 @@ def doubled(frames: list[Image], preset: str) -> list[Image]:
 
 def interpolation(data: Path) -> Iterator[list[str]]:
     clips = {name: frames_of(name, first, CLIP_FRAMES) for name, first in CLIPS.items()}
-    clips["KITTI"] = [cv2.imread(str(p)) for p in sorted(data.glob("video/kitti_stereo/left/*"))][:7]
+    clips["KITTI"] = [cv2.imread(str(p)) for p in sorted(data.glob("video/kitti_stereo/left/*"))][
+        :7
+    ]
     gains, times = [], []
     for name, colours in clips.items():
         frames = [grey(frame) for frame in colours]
@@ -154,7 +161,9 @@ def following() -> Iterator[list[str]]:
     frames = frames_of("vtest.avi", 0, 400)
     still = np.median([grey(frame) for frame in frames[::10]], axis=0)
     for is_temporal in False, True:
-        segmenter = cellmat.SuperpixelSegmenter(num_superpixels=2000, temporal=is_temporal, threads=1)
+        segmenter = cellmat.SuperpixelSegmenter(
+            num_superpixels=2000, temporal=is_temporal, threads=1
+        )
         overlaps, seconds = [], []
         for start in range(0, 390, 30):
             before, after = (abs(grey(frames[start + i]) - still) > 40 for i in (0, 10))
@@ -166,7 +175,12 @@ def following() -> Iterator[list[str]]:
                 seconds.append(each)
             overlaps.append((is_picked[labels] & after).sum() / (is_picked[labels] | after).sum())
         name = "temporal" if is_temporal else "each frame afresh"
-        yield [name, f"{np.mean(overlaps):.2f}", f"{min(overlaps):.2f}", f"{1000 * np.median(seconds):.1f}"]
+        yield [
+            name,
+            f"{np.mean(overlaps):.2f}",
+            f"{min(overlaps):.2f}",
+            f"{1000 * np.median(seconds):.1f}",
+        ]
 
 
 if __name__ == "__main__":
