@@ -104,8 +104,8 @@ LANE_FN void run(const WeightedMedianOfField& k, Strip<float> at) {
   Ints total = 0;
   over_disc([&](int i, int dx, int dy) {
     const Floats like = likeness(at.load(guide, dx, dy), at.load(guide), kMedianSharpness);
-    total += weight[i] =
-        convert<int32_t>(like * like * at.load(k.warped.layer(2 * at.layer), dx, dy) * 4096.F) + 1;
+    const Floats match = keep(uneven, at.load(k.warped.layer(2 * at.layer), dx, dy));
+    total += weight[i] = convert<int32_t>(like * like * match * 4096.F) + 1;
   });
   for (int c = 0; c < 2; ++c) {
     const Floats median = weighted_median(from.layer(c), at, weight, total);
