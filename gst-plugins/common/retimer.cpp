@@ -134,9 +134,10 @@ bool Retimer::query(GstPadDirection direction, GstQuery* query) {
   } else if (GST_QUERY_TYPE(query) == GST_QUERY_SEEKING) {
     gboolean can_seek = FALSE;
     gst_query_parse_seeking(query, &format, &can_seek, &start, &end);
-    if (format == GST_FORMAT_TIME)
+    if (format == GST_FORMAT_TIME) {
       gst_query_set_seeking(query, format, can_seek, scaled(start, 1 / speed_),
                             scaled(end, 1 / speed_));
+    }
   }
   return true;
 }
@@ -150,11 +151,12 @@ GstFlowReturn Retimer::generate_output(GstBuffer** output) {
     }
     if (!input_) return GST_FLOW_OK;
     const GstClockTimeDiff early = run_->later - time_of(run_->slot);
-    if (early > tolerance())
+    if (early > tolerance()) {
       return make_frame(1 - std::min(static_cast<double>(early) /
                                          static_cast<double>(run_->later - run_->earlier),
                                      1.),
                         result);
+    }
     Ref<GstBuffer> input = std::move(input_);
     if (early < -tolerance()) return GST_FLOW_OK;
     if (!has_plain_layout(input.get(), input_info_)) {
@@ -173,9 +175,10 @@ GstFlowReturn Retimer::generate_output(GstBuffer** output) {
 
 GstFlowReturn Retimer::take(Ref<GstBuffer> input) {
   const GstSegment& segment = base()->segment;
-  if (is_interlaced(input.get(), input_info_))
+  if (is_interlaced(input.get(), input_info_)) {
     throw Failure(GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
                   "the video is interlaced; put deinterlace before it");
+  }
   input = writable(std::move(input));
   stamp(input.get());
   const auto duration = static_cast<GstClockTimeDiff>(GST_BUFFER_DURATION(input.get()));

@@ -90,10 +90,11 @@ TEST(Flow, WhatLeavesTheFrameInAZoomKeepsZooming) {
     second.at(i / 3, y, i % 3) = first.at(source(i / 3, 200), source(y, 150), i % 3);
   const Flow flow = flow_between(first, second);
   double error = 0;
-  for (int y = 0; y < 300; ++y)
+  for (int y = 0; y < 300; ++y) {
     error +=
         (std::abs(flow.at(2, y, 0) + 198 * kZoom) + std::abs(flow.at(397, y, 0) - 197 * kZoom)) /
         600;
+  }
   // The flow of the last pixels that stay in view would be off by 3.2.
   EXPECT_LT(error, 2.5);
 }

@@ -101,9 +101,10 @@ TEST_F(FlowKeypoints, APoorlyExplainedOneFindsTheNearestDescriptorOfItsKind) {
     }
     const Position best = std::ranges::min(positions(kSquares), {}, [&](Position other) {
       int total = 0;
-      for (int i = 0; i < 32; ++i)
+      for (int i = 0; i < 32; ++i) {
         total +=
             abs(bytes.at(x, y, 32 * layer + i) - bytes.at(other.x, other.y, 32 * (layer ^ 2) + i));
+      }
       return total;
     });
     return place_of(best.x, best.y);

@@ -285,9 +285,10 @@ TEST(SuperpixelKernels, LabelsAreCarriedAlongTheFlowAndMendedByTheirColours) {
     const auto cost = [&](Position at) {
       if (std::max(abs(at.x - match.x), abs(at.y - match.y)) > 3) return INT32_MAX;
       int total = 2 * (abs(at.x - match.x) + abs(at.y - match.y));
-      for (int c = 0; c < 3; ++c)
+      for (int c = 0; c < 3; ++c) {
         total += abs(colours[0].at(x, y, c) - light.at(c) / (kSize.width * kSize.height) -
                      colours[1].at(at.x, at.y, c));
+      }
       return total;
     };
     if (cost(match) < 45) return carried.at(x, y);

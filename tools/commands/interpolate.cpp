@@ -89,9 +89,10 @@ void make_alike(Frame& frame, const Frame* last) {
   }
   if (last == nullptr || frame.coded) return;
   require_same_size(*last, frame.path, pixels);
-  if (last->pixels.type() != pixels.type())
+  if (last->pixels.type() != pixels.type()) {
     throw InvalidArgument("'" + last->path + "' and '" + frame.path +
                           "' differ in their depth or their channels");
+  }
 }
 
 void between_images(const InterpolateRequest& request, cellular::FrameInterpolator& interpolator) {

@@ -74,9 +74,10 @@ Owned<AVFormatContext> open_container(const std::string& path, double rate) {
   av_dict_free(&options);
   if (result < 0) throw cellular::InvalidArgument("it is not an image or a video, or is damaged");
   Owned<AVFormatContext> owner = owned(container, avformat_close_input);
-  if (ignores_rate)
+  if (ignores_rate) {
     throw cellular::InvalidArgument(
         "it has times of its own; leave out --fps, or for interpolate --input-fps");
+  }
   return owner;
 }
 

@@ -25,9 +25,10 @@ LANE_FN void run(const UnpackChannel& k, Item item) {
   if (from.type == Channel::Type::byte)
     return copy(k.to.bytes.row(item.y), [](const uint8_t* at) { return get(at); });
   copy(k.to.floats.row(item.y), [&](const uint8_t* at) -> float {
-    if (from.type != Channel::Type::real)
+    if (from.type != Channel::Type::real) {
       return swapped_if(from.type == Channel::Type::swapped_word,
                         get(reinterpret_cast<const uint16_t*>(at)));
+    }
     // NaN and infinity would spoil their surroundings.
     const float value = get(reinterpret_cast<const float*>(at));
     return abs(value) <= FLT_MAX ? value : 0;
@@ -46,7 +47,8 @@ LANE_FN void run(const PackChannel& k, Item item) {
     } else if (to.type == Channel::Type::real) {
       put(reinterpret_cast<float*>(at), get(from.floats.row(item.y) + x));
     } else {
-      const int word = static_cast<int>(get(from.floats.row(item.y) + x) + 0.5F);
+      const float raised = get(from.floats.row(item.y) + x) + 0.5F;  // It is never negative.
+      const int word = static_cast<int>(raised);
       put(reinterpret_cast<uint16_t*>(at),
           swapped_if(to.type == Channel::Type::swapped_word, to.type == Channel::Type::high_ten_bits
                                                                  ? min(word + 32, UINT16_MAX) & ~63

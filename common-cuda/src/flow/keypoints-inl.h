@@ -57,7 +57,7 @@ LANE_FN void run(const FindKeypoints& k, Strip<int32_t> at) {
     const Ints inner_x = clamp(x, kReach, luma.width - kReach);
     const Ints inner_y = clamp(y, kReach, luma.height - kReach);
     const auto counts =
-        (best[kind] >> 4 >= FindKeypoints::kLeastLaplacian) & (x == inner_x) & (y == inner_y);
+        ((best[kind] >> 4) >= FindKeypoints::kLeastLaplacian) & (x == inner_x) & (y == inner_y);
     const int layer = at.layer * Keypoints::kKinds + kind;
     at.store(k.keypoints.place.layer(layer),
              select(counts, x + (y << kRowShift), Keypoints::kNone));
