@@ -35,7 +35,9 @@ else
   # would hide that memory is used anew.
   gstreamer_environment += {'PLUGIN_FILE': gstreamer_plugin.full_path(), 'G_SLICE': 'always-malloc'}
 endif
-test('gstreamer', gstreamer_test, args: '--gtest_filter=-Samples.*', depends: gstreamer_plugin,
+# This one has a single thread, and would take minutes under ThreadSanitizer.
+slow_case = get_option('sanitize') == 'thread' ? ':Qos.*LatencyForTheWork' : ''
+test('gstreamer', gstreamer_test, args: '--gtest_filter=-Samples.*' + slow_case, depends: gstreamer_plugin,
      env: gstreamer_environment, timeout: 600, suite: ['gstreamer', 'address', 'thread'])
 test('GStreamer samples', gstreamer_test, args: '--gtest_filter=Samples.*',
      depends: [gstreamer_plugin, samples], env: gstreamer_environment, timeout: 300, suite: 'samples')
