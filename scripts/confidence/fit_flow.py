@@ -13,16 +13,12 @@ from pathlib import Path
 import cellmat
 import cv2
 import numpy as np
-from regression import SAMPLES, Image, read_photographs, regression, terms_at, write_weights
+from regression import SAMPLES, Image, regression, terms_at, write_weights
 
 Scene = tuple[Image, Image, Image]
 
 # In the order of estimator.cpp.
 PRESET_GROUPS = [["balanced", "quality"], ["fast"]]
-COPIES = 2  # Of each photographed scene.
-LAYERED_SCENES = 80
-SIZE = np.array([640, 400])
-MARGIN = 200
 
 random = np.random.default_rng(0)
 
@@ -60,45 +56,15 @@ def cues_of(frames: list[Image], result: cellmat.FlowResult, is_blurred: bool) -
     return np.asarray(np.floor(np.dstack(cues).clip(0, 255)), np.float32)
 
 
-def silhouette(centre: Image) -> Image:
-    """A body with a few limbs."""
-    mask = np.zeros(SIZE[::-1] + 2 * MARGIN, np.uint8)
-    radius = random.uniform(10, 110)
-    axes = 2 * radius, radius * random.uniform(0.8, 2)
-    cv2.ellipse(mask, (tuple(centre + MARGIN), axes, random.uniform(0, 180)), 255, -1)
-    for end in centre + random.normal(0, 1.3 * radius, (random.integers(5), 2)):
-        ends = [(point + MARGIN).astype(int).tolist() for point in (centre, end)]
-        cv2.line(mask, *ends, 255, int(random.integers(6, 26)))
-    return np.asarray(cv2.GaussianBlur(mask, (0, 0), 0.7) / 255, np.float32)
-
-
-def layered(photographs: list[Image]) -> Scene:
-    """Parts of photographs that move and bend, before one that fills the frame."""
-    frames = np.zeros((2, *SIZE[::-1], 3), np.float32)
-    places = places_in(frames[0])
-    truth = np.zeros_like(places)
-    speed, noise, contrast = random.uniform((0.05, 0, 0.3), (2, 1.8, 1))
-    blur = 0.4 * 15 ** random.random()
-    for layer in range(random.integers(2, 8)):
-        centre = random.uniform(0, SIZE)
-        mask = silhouette(centre) if layer else np.ones(SIZE[::-1] + 2 * MARGIN, np.float32)
-        zoom, turn = random.normal(0, 0.05 * speed, 2)
-        matrix = [[zoom, turn], [-turn, zoom]] + random.normal(0, 0.03 * speed, (2, 2))
-        relief = random.normal(0, 3 * speed * random.random(), (*random.integers(3, 12, 2), 2))
-        motion = (places - centre) @ matrix.T + random.normal(0, (25 if layer else 15) * speed, 2)
-        motion = np.float32(motion + cv2.resize(relief, SIZE, interpolation=cv2.INTER_CUBIC))
-        photograph = cv2.resize(photographs[random.integers(len(photographs))], mask.shape[::-1])
-        texture = cv2.GaussianBlur(np.float32(photograph), (0, 0), blur) * contrast**2
-        for frame, source in zip(frames, (places + motion, places), strict=True):
-            cover, colour = (
-                cv2.remap(each, source + MARGIN, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
-                for each in (mask, texture)
-            )
-            frame += cover[..., None] * (colour * random.normal(1, 0.02) - frame)
-            if source is not places:
-                truth[cover > 0.5] = motion[cover > 0.5]
-    filmed = (frames + random.normal(0.5, noise**2, frames.shape)).clip(0, 255).astype(np.uint8)
-    return filmed[0], filmed[1], truth
+def fogged(scene: Scene) -> Scene:
+    """Faint, soft and noisy. Middlebury's scenes alone would teach it to trust plain surfaces."""
+    contrast, blur, noise = random.uniform((0.05, 0.5, 0.3), (0.5, 4, 1.5))
+    first, second = (
+        cv2.GaussianBlur(np.float32(frame), (0, 0), blur) * contrast
+        + random.normal(100, noise, frame.shape)
+        for frame in scene[:2]
+    )
+    return first.astype(np.uint8), second.astype(np.uint8), scene[2]
 
 
 def photographed(data: Path) -> Iterator[Scene]:
@@ -118,11 +84,9 @@ def photographed(data: Path) -> Iterator[Scene]:
         yield first, second, truth
 
 
-def training_scenes(data: Path, photographs: list[Image]) -> Iterator[Scene]:
+def training_scenes(data: Path) -> Iterator[Scene]:
     for scene in photographed(data):
-        yield from [scene] * COPIES
-    for _ in range(LAYERED_SCENES):
-        yield layered(photographs)
+        yield from (scene, scene, fogged(scene), fogged(scene))  # Presets take turns.
 
 
 def fit(scenes: list[Scene], presets: list[str]) -> Image:
@@ -142,7 +106,7 @@ def fit(scenes: list[Scene], presets: list[str]) -> Image:
 
 
 def main(data: str) -> None:
-    scenes = list(training_scenes(Path(data), read_photographs(data + "/denoise/kodak")))
+    scenes = list(training_scenes(Path(data)))
     write_weights("flow", [fit(scenes, presets) for presets in PRESET_GROUPS])
 
 

@@ -96,7 +96,30 @@ TEST(Flow, WhatLeavesTheFrameInAZoomKeepsZooming) {
         600;
   }
   // The flow of the last pixels that stay in view would be off by 3.2.
-  EXPECT_LT(error, 2.5);
+  EXPECT_LT(error, 1.2);
+}
+
+TEST(Flow, BarsOfAnyShadeHideNoCutAndMakeNone) {
+  constexpr Size kSize{480, 270};
+  const MovingScene scene = moving_scene(kSize, {-3, 1}, {6, -2});
+  const Frame other = moving_scene(kSize, {}, {1000, 0}, 2).second;
+  for (const auto& [bars, shade] : {std::pair{Size{164, 0}, 0}, {{0, 70}, 16}, {{90, 50}, 200}}) {
+    const auto shown = [bars = bars, shade = shade](Frame frame) {
+      for (const auto [i, y] : positions({3 * frame.width, frame.height})) {
+        if (min(i / 3, frame.width - 1 - i / 3) < bars.width ||
+            min(y, frame.height - 1 - y) < bars.height)
+          frame.at(i / 3, y, i % 3) = static_cast<uint8_t>(shade);
+      }
+      return frame;
+    };
+    for (const Preset preset : kPresets) {
+      FlowEstimator estimator({.effort = FlowEffort::of(preset)}, kCpu);
+      estimator.compute(shown(scene.first).image(), shown(scene.second).image(), {});
+      EXPECT_FALSE(estimator.is_cut()) << shade << ' ' << name_of(preset);
+      estimator.next(shown(other).image(), {});
+      EXPECT_TRUE(estimator.is_cut()) << shade << ' ' << name_of(preset);
+    }
+  }
 }
 
 TEST(Flow, IsSureOfWhatIsRightAndOfNothingAtACut) {

@@ -67,7 +67,7 @@ TEST_F(FlowFill, ASquareIsSampledAtItsMostTrustedPixel) {
     }
     const auto [least, at] = *pixels.begin();
     if (layer % 3 < 2) return field_.clamped(at.x, at.y, layer / 3 * 2 + layer % 3);
-    return least == Fill::kUnreached ? 0 : 1400. / (1400 + least);
+    return least == Fill::kUnreached ? 0 : 4000. / (4000 + least);
   });
   for (Bench& on : benches()) {
     const SampleSurfaces sample{{{}, on.plane(field_), on.plane(distances), {}, {}},
@@ -128,7 +128,7 @@ TEST_F(FlowFill, APixelTakesItsSourcesSurfaceUnlessThatIsItsOwnMotionOrMatchesFa
       };
       const Label offer = Label::saturated(part(0), part(1));
       const Label own = label_in(field_, at.x, at.y, way);
-      if (distance(own, offer) < (stays_in_frame(at, offer) ? 32 : 8)) continue;
+      if (distance(own, offer) < (stays_in_frame(at, offer) ? 32 : 2)) continue;
       const int own_cost = 16 * cost(at, way, own, true);
       const bool is_defended = stays_in_frame(at, own) && stays_in_frame(at, offer) &&
                                own_cost < 12 * one_pixel_cost(at, way, true) &&

@@ -394,7 +394,7 @@ class FlowRelaxation : public FlowBothWays {
     const auto outside = [](float to, int side) { return std::max({-to, to - (side - 1), 0.F}); };
     const float beyond = outside(at.x + u, kSize.width) + outside(at.y + v, kSize.height);
     for (const Vector part : {Vector{1, 0}, Vector{0, 1}})
-      add_term(10 * std::max(beyond - 2, 0.F), part, 0);
+      add_term(5 * std::max(beyond - 4, 0.F), part, 0);
     if (beyond == 0) {
       add_term(robust * across, {xx, xy}, xt);
       add_term(robust * down, {xy, yy}, yt);

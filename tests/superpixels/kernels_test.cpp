@@ -278,7 +278,6 @@ TEST(SuperpixelKernels, LabelsAreCarriedAlongTheFlowAndMendedByTheirColours) {
     return full.clamped(2 * (x + step(x, y, 0)) + 1, 2 * (y + step(x, y, 1)) + 1);
   });
   const std::vector<Position> all = positions(kSize);
-  int unlike = 0;
   const auto mended = computed<int16_t>(kSize, 1, [&](int x, int y, int) -> int {
     const Position match{std::clamp(x + step(x, y, 0), 0, kSize.width - 1),
                          std::clamp(y + step(x, y, 1), 0, kSize.height - 1)};
@@ -292,7 +291,6 @@ TEST(SuperpixelKernels, LabelsAreCarriedAlongTheFlowAndMendedByTheirColours) {
       return total;
     };
     if (cost(match) < 45) return carried.at(x, y);
-    ++unlike;
     const Position best = std::ranges::min(all, {}, cost);
     return cost(best) < 45 ? past.at(best.x, best.y) : 2000;
   });
@@ -302,14 +300,12 @@ TEST(SuperpixelKernels, LabelsAreCarriedAlongTheFlowAndMendedByTheirColours) {
     on.launch(carry, kSize);
     EXPECT_TRUE(on.holds(carry.carried, carried));
     auto* const totals = on.workspace.filled<int64_t>(6);
-    auto* const changed = on.workspace.filled<ChangedPixels>(1);
     for (const ptrdiff_t i : {0, 1})
       on.launch(SumColours{on.plane(colours.at(i)), totals + 3 * i}, {kSize.height, 1}, 3);
-    on.launch(MendCarriedLabels{back, on.plane(colours[0]), on.plane(colours[1]), totals, changed,
+    on.launch(MendCarriedLabels{back, on.plane(colours[0]), on.plane(colours[1]), totals,
                                 carry.past, 1, 2000, carry.carried},
               kSize);
     EXPECT_TRUE(on.holds(carry.carried, mended));
-    EXPECT_EQ(on.executor->download(changed).count, unlike) << on.name;
   }
 }
 

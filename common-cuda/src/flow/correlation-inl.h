@@ -11,11 +11,35 @@ LANE_FN auto correlate(T product, T first_square, T second_square, float least) 
   return product * abs(product) > first_square * second_square * (least * abs(least));
 }
 
+LANE_FN int step_for(int side) { return ceil_div(side, CorrelateFrames::kSamples); }
+
+LANE_FN void find_bars(const MatchedFrames& frames, Team team, int32_t* bars) {
+  const Array<int, 2> sides{frames.grey[0].width, frames.grey[0].height};
+  team.items(2, [&](int i) { put(bars + i, INT16_MAX); });
+  team.items(2 * ceil_div(sides[1], step_for(sides[1])), [&](int i) {
+    const Plane<const uint8_t>& grey = frames.grey[i % 2];
+    const int y = i / 2 * step_for(sides[1]);
+    int least = INT32_MAX;
+    for (int x = 0; x < sides[0]; x += step_for(sides[0])) {
+      if (abs(get(grey.row(y) + x) - get(grey.row(0))) > CorrelateFrames::kBarTolerance)
+        least = min(least, min(x, sides[0] - 1 - x));
+    }
+    team_min(bars, least);
+    if (least < INT32_MAX) team_min(bars + 1, min(y, sides[1] - 1 - y));
+  });
+}
+
 LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& scratch) {
   const MatchedFrames& frames = k.levels[team.x];
   const int width = frames.grey[0].width;
   const int height = frames.grey[0].height;
-  const auto step_for = [](int side) { return ceil_div(side, CorrelateFrames::kSamples); };
+  find_bars(frames, team, scratch.bars);
+  const auto is_in_bar = [&](int axis, int place, int side) {
+    constexpr int kEdge = 3;  // The pixels that a bar's edge reaches, through blur and gradient.
+    const int bar = get(&scratch.bars[axis]);
+    return bar > 0 && 100 * bar < CorrelateFrames::kWidestBarPercent * side &&
+           min(place, side - 1 - place) < bar + kEdge;
+  };
   const auto gradient = [&](int frame, int x, int y) {
     const Plane<const uint8_t>& grey = frames.grey[frame];
     const auto step = [](const uint8_t* from, const uint8_t* to) {
@@ -39,7 +63,7 @@ LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& 
       const float to_y = moved(1, x, y);
       const bool stays = to_x >= 0 && to_x < static_cast<float>(width) && to_y >= 0 &&
                          to_y < static_cast<float>(height);
-      if (!stays) continue;
+      if (!stays || is_in_bar(0, x, width) || is_in_bar(1, y, height)) continue;
       const auto a = gradient(0, x, y);
       const auto b = gradient(1, static_cast<int>(to_x), static_cast<int>(to_y));
       sums = {sums[0] + a[0] * b[0] + a[1] * b[1], sums[1] + a[0] * a[0] + a[1] * a[1],

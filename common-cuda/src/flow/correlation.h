@@ -15,14 +15,18 @@ struct MatchedFrames {
 };
 
 /// Says whether the frames correlate as a whole. A team is a level: noise hides the correlation at
-/// a fine one, and a coarse one lacks a fine texture.
+/// a fine one, and a coarse one lacks a fine texture. Bars beside the picture are left out, since
+/// their edges match across a cut: they are the outer rows or columns that are like the corner.
 struct CorrelateFrames {
   static constexpr int kSamples = 40;  ///< Each way, at most.
-  /// Gradients count up to this, so that a letterbox or a caption does not outweigh the picture.
+  /// Gradients count up to this, so that a caption does not outweigh the picture.
   static constexpr int kSteepest = 8;
   static constexpr float kLeastMeanSquare = 3;  ///< Of a picture's gradients.
+  static constexpr int kBarTolerance = 2;       ///< In grey levels.
+  static constexpr int kWidestBarPercent = 40;  ///< A small thing on a plain ground has no bars.
 
   struct Scratch {
+    int32_t bars[2];  ///< The width of each of the side ones, and the height of the others.
     int32_t sums[3];
   };
   using Shape = Teams<Scratch, 2>;

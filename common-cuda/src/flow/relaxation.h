@@ -61,8 +61,8 @@ struct RelaxTile {
 struct Relax {
   /// A pixel that leaves the frame has no data, and the smoothness would level its surface's slope.
   /// So it is held with this weight for each pixel that it lands more than kFreeBorder outside.
-  static constexpr float kHold = 10;
-  static constexpr float kFreeBorder = 2;
+  static constexpr float kHold = 5;
+  static constexpr float kFreeBorder = 4;
 
   using Shape = Teams<RelaxTile, 16>;
   static constexpr int kRegisters = 128;

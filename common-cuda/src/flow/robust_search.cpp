@@ -40,7 +40,7 @@ constexpr JudgeKeypoints::Percentages kTonesWithoutSearch{50, 22};
 constexpr int kPoorSourceCost = 6000;
 constexpr int kPoorSourceCostStep = 800;
 // The widest window of a surface has a step of the squares across plus down, divided by this.
-constexpr int kSurfaceStepDivisor = 32;
+constexpr int kSurfaceStepDivisor = 20;
 // Sweeps cost little at small levels, and what they leave unsolved there stays so. Each level above
 // the finest takes this many more, for up to kLevelsWithMoreSweeps.
 constexpr int kMoreSweeps = 3;
@@ -76,11 +76,13 @@ class RobustSearch {
       // The backward flow is refined only for a finer level to start from, or for the caller. The
       // check before the fill would not do for the mask: it fails half-pixel labels that are right.
       const bool checks = job_.reports_check && level_ == last_with_nodes_;
-      const int refined = level_ > last_with_nodes_ || checks || job_.wants_reverse ? kBothWays : 1;
+      const int refined = level_ > last_with_nodes_ || fills_again() || checks || job_.wants_reverse
+                              ? kBothWays
+                              : 1;
       start_field(directions);
       describe_frames(directions);
+      const Nodes nodes = has_nodes() ? seed_nodes() : Nodes{};
       if (has_nodes()) {
-        const Nodes nodes = seed_nodes();
         if (has_keypoints()) plant_keypoints(nodes);
         if (is_searched()) search_nodes(nodes);
         choose_among_nodes(nodes, is_searched() ? kBothWays : refined);
@@ -88,6 +90,7 @@ class RobustSearch {
       }
       if (level_ == last_searched_ && job_.options.temporal) kept = keep_for_next_pair(history);
       refine(refined);
+      if (fills_again()) fill_occlusions(nodes);
       if (checks) failed = cross_check(1);
     }
     for (; level_ > 0; --level_) enlarge_field(job_.wants_reverse ? kBothWays : 1);
@@ -99,6 +102,8 @@ class RobustSearch {
  private:
   bool is_searched() const { return level_ >= last_searched_; }
   bool has_nodes() const { return level_ >= last_with_nodes_; }
+  // The first fill has only the rough slopes of half-pixel labels, and no finer level fills.
+  bool fills_again() const { return level_ == last_searched_ && level_ > 0 && finest_ == 0; }
   bool has_keypoints() const {
     return level_ >= effort_.keypoint_level &&
            min(field_.width, field_.height) >= kLeastKeypointSide;

@@ -49,9 +49,10 @@ class AffineFit {
   LANE_FN AffineMotion solution() const {
     const Floats x = first_[1] / first_[0];
     const Floats y = first_[2] / first_[0];
-    const Floats xx = second_[0] - first_[1] * x;
+    const Floats ridge = first_[0] * FitSurfaces::kRidge;
+    const Floats xx = second_[0] - first_[1] * x + ridge;
     const Floats xy = second_[1] - first_[1] * y;
-    const Floats yy = second_[2] - first_[2] * y;
+    const Floats yy = second_[2] - first_[2] * y + ridge;
     const Floats scale = 1.F / (xx * yy - xy * xy);
     AffineMotion motion;
     LANE_UNROLL for (int c = 0; c < 2; ++c) {
@@ -68,7 +69,7 @@ class AffineFit {
   // Weighted sums: of 1, x and y; of xx, xy and yy; and of the flow times the first three. The
   // first starts above 0, for a window that has no trusted sample.
   Array<Floats, 3> first_{1e-3F, 0, 0};
-  Array<Floats, 3> second_{FitSurfaces::kRidge, 0, FitSurfaces::kRidge};
+  Array<Floats, 3> second_{0, 0, 0};
   AffineMotion flow_{{{{0, 0, 0}}, {{0, 0, 0}}}};
 };
 

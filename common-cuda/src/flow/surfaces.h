@@ -21,7 +21,7 @@ struct Surfaces {
 /// Fills `samples` from the pixel of each square that has the least distance after StartFill, and
 /// of equals the first from the middle on. An item is a square.
 struct SampleSurfaces {
-  static constexpr float kHalfTrustDistance = 1400;
+  static constexpr float kHalfTrustDistance = 4000;
 
   using Shape = Items<20>;
   Fill fill;
@@ -36,7 +36,8 @@ struct FitSurfaces {
   /// A sample that is off by this many pixels, plus this share of the motion, counts a quarter.
   static constexpr float kTolerance = 0.5F;
   static constexpr float kRelativeTolerance = 0.04F;
-  static constexpr float kRidge = 0.5F;  ///< Keeps a surface of few samples level.
+  /// Is added to the variance of the samples' places, and keeps a surface of few samples level.
+  static constexpr float kRidge = 0.01F;
 
   using Shape = Strips<float>;
   static constexpr int kCost = 200;
@@ -53,7 +54,7 @@ struct AcceptFill {
   /// A source that is this many pixels off its square's motion lies on another surface.
   static constexpr float kOtherSurface = 3;
   static constexpr int kLeastChange = 32;        ///< In labels. The relaxation mends less.
-  static constexpr int kLeastChangeOutside = 8;  ///< If the offer leaves the frame.
+  static constexpr int kLeastChangeOutside = 2;  ///< If the offer leaves the frame.
   /// A pixel keeps its own flow if that costs less than this many sixteenths of the filled one...
   static constexpr int kKeepOverFillRatio = 9;
   /// ...and than this many of `one_pixel_cost`. A hidden pixel's right flow is sure to match badly.

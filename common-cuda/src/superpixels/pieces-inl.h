@@ -203,9 +203,7 @@ LANE_FN void run(const MendCarriedLabels& k, Item at) {
   const int x = match(0);
   const int y = match(1);
   int least = MendCarriedLabels::kLikeColours;
-  if (get(at.in(k.colour)) <= ChangedPixels::kBlack) atomic_add(&k.changed->black, 1);
   if (unlike({x, y, 0}) < least) return;
-  atomic_add(&k.changed->count, 1);
   const int reach = MendCarriedLabels::kReach;
   int label = k.none;
   for (int row = max(y - reach, 0); row <= min(y + reach, k.past.height - 1); ++row) {

@@ -75,12 +75,6 @@ struct CarryLabels {
   Plane<int16_t> carried;
 };
 
-struct ChangedPixels {
-  static constexpr int kBlack = 3;
-  int32_t count;  ///< Whose match has another colour.
-  int32_t black;  ///< As the bars beside a picture are.
-};
-
 /// Adds each channel to its total. An item is a row, and a layer a channel.
 struct SumColours {
   using Shape = Items<200>;
@@ -101,7 +95,6 @@ struct MendCarriedLabels {
   Plane<const uint8_t> colour;
   Plane<const uint8_t> past_colour;
   const int64_t* totals;  ///< From SumColours: of this frame, and then of the last.
-  ChangedPixels* changed;
   Plane<const int16_t> past;
   int level;
   int none;

@@ -23,8 +23,6 @@ constexpr float kCoarseSmoothness = 0.25F;
 constexpr float kChangePenalty = 1;
 // Colour draws superpixels too, which alone would turn a density of 4:1 into 3.6:1.
 constexpr float kMapContrast = 1.045F;
-constexpr int kChangedPercentInACut = 50;
-constexpr int kLeastBarsPercent = 20;
 // The flow is found at half size, unless that would leave a side shorter than this.
 constexpr int kLeastFlowSide = 96;
 constexpr int kFlowSearchLevel = 2;  // Of that size.
@@ -140,7 +138,6 @@ Spasm::Carryover Spasm::follow_last_frame(const SpasmJob& job, bool has_past) {
   carried_.resize(job.top + 1);
   for (int i = 0; i <= job.top; ++i) carried_[i] = workspace_.plane<int16_t>(grid_of(pyramid_[i]));
   auto* const totals = workspace_.filled<int64_t>(2 * kChannels);
-  auto* const counter = workspace_.filled<ChangedPixels>(1);
   const SuperpixelOptions& before = past().options;
   if (!has_past || grid_of(past().labels[0]) != grid_of(carried_[0]) ||
       past().labels.size() != carried_.size() ||
@@ -159,20 +156,12 @@ Spasm::Carryover Spasm::follow_last_frame(const SpasmJob& job, bool has_past) {
                                      now().colour,
                                      past().colour,
                                      totals,
-                                     counter,
+
                                      past().labels[job.top],
                                      job.top,
                                      job.count,
                                      carried_[job.top]},
                    grid_of(carried_[job.top]));
-  // Wide bars hide a cut from the flow. A few lit pixels on black are a moving light, and no
-  // picture.
-  const ChangedPixels changed = executor_.download(counter);
-  const int64_t pixels = job.pixels_at(job.top);
-  if (100 * int64_t{changed.black} > kLeastBarsPercent * pixels &&
-      100 * int64_t{changed.count} >
-          kChangedPercentInACut * max(pixels - changed.black, pixels / 4))
-    return Carryover::none;
   // The old shapes would outlast such a change.
   const bool has_new_shapes = before.compactness != job.options.compactness ||
                               before.adaptivity != job.options.adaptivity ||
