@@ -181,7 +181,7 @@ GstFlowReturn Retimer::take(Ref<GstBuffer> input) {
   }
   input = writable(std::move(input));
   stamp(input.get());
-  const auto duration = static_cast<GstClockTimeDiff>(GST_BUFFER_DURATION(input.get()));
+  auto duration = static_cast<GstClockTimeDiff>(GST_BUFFER_DURATION(input.get()));
   GstClockTimeDiff time = played(GST_BUFFER_PTS(input.get())) - (segment.rate < 0 ? duration : 0);
   const GstVideoInfo& output = output_format_.value().video.value();
   if (run_ && time <= run_->later && !GST_BUFFER_IS_DISCONT(input.get())) return GST_FLOW_OK;
@@ -205,7 +205,12 @@ GstFlowReturn Retimer::take(Ref<GstBuffer> input) {
   apply_settings(segment, input.get());
   update_latency(GST_BUFFER_DURATION(input.get()));
 
-  if (!run_) run_ = {time, time, time, duration, output.fps_n, output.fps_d};
+  if (!run_) {
+    const GstClockTimeDiff start = std::exchange(time, time - clipped_part(input.get()));
+    run_ = {time, time, time, duration, output.fps_n, output.fps_d};
+    skip_slots_before(start - (time_of(1) - time_of(0)) + 2 * tolerance());
+    duration += start - time;
+  }
   run_->earlier = std::exchange(run_->later, time);
   run_->duration = duration;
   has_frames_between_ = time - time_of(run_->slot) > tolerance();
@@ -223,10 +228,26 @@ void Retimer::stamp(GstBuffer* input) {
   }
   if (!GST_CLOCK_TIME_IS_VALID(next_pts_))
     next_pts_ = base()->segment.format == GST_FORMAT_TIME ? base()->segment.start : 0;
-  GST_BUFFER_PTS(input) =
-      GST_BUFFER_PTS_IS_VALID(input) ? scaled(GST_BUFFER_PTS(input), 1 / speed_) : next_pts_;
+  // Decoders of AVI files may give two frames in a row the same time.
+  const bool is_repeated = std::exchange(last_pts_, GST_BUFFER_PTS(input)) == GST_BUFFER_PTS(input) &&
+                           run_ && !GST_BUFFER_IS_DISCONT(input);
+  GST_BUFFER_PTS(input) = GST_BUFFER_PTS_IS_VALID(input) && !is_repeated
+                              ? scaled(GST_BUFFER_PTS(input), 1 / speed_)
+                              : next_pts_;
   GST_BUFFER_DURATION(input) = scaled(duration, 1 / speed_);
   next_pts_ = GST_BUFFER_PTS(input) + GST_BUFFER_DURATION(input);
+}
+
+// After a seek, a decoder cuts off what the first frame has before the segment. Slots that started
+// from there would miss all the frames after it.
+GstClockTimeDiff Retimer::clipped_part(GstBuffer* input) const {
+  const GstSegment& segment = base()->segment;
+  if (input_info_.fps_n == 0 || segment.rate < 0 || GST_BUFFER_PTS(input) != segment.start) return 0;
+  const GstClockTime whole = scaled(
+      gst_util_uint64_scale_int(GST_SECOND, input_info_.fps_d, input_info_.fps_n), 1 / speed_);
+  const GstClockTimeDiff part = GST_CLOCK_DIFF(GST_BUFFER_DURATION(input), whole);
+  const bool is_clipped = part > scaled(kRounding, 1 / speed_) && part <= played(segment.start);
+  return is_clipped ? part : 0;
 }
 
 GstFlowReturn Retimer::make_frame(double time, Ref<GstBuffer>& output) {

@@ -28,6 +28,7 @@ class Retimer : public Transform {
 
   GstFlowReturn take(Ref<GstBuffer> input);
   void stamp(GstBuffer* input);
+  GstClockTimeDiff clipped_part(GstBuffer* input) const;
   GstFlowReturn make_frame(double time, Ref<GstBuffer>& output);
   void repeat_last_frame(GstClockTimeDiff end);
   void skip_slots_before(GstClockTimeDiff end);
@@ -51,6 +52,7 @@ class Retimer : public Transform {
   Ref<GstBuffer> input_;  ///< Until the slots up to its time are filled.
   bool has_frames_between_ = false;
   GstClockTime next_pts_ = 0;      ///< For a frame that has none.
+  GstClockTime last_pts_ = 0;      ///< As it came.
   std::atomic<double> speed_ = 1;  ///< Of this segment.
 };
 

@@ -99,6 +99,16 @@ TEST(Flow, WhatLeavesTheFrameInAZoomKeepsZooming) {
   EXPECT_LT(error, 1.2);
 }
 
+TEST(Flow, ADarkSmoothPictureAfterBlackIsACut) {
+  const Frame black(kSize.width, kSize.height, 3);
+  Frame dark = black;
+  for (const auto [i, y] : positions({3 * kSize.width, kSize.height}))
+    dark.at(i / 3, y, i % 3) = static_cast<uint8_t>(10 + y / 16);
+  FlowEstimator estimator({}, kCpu);
+  estimator.compute(black.image(), dark.image(), {});
+  EXPECT_TRUE(estimator.is_cut());
+}
+
 TEST(Flow, BarsOfAnyShadeHideNoCutAndMakeNone) {
   constexpr Size kSize{480, 270};
   const MovingScene scene = moving_scene(kSize, {-3, 1}, {6, -2});

@@ -128,6 +128,25 @@ TEST(DlsInterpolate, RepeatsAFrameAcrossACutOrABreakAndReportsALatencyOfOneFrame
   EXPECT_EQ(gst_harness_query_latency(harness.main.harness), kFrameTime);
 }
 
+TEST(DlsInterpolate, PassesFramesUntouchedAfterAClippedOneOrARepeatedTime) {
+  Harness harness("dlsinterpolate");
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  segment.start = kFrameTime * 7 / 4;
+  harness.main.push(scene_at(0), 0);
+  harness.pull();
+  harness.main.send(gst_event_new_segment(&segment));
+  harness.main.duration = kFrameTime / 4;
+  harness.main.push(scene_at(1), segment.start);
+  harness.main.duration = kFrameTime;
+  for (const int i : {2, 3, 4, 5}) harness.main.push(scene_at(i), (i == 4 ? 3 : i) * kFrameTime);
+  for (const int i : {1, 2, 3, 4, 5}) {
+    const Video result = harness.pull();
+    EXPECT_EQ(time_of(result), i * kFrameTime);
+    EXPECT_EQ(result.bytes(), scene_at(i).bytes()) << i;
+  }
+}
+
 TEST(DlsInterpolate, RefusesInterlacedVideo) {
   Harness harness("dlsinterpolate");
   harness.main.push(scene_at(0).labelled(",interlace-mode=interleaved"), 0);

@@ -175,7 +175,7 @@ TEST_F(Segmenter, DrawsLinesBetweenNeighbouringCentresAndNowhereElse) {
   });
 }
 
-TEST_F(Segmenter, TakesADensityOfFloatsWhoseInvalidPixelsCountAsZero) {
+TEST_F(Segmenter, TakesADensityOfFloatsWhoseInvalidPixelsAreFilledFromTheirRow) {
   Pixels<uint16_t> whole(2, 2, 1, 1);
   Pixels<float> map(2, 2, 1, 0);
   whole.at(0, 0) = UINT16_MAX;
@@ -190,13 +190,13 @@ TEST_F(Segmenter, TakesADensityOfFloatsWhoseInvalidPixelsCountAsZero) {
   const Labels expected = segment(image, options, &density);
   EXPECT_TRUE(found == expected);
 
-  map.at(0, 1) = map.at(1, 0) = 0;
+  map = Pixels<float>(7, 2, 1, 0);
+  map.values = {9, 9, 3, 3, 3, 5, 5, 0, 0, 0, 0, 0, 0, 0};
   compute();
-  const Labels with_zeros = found;
-  map.at(0, 1) = NAN;
-  map.at(1, 0) = -17;
+  const Labels filled = found;
+  map.values = {NAN, 9, -1, NAN, 3, 5, -17, -1, -1, -1, -1, -1, -1, -1};
   compute();
-  EXPECT_TRUE(found == with_zeros);
+  EXPECT_TRUE(found == filled);
 }
 
 TEST_F(Segmenter, RemembersNothingOfEarlierFrames) {

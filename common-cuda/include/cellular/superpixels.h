@@ -128,8 +128,8 @@ class CELLULAR_API SuperpixelSegmenter {
   /// times it; an all-zero map spreads them evenly.
   int compute(const Image& image, const SuperpixelOutputs& outputs, const Image* density = nullptr);
 
-  /// The same with a map of floats, such as a disparity or a depth. Infinity, NaN and negative
-  /// values count as 0.
+  /// The same with a map of floats, such as a disparity or a depth. NaN and negative values are
+  /// unknown, and are filled from their row. Infinity counts as 0.
   int compute(const Image& image, const SuperpixelOutputs& outputs, View<const float> density);
 
   /// Makes `temporal` forget the last frame. So does another size or count.

@@ -54,10 +54,10 @@ LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& 
     return flow / static_cast<float>(1 << frames.levels_apart) +
            static_cast<float>(c == 0 ? x : y) + 0.5F;
   };
-  team.items(3, [&](int i) { put(&scratch.sums[i], 0); });
+  team.items(4, [&](int i) { put(&scratch.sums[i], 0); });
   team.items(ceil_div(height, step_for(height)), [&](int row) {
     const int y = row * step_for(height);
-    Array<int32_t, 3> sums{0, 0, 0};
+    Array<int32_t, 4> sums{0, 0, 0, 0};
     for (int x = 0; x < width; x += step_for(width)) {
       const float to_x = moved(0, x, y);
       const float to_y = moved(1, x, y);
@@ -67,19 +67,19 @@ LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& 
       const auto a = gradient(0, x, y);
       const auto b = gradient(1, static_cast<int>(to_x), static_cast<int>(to_y));
       sums = {sums[0] + a[0] * b[0] + a[1] * b[1], sums[1] + a[0] * a[0] + a[1] * a[1],
-              sums[2] + b[0] * b[0] + b[1] * b[1]};
+              sums[2] + b[0] * b[0] + b[1] * b[1],
+ sums[3] + abs(get(frames.grey[0].row(y) + x) - get(frames.grey[1].row(y) + x))};
     }
-    LANE_UNROLL for (int i = 0; i < 3; ++i) team_add(&scratch.sums[i], sums[i]);
+    LANE_UNROLL for (int i = 0; i < 4; ++i) team_add(&scratch.sums[i], sums[i]);
   });
   team.items(1, [&](int /*only*/) {
     const auto total = [&](int i) { return static_cast<float>(get(&scratch.sums[i])); };
     put(&k.kinship->correlate[team.x],
         correlate(total(0), total(1), total(2), k.least_correlation) ? 1 : 0);
-    const int samples = ceil_div(width, step_for(width)) * ceil_div(height, step_for(height));
-    put(&k.kinship->have_picture[team.x],
-        max(total(1), total(2)) >= CorrelateFrames::kLeastMeanSquare * static_cast<float>(samples)
-            ? 1
-            : 0);
+    const auto samples = static_cast<float>(ceil_div(width, step_for(width)) * ceil_div(height, step_for(height)));
+    const bool has_picture = max(total(1), total(2)) >= CorrelateFrames::kLeastMeanSquare * samples ||
+                             total(3) >= CorrelateFrames::kLeastMeanChange * samples;
+    put(&k.kinship->have_picture[team.x], has_picture ? 1 : 0);
   });
 }
 CELLULAR_KERNEL(CorrelateFrames);

@@ -22,12 +22,13 @@ struct CorrelateFrames {
   /// Gradients count up to this, so that a caption does not outweigh the picture.
   static constexpr int kSteepest = 8;
   static constexpr float kLeastMeanSquare = 3;  ///< Of a picture's gradients.
+  static constexpr float kLeastMeanChange = 4;  ///< Of the grey, if it is too dark to have those.
   static constexpr int kBarTolerance = 2;       ///< In grey levels.
   static constexpr int kWidestBarPercent = 40;  ///< A small thing on a plain ground has no bars.
 
   struct Scratch {
     int32_t bars[2];  ///< The width of each of the side ones, and the height of the others.
-    int32_t sums[3];
+    int32_t sums[4];
   };
   using Shape = Teams<Scratch, 2>;
   Array<MatchedFrames, 2> levels;

@@ -62,13 +62,18 @@ LANE_FN void run(const ReadBrightness& k, Strip<uint16_t> at) {
 }
 CELLULAR_KERNEL(ReadBrightness);
 
-// A pixel is the sum of kTaps by kTaps samples of its footprint, however large the map is.
-LANE_FN void run(const ZeroInvalid& k, Strip<float> at) {
-  const auto values = at.load_exact(k.map);
-  at.store(k.valid, keep(values > 0, values));
+LANE_FN void run(const FillInvalid& k, Item row) {
+  float before = -1;
+  for (int x = 0, first = 0; x <= k.map.width; ++x) {
+    const float value = x < k.map.width ? get(k.map.row(row.x) + x) : max(before, 0);
+    if (!(value >= 0)) continue;
+    for (; first < x; ++first) put(k.valid.row(row.x) + first, before < 0 ? value : min(before, value));
+    if (x < k.map.width) put(k.valid.row(row.x) + first++, before = value);
+  }
 }
-CELLULAR_KERNEL(ZeroInvalid);
+CELLULAR_KERNEL(FillInvalid);
 
+// A pixel is the sum of kTaps by kTaps samples of its footprint, however large the map is.
 LANE_FN void run(const StretchMap& k, Item at) {
   constexpr int kTaps = 4;
   const auto tap = [](int pixel, int index, float scale, int size) {

@@ -34,9 +34,10 @@ struct ReadBrightness {
   Plane<uint16_t> brightness;
 };
 
-/// Makes NaN and negative values 0, since stereo marks its invalid pixels so.
-struct ZeroInvalid {
-  using Shape = Strips<float>;
+/// Stereo marks its invalid pixels by NaN and negative values. Each takes the lesser of the nearest
+/// valid values on either side, or 0 if there is none. An item is a row.
+struct FillInvalid {
+  using Shape = Items<1000>;
   Plane<const float> map;
   Plane<float> valid;
 };

@@ -92,7 +92,7 @@ int SuperpixelSegmenter::compute(const Image& image, const SuperpixelOutputs& ou
   return state.compute(image, outputs, [&] {
     const Plane<const float> map = state.staging.input(kMapName, density);
     const auto valid = state.workspace.plane<float>(grid_of(map));
-    state.executor->launch(ZeroInvalid{map, valid}, grid_of(map));
+    state.executor->launch(FillInvalid{map, valid}, {map.height});
     return weights_of(state.workspace, kMapName, valid);
   });
 }

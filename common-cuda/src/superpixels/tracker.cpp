@@ -13,7 +13,7 @@ namespace {
 constexpr float kOtherColour = 1500;
 constexpr float kSpacingCost = 5;
 // In spacings: a label that is taken up farther away than this is a new one.
-constexpr float kLongestLeap = 4;
+constexpr float kLongestLeap = 1.5F;
 // A label's colour follows its regions' by this share, so that it does not creep over an edge.
 constexpr float kColourRate = 0.15F;
 // A region that is left looks at this many free labels on either side of its row.
