@@ -3,6 +3,7 @@
 #include <iostream>
 #include <thread>
 
+#include "cellular/denoiser.h"
 #include "cellular/mesh.h"
 #include "cellular/tour.h"
 #include "scenes.h"
@@ -73,6 +74,22 @@ std::vector<std::pair<std::string, Call>> works_on(const Inputs& in, const Setti
   return works;
 }
 
+// A call takes two frames, so that the second has a past.
+Method cleaning(const std::string& name, const FlowScene& scene, Preset preset,
+                const cellular::Execution& where) {
+  std::array noisy{scene.gray[0].clone(), scene.gray[1].clone()};
+  for (int i = 0; i < 2; ++i)
+    add_noise(cellular::NoiseModel::named("gaussian:10"), i, viewOf<uint8_t>(noisy.at(i)));
+  const auto denoiser = std::make_shared<cellular::Denoiser>(
+      cellular::DenoiserOptions{.effort = cellular::DenoiserEffort::of(preset)}, where);
+  return {name + ", 2 frames", [=, result = noisy[0].clone()] {
+            for (const cv::Mat& frame : noisy)
+              denoiser->next(cv::cellmat::imageOf("noisy", frame),
+                             cellular::FrameBuffer::of(cv::cellmat::imageOf("result", result)));
+            return result;
+          }};
+}
+
 // `make` gives a contender on a 1080p input.
 Table::Row on_two_threads(const std::function<Method(const cellular::Execution&)>& make,
                           const Settings& settings) {
@@ -120,6 +137,10 @@ void run_threads(const Settings& settings) {
     add([&](const cellular::Execution& where) {
       return segmenting("Superpixels, " + name, image,
                         {.effort = cellular::SuperpixelEffort::of(preset)}, where);
+    });
+    if (preset == Preset::reference) continue;
+    add([&](const cellular::Execution& where) {
+      return cleaning("Denoiser on grey video, " + name, frames, preset, where);
     });
   }
   std::cout << table;

@@ -61,6 +61,12 @@ def frames_of(name: str, first: int, count: int) -> list[Image]:
         return [video.read()[1] for _ in range(first + count)][first:]
 
 
+def clips_in(data: Path, count: int) -> dict[str, list[Image]]:
+    street = sorted(data.glob("video/kitti_stereo/left/*"))[:count]
+    clips = {name: frames_of(name, first, count) for name, first in CLIPS.items()}
+    return clips | {"KITTI": [cv2.imread(str(path)) for path in street]}
+
+
 def squares(back: Image, front: Image, random: np.random.Generator) -> tuple[Image, Image, Image]:
     """Two frames, and the true flow within the squares' rims."""
     height, width = np.array(back.shape[:2]) - 8
@@ -135,13 +141,9 @@ def doubled(frames: list[Image], preset: str) -> list[Image]:
 
 
 def interpolation(data: Path) -> Iterator[list[str]]:
-    clips = {name: frames_of(name, first, CLIP_FRAMES) for name, first in CLIPS.items()}
-    clips["KITTI"] = [cv2.imread(str(p)) for p in sorted(data.glob("video/kitti_stereo/left/*"))][
-        :7
-    ]
     gains, times = [], []
-    for name, colours in clips.items():
-        frames = [grey(frame) for frame in colours]
+    for name, colours in clips_in(data, CLIP_FRAMES).items():
+        frames = [grey(frame) for frame in colours][: (len(colours) - 1) // 2 * 2 + 1]
         peers = [partial(minterpolate, frames[::2], s) for s in ("", BIDIRECTIONAL)]
         runs = [timed(peer, 1) for peer in peers]
         runs += [timed(partial(doubled, frames[::2], preset)) for preset in PRESETS]

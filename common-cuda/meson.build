@@ -10,7 +10,7 @@ core_defines = []
 
 subdir('kernels')
 foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
-                 'camera', 'stereo', 'flow', 'stack', 'named']
+                 'camera', 'stereo', 'flow', 'stack', 'denoise', 'named']
   subdir('src' / folder)
 endforeach
 

@@ -21,6 +21,7 @@ Floats = NDArray[np.float64]
 Picture = NDArray[np.uint8]
 
 WIDTH, HEIGHT = 448, 252
+CAMERA_NOISE = "poisson:3+gaussian:8"
 FILM_FRAME = 40
 SECOND = 25  # In frames.
 HEAD = np.s_[75:110, 150:185]
@@ -170,6 +171,8 @@ cat, cup = (
 )
 noisy = cellmat.add_noise(cat, "impulse:0.1")
 write("denoising.jpg", noisy, cellmat.StackFilter().apply(noisy))
+grainy = cellmat.add_noise(cup, CAMERA_NOISE)
+write("cleaning.jpg", grainy, cellmat.Denoiser().apply(grainy))
 segmenter = cellmat.SuperpixelSegmenter(num_superpixels=250)
 write("superpixels.jpg", cup, segmenter.compute_all(cup).picture)
 
@@ -181,6 +184,8 @@ flow = cellmat.FlowEstimator().compute_all(shot[0], shot[1], picture_range=4)
 write("flow.jpg", shot[0], flow.picture)
 blend = cv2.addWeighted(shot[0], 0.5, shot[4], 0.5, 0)
 write("interpolation.jpg", blend, cellmat.FrameInterpolator().compute(shot[0], shot[4], 0.5))
+filmed = [cellmat.add_noise(frame, CAMERA_NOISE, seed=i) for i, frame in enumerate(shot)]
+write("cleaning-video.jpg", filmed[-1], list(cellmat.Denoiser().apply_video(filmed))[-1])
 write("following.jpg", *followed(shot))
 
 left, right = render(0), render(0.3)

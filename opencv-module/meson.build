@@ -8,8 +8,8 @@ opencv_views = declare_dependency(include_directories: 'src', dependencies: [cor
 
 opencv_module_include = include_directories('include')
 opencv_module_objects = static_library('opencv-module',
-  'src/arrays.cpp', 'src/errors.cpp', 'src/flow.cpp', 'src/settings.cpp', 'src/stack_filter.cpp',
-  'src/stereo.cpp', 'src/superpixels.cpp', 'src/trainer.cpp',
+  'src/arrays.cpp', 'src/denoiser.cpp', 'src/errors.cpp', 'src/flow.cpp', 'src/settings.cpp',
+  'src/stack_filter.cpp', 'src/stereo.cpp', 'src/superpixels.cpp', 'src/trainer.cpp',
   # CV_EXPORTS exports a class only while a module is being built.
   cpp_args: ['-DCVAPI_EXPORTS', sanitizer_args],
   include_directories: [opencv_module_include, core_public_include],

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Trains a stack filter, runs the four GStreamer elements, and puts their results side by side.
+# Trains a stack filter, runs five GStreamer elements, and puts their results side by side.
 #
 #   samples/demo.sh BUILD_DIR OUTPUT_DIR [VIDEO [LEFT RIGHT]]
 #
@@ -10,7 +10,8 @@ set -euo pipefail
 
 readonly examples=/usr/share/doc/opencv-doc/examples/data
 readonly frames=${FRAMES:-100} disparities=${DISPARITIES:-0}
-readonly noise=impulse:0.1
+readonly impulses=impulse:0.05
+readonly noise=poisson:2+gaussian:6+$impulses
 readonly panel_width=640 panel_height=480
 
 fail() {
@@ -97,8 +98,8 @@ launch "match $left with $right" \
   filesink location=disparity.png \
   left. ! queue ! videoconvert ! video/x-raw,format=RGB ! pngenc ! filesink location=left.png
 
-echo "Training a filter for the noise $noise, on the left view alone"
-"$build/tools/cellmat" train --noise "$noise" --stages 2 left.png -o demo.stackfilter
+echo "Training a stack filter for the noise $impulses, on the left view alone"
+"$build/tools/cellmat" train --noise "$impulses" --stages 2 left.png -o demo.stackfilter
 "$build/samples/add_noise" "$noise" < video.raw > noisy.raw
 
 # panel COLUMN ROW LABEL SOURCE...: adds a branch to the compositor's grid.
@@ -114,13 +115,13 @@ panel() {
     queue ! "grid.$pad")
 }
 still=(pngdec ! imagefreeze num-buffers="$count" ! "video/x-raw,${parse[-1]}")
-panel 0 0 "Input, with noise added ($noise)" \
+panel 0 0 "Input, with grain and specks added" \
   filesrc location=noisy.raw ! "${parse[@]}" ! tee name=noisy ! queue
-panel 1 0 "stackfilter: the same, denoised" noisy. ! queue ! stackfilter location=demo.stackfilter
-panel 2 0 "spasm: superpixels" \
+panel 1 0 "dlsdenoise: the same, cleaned" noisy. ! queue ! dlsdenoise
+panel 2 0 "stackfilter: only the specks removed" noisy. ! queue ! stackfilter location=demo.stackfilter
+panel 0 1 "spasm: superpixels" \
   filesrc location=video.raw ! "${parse[@]}" ! tee name=clean ! queue ! spasm
-panel 0 1 "Left view of a stereo pair" filesrc location=left.png ! "${still[@]}"
-panel 1 1 "dlsstereo: disparity" filesrc location=disparity.png ! "${still[@]}"
+panel 1 1 "dlsstereo: disparity of a stereo pair" filesrc location=disparity.png ! "${still[@]}"
 panel 2 1 "dlsflow: optical flow" clean. ! queue ! dlsflow
 
 echo "Running the elements on $count frames"

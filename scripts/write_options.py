@@ -13,7 +13,8 @@ SECTIONS = {
     "Superpixels": Capability.superpixels,
     "Meshes": Capability.mesh,
     "Tours": Capability.tour,
-    "Denoising": Capability.denoising,
+    "Denoiser": Capability.denoiser,
+    "Stack filters": Capability.denoising,
     "Training": Capability.training,
 }
 INTRODUCTION = """# Options
@@ -84,7 +85,8 @@ def declarations() -> str:
         '"""Option types, for type checkers. scripts/write-options writes this file."""',
         "\nfrom ._options import Option, TakesItsOptions",
     ]
-    for name in "stereo", "flow", "interpolation", "superpixels", "denoising", "training":
+    in_python = "stereo", "flow", "interpolation", "superpixels", "denoiser", "denoising", "training"
+    for name in in_python:
         lines.append(f"\n\nclass {name.title()}(TakesItsOptions):")
         for info in _core.Options(getattr(Capability, name)).describe().values():
             lines.append(f"    {info.name}: Option[{type(info.default).__name__}] = Option()")

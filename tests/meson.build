@@ -16,7 +16,7 @@ core_tests = []
 scenario_sources = []
 test_kernels = []
 foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
-                 'camera', 'stereo', 'flow', 'stack', 'named']
+                 'camera', 'stereo', 'flow', 'stack', 'denoise', 'named']
   subdir(folder)
 endforeach
 
@@ -74,7 +74,7 @@ endforeach
 # Under a sanitizer these would take minutes, to reach code that the others reach too.
 too_slow = get_option('sanitize') == 'none' ? [] : [
   '*OnThreadsAtALargerSize*', '*33/flow_moves*', '*33/stack_5x5*', '*33/stack_st*', '*33/stack_deep*',
-  '*33/stack_in*', '*33/stack_pa*', '*33/stack_ac*', '*33/interpolation*',
+  '*33/stack_in*', '*33/stack_pa*', '*33/stack_ac*', '*33/interpolation*', '*33/denoiser*',
 ]
 # A sanitizer's allocator may be left locked in a forked child.
 forking = get_option('sanitize') == 'none' ? [] : ['*ForkedChild*']

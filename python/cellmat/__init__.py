@@ -18,6 +18,7 @@ it. Calls release the GIL; threads that share an object take turns.
 
 from . import _core, cv
 from ._core import BackendError
+from .denoiser import Denoiser, DenoiserFindings
 from .flow import FlowEstimator, FlowResult
 from .interpolation import FrameInterpolator
 from .stack_filter import StackFilter, StackFindings
@@ -34,6 +35,8 @@ from .training import Score, StackTrainer, add_noise
 
 __all__ = [
     "BackendError",
+    "Denoiser",
+    "DenoiserFindings",
     "FlowEstimator",
     "FlowResult",
     "FrameInterpolator",

@@ -78,6 +78,13 @@ def floats(name: str, value: ArrayLike) -> NDArray[np.float32]:
     return array.astype(np.float32, copy=False)
 
 
+def in_type_of(original: NDArray[Any], result: NDArray[Any]) -> NDArray[Any]:
+    """Undoes the conversion that `image` made."""
+    if original.dtype == np.int16:
+        result = np.rint(result).clip(-(2**15), 2**15 - 1)
+    return result.astype(original.dtype, copy=False)
+
+
 def require_alike(name: str, array: NDArray[Any], other_name: str, other: NDArray[Any]) -> None:
     if array.dtype != other.dtype:
         raise TypeError(

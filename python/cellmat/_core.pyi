@@ -26,6 +26,7 @@ class Capability:
     mesh: ClassVar[Capability]
     tour: ClassVar[Capability]
     interpolation: ClassVar[Capability]
+    denoiser: ClassVar[Capability]
 
 class OptionInfo:
     name: str
@@ -93,6 +94,12 @@ class Flow(_Estimator):
     def levels(self) -> tuple[float, float]: ...
     def energies(self) -> list[tuple[int, int, int]]: ...
 
+class Denoiser(_Estimator):
+    def set_filter(self, filter: Filter, /) -> None: ...
+    def clean(
+        self, is_rgb: bool, frame: _Array, out: _Array, is_video: bool, /
+    ) -> tuple[float, float, str, float, bool]: ...
+
 class Interpolator(_Estimator):
     def compute(
         self, is_rgb: bool, first: _Array, second: _Array, time: float, out: _Array, /
@@ -133,7 +140,7 @@ class Filter:
     def windows(self) -> list[str]: ...
     def record(self) -> list[tuple[bytes, bytes]]: ...
 
-class Denoiser(_Placed):
+class StackDenoiser(_Placed):
     def __init__(self, filter: Filter, options: Options, /) -> None: ...
     def findings(self) -> tuple[float, float, str, float, bool, str]: ...
     def apply(self, options: Options, image: _Array, out: _Array, /) -> None: ...

@@ -107,6 +107,15 @@ class Superpixels(TakesItsOptions):
     cuda_device_id: Option[int] = Option()
 
 
+class Denoiser(TakesItsOptions):
+    preset: Option[str] = Option()
+    strength: Option[float] = Option()
+    bayer: Option[str] = Option()
+    backend: Option[str] = Option()
+    threads: Option[int] = Option()
+    cuda_device_id: Option[int] = Option()
+
+
 class Denoising(TakesItsOptions):
     depth: Option[int] = Option()
     high_bits: Option[bool] = Option()

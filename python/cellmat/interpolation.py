@@ -14,11 +14,6 @@ from ._options import Estimator, checked
 _FINEST_FRACTION = 100_000  # So that 60 / 25 is 12/5, and every fifth frame passes untouched.
 
 
-def _in_type_of(original: NDArray[Any], result: NDArray[Any]) -> NDArray[Any]:
-    rounded = np.rint(result) if original.dtype == np.int16 else result
-    return rounded.astype(original.dtype, copy=False)
-
-
 class FrameInterpolator(
     Estimator[_core.Interpolator],
     _declared.Interpolation,
@@ -37,7 +32,7 @@ class FrameInterpolator(
         out = np.empty(first.shape, first.dtype)
         with self._lock:
             self._engine().compute(self._is_rgb, first, second, checked("time", time, 0.0), out)
-        return _in_type_of(original, out)
+        return _arrays.in_type_of(original, out)
 
     def retime(self, frames: Iterable[ArrayLike], factor: float) -> Iterator[NDArray[Any]]:
         """Yields `factor` frames for each one of a video: 4, say, or 60 / 25.
@@ -63,7 +58,7 @@ class FrameInterpolator(
         def drawn(time: float) -> NDArray[Any]:
             out = np.empty(image.shape, image.dtype)
             core.draw(time, out)
-            return _in_type_of(original, out)
+            return _arrays.in_type_of(original, out)
 
         due, index = Fraction(0), -1
         for index, frame in enumerate(frames):

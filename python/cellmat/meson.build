@@ -13,7 +13,8 @@ python_package = [python.extension_module('_core', python_sources,
 )]
 
 foreach file : ['__init__.py', '_arrays.py', '_core.pyi', '_declared.py', '_options.py', 'cv.py',
-                'flow.py', 'interpolation.py', 'py.typed', 'stack_filter.py', 'stereo.py',
+                'denoiser.py', 'flow.py',
+                'interpolation.py', 'py.typed', 'stack_filter.py', 'stereo.py',
                 'superpixels.py', 'training.py']
   python_package += fs.copyfile(file)
   python.install_sources(file, subdir: 'cellmat')

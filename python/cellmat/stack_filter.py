@@ -56,7 +56,7 @@ class StackFindings(NamedTuple):
 
 
 class StackFilter(
-    Configured[_core.Denoiser], _declared.Denoising, capability=_core.Capability.denoising
+    Configured[_core.StackDenoiser], _declared.Denoising, capability=_core.Capability.denoising
 ):
     """A denoising filter of the median's family: built in, from a file, or from a StackTrainer.
 
@@ -160,5 +160,5 @@ class StackFilter(
         self._findings = None
         Configured.__init__(self, **options)
 
-    def _make(self, options: _core.Options) -> _core.Denoiser:
-        return _core.Denoiser(self._filter, options)
+    def _make(self, options: _core.Options) -> _core.StackDenoiser:
+        return _core.StackDenoiser(self._filter, options)

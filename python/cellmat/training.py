@@ -132,8 +132,9 @@ class StackTrainer(
 def add_noise(image: ArrayLike, noise: str, *, seed: int = 0, **options: Value) -> NDArray[Any]:
     """A noisy copy of `image`, for training on clean images alone.
 
-    `noise` is "impulse:P", "salt-pepper:P" or "gaussian:SIGMA". The options are StackFilter's, such
-    as `depth`. The same seed gives the same noise on any machine.
+    `noise` is "impulse:P", "salt-pepper:P", "gaussian:SIGMA" or "poisson:GAIN", or several with +
+    between. The options are StackFilter's, such as `depth`. The same seed gives the same noise on
+    any machine.
     """
     image = _arrays.samples("image", image)
     noisy = for_core(image).copy()

@@ -1,11 +1,11 @@
-// Stereo, flow, interpolation and superpixels.
+// Stereo, flow, interpolation, the denoiser and superpixels.
 #include "bindings.h"
 #include "cellular/disparity.h"
 
 namespace cellmat {
 namespace {
 
-using cellular::FlowEstimator, cellular::NamedOptions, cellular::OptionValues;
+using cellular::Denoiser, cellular::FlowEstimator, cellular::NamedOptions, cellular::OptionValues;
 using cellular::FrameInterpolator, cellular::StereoMatcher, cellular::SuperpixelSegmenter;
 using py::literals::operator""_a;
 
@@ -115,6 +115,16 @@ void draw_frame(FrameInterpolator& interpolator, double time, const py::buffer& 
   unlocked([&] { interpolator.draw(time, result); });
 }
 
+py::tuple denoise(Denoiser& denoiser, bool is_rgb, const py::buffer& frame, const py::buffer& out,
+                  bool is_video) {
+  Borrowed arrays(is_rgb);
+  const cellular::Image image = arrays.image(frame);
+  const auto result = cellular::FrameBuffer::of(arrays.image(out));
+  unlocked([&] { is_video ? denoiser.next(image, result) : denoiser.apply(image, result); });
+  const auto [noise, color_noise, impulses, share, is_cut] = denoiser.findings();
+  return py::make_tuple(noise, color_noise, name_of(impulses), share, is_cut);
+}
+
 std::vector<float> means(SuperpixelSegmenter& segmenter, const py::buffer& map,
                          std::optional<float> invalid) {
   Borrowed arrays;
@@ -188,6 +198,9 @@ void bind_estimators(py::module_& module) {
       .def("next", next_frame)
       .def("draw", draw_frame)
       .def("is_cut", &FrameInterpolator::is_cut, py::call_guard<py::gil_scoped_release>());
+  bind_estimator<Denoiser>(module, "Denoiser", &OptionValues::denoiser)
+      .def("set_filter", &Denoiser::set_filter)
+      .def("clean", denoise);
   bind_estimator<SuperpixelSegmenter>(module, "Superpixels", &OptionValues::superpixels)
       .def("compute", compute_superpixels)
       .def("levels", levels<SuperpixelSegmenter>)

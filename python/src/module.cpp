@@ -62,7 +62,8 @@ void bind_options(py::module_& module) {
       .value("training", Capability::training)
       .value("mesh", Capability::mesh)
       .value("tour", Capability::tour)
-      .value("interpolation", Capability::interpolation);
+      .value("interpolation", Capability::interpolation)
+      .value("denoiser", Capability::denoiser);
   py::class_<OptionInfo>(module, "OptionInfo")
       .def_readonly("name", &OptionInfo::name)
       .def_readonly("help", &OptionInfo::help)

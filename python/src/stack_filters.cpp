@@ -59,7 +59,7 @@ void bind_filter(py::module_& module) {
 }
 
 void bind_denoiser(py::module_& module) {
-  bind_core<StackDenoiser>(module, "Denoiser")
+  bind_core<StackDenoiser>(module, "StackDenoiser")
       .def(py::init([](const StackFilter& filter, const NamedOptions& named) {
         return unlocked([&] { return StackDenoiser(filter, execution_of(named)); });
       }))

@@ -70,7 +70,8 @@ def users_files(tmp_path_factory):
             (folder / name).parent.mkdir(exist_ok=True)
             cv2.imwrite(str(folder / name), image)
     for frames, names in [
-        ([first, second, first], "in.avi night.mp4 left.mp4"),
+        ([first, second, first], "in.avi left.mp4"),
+        ([cellmat.add_noise(first, "gaussian:9", seed=i) for i in range(9)], "night.mp4"),
         ([second] * 3, "right.mp4"),
         ([np.hstack([first, second])] * 3, "both.mp4"),
     ]:
@@ -123,6 +124,13 @@ def test_the_video_guides_python_runs(name, home):
         assert np.median(names["motion"], axis=0) == pytest.approx([-3, 0], abs=0.2)
     else:
         assert (names["slow"][2] == names["middle"]).all()
+
+
+def test_the_cleaning_guides_python_runs(home):
+    names = {"cellmat": cellmat, "first": cv2.imread("noisy.png"), "second": cv2.imread("noisy.png")}
+    exec(*blocks(ROOT / "docs/cleaning.md", "python"), names)
+    for result in names["clean"], *names["frames"]:
+        assert cv2.PSNR(result, cv2.imread("clean.png")) > 28
 
 
 def test_the_depth_guides_python_runs(home):

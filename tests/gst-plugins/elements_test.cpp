@@ -13,10 +13,10 @@ using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
 INSTANTIATE_TEST_SUITE_P(, EveryElement,
-                         ::testing::Values("stackfilter", "spasm", "spasm output=raw", "dlsstereo",
-                                           "dlsstereo output=raw", "dlsflow", "dlsflow output=raw",
-                                           "spasm output=meta", "dlsstereo output=meta",
-                                           "dlsflow output=meta"),
+                         ::testing::Values("stackfilter", "dlsdenoise", "spasm", "spasm output=raw",
+                                           "dlsstereo", "dlsstereo output=raw", "dlsflow",
+                                           "dlsflow output=raw", "spasm output=meta",
+                                           "dlsstereo output=meta", "dlsflow output=meta"),
                          [](const auto& test) {
                            std::string label = test.param;
                            return std::string(g_strdelimit(label.data(), " =", '_'));

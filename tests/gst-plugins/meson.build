@@ -14,7 +14,7 @@ gstreamer_support = static_library('gstreamer-support',
 )
 
 gstreamer_test = executable('gstreamer_test',
-  'dlsflow_test.cpp', 'dlsstereo_test.cpp', 'elements_test.cpp', 'interlaced_test.cpp',
+  'dlsdenoise_test.cpp', 'dlsflow_test.cpp', 'dlsstereo_test.cpp', 'elements_test.cpp', 'interlaced_test.cpp',
   'depth_test.cpp', 'live_test.cpp', 'meta_test.cpp', 'stopping_test.cpp', 'dlsinterpolate_test.cpp',
   'packed_stereo_test.cpp', 'pipelines_test.cpp', 'properties_test.cpp', 'qos_test.cpp',
   'samples_test.cpp', 'spasm_test.cpp', 'stackfilter_test.cpp', 'streams_test.cpp',

@@ -67,11 +67,9 @@ TEST(Properties, AllMayChangeWhilePlayingAndNumbersAreControllable) {
 TEST(Properties, IncludeEveryOptionOfTheCoreWithItsDefault) {
   using cellular::Capability;
   const std::pair<const char*, Capability> elements[] = {
-      {"stackfilter", Capability::denoising},
-      {"spasm", Capability::superpixels},
-      {"dlsstereo", Capability::stereo},
-      {"dlsflow", Capability::flow},
-      {"dlsinterpolate", Capability::interpolation}};
+      {"stackfilter", Capability::denoising}, {"spasm", Capability::superpixels},
+      {"dlsstereo", Capability::stereo},      {"dlsflow", Capability::flow},
+      {"dlsdenoise", Capability::denoiser},   {"dlsinterpolate", Capability::interpolation}};
   std::vector<std::string> missing;
   for (const auto& [element, capability] : elements) {
     const Harness harness(element);

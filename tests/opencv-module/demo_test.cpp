@@ -48,6 +48,7 @@ TEST_F(Demo, WritesAVideoAndAPictureWithTheNoiseRemoved) {
     return cv::PSNR(panel, scene_.second);
   };
   EXPECT_GT(psnr_of_panel(1), psnr_of_panel(0) + 3);
+  EXPECT_GT(psnr_of_panel(2), psnr_of_panel(0));
 }
 
 TEST_F(Demo, NamesAFileThatIsNotAVideoAndLeavesNothingBehind) {

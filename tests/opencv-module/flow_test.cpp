@@ -141,6 +141,34 @@ TEST_F(Flow, TheInterpolatorMakesTheFrameBetween) {
   EXPECT_TRUE(same(frame, scene.second));
 }
 
+TEST_F(Flow, TheDenoiserGainsFromEarlierFramesAndStoresItsSettings) {
+  const Ptr<Denoiser> denoiser = Denoiser::create(PRESET_FAST);
+  RNG random(1);
+  std::vector<double> scores;
+  Mat frame;
+  for (int i = 0; i < 6; ++i) {
+    Mat noise(scene_.first.size(), CV_16SC3);
+    random.fill(noise, RNG::NORMAL, 0, 12);
+    add(scene_.first, noise, frame, noArray(), CV_8U);
+    i < 5 ? denoiser->applyNext(frame, frame) : denoiser->apply(frame, frame);
+    scores.push_back(PSNR(frame, scene_.first));
+    EXPECT_NEAR(denoiser->getColorNoise(), 12, 3);
+  }
+  EXPECT_GT(scores[4], scores[0] + 1);
+  EXPECT_NEAR(scores[5], scores[0], 0.5);
+
+  denoiser->setStrength(1.5F);
+  denoiser->setBayer(Denoiser::BAYER_GRBG);
+  FileStorage written(".yml", FileStorage::WRITE | FileStorage::MEMORY);
+  denoiser->write(written);
+  const Ptr<Denoiser> read = Denoiser::create();
+  read->read(FileStorage(written.releaseAndGetString(), FileStorage::MEMORY).root());
+  EXPECT_EQ(read->getStrength(), 1.5F);
+  EXPECT_EQ(read->getPreset(), PRESET_FAST);
+  EXPECT_EQ(read->getBayer(), Denoiser::BAYER_GRBG);
+  EXPECT_THROW(read->apply(frame, frame), Exception);
+}
+
 TEST_F(Flow, SuperpixelsAverageItAndTellTheirAges) {
   const Ptr<SuperpixelSPASM> segmenter = SuperpixelSPASM::create(20);
   segmenter->setTemporal(true);

@@ -32,6 +32,22 @@ TEST(Noise, ImpulsesAreUniformAndHitTheirShare) {
   EXPECT_EQ(*std::max_element(image.values.begin(), image.values.end()), 1023);
 }
 
+TEST(Noise, ShotNoiseCountsPhotonsAndASumHasEachOfItsParts) {
+  for (const int value : {4, 60, 150}) {
+    const Pixels<uint8_t> image = corrupted<uint8_t>("poisson:2", value);
+    EXPECT_EQ(mean_of(image, [](double v) { return std::fmod(v, 2); }), 0);
+    EXPECT_NEAR(mean_of(image, [](double v) { return v; }), value, 0.2);
+    EXPECT_NEAR(mean_of(image, [&](double v) { return std::pow(v - value, 2) / (2 * value); }), 1,
+                0.02);
+    EXPECT_NEAR(mean_of(image, [](double v) { return v == 0; }), std::exp(-value / 2), 0.005);
+  }
+  const Pixels<uint8_t> sum = corrupted<uint8_t>("gaussian:3+gaussian:0.4e+1+salt-pepper:0.2", 100);
+  EXPECT_NEAR(mean_of(sum, [](double v) { return v == 255; }), 0.1, 0.005);
+  EXPECT_NEAR(mean_of(sum, [](double v) { return v == 0 || v == 255 ? 0 : std::pow(v - 100, 2); }),
+              0.8 * 25, 0.6);
+  EXPECT_THAT([] { NoiseModel::named("gaussian:3+"); }, fails_with("it must be"));
+}
+
 TEST(Noise, SaltAndPepperAreEquallyLikely) {
   const Pixels<uint8_t> image = corrupted<uint8_t>("salt-pepper:0.3", 9);
   EXPECT_NEAR(mean_of(image, [](double v) { return v == 0; }), 0.15, 0.005);

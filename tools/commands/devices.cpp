@@ -32,7 +32,8 @@ Choice choice_of(const char* capability, const Arguments&... arguments) {
 
 std::vector<Choice> choices() {
   using namespace cellular;
-  return {choice_of<StackDenoiser>("denoise", StackFilter::built_in()),
+  return {choice_of<Denoiser>("denoise", DenoiserOptions()),
+          choice_of<StackDenoiser>("stackfilter", StackFilter::built_in()),
           choice_of<StackTrainer>("train", StackWindow::named(kDefaultStackWindow),
                                   StackTrainingOptions()),
           choice_of<SuperpixelSegmenter>("superpixels", SuperpixelOptions()),

@@ -2,6 +2,7 @@
 
 #include "cellular/error.h"
 #include "commands/options.h"
+#include "commands/samples.h"
 #include "files/outputs.h"
 #include "report/results.h"
 #include "views.hpp"
@@ -9,7 +10,7 @@
 namespace cellmat {
 namespace {
 
-using cellular::FrameBuffer, cellular::InvalidArgument, cellular::PixelFormat;
+using cellular::FrameBuffer, cellular::InvalidArgument;
 
 struct InterpolateRequest {
   explicit InterpolateRequest(CLI::App& app)
@@ -49,25 +50,6 @@ struct InterpolateRequest {
   bool json = false;
 };
 
-/// The formats of YUV that the core takes as they are.
-const std::map<int, PixelFormat> kYuvFormats{
-    {AV_PIX_FMT_YUV420P, PixelFormat::yuv420},     {AV_PIX_FMT_YUVJ420P, PixelFormat::yuv420},
-    {AV_PIX_FMT_YUV422P, PixelFormat::yuv422},     {AV_PIX_FMT_YUVJ422P, PixelFormat::yuv422},
-    {AV_PIX_FMT_YUV444P, PixelFormat::yuv444},     {AV_PIX_FMT_YUVJ444P, PixelFormat::yuv444},
-    {AV_PIX_FMT_YUV420P10, PixelFormat::yuv420_10}};
-
-cellular::Image image_in(const Frame& frame) {
-  if (!frame.pixels.empty()) return cv::cellmat::imageOf("IN", frame.pixels);
-  const AVFrame& coded = *frame.coded;
-  cellular::Image image{.format = kYuvFormats.at(coded.format),
-                        .width = coded.width,
-                        .height = coded.height,
-                        .full_range = coded.color_range == AVCOL_RANGE_JPEG};
-  for (size_t i = 0; i < image.planes.size(); ++i)
-    image.planes[i] = {coded.data[i], coded.linesize[i]};
-  return image;
-}
-
 /// With the same description, and memory of its own.
 Frame blank_like(Frame frame) {
   if (!frame.pixels.empty()) {
@@ -79,14 +61,9 @@ Frame blank_like(Frame frame) {
   return frame;
 }
 
-// The core takes no grey with alpha, and an image file may be grey among colours.
+// An image file may be grey among colours.
 void make_alike(Frame& frame, const Frame* last) {
-  cv::Mat& pixels = frame.pixels;
-  if (pixels.channels() == 2) {
-    const cv::Mat grey =
-        std::exchange(pixels, cv::Mat(pixels.size(), CV_MAKETYPE(pixels.depth(), 4)));
-    cv::mixChannels(grey, pixels, {0, 0, 0, 1, 0, 2, 1, 3});
-  }
+  cv::Mat& pixels = frame.pixels = without_grey_alpha(frame.pixels);
   if (last == nullptr || frame.coded) return;
   require_same_size(*last, frame.path, pixels);
   if (last->pixels.type() != pixels.type()) {
@@ -171,7 +148,7 @@ class Retimed {
   void prepare(Frame& frame) {
     if (frame.coded && frame.coded->interlaced_frame != 0)
       throw InvalidArgument("'" + request_.input + "' is interlaced; deinterlace it first");
-    if (frame.pixels.empty() && !kYuvFormats.contains(frame.coded->format)) {
+    if (frame.pixels.empty() && !is_core_yuv(frame)) {
       warn("'" + request_.input + "' is in " + layout_of(*frame.coded).name +
            ", which is interpolated as RGB");
       frame.pixels = pixels_of(frame.coded, {frame.coded->width, frame.coded->height}, conversion_);

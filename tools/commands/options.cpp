@@ -37,12 +37,14 @@ CoreFlags::CoreFlags(CLI::App& command, cellular::Capability capability,
                      const std::set<std::string>& left_out)
     : command_(command), capability_(capability) {
   for (const OptionInfo& info : cellular::NamedOptions(capability).list()) {
-    if (left_out.contains(info.name)) continue;
+    if (left_out.contains(info.name) || command.get_option_no_throw(flag_of(info.name)) != nullptr)
+      continue;
     CLI::Option* const flag = add_flag(info)->description(help_of(info));
     if (info.is_expert) flag->group(kExpertGroup);
     if (info.name == "online_rounds" || info.name == "batch_rounds")
       add_schedule(info.name.substr(0, info.name.find('_')));
   }
+  if (command.get_option_no_throw("--verbose") != nullptr) return;
   command
       .add_flag("--verbose", is_verbose_, "Say why the CPU is used, even with no NVIDIA driver.")
       ->group(kExpertGroup);

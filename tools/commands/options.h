@@ -29,7 +29,7 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Enum& value,
 }
 
 /// A flag for each of a capability's options, made from its descriptor. It must outlive the
-/// parsing.
+/// parsing. If a command has two, the first gets the flags that they share.
 class CoreFlags {
  public:
   CoreFlags(CLI::App& command, cellular::Capability capability,

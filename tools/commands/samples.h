@@ -1,4 +1,4 @@
-// Images as the stack filters take them.
+// Images as the core takes them.
 #pragma once
 
 #include <opencv2/core.hpp>
@@ -9,6 +9,12 @@
 #include "views.hpp"
 
 namespace cellmat {
+
+/// Whether it is in a format of YUV that `image_in` takes.
+bool is_core_yuv(const Frame& frame);
+cellular::Image image_in(const Frame& frame);
+/// The core takes no grey with alpha, so that becomes BGRA.
+cv::Mat without_grey_alpha(const cv::Mat& pixels);
 
 /// `format`, with the image's channels, of which by default all but alpha are selected. Throws if
 /// the image has values beyond the format's depth.

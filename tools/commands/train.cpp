@@ -58,7 +58,8 @@ class TrainingRequest {
         ->allow_extra_args(false);
     command
         .add_option("--noise", material_.noises,
-                    "impulse:P, salt-pepper:P or gaussian:SIGMA; may be repeated")
+                    "impulse:P, salt-pepper:P, gaussian:SIGMA or poisson:GAIN, or a sum of those "
+                    "with +; may be repeated")
         ->allow_extra_args(false)
         ->needs(inputs);
     command.add_option("--seed", material_.seed, "The seed of the noise")->capture_default_str();
@@ -78,15 +79,56 @@ class TrainingRequest {
             "such as .x./xxx/.x., or a file with one")
         ->capture_default_str();
     command.add_option("--after", after_, "A filter to add stages to: a file, or a built-in one");
-    if (kResult == Content::filter) add_json(command, json);
+    if (kResult != Content::filter) return;
+    add_json(command, json);
+    command
+        .add_option("--noisy", material_.noisy,
+                    "A video or a folder of frames, to learn a camera with no clean footage; may "
+                    "be repeated")
+        ->type_name("CLIP")
+        ->allow_extra_args(false)
+        ->excludes(inputs)
+        ->excludes("--pair");
+    camera_flags_.emplace(command, cellular::Capability::denoiser,
+                          std::set<std::string>{"preset", "strength"});
+  }
+
+  bool has_only_noisy() const { return !material_.noisy.empty(); }
+
+  /// Of the noisy videos; or of the pairs, after `loaded_trainer`, if those have a camera's noise.
+  /// Impulses leave most values as they were.
+  std::optional<cellular::CameraTraining> learn_camera(
+      const std::optional<cellular::StackFilter>& stages) {
+    constexpr double kLeastNoisyShare = 0.6;
+    if (!stages) {
+      refuse_flags(command_,
+                   {"--window", "--after", "--seed", "--loss", "--gate", "--symmetry", "--stages",
+                    "--solver", "--tolerance", "--iterations", "--depth", "--high-bits",
+                    "--limited-range", "--chroma", "--filtered-channels"},
+                   "with --noisy");
+      Outputs outputs({});
+      outputs.protect(material_.noisy);
+      outputs.add(output, {kResult});
+    } else if (!material_.noises.empty() || !inputs_.empty() || stages->is_temporal() ||
+               noisy_share_ < kLeastNoisyShare) {
+      refuse_flags(command_, {"--bayer"}, "unless a camera is learnt");
+      return std::nullopt;
+    }
+    const cellular::DenoiserOptions options = camera_flags_->values().denoiser;
+    cellular::Execution execution = flags_.values().execution;
+    if (stages) execution.backend = cellular::Backend::cpu;
+    cellular::CameraTrainer trainer(options, execution);
+    add_material(trainer, material_);
+    std::cerr << "learning the camera\n";
+    return trainer.train(stages);
   }
 
   /// Checks that the output can be written, and loads all the inputs.
   cellular::StackTrainer loaded_trainer(std::function<void(const std::string&)> progress) {
     if (material_.pairs.empty() && inputs_.empty()) {
       throw CLI::RequiredError(
-          "--pair CLEAN NOISY, --noise MODEL with clean images, or an "
-          "observation file");
+          std::string(kResult == Content::filter ? "--noisy CLIP, " : "") +
+          "--pair CLEAN NOISY, --noise MODEL with clean images, or an observation file");
     }
     if (!material_.noises.empty()) material_.clean = std::exchange(inputs_, {});
     if (material_.noises.empty()) refuse_flags(command_, {"--seed"}, "without --noise");
@@ -117,7 +159,8 @@ class TrainingRequest {
     }
     if (!trainer) trainer = empty_trainer(nullptr);
     const std::vector<cellular::StackSample>& samples = trainer->window().samples;
-    if (!add_material(*trainer, material_) && inputs_.empty() && kResult == Content::filter &&
+    noisy_share_ = add_material(*trainer, material_);
+    if (noisy_share_ == 0 && inputs_.empty() && kResult == Content::filter &&
         std::ranges::count(samples, cellular::StackSample{}) > 0) {
       throw InvalidArgument(
           "the target lies inside the window: every noisy image equals its clean one, so there is "
@@ -146,6 +189,8 @@ class TrainingRequest {
 
   const CLI::App& command_;
   CoreFlags flags_;
+  std::optional<CoreFlags> camera_flags_;
+  double noisy_share_ = 0;
   cellular::OptionValues values_;
   std::vector<std::string> inputs_;
   Material material_;
@@ -192,14 +237,42 @@ void print_proof(const Json& proof, double tolerance) {
   if (gap >= 100 * tolerance + 0.001) std::cout << "  More --iterations would narrow the gap.\n";
 }
 
+Json json_of(const cellular::CameraTraining& camera) {
+  Json json{{"stuck_pixels", camera.stuck_pixels},
+            {"noise", camera.noise},
+            {"held_out_frames", camera.held_out_frames}};
+  if (camera.held_out_frames > 0)
+    json["psnr"] = {
+        {"noisy", camera.noisy}, {"untrained", camera.untrained}, {"trained", camera.trained}};
+  return json;
+}
+
+void print_camera(const cellular::CameraTraining& camera, bool has_clean) {
+  std::cout << cv::format("The camera has %d stuck pixel(s), and noise with a deviation of %.3g.\n",
+                          camera.stuck_pixels, camera.noise);
+  if (camera.held_out_frames == 0) return;
+  std::cout << "The denoiser's PSNR on " << camera.held_out_frames << " held-out frame(s)"
+            << (has_clean ? ""
+                          : ", against the frame after each. That frame's noise\ncounts as error, "
+                            "so the true scores are higher and farther apart")
+            << cv::format(":\nnoisy     %8.2f dB\nuntrained %8.2f dB\ntrained   %8.2f dB\n",
+                          camera.noisy, camera.untrained, camera.trained);
+}
+
 void train(TrainingRequest<Content::filter>& request) {
+  if (request.has_only_noisy()) {
+    const cellular::CameraTraining camera = request.learn_camera({}).value();
+    save_whole(request.output, [&] { camera.filter.save(request.output); });
+    return request.json ? print(Json{{"camera", json_of(camera)}}) : print_camera(camera, false);
+  }
   const char* pass = "trial";
   cellular::StackTrainer trainer = request.loaded_trainer(
       [&](const std::string& step) { std::cerr << pass << ", " << step << '\n'; });
   const cellular::HeldOutScores held_out = trainer.evaluate();
   pass = "final";
   const cellular::StackFilter filter = trainer.train();
-  save_whole(request.output, [&] { filter.save(request.output); });
+  const std::optional<cellular::CameraTraining> camera = request.learn_camera(filter);
+  save_whole(request.output, [&] { (camera ? camera->filter : filter).save(request.output); });
 
   const Json proofs = proofs_of(filter, trainer.options().stages);
   Scores scores{{"noisy", held_out.noisy},
@@ -208,9 +281,11 @@ void train(TrainingRequest<Content::filter>& request) {
                 {"trained", held_out.trained}};
   if (held_out.pixels == 0) scores.clear();
   if (request.json) {
-    return print(Json{{"stages", proofs},
-                      {"held_out_pixels", held_out.pixels},
-                      {"scores", json_by_method(scores)}});
+    Json json{{"stages", proofs},
+              {"held_out_pixels", held_out.pixels},
+              {"scores", json_by_method(scores)}};
+    if (camera) json["camera"] = json_of(*camera);
+    return print(json);
   }
   for (const Json& proof : proofs) print_proof(proof, trainer.options().tolerance);
   if (scores.empty()) {
@@ -219,6 +294,7 @@ void train(TrainingRequest<Content::filter>& request) {
     std::cout << "On " << held_out.pixels << " held-out pixels:\n";
   }
   print(scores);
+  if (camera) print_camera(*camera, true);
 }
 
 void observe(TrainingRequest<Content::observations>& request) {
@@ -230,8 +306,8 @@ void observe(TrainingRequest<Content::observations>& request) {
 }  // namespace
 
 void add_train(CLI::App& program) {
-  add_command<TrainingRequest<Content::filter>>(program, "train",
-                                                "Find the best stack filter for some noise", train);
+  add_command<TrainingRequest<Content::filter>>(
+      program, "train", "Learn a camera's noise, or the best stack filter for some noise", train);
 }
 
 void add_observe(CLI::App& program) {

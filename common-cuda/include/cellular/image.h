@@ -102,6 +102,25 @@ struct Image {
   }
 };
 
+/// Room for a frame with the format and the size of the input.
+struct FrameBuffer {
+  struct Rows {
+    void* data = nullptr;
+    std::ptrdiff_t pitch = 0;  ///< Bytes from one row to the next.
+  };
+
+  std::array<Rows, 3> planes{};
+  Memory memory = Memory::host;
+
+  /// The memory of an image, which must be writable.
+  static FrameBuffer of(const Image& image) {
+    FrameBuffer buffer{.memory = image.memory};
+    for (std::size_t i = 0; i < image.planes.size(); ++i)
+      buffer.planes[i] = {const_cast<void*>(image.planes[i].data), image.planes[i].pitch};
+    return buffer;
+  }
+};
+
 /// Where to draw a result for people to look at, in one of the six packed RGB formats.
 struct Picture {
   PixelFormat format = PixelFormat::rgb;

@@ -4,7 +4,6 @@
 //   interpolator.compute(first, second, 0.5, {{{{pixels, pitch}}}});
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include "cellular/flow.h"
@@ -13,25 +12,6 @@ namespace cellular {
 
 struct InterpolationOptions {
   FlowEffort effort = FlowEffort::of(kDefaultPreset);  ///< Its model must be the robust one.
-};
-
-/// Room for a frame with the format and the size of the input.
-struct FrameBuffer {
-  struct Rows {
-    void* data = nullptr;
-    std::ptrdiff_t pitch = 0;  ///< Bytes from one row to the next.
-  };
-
-  std::array<Rows, 3> planes{};
-  Memory memory = Memory::host;
-
-  /// The memory of an image, which must be writable.
-  static FrameBuffer of(const Image& image) {
-    FrameBuffer buffer{.memory = image.memory};
-    for (std::size_t i = 0; i < image.planes.size(); ++i)
-      buffer.planes[i] = {const_cast<void*>(image.planes[i].data), image.planes[i].pitch};
-    return buffer;
-  }
 };
 
 /// Throws InvalidArgument as the interpolator would, so that a caller can refuse settings early.

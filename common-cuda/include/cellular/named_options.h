@@ -14,6 +14,7 @@
 #include <variant>
 #include <vector>
 
+#include "cellular/denoiser.h"
 #include "cellular/interpolation.h"
 #include "cellular/mesh.h"
 #include "cellular/stack_training.h"
@@ -23,7 +24,18 @@
 
 namespace cellular {
 
-enum class Capability { stereo, flow, superpixels, denoising, training, mesh, tour, interpolation };
+/// `denoising` is that of a stack filter alone, and `denoiser` is the class Denoiser.
+enum class Capability {
+  stereo,
+  flow,
+  superpixels,
+  denoising,
+  training,
+  mesh,
+  tour,
+  interpolation,
+  denoiser
+};
 
 /// An option takes the type that it gives. One that gives a double also takes a whole number.
 using OptionValue = std::variant<bool, std::int64_t, double, std::string>;
@@ -53,6 +65,7 @@ struct OptionValues {
   MeshOptions mesh{};
   TourOptions tour{};
   InterpolationOptions interpolation{};
+  DenoiserOptions denoiser{};
   StackTrainingOptions training{};
   SampleFormat samples{};  ///< Of denoising and training.
   Execution execution{};

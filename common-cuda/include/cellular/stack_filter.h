@@ -125,6 +125,8 @@ class CELLULAR_API StackFilter {
   std::string bytes() const;
 
   bool is_automatic() const;
+  /// Whether it also describes a camera's noise and stuck pixels. Only a Denoiser uses those.
+  bool has_camera() const;
   int stages() const;
   const StackWindow& window(int stage) const;
   StackGate gate(int stage) const;

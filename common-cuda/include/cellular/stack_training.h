@@ -178,12 +178,14 @@ struct CELLULAR_API NoiseModel {
     impulse,      ///< A share `amount` of the values become uniformly random.
     salt_pepper,  ///< A share `amount` of the values become black or white.
     gaussian,     ///< Adds noise whose deviation is `amount`, in 1/255 of the range.
+    poisson,      ///< Shot noise: a value counts photons, each worth `amount` of those levels.
   };
 
   Kind kind = Kind::impulse;
   double amount = 0;
+  std::vector<NoiseModel> then{};  ///< Are added after it, in order.
 
-  /// "impulse:P", "salt-pepper:P" or "gaussian:SIGMA".
+  /// "impulse:P", "salt-pepper:P", "gaussian:SIGMA" or "poisson:GAIN"; or several with + between.
   static NoiseModel named(std::string_view name);
 };
 

@@ -7,38 +7,9 @@
 #pragma once
 
 #include "flow/delivery.h"
+#include "imaging/channels.h"
 
 namespace cellular {
-
-/// One channel of the caller's frame, whose values may lie between those of others.
-struct Channel {
-  enum class Type { byte, word, swapped_word, high_ten_bits, real };
-
-  Plane<uint8_t> first;  ///< Its first value. The width counts values, and the pitch bytes.
-  int step;              ///< Bytes from one value to the next.
-  Type type;
-};
-
-/// A channel in scratch memory: bytes if it has those, and else floats.
-struct ChannelCopy {
-  static constexpr int kMargin = 2;
-  Plane<uint8_t> bytes;
-  Plane<float> floats;
-};
-
-/// An item of these two is a run of values.
-struct UnpackChannel {
-  static constexpr int kRun = 16;
-  using Shape = Items<10>;
-  Channel from;
-  ChannelCopy to;
-};
-
-struct PackChannel {
-  using Shape = Items<10>;
-  ChannelCopy from;
-  Channel to;
-};
 
 /// Two frames' grey, and their flow both ways, at half size.
 struct FlowingPair {

@@ -13,52 +13,6 @@
 namespace cellular {
 namespace {
 
-using Layout = Frame::Layout;
-
-/// Where a format keeps a channel.
-struct ChannelPlace {
-  int plane;
-  int first;  ///< In values, as is the step.
-  int step;
-  bool is_chroma;
-};
-
-std::vector<ChannelPlace> channels_of(const Frame& frame) {
-  switch (frame.layout) {
-    case Layout::gray8: return {{0, 0, 1, false}};
-    case Layout::planar: return {{0, 0, 1, false}, {1, 0, 1, true}, {2, 0, 1, true}};
-    case Layout::semi_planar: return {{0, 0, 1, false}, {1, 0, 2, true}, {1, 1, 2, true}};
-    case Layout::yuyv: return {{0, 0, 2, false}, {0, 1, 4, true}, {0, 3, 4, true}};
-    case Layout::uyvy: return {{0, 1, 2, false}, {0, 0, 4, true}, {0, 2, 4, true}};
-    default: break;
-  }
-  std::vector<ChannelPlace> all(frame.packing.values);
-  for (int i = 0; i < frame.packing.values; ++i) all[i] = {0, i, frame.packing.values, false};
-  return all;
-}
-
-Channel channel_in(const Frame& frame, const ChannelPlace& place) {
-  using enum Channel::Type;
-  Channel::Type type = frame.swaps_bytes ? swapped_word : word;
-  if (frame.layout == Layout::floats) type = real;
-  if (frame.has_ten_bits && frame.layout == Layout::semi_planar) type = high_ten_bits;
-  if (!frame.is_deep() && !frame.has_ten_bits) type = byte;
-  const int bytes = type == byte ? 1 : type == real ? 4 : 2;
-  const Plane<const uint8_t>& plane = frame.planes[place.plane];
-  // Two lumas share their place in a plane with a pair of chromas.
-  const int width = plane.width * (place.step == 2 && !place.is_chroma ? 2 : 1);
-  return {
-      {const_cast<uint8_t*>(plane.data) + place.first * bytes, width, plane.height, plane.pitch},
-      place.step * bytes,
-      type};
-}
-
-ChannelCopy room_for(Workspace& workspace, const Channel& channel) {
-  if (channel.type == Channel::Type::byte)
-    return {workspace.plane<uint8_t>(grid_of(channel.first)), {}};
-  return {{}, workspace.plane<float>(grid_of(channel.first))};
-}
-
 /// A copy of a frame.
 struct KeptFrame {
   explicit KeptFrame(Executor& executor) : memory(executor, ChannelCopy::kMargin) {}
@@ -92,12 +46,8 @@ struct [[gnu::visibility("hidden")]] FrameInterpolator::State
     later = 1 - later;
     kept[later].memory.rewind();
     kept[later].channels.clear();
-    for (const ChannelPlace& place : channels_of(frame)) {
-      const Channel channel = channel_in(frame, place);
-      kept[later].channels.push_back(room_for(kept[later].memory, channel));
-      executor->launch(UnpackChannel{channel, kept[later].channels.back()},
-                       runs_of(channel.first, UnpackChannel::kRun));
-    }
+    for (const Channel& channel : channels_of(frame))
+      kept[later].channels.push_back(unpacked(kept[later].memory, channel));
     engine.add_frame(reduced, options.effort);
     shape = image;
   }
@@ -164,12 +114,12 @@ struct [[gnu::visibility("hidden")]] FrameInterpolator::State
     const auto when = static_cast<float>(engine.has_pair() ? time : 1);
     const bool is_between = when > 0 && when < 1;
     const Guesses guesses = is_between ? guess(when) : Guesses{};
-    const std::vector<ChannelPlace> places = channels_of(result);
-    for (size_t i = 0; i < places.size(); ++i) {
-      const Channel channel = channel_in(result, places[i]);
+    const std::vector<Channel> channels = channels_of(result);
+    for (size_t i = 0; i < channels.size(); ++i) {
+      const Channel& channel = channels[i];
       ChannelCopy values = kept[when > 0 ? later : 1 - later].channels[i];
       if (is_between) {
-        const auto scale = [&](int shift) { return 2 >> (places[i].is_chroma ? shift : 0); };
+        const auto scale = [&](int shift) { return 2 >> (i > 0 ? shift : 0); };
         values = room_for(scratch, channel);
         executor->launch(BlendGuesses{{kept[1 - later].channels[i], kept[later].channels[i]},
                                       guesses,
@@ -182,14 +132,6 @@ struct [[gnu::visibility("hidden")]] FrameInterpolator::State
       executor->launch(PackChannel{values, channel}, runs_of(channel.first, UnpackChannel::kRun));
     }
   }
-
-  Frame stage_result(const Image& like, const FrameBuffer& result) {
-    Image image = like;
-    image.memory = result.memory;
-    for (size_t i = 0; i < image.planes.size(); ++i)
-      image.planes[i] = {result.planes[i].data, result.planes[i].pitch};
-    return stage_frame(staging, "the result", image, Staging::Use::output);
-  }
 };
 
 CELLULAR_CONFIGURED_CAPABILITY(FrameInterpolator, InterpolationOptions);
@@ -200,7 +142,7 @@ void FrameInterpolator::compute(const Image& first, const Image& second, double 
   State& state = usable(state_);
   Staging::Call call = state.staging.begin();
   const std::array frames = stage_frames(state.staging, first, second);
-  const Frame target = state.stage_result(first, result);
+  const Frame target = stage_result(state.staging, first, result);
   state.depth.forget();
   const std::array reduced = state.depth.reduce(frames[0], frames[1], DepthReducer::Curve::held);
   state.found.reset();
@@ -224,7 +166,7 @@ void FrameInterpolator::draw(double time, const FrameBuffer& result) {
   State& state = usable(state_);
   if (!state.shape) reject("there is no frame to draw from yet");
   Staging::Call call = state.staging.begin();
-  state.draw(time, state.stage_result(*state.shape, result));
+  state.draw(time, stage_result(state.staging, *state.shape, result));
   call.finish();
 }
 

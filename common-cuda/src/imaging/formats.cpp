@@ -157,6 +157,14 @@ Frame stage_frame(Staging& staging, std::string_view name, const Image& image, S
   }
 }
 
+Frame stage_result(Staging& staging, const Image& like, const FrameBuffer& result) {
+  Image image = like;
+  image.memory = result.memory;
+  for (size_t i = 0; i < image.planes.size(); ++i)
+    image.planes[i] = {result.planes[i].data, result.planes[i].pitch};
+  return stage_frame(staging, "the result", image, Staging::Use::output);
+}
+
 std::array<Frame, 2> stage_frames(Staging& staging, const Image& first, const Image& second) {
   const Frame first_frame = stage_frame(staging, "the first frame", first);
   const Frame second_frame = stage_frame(staging, "the second frame", second);

@@ -23,6 +23,9 @@ constexpr bool is_foreign(ByteOrder order) {
 Frame stage_frame(Staging& staging, std::string_view name, const Image& image,
                   Staging::Use use = Staging::Use::input);
 
+/// Room for a frame with the format and the size of `like`.
+Frame stage_result(Staging& staging, const Image& like, const FrameBuffer& result);
+
 /// Two frames, which must have one size and format.
 std::array<Frame, 2> stage_frames(Staging& staging, const Image& first, const Image& second);
 

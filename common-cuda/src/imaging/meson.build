@@ -1,2 +1,3 @@
-core_sources += files('confidence.cpp', 'depth.cpp', 'formats.cpp')
-core_kernels += ['imaging/confidence-inl.h', 'imaging/depth-inl.h', 'imaging/pyramid-inl.h']
+core_sources += files('channels.cpp', 'confidence.cpp', 'depth.cpp', 'formats.cpp')
+core_kernels += ['imaging/channels-inl.h', 'imaging/confidence-inl.h', 'imaging/depth-inl.h',
+                 'imaging/pyramid-inl.h']

@@ -108,6 +108,12 @@ Table interpolation_table() {
               .then([](OptionValues& o) { o.interpolation.effort = FlowEffort::of(o.preset); })};
 }
 
+Table denoiser_table() {
+  return Table{Option::choice("preset", AT(o.preset), "Trades time for accuracy.", Preset::quality)
+                   .then([](OptionValues& o) { o.denoiser.effort = DenoiserEffort::of(o.preset); })}
+      .with(denoiser_descriptors(), AT(o.denoiser));
+}
+
 // In the order of Capability.
 std::vector<Table> make_tables() {
   std::vector<Table> tables{stereo_preset_and_model().with(stereo_descriptors(), AT(o.stereo)),
@@ -119,7 +125,8 @@ std::vector<Table> make_tables() {
                                 .with(sample_descriptors(), AT(o.samples)),
                             with_preset<&OptionValues::mesh>(mesh_descriptors()),
                             with_preset<&OptionValues::tour>(tour_descriptors()),
-                            interpolation_table()};
+                            interpolation_table(),
+                            denoiser_table()};
   for (Table& table : tables) {
     for (Option& option : table.with(execution_descriptors(), AT(o.execution)))
       option.info.default_value = option.get({});
@@ -166,6 +173,7 @@ void validate(const OptionValues& values) {
   validate(values.mesh);
   validate(values.tour);
   validate(values.interpolation);
+  validate(values.denoiser);
   validate(values.training);
   validate(values.samples);
   validate(values.execution);

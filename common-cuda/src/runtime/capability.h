@@ -28,6 +28,7 @@ extern const Trial kFlowTrial;
 extern const Trial kInterpolationTrial;
 extern const Trial kSuperpixelTrial;
 extern const Trial kDenoisingTrial;
+extern const Trial kDenoiserTrial;
 extern const Trial kTrainingTrial;
 extern const Trial kMeshTrial;
 extern const Trial kTourTrial;

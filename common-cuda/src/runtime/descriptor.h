@@ -122,6 +122,7 @@ struct Descriptors : std::vector<Descriptor<Options>> {
 const Descriptors<StereoOptions>& stereo_descriptors();
 const Descriptors<FlowOptions>& flow_descriptors();
 const Descriptors<SuperpixelOptions>& superpixel_descriptors();
+const Descriptors<DenoiserOptions>& denoiser_descriptors();
 const Descriptors<MeshOptions>& mesh_descriptors();
 const Descriptors<TourOptions>& tour_descriptors();
 const Descriptors<StackTrainingOptions>& training_descriptors();

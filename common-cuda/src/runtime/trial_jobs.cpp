@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "cellular/denoiser.h"
 #include "cellular/interpolation.h"
 #include "cellular/mesh.h"
 #include "cellular/stack_training.h"
@@ -110,6 +111,17 @@ std::string denoise(const Execution& execution) {
   return result + denoised(denoiser, deep, 1);
 }
 
+std::string denoise_video(const Execution& execution) {
+  Denoiser denoiser({}, execution);
+  TrialImage<uint8_t> frame;
+  for (const int shift : {0, 1}) {
+    frame = scene(shift);
+    add_noise({NoiseModel::Kind::gaussian, 20}, shift, frame.view());
+    denoiser.next(frame.image(), FrameBuffer::of(frame.image()));
+  }
+  return bytes_of(frame.values);
+}
+
 // The exact solver would leave the GPU's untried.
 std::string train(const Execution& execution) {
   StackTrainer trainer(StackWindow::named(kDefaultStackWindow),
@@ -147,6 +159,7 @@ constinit const Trial kFlowTrial{"flow", estimate};
 constinit const Trial kInterpolationTrial{"interpolation", interpolate};
 constinit const Trial kSuperpixelTrial{"superpixels", segment};
 constinit const Trial kDenoisingTrial{"stack filters", denoise};
+constinit const Trial kDenoiserTrial{"the denoiser", denoise_video};
 constinit const Trial kTrainingTrial{"training", train};
 constinit const Trial kMeshTrial{"meshes", build_mesh};
 constinit const Trial kTourTrial{"tours", solve_tour};

@@ -25,7 +25,7 @@ struct FileFormat {
   size_t most_bytes;
 };
 
-inline constexpr FileFormat kFilterFile{"\x89STACK\r\n", 2, "filter", size_t{64} << 20};
+inline constexpr FileFormat kFilterFile{"\x89STACK\r\n", 3, "filter", size_t{64} << 20};
 inline constexpr FileFormat kObservationFile{"\x89STOBS\r\n", 2, "observation", UINT32_MAX};
 
 /// Throws FileError. Of a file of any other kind, only the start is read.

@@ -22,6 +22,7 @@ struct StackDefinition {
   std::vector<StackStage> stages;
   StackFilter::Record record{};
   bool is_automatic = false;  ///< Then it has no stages.
+  std::string camera{};       ///< Only the denoiser reads it.
 
   bool operator==(const StackDefinition&) const = default;
 

@@ -15,6 +15,8 @@ namespace {
 constexpr int kCompressionLevel = 15;
 // From this version on, a file with no stages stands for "auto".
 constexpr uint32_t kAutomaticVersion = 2;
+// From this one on, a camera follows the stages.
+constexpr uint32_t kCameraVersion = 3;
 
 size_t bytes_of(const PatternSet& table) { return table.full() / 8 + 1; }
 
@@ -81,9 +83,12 @@ const StackStage& stage_of(const StackFilter& filter, int stage) {
 }  // namespace
 
 std::string encode_filter(const StackFilter& filter) {
-  Writer writer(kFilterFile, filter.is_automatic() ? kAutomaticVersion : 1);
+  Writer writer(kFilterFile, filter.has_camera()     ? kCameraVersion
+                             : filter.is_automatic() ? kAutomaticVersion
+                                                     : 1);
   writer.number<uint8_t>(filter.stages());
   for (const StackStage& stage : StackDefinition::of(filter).stages) write_stage(writer, stage);
+  if (filter.has_camera()) writer.block(StackDefinition::of(filter).camera);
   writer.record(filter.record());
   return std::move(writer).sealed();
 }
@@ -95,6 +100,7 @@ StackFilter decode_filter(std::string_view bytes, const std::string& path) {
     definition.is_automatic = stages == 0 && reader.version() >= kAutomaticVersion;
     if (!definition.is_automatic) require_range("the number of stages", stages, 1, kMaxStackStages);
     for (int i = 0; i < stages; ++i) definition.stages.push_back(read_stage(reader));
+    if (reader.version() >= kCameraVersion) definition.camera = reader.block();
     definition.record = reader.record();
     return StackDefinition::make_filter(std::move(definition));
   });
@@ -160,6 +166,7 @@ StackFilter StackDefinition::make_filter(StackDefinition definition) {
 }
 
 bool StackFilter::is_automatic() const { return definition_->is_automatic; }
+bool StackFilter::has_camera() const { return !definition_->camera.empty(); }
 int StackFilter::stages() const { return static_cast<int>(definition_->stages.size()); }
 const StackWindow& StackFilter::window(int stage) const { return stage_of(*this, stage).window; }
 StackGate StackFilter::gate(int stage) const { return stage_of(*this, stage).gate; }

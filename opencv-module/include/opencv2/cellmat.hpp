@@ -2,6 +2,7 @@
 #ifndef OPENCV_CELLMAT_HPP
 #define OPENCV_CELLMAT_HPP
 
+#include <opencv2/cellmat/denoiser.hpp>
 #include <opencv2/cellmat/flow.hpp>
 #include <opencv2/cellmat/stack_filter.hpp>
 #include <opencv2/cellmat/stereo.hpp>

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -13,12 +14,13 @@ namespace {
 
 using Kind = NoiseModel::Kind;
 
-constexpr std::array<std::string_view, 3> kNames{"impulse", "salt-pepper", "gaussian"};
+constexpr std::array<std::string_view, 4> kNames{"impulse", "salt-pepper", "gaussian", "poisson"};
 
 void validate(const NoiseModel& noise) {
   require_range("the noise's kind", static_cast<size_t>(noise.kind), 0, kNames.size() - 1);
   require_range(text("the amount of ", kNames[static_cast<int>(noise.kind)], " noise"),
-                noise.amount, 0, noise.kind == Kind::gaussian ? 255 : 1);
+                noise.amount, 0, noise.kind >= Kind::gaussian ? 255 : 1);
+  for (const NoiseModel& next : noise.then) validate(next);
 }
 
 // The sum of 48 uniform numbers, scaled. It is normal to within a few parts in a thousand out to
@@ -33,12 +35,29 @@ double normal_from(uint64_t bits) {
   return (sum - kDraws * 2 * 0xFFFF) / (2.0 * 0x10000);
 }
 
+// By inverting the distribution, which for the same reason is summed without exp.
+double poisson_from(double mean, uint64_t bits) {
+  constexpr double kLeastNormalMean = 50;
+  constexpr int kTerms = 150;
+  if (mean >= kLeastNormalMean) return std::round(mean + normal_from(bits) * std::sqrt(mean));
+  std::array<double, kTerms> below{1};
+  double term = 1;
+  for (int i = 1; i < kTerms; ++i)
+    below[i] = below[i - 1] + (term = term < 1e-18 ? 0 : term * mean / i);
+  const double drawn = static_cast<double>(bits >> 11) * 0x1p-53 * below.back();
+  return static_cast<double>(std::ranges::lower_bound(below, drawn) - below.begin());
+}
+
 // Random floats take one of this many values.
 constexpr double kFloatValues = 1 << 24;
 
 double corrupted(double value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
-  if (noise.kind == Kind::gaussian) {
-    const double sum = value + normal_from(bits) * noise.amount * range.level();
+  if (noise.kind >= Kind::gaussian) {
+    const double unit = noise.amount * range.level();
+    const double photons = unit > 0 ? max((value - range.black) / unit, 0) : 0;
+    const double sum =
+        value + unit * (noise.kind == Kind::gaussian ? normal_from(bits)
+                                                     : poisson_from(photons, bits) - photons);
     if (std::isnan(sum)) return value;
     return clamp(range.step == 0 ? sum : std::round(sum / range.step) * range.step, range.lowest,
                  range.highest);
@@ -48,6 +67,14 @@ double corrupted(double value, const NoiseModel& noise, const SampleRange& range
   const double step = range.step == 0 ? range.span() / kFloatValues : range.step;
   const auto values = static_cast<uint64_t>(range.span() / step) + 1;
   return range.lowest + static_cast<double>(bits % values) * step;
+}
+
+template <class T>
+T spoilt(T value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
+  value = static_cast<T>(corrupted(value, noise, range, bits));
+  for (const NoiseModel& next : noise.then)
+    value = spoilt(value, next, range, bits = scramble(~bits));
+  return value;
 }
 
 template <class T>
@@ -75,7 +102,7 @@ void corrupt(const NoiseModel& noise, uint64_t seed, View<T> image, const Sample
     T* const row = image.data + y * plane.pitch;
     for (int i = 0; i < image.width * format.channels; ++i) {
       if ((format.filtered >> i % format.channels & 1) == 0) continue;
-      row[i] = static_cast<T>(corrupted(row[i], noise, range, random_bits(seed, seed >> 32, y, i)));
+      row[i] = spoilt(row[i], noise, range, random_bits(seed, seed >> 32, y, i));
     }
   }
 }
@@ -83,15 +110,23 @@ void corrupt(const NoiseModel& noise, uint64_t seed, View<T> image, const Sample
 }  // namespace
 
 NoiseModel NoiseModel::named(std::string_view name) {
+  // A number's exponent may have a plus too.
+  if (const size_t plus = name.rfind('+', name.rfind(':')); plus != name.npos) {
+    NoiseModel sum = named(name.substr(0, plus));
+    sum.then.push_back(named(name.substr(plus + 1)));
+    return sum;
+  }
   const size_t colon = name.find(':');
   const std::optional<double> amount = parse_number<double>(name.substr(colon + 1));
   for (size_t i = 0; i < kNames.size(); ++i) {
     if (!amount || name.substr(0, colon) != kNames[i]) continue;
-    const NoiseModel noise{static_cast<Kind>(i), *amount};
+    NoiseModel noise{static_cast<Kind>(i), *amount};
     validate(noise);
     return noise;
   }
-  reject("noise is '", name, "'; it must be impulse:P, salt-pepper:P or gaussian:SIGMA");
+  reject("noise is '", name,
+         "'; it must be impulse:P, salt-pepper:P, gaussian:SIGMA or poisson:GAIN, or a sum of "
+         "those with +");
 }
 
 void add_noise(const NoiseModel& noise, uint64_t seed, View<uint8_t> image,

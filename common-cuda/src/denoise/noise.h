@@ -1,0 +1,56 @@
+// Measures noise by brightness and by frequency, from patches of a picture or of its change.
+//
+// Detail only adds to a patch's power. So among the patches of one brightness, those that are plain
+// have the least, and since they hold nothing but noise, they all have about the same: the floor.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "denoise/patches.h"
+#include "runtime/workspace.h"
+
+namespace cellular {
+
+/// Of one component.
+struct Noise {
+  NoiseCurve curve;
+  Spectrum spectrum{{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}};
+  float variance = 0;  ///< The mean over the picture. With 0, there is no noise.
+
+  Noise times(float gain) const;
+};
+
+using Patch = std::array<float, DescribePatches::kLayers>;
+using Patches = std::vector<Patch>;
+
+/// Runs `jobs` on one lattice of about `most` patches. It waits for the executor.
+std::vector<Patches> describe_patches(Workspace& workspace, std::span<const DescribePatches> jobs,
+                                      int most);
+
+/// What some patches are of, which says how far their floor can be believed.
+enum class Evidence {
+  still,     ///< A picture, with nothing else to go by.
+  frame,     ///< The same beside its change. It counts only if much of it is plain.
+  change,    ///< The change since the last frame, in which detail mostly cancels.
+  training,  ///< Many changes, or differences from a clean picture.
+};
+
+/// `leader` has the same patches of the brightness, and `level` is 1/255 of its range. Nothing if
+/// the patches are of a frame that repeats the last.
+std::optional<Noise> noise_in(const Patches& patches, const Patches& leader, Evidence evidence,
+                              float level);
+
+/// The floor of the patches as a multiple of a noise whose shape is known, or nothing as above.
+std::optional<float> floor_over(const Noise& known, const Patches& patches, const Patches& leader);
+
+/// Compression leaves the plainest patches no colour noise at all, and the others large blotches.
+/// So where the brightness has smoothed noise, this gives a colour at least the usual blotches.
+Noise with_blotches(const Noise& colour, const Noise& brightness, bool is_subsampled);
+
+/// On video, what to use after `before`. It moves slowly unless the noise has clearly changed.
+Noise steadied(const Noise& before, Noise measured);
+
+}  // namespace cellular
