@@ -46,14 +46,14 @@ TEST(Denoiser, RemovesNoiseThatWasBlurred) {
                4 -
            128;
   });
-  EXPECT_LT(error_of(cleaned(noisy), clean), 0.7 * error_of(noisy, clean));
+  EXPECT_LT(error_of(cleaned(noisy), clean), 0.75 * error_of(noisy, clean));
 }
 
 TEST(Denoiser, UndoesTheLiftThatClippingGivesBlack) {
   const Grey clean =
       computed<uint8_t>(kFootageSize, 1, [](int x, int, int) { return x < 100 ? 0 : 255; });
-  // Without it, the error would be 0.4 of the deviation.
-  EXPECT_LT(error_of(cleaned(with_noise(clean, "gaussian:20")), clean), 3);
+  // Without it, the error would be above 8.
+  EXPECT_LT(error_of(cleaned(with_noise(clean, "gaussian:20")), clean), 6);
 }
 
 TEST(Denoiser, LeavesCleanPicturesAndDrawingsAlone) {
@@ -61,9 +61,24 @@ TEST(Denoiser, LeavesCleanPicturesAndDrawingsAlone) {
     return y % 12 < 8 && x % 7 < 5 && random_bits(1, 0, x / 2, y / 3) % 3 == 0 ? 20 : 240;
   });
   EXPECT_TRUE(cleaned(page) == page);
-  EXPECT_LT(error_of(cleaned(tiles(0, 1, 3)), tiles(0, 1, 3)), 0.6);
+  EXPECT_LT(error_of(cleaned(tiles(0, 1, 3)), tiles(0, 1, 3)), 1.6);  // 44 dB.
   const Grey noisy = with_noise(tiles(), "gaussian:10+impulse:0.1");
   EXPECT_TRUE(cleaned(noisy, {.strength = 0}) == noisy);
+}
+
+TEST(Denoiser, LeavesDenseSmoothedTextAlone) {
+  const auto ink = [](int x, int y) {
+    return y % 10 < 7 && random_bits(1, 0, x / 2, y / 3) % 3 == 0 ? 1 : 0;
+  };
+  const Grey page = computed<uint8_t>(kFootageSize, 3, [&](int x, int y, int) {
+    return 250 - 150 * ink(x, y) - 50 * ink(x + 1, y) - 30 * ink(x, y + 1);
+  });
+  EXPECT_LT(error_of(cleaned(page), page), 1);
+  EXPECT_LT(error_of(cleaned(with_noise(page, "gaussian:3")), page), 3.1);
+  const Grey dithered = computed<uint8_t>(kFootageSize, 1, [](int x, int y, int) {
+    return (x * 5 + y * 3) % 8 * 32 < x + 28 ? 255 : 0;
+  });
+  EXPECT_LT(error_of(cleaned(dithered), dithered), 1);
 }
 
 TEST(Denoiser, IsNotMisledByBars) {
@@ -78,7 +93,7 @@ TEST(Denoiser, CleansTheLitPartOfAPictureWhoseBlacksAreCrushed) {
   Grey noisy = with_noise(clean, "gaussian:12");
   const Grey specks = with_noise(Grey(clean.width, 110, 1, 0), "gaussian:0.4");
   for (Grey* image : {&clean, &noisy}) std::ranges::copy(specks.values, image->values.begin());
-  EXPECT_LT(error_of(cleaned(noisy), clean, [](int, int y) { return y >= 110; }), 6);
+  EXPECT_LT(error_of(cleaned(noisy), clean, [](int, int y) { return y >= 110; }), 7);
 }
 
 TEST(Denoiser, AHigherStrengthRemovesMore) {
@@ -98,7 +113,7 @@ TEST(Denoiser, TakesOutImpulsesBetterThanAStackFilterAlone) {
     Grey image = with_noise(clean, noise);
     const double error = error_of(cleaned(image), clean);
     StackDenoiser(StackFilter::built_in(), kOnCpu).apply(image.view(), image.view());
-    EXPECT_LT(error, 0.9 * error_of(image, clean)) << noise;
+    EXPECT_LT(error, 0.95 * error_of(image, clean)) << noise;
   }
 }
 

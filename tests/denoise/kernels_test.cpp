@@ -272,6 +272,7 @@ TEST_F(History, APatchHasItsMeanItsBandsAndItsRepeatsOfAPictureOrItsChange) {
   constexpr Size kLattice{19, 2};
   for (const bool has_last : {false, true}) {
     Floats expected(kLattice.width, kLattice.height, DescribePatches::kLayers);
+    Pixels<double> steps(kLattice.width, kLattice.height, 2);
     for (const auto [patch, block] : positions({kLattice.width * kLattice.height, 4})) {
       const int column = patch % kLattice.width;
       const int row = patch / kLattice.width;
@@ -283,21 +284,27 @@ TEST_F(History, APatchHasItsMeanItsBandsAndItsRepeatsOfAPictureOrItsChange) {
       const auto in = [&, block = block](const Floats& image, int x, int y) {
         return image.clamped(x + block % 2 * 8, y + block / 2 * 8);
       };
-      const Block cosines = cosines_of([&](int x, int y) {
+      const auto signal = [&](int x, int y) {
         const double value = in(picture_, left + x, top + y);
         return has_last ? (value - in(past_, moved(left, 0) + x, moved(top, 1) + y)) /
                               std::numbers::sqrt2
                         : value;
-      });
+      };
+      const Block cosines = cosines_of(signal);
       for (const auto [x, y] : positions({8, 8})) {
         const float value = in(picture_, left + x, top + y);
         const double term =
             x + y == 0 ? 0 : std::pow(cosines[8 * y + x], 2) / (4 * min(x + y + 1, 15 - x - y));
         expected.at(column, row, x + y) += static_cast<float>(term);
         expected.at(column, row, 0) += value / 256;
+        for (const int power : {1, 2})
+          steps.at(column, row, power - 1) +=
+              x > 0 ? std::pow(abs(signal(x, y) - signal(x - 1, y)), power) / 224 : 0;
         expected.at(column, row, kBands) +=
             x > 0 && value == in(picture_, left + x - 1, top + y) ? 1 : 0;
       }
+      expected.at(column, row, DescribePatches::kEvenness) =
+          static_cast<float>(std::pow(steps.at(column, row, 0), 2) / steps.at(column, row, 1));
     }
     for (Bench& on : benches()) {
       const DescribePatches kernel{on.plane(picture_), has_last ? on.plane(past_) : Plane<float>{},
@@ -420,7 +427,8 @@ TEST(DenoiserKernels, AStuckPixelTakesTheMiddleOfItsNeighbours) {
   for (Bench& on : benches()) {
     const Camera camera{.size = {3, 3}, .stuck = {{0, 0}, {1, 1}}};
     EXPECT_TRUE(on.holds(
-        without_stuck_pixels(on.workspace, camera, {3, 3}, {}, {{{{}, on.plane(image)}}})[0].floats,
+        without_stuck_pixels(on.workspace, camera, {{3, 3}}, {}, {{{{}, on.plane(image)}}})[0]
+            .floats,
         expected));
   }
 }

@@ -52,6 +52,22 @@ TEST(CameraTrainer, FindsTheStuckPixelsAndTheNoiseWithoutCleanFrames) {
   }
 }
 
+TEST(CameraTrainer, TakesNoFineDetailOfAStillSceneForStuckPixels) {
+  const Grey page = computed<uint8_t>(kFootageSize, 1, [](int x, int y, int) {
+    return x % 2 == 0 && y % 2 == 0 && y % 8 < 5 && x % 10 < 5 &&
+                   random_bits(1, 0, x / 10, y / 8) % 2 == 0
+               ? 40
+               : 210;
+  });
+  const Image clean = page.image();
+  for (const Image* truth : {&clean, static_cast<const Image*>(nullptr)}) {
+    CameraTrainer trainer;
+    for (int i = 0; i < 8; ++i) trainer.add(with_noise(page, "gaussian:3", i).image(), truth, true);
+    EXPECT_EQ(Camera::in(trainer.train().filter).value().stuck, std::vector<Place>())
+        << (truth != nullptr);
+  }
+}
+
 TEST(CameraTrainer, DoesAsWellWithoutCleanFramesAsWithThemAndBetterThanNoTraining) {
   const double alone = error_on_another_scene(trained(false, 2).filter);
   const CameraTraining paired = trained(true, 2);

@@ -19,7 +19,7 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").g
 # These build or install, or need a GPU, other machines or the benchmark's data.
 NOT_RUN = re.compile(
     r"scripts/|meson |pip |sudo |export |cmake |g\+\+ |compute-sanitizer |build-cuda-check/"
-    r"|build/benchmarks/|parallel --sshlogin"
+    r"|build/benchmarks/|benchmarks/|parallel --sshlogin"
 )
 # There is no screen and no camera.
 STAND_INS = {
@@ -129,8 +129,9 @@ def test_the_video_guides_python_runs(name, home):
 def test_the_cleaning_guides_python_runs(home):
     names = {"cellmat": cellmat, "first": cv2.imread("noisy.png"), "second": cv2.imread("noisy.png")}
     exec(*blocks(ROOT / "docs/cleaning.md", "python"), names)
+    clean = cv2.imread("clean.png")
     for result in names["clean"], *names["frames"]:
-        assert cv2.PSNR(result, cv2.imread("clean.png")) > 28
+        assert cv2.PSNR(result, clean) > cv2.PSNR(names["first"], clean) + 2
 
 
 def test_the_depth_guides_python_runs(home):

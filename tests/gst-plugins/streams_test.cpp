@@ -121,7 +121,8 @@ TEST_P(EveryElement, ForwardsTagsBeforeAndBetweenFrames) {
 }
 
 TEST_P(EveryElement, GivesAFreshElementsResultAfterAFlushOrADiscontinuity) {
-  const std::string description = GetParam() + (name() == "stackfilter" ? "" : " temporal=true");
+  const std::string description =
+      GetParam() + (name() == "stackfilter" || name() == "dlsdenoise" ? "" : " temporal=true");
   const Bytes fresh = Harness(description).process(first_, second_).bytes();
   Harness harness(description);
   for (const bool is_flushed : {true, false}) {

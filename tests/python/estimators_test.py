@@ -87,7 +87,8 @@ def test_a_disparity_with_invalid_pixels_serves_as_a_density():
     for disparity in maps:
         assert disparity.min() < 0
         labels = segmenter.compute(LEFT, density=disparity)
-        assert np.array_equal(labels, segmenter.compute(LEFT, density=disparity.clip(0)))
+        unknown = np.where(disparity < 0, np.nan, disparity)
+        assert np.array_equal(labels, segmenter.compute(LEFT, density=unknown))
 
 
 @pytest.mark.parametrize("dtype", [np.uint16, np.int16, np.float32, np.float64])

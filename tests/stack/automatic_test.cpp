@@ -175,6 +175,19 @@ TEST_F(AutomaticFilter, SmoothsHeavyGrainThatHasImpulses) {
   }
 }
 
+TEST_F(AutomaticFilter, LeavesFinePrintUnderClippedGrainAlone) {
+  const auto ink = [](int x, int y) {
+    return y % 12 < 7 && x % 40 < 34 && random_bits(1, 0, x, y / 3) % 3 == 0 ? 1 : 0;
+  };
+  const Grey page = painted([&](int x, int y) {
+    return 255 - 165 * ink(x, y) - 50 * ink(x + 1, y) - 40 * ink(x, y + 1);
+  });
+  const Grey noisy = with_noise(page, "gaussian:20");
+  Grey result = noisy;
+  StackDenoiser().apply(noisy.view(), result.view());
+  EXPECT_TRUE(result == noisy);
+}
+
 TEST_F(AutomaticFilter, BeatsEveryMedianOnLargeShapes) {
   const Grey discs =
       painted([](int x, int y) { return std::hypot(x % 64 - 32, y % 64 - 32) < 25.5 ? 255 : 0; });

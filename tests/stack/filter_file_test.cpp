@@ -63,7 +63,7 @@ TEST(FilterFile, IsRefusedIfAnyBitIsFlippedOrItsLengthChanges) {
 
 TEST(FilterFile, IsCheckedEvenIfItsChecksumIsRight) {
   const std::string good = version1();
-  expect_refused(with_byte(good, 8, 3), "version 3 filter file, and needs a newer cellmat");
+  expect_refused(with_byte(good, 8, 4), "version 4 filter file, and needs a newer cellmat");
   expect_refused(with_byte(good, 8, 0), "version is 0");
   expect_refused(with_byte(good, 16, 0), "stages is 0");
   expect_refused(with_byte(good, 16, 200), "stages is 200");

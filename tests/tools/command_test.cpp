@@ -168,9 +168,10 @@ TEST_F(Command, DenoiseFindsTheLevelsAndTheImpulsesAndNamesItsChoice) {
     image(kind + "/1.png").convertTo(thermal, CV_16U, 4, 29300);
     put(kind + ".png", thermal);
   }
-  const Json deep = Json::parse(succeed("denoise noisy.png -o a.png --truth clean.png --json"));
+  const Json deep =
+      Json::parse(succeed("denoise noisy.png -o a.png --filter auto --truth clean.png --json"));
   const Json bytes =
-      Json::parse(succeed("denoise noisy/1.png -o b.png --truth clean/1.png --json"));
+      Json::parse(succeed("denoise noisy/1.png -o b.png --filter auto --truth clean/1.png --json"));
   const Json& found = deep["findings"];
   EXPECT_EQ(found["black"], 29300);
   EXPECT_EQ(found["impulses"], "random");

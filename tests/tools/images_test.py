@@ -25,7 +25,7 @@ def test_every_ordinary_image_is_read_as_a_viewer_shows_it(cellmat):
     Path("in").mkdir()
     for number, (name, write, *_) in enumerate(IMAGES):
         write(Path(f"in/{number}-{name}"))
-    cellmat("denoise in -o %d.tif")
+    cellmat("denoise in -o %d.tif --strength 0")
     wrong = []
     for number, (name, _, shown, *allowed) in enumerate(IMAGES):
         found = tifffile.imread(f"{number}.tif")
@@ -61,14 +61,14 @@ def read_by_others(name):
 def test_others_read_every_bit_of_a_lossless_output(cellmat, pixels, suffixes):
     tiff(pixels)("in.tif")
     for suffix in suffixes.split():
-        cellmat(f"denoise in.tif -o out.{suffix}")
+        cellmat(f"denoise in.tif -o out.{suffix} --strength 0")
         assert mean_error(read_by_others(f"out.{suffix}"), pixels) == 0, suffix
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "avif", "gif", "pam"])
 def test_ffmpeg_reads_the_other_outputs(cellmat, suffix):
     Image.fromarray(RGB).save("in.png")
-    cellmat(f"denoise in.png -o out.{suffix}")
+    cellmat(f"denoise in.png -o out.{suffix} --strength 0")
     subprocess.run(f"ffmpeg -v error -i out.{suffix} -pix_fmt rgb24 back.png".split(), check=True)
     assert mean_error(read_by_others("back.png"), RGB) < LOSSY
 
@@ -79,7 +79,7 @@ def test_denoise_keeps_the_colour_profile_and_turns_the_image_once(cellmat, sour
     exif, shown = turned(6)
     Image.fromarray(RGB).save(f"in.{source}", icc_profile=profile, exif=exif, quality=95)
     for suffix in "png", "jpg", "tif", "webp":
-        cellmat(f"denoise in.{source} -o out.{suffix}")
+        cellmat(f"denoise in.{source} -o out.{suffix} --strength 0")
         result = Image.open(f"out.{suffix}")
         assert result.info["icc_profile"] == profile, suffix
         assert mean_error(np.asarray(ImageOps.exif_transpose(result)), shown) < LOSSY
@@ -89,14 +89,14 @@ def test_denoise_keeps_the_colour_profile_and_turns_the_image_once(cellmat, sour
 def test_a_pgm_keeps_its_maximum(cellmat, maximum, dtype):
     values = (GREY.astype(int) * maximum // 255).astype(dtype)
     Path("in.pgm").write_bytes(f"P5\n70 45\n{maximum}\n".encode() + values.tobytes())
-    cellmat("denoise in.pgm -o out.pgm --depth 10")
+    cellmat("denoise in.pgm -o out.pgm --strength 0 --depth 10")
     assert Path("out.pgm").read_bytes() == Path("in.pgm").read_bytes()
 
 
 def test_pgms_one_after_another_are_frames(cellmat):
     pages = [GREY, GREY[::-1]]
     Path("in.pgm").write_bytes(b"".join(b"P5 70 45 255\n" + page.tobytes() for page in pages))
-    cellmat("denoise in.pgm -o %d.png")
+    cellmat("denoise in.pgm -o %d.png --strength 0")
     assert mean_error(read_by_others("1.png"), pages[1]) == 0
     cellmat.refuses("denoise in.pgm -o in.pgm", "it would be lost")
 
@@ -118,7 +118,7 @@ def test_a_jpeg_is_sound_with_stray_bytes_or_further_pictures(cellmat):
     tables = jpeg.index(b"\xff\xdb")
     for sound in jpeg * 3, jpeg + b"a trailer", jpeg[:tables] + b"\0\0" + jpeg[tables:], jpeg[:-2]:
         Path("odd.jpg").write_bytes(sound)
-        cellmat("denoise odd.jpg -o out.png")
+        cellmat("denoise odd.jpg -o out.png --strength 0")
         assert mean_error(read_by_others("out.png"), read_by_others("in.jpg")) == 0
 
 
@@ -138,7 +138,7 @@ def test_an_image_may_come_through_a_pipe(cellmat):
     for name, write, shown, *_ in IMAGES:
         if name in ("rgb.png", "grey.pfm", "rgb-uint16.tif"):
             write(Path(name))
-            script = f"cat {name} | '{cellmat.path}' denoise /dev/stdin -o out.tif"
+            script = f"cat {name} | '{cellmat.path}' denoise /dev/stdin -o out.tif --strength 0"
             subprocess.run(script, shell=True, check=True)
             assert mean_error(tifffile.imread("out.tif"), shown) == 0
 

@@ -21,9 +21,9 @@ def test_a_phones_clip_is_upright(cellmat, degrees):
     ffmpeg("-i in.mp4 shown%d.png")
     shown = images("shown%d.png", range(1, 6))
     assert shown.shape[1] == (64 if degrees == 180 else 96)
-    cellmat("denoise in.mp4 -o %d.png")
+    cellmat("denoise in.mp4 -o %d.png --strength 0")
     assert error(images("%d.png", range(5)), shown) < 1
-    cellmat("denoise in.mp4 -o out.mp4")
+    cellmat("denoise in.mp4 -o out.mp4 --strength 0")
     ffmpeg("-i out.mp4 again%d.png")
     assert error(images("again%d.png", range(1, 6)), shown) < 5
 
@@ -70,17 +70,17 @@ def test_a_raw_stream_has_all_its_frames(cellmat, name):
 def test_deep_video_stays_deep(cellmat):
     thermal = pan()[..., 0].astype(np.uint16) + 29000
     write("in.mkv", thermal)
-    cellmat("denoise in.mkv -o out.mkv")
-    cellmat("denoise in.mkv -o %d.png")
+    cellmat("denoise in.mkv -o out.mkv --strength 0")
+    cellmat("denoise in.mkv -o %d.png --strength 0")
     assert error(read("out.mkv", "gray16le"), thermal) == 0
     assert error(images("%d.png", range(5)), thermal) == 0
 
     write("ten.mkv", pan().astype(np.uint16) * 256, "-c:v ffv1 -pix_fmt yuv420p10le")
     for name in "out.mp4", "out.mkv":
-        cellmat(f"denoise ten.mkv -o {name}")
+        cellmat(f"denoise ten.mkv -o {name} --strength 0")
         assert probe(name, "stream=pix_fmt") == [{"pix_fmt": "yuv420p10le"}]
     assert ffmpeg("-i out.mkv -f rawvideo -") == ffmpeg("-i ten.mkv -f rawvideo -")
-    cellmat("denoise ten.mkv -o %d.png")
+    cellmat("denoise ten.mkv -o %d.png --strength 0")
     assert error(images("%d.png", range(5)), read("ten.mkv", "rgb48le")) < 16
 
 
@@ -283,7 +283,7 @@ def test_a_folder_keeps_its_names_and_says_what_is_left_out(cellmat):
     cv2.imwrite("in/a.jpg", pan()[0])
     cv2.imwrite("in/b.tif", pan()[0, :41, :33, 0].astype(np.uint16))
     write("in/clip.mkv", pan())
-    said = cellmat.run("denoise in -o out/").stderr
+    said = cellmat.run("denoise in -o out/ --strength 0").stderr
     assert "'in/clip.mkv' is no image" in said and "'in/older' is no image" in said
     assert sorted(os.listdir("out")) == ["a.jpg", "b.tif"]
     assert error(image("out/b.tif"), image("in/b.tif")) == 0

@@ -252,9 +252,10 @@ void print_camera(const cellular::CameraTraining& camera, bool has_clean) {
                           camera.stuck_pixels, camera.noise);
   if (camera.held_out_frames == 0) return;
   std::cout << "The denoiser's PSNR on " << camera.held_out_frames << " held-out frame(s)"
-            << (has_clean ? ""
-                          : ", against the frame after each. That frame's noise\ncounts as error, "
-                            "so the true scores are higher and farther apart")
+            << (has_clean
+                    ? ""
+                    : ", against the frame after each. That frame's noise\ncounts as error, "
+                      "so the true scores are higher and farther apart. Stuck pixels are left out")
             << cv::format(":\nnoisy     %8.2f dB\nuntrained %8.2f dB\ntrained   %8.2f dB\n",
                           camera.noisy, camera.untrained, camera.trained);
 }

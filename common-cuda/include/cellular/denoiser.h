@@ -105,6 +105,7 @@ struct CameraTraining {
   int held_out_frames = 0;
   /// PSNR in decibels. With no clean frames it is against the next frame, moved along the flow. The
   /// noise of that one then counts as error, so all three are lower and closer than the true ones.
+  /// The stuck pixels are then left out.
   double noisy = 0;
   double untrained = 0;
   double trained = 0;

@@ -63,16 +63,17 @@ StackFilter Camera::added_to(const StackFilter& filter, const StackFilter::Recor
   return StackDefinition::make_filter(std::move(definition));
 }
 
-ChannelCopies without_stuck_pixels(Workspace& workspace, const Camera& camera, Size size,
+ChannelCopies without_stuck_pixels(Workspace& workspace, const Camera& camera, Field field,
                                    const ComponentLayout& layout, ChannelCopies channels) {
-  if (camera.stuck.empty() || size != camera.size) return channels;
+  if (camera.stuck.empty() || field.frame != camera.size) return channels;
   const bool is_mosaic = layout.kind == ComponentLayout::Kind::mosaic;
   for (int c = 0; c < layout.count(); ++c) {
     const Array<int, 2> halvings = is_mosaic ? Array<int, 2>{1, 1} : layout.halvings(c);
     std::vector<Place> places;
     for (const auto [x, y] : camera.stuck) {
-      if (!is_mosaic || y % 2 * 2 + x % 2 == c)
-        places.push_back({x >> halvings[0], y >> halvings[1]});
+      const int row = y >> halvings[1];
+      if ((!is_mosaic || y % 2 * 2 + x % 2 == c) && row % field.step == field.first)
+        places.push_back({x >> halvings[0], row / field.step});
     }
     std::ranges::sort(places);
     places.erase(std::unique(places.begin(), places.end()), places.end());

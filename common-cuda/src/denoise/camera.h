@@ -1,7 +1,7 @@
 // What training finds out about a camera. docs/filter-file.md specifies its bytes.
 #pragma once
 
-#include <string>
+#include <optional>
 
 #include "denoise/impulses.h"
 #include "denoise/noise.h"
@@ -29,8 +29,15 @@ struct Camera {
   std::vector<Place> stuck;
 };
 
+/// Row `first` of a frame's channels, and every `step`th after it.
+struct Field {
+  Size frame;
+  int first = 0;
+  int step = 1;
+};
+
 /// `channels` with the camera's stuck pixels mended, in the workspace; or as they are.
-ChannelCopies without_stuck_pixels(Workspace& workspace, const Camera& camera, Size size,
+ChannelCopies without_stuck_pixels(Workspace& workspace, const Camera& camera, Field field,
                                    const ComponentLayout& layout, ChannelCopies channels);
 
 }  // namespace cellular

@@ -45,6 +45,16 @@ Plane<const float> PictureFlow::find(Workspace& workspace, const Plane<const flo
   return flow;
 }
 
+BayerPattern pattern_in(Workspace& workspace, StackDenoiser& automatic, const Image& image,
+                        const Frame& frame, BayerPattern told) {
+  if (ComponentLayout(image, frame, told).kind != ComponentLayout::Kind::grey) return told;
+  const ChannelCopy grey = unpacked(workspace, channels_of(frame)[0]);
+  const auto probe = [&](auto view) { automatic.apply(view, view); };
+  grey.bytes ? probe(view_of(workspace.executor(), grey.bytes))
+             : probe(view_of(workspace.executor(), grey.floats));
+  return automatic.findings().is_mosaic ? BayerPattern::rggb : told;
+}
+
 Cleaner::Cleaner(const std::shared_ptr<Executor>& executor)
     : executor_(*executor),
       impulses_(executor),
@@ -64,13 +74,13 @@ void Cleaner::reset() {
   impulses_.reset();
 }
 
-DenoiserFindings Cleaner::clean(const ChannelCopies& from, const ChannelCopies& to,
+DenoiserFindings Cleaner::clean(const ChannelCopies& from, const ChannelCopies& to, Field field,
                                 const ComponentLayout& layout, const DenoiserOptions& options,
                                 bool is_still) {
   layout_ = layout;
   options_ = options;
   is_still_ = is_still;
-  Components pictures = take(from, layout);
+  Components pictures = take(from, field, layout);
   shared_.rewind();
   history_.rewind();
   scratch_.rewind();
@@ -85,7 +95,8 @@ DenoiserFindings Cleaner::clean(const ChannelCopies& from, const ChannelCopies& 
   return findings_;
 }
 
-Components Cleaner::take(const ChannelCopies& channels, const ComponentLayout& layout) {
+Components Cleaner::take(const ChannelCopies& channels, Field field,
+                         const ComponentLayout& layout) {
   findings_ = {};
   scratch_.rewind();
   ChannelCopies mended{};
@@ -98,6 +109,8 @@ Components Cleaner::take(const ChannelCopies& channels, const ComponentLayout& l
     findings_.impulses = own.impulses;
     findings_.share = own.share;
   }
+  // Only now, since the few that training has missed would be too rare to be seen as impulses.
+  if (camera_) mended = without_stuck_pixels(scratch_, *camera_, field, layout, mended);
   levels_ = {found.black * layout.gain(), found.white * layout.gain()};
   turn_ = has_past_ ? 1 - turn_ : 0;
   frames_[turn_].rewind();
@@ -110,22 +123,24 @@ void Cleaner::measure(const Components& pictures) {
   for (const Plane<float>& picture : pictures) jobs.push_back({picture});
   for (int c = 0; c < count && has_past_; ++c)
     jobs.push_back({pictures[c], pasts_[c].frame, {flow_, layout_.halvings(c)}});
-  std::vector<Patches> patches =
-      describe_patches(scratch_, jobs, has_past_ ? options_.effort.patches : kFirstPatches);
+  std::vector<Patches> patches = describe_patches(
+      scratch_, jobs, has_past_ ? options_.effort.patches : kFirstPatches, level());
   if (has_past_ && is_cut(patches[count])) {
     findings_.is_cut = true;
     has_past_ = false;
-    patches = describe_patches(scratch_, std::span(jobs).first(count), kFirstPatches);
+    patches = describe_patches(scratch_, std::span(jobs).first(count), kFirstPatches, level());
   }
-  bool has_changed = has_past_;
+  const bool has_changed = has_past_ && !is_repeat(patches[count]);
   for (int c = 0; c < count; ++c) {
-    const std::optional<Noise> measured = noise_of(c, patches);
     Noise& noise = pasts_[c].noise;
-    if (measured) noise = has_past_ && has_seen_change_ ? steadied(noise, *measured) : *measured;
-    has_changed = has_changed && measured;
+    if (!has_past_ || !has_seen_change_) {
+      noise = noise_of(c, patches);
+    } else if (has_changed) {
+      noise = steadied(noise, noise_of(c, patches));
+    }
     if (c > 0) findings_.color_noise += noise.variance / static_cast<float>(count - 1);
   }
-  has_seen_change_ = has_past_ && (has_seen_change_ || has_changed);
+  has_seen_change_ = has_changed || (has_past_ && has_seen_change_);
   findings_.noise = std::sqrt(pasts_[0].noise.variance);
   findings_.color_noise = std::sqrt(findings_.color_noise);
 }
@@ -139,41 +154,35 @@ bool Cleaner::is_cut(const Patches& changes) {
   return estimator_.is_cut() && 5 * std::ranges::count_if(changes, is_new) > std::ssize(changes);
 }
 
-// Nothing if the frame repeats the last.
-std::optional<Noise> Cleaner::noise_of(int component, const std::vector<Patches>& patches) const {
+Noise Cleaner::noise_of(int component, const std::vector<Patches>& patches) const {
   const int changes = layout_.count();
-  if (camera_ && camera_->kind == layout_.kind && camera_->highest == layout_.highest) {
-    // Only its gain is not known. Detail can lift either floor.
-    const auto& [noise, floors] = camera_->components[component];
-    const auto gain_in = [&, &noise = noise, &floors = floors](int first) {
-      const std::optional<float> floor =
-          floor_over(noise, patches[first + component], patches[first]);
-      return floor ? std::optional(*floor / floors[min(first, 1)]) : std::nullopt;
-    };
-    if (floors[0] > 0) {
-      float gain = gain_in(0).value_or(0);
-      if (gain > 1) gain = max(gain / kTextureMargin, 1);
-      if (!has_past_ || floors[1] == 0) return noise.times(gain);
-      const std::optional<float> changing = gain_in(changes);
-      return changing ? std::optional(noise.times(min(*changing, gain * kTextureMargin)))
-                      : std::nullopt;
-    }
-  }
+  const auto measured = [&](int first, Evidence evidence) {
+    return noise_in(patches[first + component], patches[first], evidence, level());
+  };
+  Noise noise = measured(0, has_past_ ? Evidence::frame : Evidence::still);
+  // Each estimate errs low: compression holds noise still, and a picture's floor is doubted.
+  const auto consider = [&](const Noise& other) {
+    noise = other.variance > noise.variance ? other : noise;
+  };
+  if (has_past_) consider(measured(changes, Evidence::change));
+  consider(cameras_noise(component, patches));
+  if (component == 0 || layout_.kind == ComponentLayout::Kind::mosaic) return noise;
+  return with_blotches(noise, pasts_[0].noise, patches[0], layout_.halvings(component)[0] > 0);
+}
 
-  const auto level = static_cast<float>(max(levels_.white - levels_.black, 1e-20) / 255);
-  Noise noise =
-      noise_in(patches[component], patches[0], has_past_ ? Evidence::frame : Evidence::still, level)
-          .value_or(Noise());
-  if (has_past_) {
-    // Compression holds much of the noise still, where the change does not show it.
-    const std::optional<Noise> changing =
-        noise_in(patches[changes + component], patches[changes], Evidence::change, level);
-    if (!changing && component == 0) return std::nullopt;
-    if (changing && changing->variance > noise.variance) noise = *changing;
-  }
-  return component == 0 || layout_.kind == ComponentLayout::Kind::mosaic
-             ? noise
-             : with_blotches(noise, pasts_[0].noise, layout_.halvings(component)[0] > 0);
+// Only its gain is not known. Detail can lift either floor.
+Noise Cleaner::cameras_noise(int component, const std::vector<Patches>& patches) const {
+  if (!camera_ || camera_->kind != layout_.kind || camera_->highest != layout_.highest) return {};
+  const CameraNoise& known = camera_->components[component];
+  if (known.floors[0] == 0) return {};
+  const auto gain_in = [&](int first) {
+    return floor_over(known.noise, patches[first + component], patches[first]) /
+           known.floors[min(first, 1)];
+  };
+  const float gain = gain_in(0);
+  if (has_past_ && known.floors[1] > 0)
+    return known.noise.times(min(gain, gain_in(layout_.count())));
+  return known.noise.times(gain > 1 ? max(gain / kTextureMargin, 1) : gain);
 }
 
 Plane<float> Cleaner::filter(int component, const Plane<float>& picture) {

@@ -23,6 +23,11 @@ class PictureFlow {
   FlowEstimator estimator_;
 };
 
+/// The pattern that was told, or else any if the frame looks like a mosaic. Taken for grey, a
+/// mosaic would lose its colours, whose pattern looks like noise.
+BayerPattern pattern_in(Workspace& workspace, StackDenoiser& automatic, const Image& image,
+                        const Frame& frame, BayerPattern told);
+
 class Cleaner {
  public:
   explicit Cleaner(const std::shared_ptr<Executor>& executor);
@@ -30,14 +35,18 @@ class Cleaner {
   /// `camera` is the filter's.
   void set_filter(const StackFilter& filter, const std::optional<Camera>& camera);
 
-  /// Takes out the impulses, and mixes the components. They last until the next call.
-  Components take(const ChannelCopies& channels, const ComponentLayout& layout);
+  /// Takes out the impulses and the stuck pixels, and mixes the components. They last until the
+  /// next call.
+  Components take(const ChannelCopies& channels, Field field, const ComponentLayout& layout);
   /// Of the brightness that was last taken.
   Levels levels() const { return levels_; }
+  float level() const {
+    return static_cast<float>(max(levels_.white - levels_.black, 1e-20) / 255);
+  }
 
   /// Unless it is a still, it follows the last picture, which has its layout and size. `to` may be
   /// `from`.
-  DenoiserFindings clean(const ChannelCopies& from, const ChannelCopies& to,
+  DenoiserFindings clean(const ChannelCopies& from, const ChannelCopies& to, Field field,
                          const ComponentLayout& layout, const DenoiserOptions& options,
                          bool is_still);
   void reset();
@@ -53,7 +62,8 @@ class Cleaner {
 
   void measure(const Components& pictures);
   bool is_cut(const Patches& changes);
-  std::optional<Noise> noise_of(int component, const std::vector<Patches>& patches) const;
+  Noise noise_of(int component, const std::vector<Patches>& patches) const;
+  Noise cameras_noise(int component, const std::vector<Patches>& patches) const;
   Plane<float> filter(int component, const Plane<float>& picture);
 
   Executor& executor_;

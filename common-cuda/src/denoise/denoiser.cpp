@@ -61,34 +61,23 @@ struct [[gnu::visibility("hidden")]] Denoiser::State : Resources, Settings {
   std::optional<Camera> camera;
   std::deque<Cleaner> cleaners;  ///< One for each field.
   std::optional<Shape> shape;
-  std::optional<StackDenoiser> probe;
-  bool is_mosaic = false;  ///< Without being told.
+  StackDenoiser probe{StackFilter::built_in(), sharing(executor)};
+  BayerPattern pattern = BayerPattern::none;
   DenoiserFindings findings;
-
-  // A mosaic that is taken for grey would lose its colours, whose pattern looks like noise.
-  bool looks_like_mosaic(const Channel& grey) {
-    if (!probe) probe.emplace(StackFilter::built_in(), sharing(executor));
-    const ChannelCopy copy = unpacked(workspace, grey);
-    copy.bytes ? probe->apply(view_of(*executor, copy.bytes), view_of(*executor, copy.bytes))
-               : probe->apply(view_of(*executor, copy.floats), view_of(*executor, copy.floats));
-    return probe->findings().is_mosaic;
-  }
 
   void clean(const Image& image, const FrameBuffer& result, int fields, bool is_still) {
     Staging::Call call = staging.begin();
     const Frame frame = stage_frame(staging, "the frame", image);
-    ComponentLayout layout(image, frame, options.bayer);
     const Shape now{image.format, size_of(image), image.depth, options.bayer,
                     image.height < kLeastInterlacedHeight ? 1 : fields};
     const Frame target = stage_result(staging, image, result);
     workspace.rewind();
     if (std::exchange(shape, {}) != now || is_still) {
       std::ranges::for_each(cleaners, &Cleaner::reset);
-      is_mosaic = layout.kind == ComponentLayout::Kind::grey &&
-                  looks_like_mosaic(layout.channels(frame)[0]);
+      pattern = pattern_in(workspace, probe, image, frame, options.bayer);
       workspace.rewind();
     }
-    if (is_mosaic) layout = ComponentLayout(image, frame, BayerPattern::rggb);
+    const ComponentLayout layout(image, frame, pattern);
     const std::vector<Channel> sources = layout.channels(frame);
     const std::vector<Channel> targets = layout.channels(target);
     findings = {};
@@ -101,13 +90,11 @@ struct [[gnu::visibility("hidden")]] Denoiser::State : Resources, Settings {
                                                            : unpacked(workspace, sources[c]);
       to[c] = c < filtered && in_place(targets[c]).bytes ? in_place(targets[c]) : from[c];
     }
-    if (camera && filtered > 0)
-      from = without_stuck_pixels(workspace, *camera, now.size, layout, from);
     for (int field = 0; field < now.fields && filtered > 0; ++field) {
       if (field == std::ssize(cleaners)) cleaners.emplace_back(executor).set_filter(filter, camera);
       const DenoiserFindings found =
           cleaners[field].clean(field_of(from, field, now.fields), field_of(to, field, now.fields),
-                                layout, options, is_still);
+                                {now.size, field, now.fields}, layout, options, is_still);
       if (field == 0) findings = found;
     }
     for (int c = 0; c < std::ssize(sources); ++c) {

@@ -23,6 +23,15 @@ struct Ramp {
 
 // A patch with this share of equal neighbours was drawn, or compression has flattened it.
 constexpr float kDrawnShare = 0.6F;
+// So was one with this share, if it also has this deviation in levels, as text does.
+constexpr float kBoldDrawnShare = 0.38F;
+constexpr float kBoldDeviation = 6;
+// A floor is text or lines if its steps, of those that are not 0, are less even than this.
+constexpr float kLeastEvenness = 0.52F;
+// No noise has this deviation, but dithering does.
+constexpr Ramp kIsDithering{75, 95};
+// Compression has flattened a picture's noise if its plainer patches have this share.
+constexpr Ramp kIsFlattened{0.1F, 0.16F};
 // Noise spares no patch of a brightness. So with this share of such patches among the others'
 // brightnesses, the others hold detail. Bars and crushed blacks lie outside, and say nothing.
 constexpr Ramp kIsDrawing{0.25F, 0.5F};
@@ -52,11 +61,12 @@ constexpr Ramp kIsNoise{0.25F, 0.4F};
 constexpr float kDoubtfulCeiling = 6;   // In levels.
 constexpr float kSmoothedDoubt = 0.4F;  // What stays of the doubt in one picture.
 
-// The noise's variance over its floor. A camera smooths plain areas most, so smoothed noise has
-// this much more in the rest of a still, and of a video.
+// The noise's variance over its floor, and what smoothed noise adds to that. Compression flattens
+// plain areas most, so it leaves this much more again in the rest of a still, and of a video.
 constexpr float kGain = 1.1F;
-constexpr float kStillGain = 5.5F;
-constexpr float kVideoGain = 2.5F;
+constexpr float kSmoothedGain = 1.1F;
+constexpr float kStillGain = 5;
+constexpr float kVideoGain = 1.5F;
 
 // A colour's blotches, over the brightness's coarsest band, and their fall from band to band.
 constexpr float kBlotches = 2.2F;
@@ -119,12 +129,29 @@ struct Sample {
   float power = 0;
 };
 
-bool is_drawn(const Patch& patch) {
-  return patch[DescribePatches::kRepeats] >= kDrawnShare * DescribePatches::kPairs;
+float repeats_in(const Patch& patch) {
+  return patch[DescribePatches::kRepeats] / DescribePatches::kPairs;
 }
 
-/// The patches that may hold noise. Nothing if nearly all have stayed just as they were.
-std::optional<std::vector<Sample>> samples_of(const Patches& patches, const Patches& leader) {
+bool is_drawn(const Patch& patch) { return repeats_in(patch) >= kDrawnShare; }
+
+/// The value that this many tenths of them lie below. There is at least one.
+float tenth_of(std::vector<float>& values, size_t tenths) {
+  const auto place = values.begin() + static_cast<ptrdiff_t>(values.size() * tenths / 10);
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
+float flattening_of(const Patches& leader) {
+  std::vector<float> shares{0};
+  for (const Patch& patch : leader) {
+    if (!is_drawn(patch)) shares.push_back(repeats_in(patch));
+  }
+  return kIsFlattened(tenth_of(shares, 9));
+}
+
+/// The patches that may hold noise.
+std::vector<Sample> samples_of(const Patches& patches, const Patches& leader) {
   std::vector<Sample> samples;
   size_t frozen = 0;
   for (size_t i = 0; i < leader.size(); ++i) {
@@ -135,7 +162,6 @@ std::optional<std::vector<Sample>> samples_of(const Patches& patches, const Patc
       ++frozen;
     }
   }
-  if (frozen > 100 * samples.size()) return std::nullopt;
   if (frozen > samples.size() || 100 * samples.size() < kLeastSamplesPercent * leader.size())
     samples.clear();
   return samples;
@@ -145,12 +171,7 @@ float drawn_share(const std::vector<Sample>& samples, const Patches& leader) {
   std::vector<float> brightnesses;
   brightnesses.reserve(samples.size());
   for (const Sample& sample : samples) brightnesses.push_back(sample.brightness);
-  const auto tenth = [&](size_t count) {
-    const auto place = brightnesses.begin() + static_cast<ptrdiff_t>(samples.size() * count / 10);
-    std::ranges::nth_element(brightnesses, place);
-    return *place;
-  };
-  const std::array range{tenth(1), tenth(9)};
+  const std::array range{tenth_of(brightnesses, 1), tenth_of(brightnesses, 9)};
   const auto drawn = static_cast<float>(std::ranges::count_if(leader, [&](const Patch& patch) {
     return is_drawn(patch) && patch[0] >= range[0] && patch[0] <= range[1];
   }));
@@ -183,6 +204,11 @@ void keep_plainest(Floor& floor, const Spectrum& spectrum, Evidence evidence) {
   std::erase_if(samples, [&](const Sample& sample) { return sample.power > limit; });
 
   const auto count = static_cast<float>(samples.size());
+  float evenness = 0;
+  for (const Sample& sample : samples)
+    evenness += (*sample.patch)[DescribePatches::kEvenness] / (1 - repeats_in(*sample.patch));
+  if (evenness < kLeastEvenness * count) return samples.clear();
+
   const Gauge fine(spectrum, 0.15F);
   for (Sample& sample : samples) floor.power += (sample.power = fine(*sample.patch)) / count;
   floor.share = count / all;
@@ -268,6 +294,8 @@ Noise floor_of(const std::vector<Sample>& samples, Evidence evidence) {
       floors[min(knot, kKnots - 1)].samples.push_back(sample);
     }
     for (Floor& floor : floors) keep_plainest(floor, noise.spectrum, evidence);
+    if (std::ranges::all_of(floors, [](const Floor& floor) { return floor.samples.empty(); }))
+      return {};
     noise.spectrum = spectrum_of(floors);
     lower_high_floors(floors, noise.curve);
     fit_curve(floors, noise.curve);
@@ -280,17 +308,20 @@ Noise floor_of(const std::vector<Sample>& samples, Evidence evidence) {
 
 /// The noise's variance over its floor's.
 float gain_for(const Noise& floor, const std::vector<Sample>& samples, Evidence evidence,
-               float level) {
-  if (evidence == Evidence::training) return kGain;
+               float level, float flattening) {
+  const float smoothed = kSmoothed(colour_of(floor.spectrum));
+  float gain = kGain + (kSmoothedGain +
+                        (evidence == Evidence::still ? kStillGain : kVideoGain) * flattening) *
+                           smoothed;
+  if (evidence == Evidence::training) return gain;
   const Gauge gauge(floor.spectrum);
   const auto count = std::ranges::count_if(samples, [&](const Sample& sample) {
     return gauge(*sample.patch) < kPlainFactor * floor.curve.at(sample.brightness);
   });
   // A few patches are on their floors whatever they hold.
   const float plain = static_cast<float>(count - kKnots / 2) / static_cast<float>(samples.size());
-  const float smoothed = kSmoothed(colour_of(floor.spectrum));
   const float suspicion = kMayBeTexture(colour_of(floor.spectrum));
-  float gain = kGain + (evidence == Evidence::still ? kStillGain : kVideoGain) * smoothed;
+  gain *= 1 - kIsDithering(std::sqrt(floor.variance) / level);
   gain *= 1 - 0.95F * suspicion * (1 - kMayBeNoise(plain));
   if (evidence == Evidence::frame) gain *= kIsNoise(plain);
   const float doubt = suspicion * (1 - kIsNoise(plain)) +
@@ -309,7 +340,7 @@ Noise Noise::times(float gain) const {
 }
 
 std::vector<Patches> describe_patches(Workspace& workspace, std::span<const DescribePatches> jobs,
-                                      int most) {
+                                      int most, float level) {
   const Grid pixels = grid_of(jobs[0].picture);
   const double spacing = max(std::sqrt(1.0 * pixels.width * pixels.height / most), kLeastSpacing);
   const auto along = [&](int side) { return clamp(static_cast<int>(side / spacing), 1, most); };
@@ -332,39 +363,52 @@ std::vector<Patches> describe_patches(Workspace& workspace, std::span<const Desc
     for (int layer = 0; layer < DescribePatches::kLayers; ++layer) {
       for (Patch& patch : patches) patch[layer] = found[next++];
     }
+    for (Patch& patch : patches) {
+      if (repeats_in(patch) >= kBoldDrawnShare &&
+          std::sqrt(mean_of(patch, 1)) > kBoldDeviation * level)
+        patch[DescribePatches::kRepeats] = DescribePatches::kPairs;
+    }
   }
   return all;
 }
 
-std::optional<Noise> noise_in(const Patches& patches, const Patches& leader, Evidence evidence,
-                              float level) {
+bool is_repeat(const Patches& changes) {
+  const auto is_busy = [](const Patch& patch) { return !is_drawn(patch); };
+  const auto has_changed = [&](const Patch& patch) {
+    return is_busy(patch) && mean_of(patch, 1) > ExpectNoise::kLeast;
+  };
+  return 100 * std::ranges::count_if(changes, has_changed) <
+         std::ranges::count_if(changes, is_busy);
+}
+
+Noise noise_in(const Patches& patches, const Patches& leader, Evidence evidence, float level) {
   const auto samples = samples_of(patches, leader);
-  if (!samples) return std::nullopt;
-  if (samples->empty()) return Noise();
-  Noise noise = floor_of(*samples, evidence);
-  const float gain =
-      gain_for(noise, *samples, evidence, level) * (1 - kIsDrawing(drawn_share(*samples, leader)));
+  if (samples.empty()) return {};
+  Noise noise = floor_of(samples, evidence);
+  if (noise.variance == 0) return {};
+  const float gain = gain_for(noise, samples, evidence, level, flattening_of(leader)) *
+                     (1 - kIsDrawing(drawn_share(samples, leader)));
   // The patches cannot show the noise in a block's mean.
   noise.spectrum[0] *= 1 + 0.8F * kSmoothed(colour_of(noise.spectrum));
   return normalised(noise).times(gain);
 }
 
-std::optional<float> floor_over(const Noise& known, const Patches& patches, const Patches& leader) {
+float floor_over(const Noise& known, const Patches& patches, const Patches& leader) {
   auto samples = samples_of(patches, leader);
-  if (!samples) return std::nullopt;
-  if (samples->empty() || known.variance == 0) return 0;
+  if (samples.empty() || known.variance == 0) return 0;
   const Gauge gauge(known.spectrum, 0.15F);
-  for (Sample& sample : *samples)
+  for (Sample& sample : samples)
     sample.power =
         gauge(*sample.patch) / max(known.curve.at(sample.brightness), ExpectNoise::kLeast);
-  const auto low = samples->begin() + std::ssize(*samples) / 10;
-  std::ranges::nth_element(*samples, low, {}, &Sample::power);
-  return low->power * (1 - kIsDrawing(drawn_share(*samples, leader)));
+  const auto low = samples.begin() + std::ssize(samples) / 10;
+  std::ranges::nth_element(samples, low, {}, &Sample::power);
+  return low->power * (1 - kIsDrawing(drawn_share(samples, leader)));
 }
 
-Noise with_blotches(const Noise& colour, const Noise& brightness, bool is_subsampled) {
+Noise with_blotches(const Noise& colour, const Noise& brightness, const Patches& leader,
+                    bool is_subsampled) {
   float blotch = brightness.variance * brightness.spectrum[1] *
-                 kSmoothed(colour_of(brightness.spectrum)) * kBlotches /
+                 kSmoothed(colour_of(brightness.spectrum)) * flattening_of(leader) * kBlotches /
                  (is_subsampled ? 4.F : 1.F);
   if (blotch <= colour.variance * colour.spectrum[0]) return colour;
   Noise noise = brightness;

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,9 +25,13 @@ struct Noise {
 using Patch = std::array<float, DescribePatches::kLayers>;
 using Patches = std::vector<Patch>;
 
-/// Runs `jobs` on one lattice of about `most` patches. It waits for the executor.
+/// Runs `jobs` on one lattice of about `most` patches. `level` is 1/255 of the range. It waits
+/// for the executor.
 std::vector<Patches> describe_patches(Workspace& workspace, std::span<const DescribePatches> jobs,
-                                      int most);
+                                      int most, float level);
+
+/// Whether nearly all that is not flat has stayed just as it was.
+bool is_repeat(const Patches& changes);
 
 /// What some patches are of, which says how far their floor can be believed.
 enum class Evidence {
@@ -38,17 +41,16 @@ enum class Evidence {
   training,  ///< Many changes, or differences from a clean picture.
 };
 
-/// `leader` has the same patches of the brightness, and `level` is 1/255 of its range. Nothing if
-/// the patches are of a frame that repeats the last.
-std::optional<Noise> noise_in(const Patches& patches, const Patches& leader, Evidence evidence,
-                              float level);
+/// `leader` has the same patches of the brightness.
+Noise noise_in(const Patches& patches, const Patches& leader, Evidence evidence, float level);
 
-/// The floor of the patches as a multiple of a noise whose shape is known, or nothing as above.
-std::optional<float> floor_over(const Noise& known, const Patches& patches, const Patches& leader);
+/// The floor of the patches as a multiple of a noise whose shape is known.
+float floor_over(const Noise& known, const Patches& patches, const Patches& leader);
 
 /// Compression leaves the plainest patches no colour noise at all, and the others large blotches.
-/// So where the brightness has smoothed noise, this gives a colour at least the usual blotches.
-Noise with_blotches(const Noise& colour, const Noise& brightness, bool is_subsampled);
+/// So where the brightness has flattened noise, this gives a colour at least the usual blotches.
+Noise with_blotches(const Noise& colour, const Noise& brightness, const Patches& leader,
+                    bool is_subsampled);
 
 /// On video, what to use after `before`. It moves slowly unless the noise has clearly changed.
 Noise steadied(const Noise& before, Noise measured);

@@ -28,21 +28,30 @@ LANE_FN void run(const DescribePatches& k, Strip<float> at) {
 
   Array<Floats, DescribePatches::kLayers> sums;
   LANE_UNROLL for (int i = 0; i < DescribePatches::kLayers; ++i) sums[i] = 0;
+  Floats steps = 0;
   for (int block = 0; block < 4; ++block) {
     Block cosines;
     Floats before = 0;
+    Floats signal_before = 0;
     find_cosines(cosines, [&](int x, int y) {
       const Floats value = gather(k.picture.clamped_row(top + block / 2 * kBlockSide + y),
                                   min(left + (block % 2 * kBlockSide + x), k.picture.width - 1));
       if (x > 0) sums[DescribePatches::kRepeats] += keep(value == before, Floats(1));
       before = value;
       sums[0] += value;
-      if (!k.last) return value;
-      const Ints row = min(last_top + (block / 2 * kBlockSide + y), k.last.height - 1);
-      return (value - gather(k.last.data,
-                             row * static_cast<int32_t>(k.last.pitch) +
-                                 min(last_left + (block % 2 * kBlockSide + x), k.last.width - 1))) *
-             (1 / kRootOfTwo);
+      const auto last = [&] {
+        const Ints row = min(last_top + (block / 2 * kBlockSide + y), k.last.height - 1);
+        return gather(k.last.data,
+                      row * static_cast<int32_t>(k.last.pitch) +
+                          min(last_left + (block % 2 * kBlockSide + x), k.last.width - 1));
+      };
+      const Floats signal = k.last ? (value - last()) * (1 / kRootOfTwo) : value;
+      if (x > 0) {
+        const Floats step = abs(signal - signal_before);
+        steps += step;
+        sums[DescribePatches::kEvenness] += step * step;
+      }
+      return signal_before = signal;
     });
     LANE_UNROLL for (int i = 1; i < kBlockArea; ++i) {
       const Floats cosine = cosines[i / kBlockSide][i % kBlockSide];
@@ -54,6 +63,9 @@ LANE_FN void run(const DescribePatches& k, Strip<float> at) {
              sums[band] * (1.F / static_cast<float>(4 * kBlockArea * cosines_in(band))));
   }
   at.store(k.patches.layer(DescribePatches::kRepeats), sums[DescribePatches::kRepeats]);
+  at.store(k.patches.layer(DescribePatches::kEvenness),
+           steps * (1.F / DescribePatches::kPairs) * steps /
+               max(sums[DescribePatches::kEvenness], ExpectNoise::kLeast));
 }
 CELLULAR_KERNEL(DescribePatches);
 

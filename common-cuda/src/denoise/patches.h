@@ -11,15 +11,17 @@ struct DescribePatches {
   static constexpr int kSide = 2 * kBlockSide;
   static constexpr int kPairs = 4 * kBlockSide * (kBlockSide - 1);
   /// Layer 0 has a patch's mean, and the other bands the mean square of their orthonormal cosines.
-  /// The last counts the pairs of neighbours in a block's row that are equal.
-  enum : int { kRepeats = kBands, kLayers };
+  /// The others are of the pairs of neighbours in a block's row. One counts those that are equal.
+  /// The last has the square of their mean step over their mean square step, which is 0.64 for
+  /// noise.
+  enum : int { kRepeats = kBands, kEvenness, kLayers };
 
   using Shape = Strips<float>;
   static constexpr int kCost = 1000;
   static constexpr int kRegisters = 255;
   Plane<const float> picture;
-  /// If not null, the cosines are of the change since this frame, over the root of 2. A patch moves
-  /// by the flow in its middle, in whole pixels, so that its noise stays as it was.
+  /// If not null, the cosines and the steps are of the change since this frame, over the root of 2.
+  /// A patch moves by the flow in its middle, in whole pixels, so that its noise stays as it was.
   Plane<const float> last{};
   FlowToPast flow{};  ///< May be null, for no motion.
   Plane<float> patches{};

@@ -20,9 +20,12 @@ constexpr int64_t kMostStackPixels = 2'000'000;  // A 3x3 window learns no more 
 constexpr size_t kLeastFramesForStuck = 4;
 constexpr double kStuckChange = 0.02;  // Of their squared change, with 16 frames.
 // It is hot or dead if it stands beyond its neighbours in most frames, and its mean does so by this
-// many times their range. A lens blurs any speck of the scene more than that.
+// many times their range. That shows it only if the scene has moved past it, by kLeastTravel
+// pixels, or if the clean frames lack it. Otherwise it must also stand alone in its 7x7 square.
 constexpr double kLeastOutlyingShare = 0.8;
 constexpr double kLeastProminence = 2.5;
+constexpr double kLoneProminence = 6;
+constexpr float kLeastTravel = 3;
 
 struct Example {
   Size size;
@@ -52,7 +55,21 @@ std::array<double, 9> around(Grid grid, int x, int y, const F& value) {
   return values;
 }
 
-std::vector<Place> stuck_in(Examples examples, int channel) {
+template <class F>
+bool stands_alone(Grid grid, int x, int y, const F& value) {
+  Levels others{INFINITY, -INFINITY};
+  for (int row = max(y - 3, 0); row < min(y + 4, grid.height); ++row) {
+    for (int column = max(x - 3, 0); column < min(x + 4, grid.width); ++column) {
+      if (row != y || column != x)
+        others = {min(others.black, value(column, row)), max(others.white, value(column, row))};
+    }
+  }
+  return max(value(x, y) - others.white, others.black - value(x, y)) >
+         kLoneProminence * (others.white - others.black);
+}
+
+/// `has_moved` says for each pixel whether the scene has. It is not needed with clean frames.
+std::vector<Place> stuck_in(Examples examples, int channel, const std::vector<bool>& has_moved) {
   const Grid grid = grid_of(examples[0].noisy[channel]);
   const auto frames = static_cast<double>(examples.size());
   std::vector<float> means(static_cast<size_t>(grid.width) * grid.height);
@@ -90,7 +107,16 @@ std::vector<Place> stuck_in(Examples examples, int channel) {
                                 beyond(mean) > std::sqrt(change[4] / frames) &&
                                 static_cast<double>(std::ranges::count_if(examples, outlies)) >=
                                     kLeastOutlyingShare * frames;
-      if (is_frozen || is_prominent) places.push_back({x, y});
+      if (!is_frozen && !is_prominent) continue;
+      if (has_moved.empty()) {
+        double error = mean[0];
+        for (const Example& each : examples) error -= value_at(each.clean[channel], x, y) / frames;
+        if (abs(error) > 2 * std::sqrt(change[4] / frames)) places.push_back({x, y});
+      } else if (is_frozen ||
+                 has_moved[static_cast<size_t>(y) * grid_of(examples[0].noisy[0]).width + x] ||
+                 stands_alone(grid, x, y, in(means))) {
+        places.push_back({x, y});
+      }
     }
   }
   return places;
@@ -112,6 +138,7 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
   std::vector<Example> all;
   ComponentLayout layout;
   PixelFormat format{};
+  BayerPattern pattern{};
   bool has_clean = false;
   Workspace scratch{*executor, kDenoiserMargin};
   std::array<Cleaner, 2> takers{Cleaner(executor), Cleaner(executor)};
@@ -124,14 +151,34 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
     return copies;
   }
 
-  std::vector<Place> find_stuck(Examples examples) const {
+  /// Noise makes the flow of a plain, still scene wander, so most of the picture must have moved
+  /// too.
+  std::vector<bool> find_moved(Examples examples) {
+    const Grid grid = grid_of(examples[0].noisy[0]);
+    std::vector<std::array<float, 2>> travels(static_cast<size_t>(grid.width) * grid.height);
+    std::vector<bool> has_moved(travels.size());
+    for (size_t i = 1; i < examples.size(); ++i) {
+      const Pair pair = pair_of({}, examples[i], before(examples, i));
+      for (int at = 0; at < std::ssize(travels) && pair.flow; ++at) {
+        for (const int axis : {0, 1})
+          travels[at][axis] += pair.flow.row(at / grid.width)[2 * (at % grid.width) + axis];
+        if (abs(travels[at][0]) + abs(travels[at][1]) > kLeastTravel) has_moved[at] = true;
+      }
+    }
+    if (4 * std::count(has_moved.begin(), has_moved.end(), true) < 3 * std::ssize(has_moved))
+      has_moved.assign(has_moved.size(), false);
+    return has_moved;
+  }
+
+  std::vector<Place> find_stuck(Examples examples) {
     const auto has_other_size = [&](const Example& each) { return each.size != examples[0].size; };
     std::vector<Place> places;
     if (examples.size() < kLeastFramesForStuck || std::ranges::any_of(examples, has_other_size))
       return places;
+    const std::vector<bool> has_moved = has_clean ? std::vector<bool>() : find_moved(examples);
     const bool is_mosaic = layout.kind == ComponentLayout::Kind::mosaic;
     for (int c = 0; c < (layout.kind == ComponentLayout::Kind::yuv ? 1 : layout.count()); ++c) {
-      for (const auto [x, y] : stuck_in(examples, c))
+      for (const auto [x, y] : stuck_in(examples, c, has_moved))
         places.push_back(is_mosaic ? Place{2 * x + c % 2, 2 * y + c / 2} : Place{x, y});
     }
     std::ranges::sort(places);
@@ -151,12 +198,12 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
   Pair pair_of(const Camera& camera, const Example& own, const Example* other) {
     scratch.rewind();
     const auto mended = [&](const Example& each) {
-      return without_stuck_pixels(scratch, camera, each.size, layout, each.noisy);
+      return without_stuck_pixels(scratch, camera, {each.size}, layout, each.noisy);
     };
-    Pair pair{.channels = mended(own), .own = takers[0].take(pair.channels, layout)};
+    Pair pair{.channels = mended(own), .own = takers[0].take(pair.channels, {own.size}, layout)};
     if (other == nullptr) return pair;
     pair.other_channels = mended(*other);
-    pair.other = takers[1].take(pair.other_channels, layout);
+    pair.other = takers[1].take(pair.other_channels, {own.size}, layout);
     pair.flow = estimator.find(scratch, pair.own[0], pair.other[0], takers[0].levels(),
                                FlowEffort::of(Preset::fast));
     return pair;
@@ -207,7 +254,8 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
                sort == kPictures ? Plane<float>{} : others[c],
                {sort == kChanges ? pair.flow : Plane<const float>{}, layout.halvings(c)}});
         }
-        const std::vector<Patches> found = describe_patches(scratch, jobs, kPatchesOfAFrame);
+        const std::vector<Patches> found =
+            describe_patches(scratch, jobs, kPatchesOfAFrame, takers[0].level());
         for (int c = 0; c < layout.count(); ++c)
           pools[sort][c].insert(pools[sort][c].end(), found[c].begin(), found[c].end());
       }
@@ -216,11 +264,10 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
     for (int c = 0; c < layout.count(); ++c) {
       auto& [noise, floors] = camera.components[c];
       // The patches halve the variance of a difference, as if both sides had noise.
-      noise = noise_in(source[c], source[0], Evidence::training, 1)
-                  .value_or(Noise())
+      noise = noise_in(source[c], source[0], Evidence::training, takers[0].level())
                   .times(has_clean ? 2 : 1);
       for (const int sort : {kPictures, kChanges})
-        floors[sort] = floor_over(noise, pools[sort][c], pools[sort][0]).value_or(0);
+        floors[sort] = floor_over(noise, pools[sort][c], pools[sort][0]);
       // Compression has held most of the noise still, so the denoiser does better by measuring it.
       if (!has_clean && floors[kPictures] > kMostHiddenNoise) floors = {};
       for (float& floor : floors.at) floor = min(floor, 1);
@@ -280,8 +327,8 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
         for (int c = 0; c < layout.count(); ++c)
           results[1 + trained][c] = room_like(scratch, example.noisy[c]);
         if (before(examples, i) == nullptr) cleaners[trained].reset();
-        cleaners[trained].clean(trained == 1 ? pair.channels : example.noisy, results[1 + trained],
-                                layout, options, false);
+        cleaners[trained].clean(example.noisy, results[1 + trained], {example.size}, layout,
+                                options, false);
       }
       if (!has_clean && next == nullptr) continue;
       ++result.held_out_frames;
@@ -292,7 +339,14 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
       for (int c = 0; c < layout.count(); ++c) {
         const ChannelCopy truth = has_clean ? example.clean[c] : aligned(pair, c);
         const Grid grid = grid_of(truth);
-        for (int at = 0; at < grid.width * grid.height; ++at, ++count) {
+        for (int at = 0; at < grid.width * grid.height; ++at) {
+          const int shift = layout.kind == ComponentLayout::Kind::mosaic ? 1 : 0;
+          // The next frame cannot say whether mending a pixel was right.
+          if (!has_clean && std::ranges::binary_search(
+                                camera.stuck, Place{(at % grid.width << shift) + shift * (c % 2),
+                                                    (at / grid.width << shift) + shift * (c / 2)}))
+            continue;
+          ++count;
           const auto value = [&](const ChannelCopy& channel) {
             return value_at(channel, at % grid.width, at / grid.width) / range;
           };
@@ -324,7 +378,11 @@ void CameraTrainer::add(const Image& noisy, const Image* clean, bool follows) {
     if ((clean != nullptr) != state.has_clean)
       reject("either all frames need a clean one, or none");
   }
-  state.layout = ComponentLayout(noisy, frames[0], state.options.bayer);
+  if (state.all.empty()) {
+    StackDenoiser probe(StackFilter::built_in(), sharing(state.executor));
+    state.pattern = pattern_in(state.scratch, probe, noisy, frames[0], state.options.bayer);
+  }
+  state.layout = ComponentLayout(noisy, frames[0], state.pattern);
   state.format = noisy.format;
   state.has_clean = clean != nullptr;
   follows = follows && !state.all.empty() && state.all.back().size == size_of(noisy);

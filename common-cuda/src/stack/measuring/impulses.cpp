@@ -64,6 +64,8 @@ constexpr double kLeastGrainWhenCalm = 0.45;
 constexpr double kHeavyTail = 1.2;
 // Rarer impulses are not worth smoothing the grain for, and the picture has as many specks.
 constexpr double kLeastShareInGrain = 0.025;
+// A page of fine print has more remote pixels of its own than this, and smoothing would erase it.
+constexpr double kMostRemoteDetail = 0.035;
 // The share of random values that are remote from a typical ground, and how many are between near
 // and far for each of those.
 constexpr double kRemoteShare = 0.36;
@@ -376,6 +378,11 @@ std::optional<ImpulseEstimate> impulses_in_grain(const Pooled& all) {
   const double remote = count_of(all, kQuietSurroundings, kAnyGround, only(Histogram::remote));
   const double of_random =
       remote < kLeastHits ? 0 : remote / kRemoteShare / count_of(all, kQuietSurroundings);
+  const double remote_anywhere =
+      count_of(all, kAnySurroundings, kAnyGround, only(Histogram::remote));
+  if (remote_anywhere / count_of(all, kAnySurroundings) >
+      kRemoteShare * of_random + kMostRemoteDetail)
+    return std::nullopt;
   const double share =
       of_random +
       extremes(kAnySurroundings) / max(count_of(all, kAnySurroundings, only(Histogram::grey)), 1);
