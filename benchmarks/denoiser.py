@@ -32,7 +32,9 @@ def ffmpeg(frames: Image, graph: str) -> Image:
     raw = "-f rawvideo -pix_fmt gray"
     size = f"{frames.shape[2]}x{frames.shape[1]}"
     command = f"ffmpeg -v error -filter_threads 1 {raw} -s {size} -i - -vf {graph} {raw} -"
-    output = subprocess.run(command.split(), input=frames.tobytes(), capture_output=True, check=True)
+    output = subprocess.run(
+        command.split(), input=frames.tobytes(), capture_output=True, check=True
+    )
     return np.frombuffer(output.stdout, np.uint8).reshape(frames.shape)
 
 
@@ -55,7 +57,10 @@ def video(clips: dict[str, Image]) -> Iterator[list[str]]:
             noisy = grainy(clean, sigma)
             runs = [timed(partial(ffmpeg, noisy, graph), 1) for graph in peers(sigma)]
             best = max(psnr(frames, clean) for frames, _ in runs)
-            ours = [timed(partial(cleaned, cellmat.Denoiser(preset=p, threads=1), noisy), 3) for p in PRESETS]
+            ours = [
+                timed(partial(cleaned, cellmat.Denoiser(preset=p, threads=1), noisy), 3)
+                for p in PRESETS
+            ]
             gains.append([psnr(frames, clean) - best for frames, _ in ours])
             idle = timed(partial(ffmpeg, noisy, "null"))[1]
             times.append([min(runs[0][1], runs[1][1]) - idle, *(seconds for _, seconds in ours)])
@@ -73,7 +78,9 @@ def switching_median(noisy: Image) -> Image:
 
 
 def stills(data: Path, clips: dict[str, Image]) -> Iterator[list[str]]:
-    def row(name: str, pairs: list[tuple[Image, Image]], peer: Callable[[Image], Image]) -> list[str]:
+    def row(
+        name: str, pairs: list[tuple[Image, Image]], peer: Callable[[Image], Image]
+    ) -> list[str]:
         methods = [peer, *(cellmat.Denoiser(preset=preset, threads=1).apply for preset in PRESETS)]
         runs = [[timed(partial(method, noisy)) for noisy, _ in pairs] for method in methods]
         scores = [psnr([each for each, _ in run], [clean for _, clean in pairs]) for run in runs]
@@ -82,7 +89,9 @@ def stills(data: Path, clips: dict[str, Image]) -> Iterator[list[str]]:
         return [name, *(f"{score:.2f}" for score in scores), ratio]
 
     def spoilt(noise: str) -> list[tuple[Image, Image]]:
-        return [(cellmat.add_noise(each, noise, seed=i), each) for i, each in enumerate(photographs)]
+        return [
+            (cellmat.add_noise(each, noise, seed=i), each) for i, each in enumerate(photographs)
+        ]
 
     def read(pattern: str, flags: int = cv2.IMREAD_COLOR) -> list[Image]:
         return [cv2.imread(str(path), flags) for path in sorted(data.glob("denoise/" + pattern))]
@@ -90,13 +99,28 @@ def stills(data: Path, clips: dict[str, Image]) -> Iterator[list[str]]:
     photographs = read("bsd68/*", cv2.IMREAD_GRAYSCALE)
     shots = list(zip(read("camera/*/noisy.jpg"), read("camera/*/clean.jpg"), strict=True))
     yield row("Real cameras; bilateral", shots, lambda x: cv2.bilateralFilter(x, 9, 30, 3))
-    yield row("gaussian:15; non-local means", spoilt("gaussian:15"), lambda x: cv2.fastNlMeansDenoising(x, None, 12, 5, 21))
-    yield row("The same and impulse:0.05; median", spoilt("gaussian:15+impulse:0.05"), lambda x: cv2.medianBlur(x, 3))
+    yield row(
+        "gaussian:15; non-local means",
+        spoilt("gaussian:15"),
+        lambda x: cv2.fastNlMeansDenoising(x, None, 12, 5, 21),
+    )
+    yield row(
+        "The same and impulse:0.05; median",
+        spoilt("gaussian:15+impulse:0.05"),
+        lambda x: cv2.medianBlur(x, 3),
+    )
     for share in 0.1, 0.3, 0.5, 0.7:
-        yield row(f"salt-pepper:{share}; switching median", spoilt(f"salt-pepper:{share}"), switching_median)
+        yield row(
+            f"salt-pepper:{share}; switching median",
+            spoilt(f"salt-pepper:{share}"),
+            switching_median,
+        )
     for name, images in ("bsd68", photographs), ("kodak", read("kodak/*")):
         yield row(f"Clean {name}; a copy", [(each, each) for each in images], np.copy)
-    footage = [[psnr(cleaned(cellmat.Denoiser(preset=p), clip), clip) for clip in clips.values()] for p in PRESETS]
+    footage = [
+        [psnr(cleaned(cellmat.Denoiser(preset=p), clip), clip) for clip in clips.values()]
+        for p in PRESETS
+    ]
     yield ["Clean footage; a copy", "60.00", *(f"{np.mean(each):.2f}" for each in footage), ""]
 
 
@@ -120,7 +144,13 @@ def training(clips: dict[str, Image], command: Path) -> Iterator[list[str]]:
                 for kind, frame in zip("cn", frames, strict=True):
                     cv2.imwrite(f"{folder}/{kind}{i}.png", frame)
             for material in "--noisy n%d.png", "--pair c%d.png n%d.png":
-                line = [str(command.resolve()), "train", *material.split(), "-o", "camera.stackfilter"]
+                line = [
+                    str(command.resolve()),
+                    "train",
+                    *material.split(),
+                    "-o",
+                    "camera.stackfilter",
+                ]
                 subprocess.run(line, cwd=folder, capture_output=True, check=True)
                 denoiser = cellmat.Denoiser.load(f"{folder}/camera.stackfilter")
                 scores.append(psnr(cleaned(denoiser, unseen), clean[::-1]))
@@ -133,7 +163,18 @@ if __name__ == "__main__":
     parser.add_argument("command", type=Path, help="the cellmat program")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
-    greys = {name: np.stack([grey(frame) for frame in clip]) for name, clip in clips_in(arguments.data, FRAMES).items()}
+    greys = {
+        name: np.stack([grey(frame) for frame in clip])
+        for name, clip in clips_in(arguments.data, FRAMES).items()
+    }
     table("The denoiser on video", ["Clip, deviation", "Best peer, dB", *PRESETS], video(greys))
-    table("The denoiser on stills", ["Noise; peer", "Peer, dB", *PRESETS, "Time / peer"], stills(arguments.data, greys))
-    table("Training for a camera", ["Clip", "Noisy, dB", "Untrained", "From noisy frames", "From pairs"], training(greys, arguments.command))
+    table(
+        "The denoiser on stills",
+        ["Noise; peer", "Peer, dB", *PRESETS, "Time / peer"],
+        stills(arguments.data, greys),
+    )
+    table(
+        "Training for a camera",
+        ["Clip", "Noisy, dB", "Untrained", "From noisy frames", "From pairs"],
+        training(greys, arguments.command),
+    )

@@ -83,9 +83,10 @@ Method cleaning(const std::string& name, const FlowScene& scene, Preset preset,
   const auto denoiser = std::make_shared<cellular::Denoiser>(
       cellular::DenoiserOptions{.effort = cellular::DenoiserEffort::of(preset)}, where);
   return {name + ", 2 frames", [=, result = noisy[0].clone()] {
-            for (const cv::Mat& frame : noisy)
+            for (const cv::Mat& frame : noisy) {
               denoiser->next(cv::cellmat::imageOf("noisy", frame),
                              cellular::FrameBuffer::of(cv::cellmat::imageOf("result", result)));
+            }
             return result;
           }};
 }

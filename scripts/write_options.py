@@ -85,7 +85,15 @@ def declarations() -> str:
         '"""Option types, for type checkers. scripts/write-options writes this file."""',
         "\nfrom ._options import Option, TakesItsOptions",
     ]
-    in_python = "stereo", "flow", "interpolation", "superpixels", "denoiser", "denoising", "training"
+    in_python = (
+        "stereo",
+        "flow",
+        "interpolation",
+        "superpixels",
+        "denoiser",
+        "denoising",
+        "training",
+    )
     for name in in_python:
         lines.append(f"\n\nclass {name.title()}(TakesItsOptions):")
         for info in _core.Options(getattr(Capability, name)).describe().values():

@@ -229,8 +229,9 @@ void Retimer::stamp(GstBuffer* input) {
   if (!GST_CLOCK_TIME_IS_VALID(next_pts_))
     next_pts_ = base()->segment.format == GST_FORMAT_TIME ? base()->segment.start : 0;
   // Decoders of AVI files may give two frames in a row the same time.
-  const bool is_repeated = std::exchange(last_pts_, GST_BUFFER_PTS(input)) == GST_BUFFER_PTS(input) &&
-                           run_ && !GST_BUFFER_IS_DISCONT(input);
+  const bool is_repeated =
+      std::exchange(last_pts_, GST_BUFFER_PTS(input)) == GST_BUFFER_PTS(input) && run_ &&
+      !GST_BUFFER_IS_DISCONT(input);
   GST_BUFFER_PTS(input) = GST_BUFFER_PTS_IS_VALID(input) && !is_repeated
                               ? scaled(GST_BUFFER_PTS(input), 1 / speed_)
                               : next_pts_;
@@ -242,7 +243,8 @@ void Retimer::stamp(GstBuffer* input) {
 // from there would miss all the frames after it.
 GstClockTimeDiff Retimer::clipped_part(GstBuffer* input) const {
   const GstSegment& segment = base()->segment;
-  if (input_info_.fps_n == 0 || segment.rate < 0 || GST_BUFFER_PTS(input) != segment.start) return 0;
+  if (input_info_.fps_n == 0 || segment.rate < 0 || GST_BUFFER_PTS(input) != segment.start)
+    return 0;
   const GstClockTime whole = scaled(
       gst_util_uint64_scale_int(GST_SECOND, input_info_.fps_d, input_info_.fps_n), 1 / speed_);
   const GstClockTimeDiff part = GST_CLOCK_DIFF(GST_BUFFER_DURATION(input), whole);

@@ -9,14 +9,14 @@
 
 namespace cellular::testing {
 
-using Grey = Pixels<uint8_t>;
+using Shot = Pixels<uint8_t>;
 
 inline constexpr Size kFootageSize{200, 152};
 inline const Execution kOnCpu{.backend = Backend::cpu};
 
 /// Shaded tiles, some with fine stripes, moved by `shift`. They have the plain parts that a noise's
 /// floor needs, at every brightness.
-inline Grey tiles(double shift = 0, uint32_t seed = 1, int channels = 1) {
+inline Shot tiles(double shift = 0, uint32_t seed = 1, int channels = 1) {
   return computed<uint8_t>(kFootageSize, channels, [&](int x, int y, int c) {
     const double across = x + shift + 100;
     const uint64_t bits = random_bits(seed, 0, static_cast<int>(across / 40), y / 38);
@@ -28,7 +28,7 @@ inline Grey tiles(double shift = 0, uint32_t seed = 1, int channels = 1) {
 }
 
 template <class T>
-Pixels<T> with_noise(Pixels<T> image, const char* noise, int seed = 0, int depth = 0) {
+Pixels<T> noisy_copy(Pixels<T> image, const char* noise, int seed = 0, int depth = 0) {
   add_noise(NoiseModel::named(noise), seed, image.view(),
             {.channels = image.channels, .depth = depth});
   return image;
@@ -36,7 +36,7 @@ Pixels<T> with_noise(Pixels<T> image, const char* noise, int seed = 0, int depth
 
 /// The root of the mean square, in the part of the images that `counts(x, y)`.
 template <class T, class F>
-double error_of(const Pixels<T>& a, const Pixels<T>& b, const F& counts) {
+double rms_between(const Pixels<T>& a, const Pixels<T>& b, const F& counts) {
   double total = 0;
   double count = 0;
   for (const auto [x, y] : positions({a.width, a.height})) {
@@ -47,8 +47,8 @@ double error_of(const Pixels<T>& a, const Pixels<T>& b, const F& counts) {
 }
 
 template <class T>
-double error_of(const Pixels<T>& a, const Pixels<T>& b) {
-  return error_of(a, b, [](int, int) { return true; });
+double rms_between(const Pixels<T>& a, const Pixels<T>& b) {
+  return rms_between(a, b, [](int, int) { return true; });
 }
 
 template <class T>

@@ -68,9 +68,10 @@ class BlockFilter : public ::testing::Test {
     const Block cosines = cosines_in(picture_);
     Block powers = is_refining_ ? cosines_in(pilot_) : cosines;
     Shrunk block;
-    for (int i = 0; i < kBlockArea; ++i)
+    for (int i = 0; i < kBlockArea; ++i) {
       powers[i] *=
           powers[i] / (covered(0) * spectrum_[band_of(i)] * (1. + rule_.tilt * band_of(i)));
+    }
     if (rule_.mean == 0) powers[0] = (powers[1] + powers[8]) / 2;
     for (const double power : powers) block.reports[1] += power / 64;
     for (int i = 0; i < kBlockArea; ++i) {
@@ -84,9 +85,10 @@ class BlockFilter : public ::testing::Test {
                                                            (1 + rule_.linear * t + t * t * t);
       block.reports[0] += share * spectrum_[band_of(i)] / 64;
       block.weight += (1 - share) * (1 - share);
-      for (int j = 0; j < kBlockArea; ++j)
+      for (int j = 0; j < kBlockArea; ++j) {
         block.noise[j] +=
             share * cosines[i] * basis(i, j) + (i == 0 && is_refining_ ? covered(1) : 0);
+      }
     }
     return block;
   }
@@ -147,9 +149,10 @@ TEST_F(BlockFilter, ACellsMeanIsThatOfItsPixelsAndTheGridsAllDiffer) {
   const Floats expected = computed<float>(kCells, 1, [&](int x, int y, int) {
     return cosines_of([&](int i, int j) { return in_ring(picture_, 8 * x + i, 8 * y + j); })[0] / 8;
   });
-  for (Bench& on : benches())
+  for (Bench& on : benches()) {
     EXPECT_TRUE(on.holds(cell_means(on.workspace, phases_of(on.workspace, on.plane(picture_))),
                          expected, 1e-4));
+  }
   std::set<std::pair<int, int>> shifts;
   for (int grid = 0; grid < 32; ++grid) shifts.emplace(shift_of(grid)[0], shift_of(grid)[1]);
   EXPECT_EQ(shifts.size(), 32U);
@@ -242,9 +245,10 @@ TEST_F(History, SharesMoveAlongTheFlowAndFallOnlyWithFreshNoise) {
     const double across = clamp(x + motion(column, row, 0) / 8, 0, kCells.width - 1);
     const double down = clamp(y + motion(column, row, 1) / 8, 0, kCells.height - 1);
     float share = 0;
-    for (const auto [i, j] : positions(kCells))
+    for (const auto [i, j] : positions(kCells)) {
       share += shares.at(i, j) *
                static_cast<float>(max(1 - abs(across - i), 0) * max(1 - abs(down - j), 0));
+    }
     carried.at(x, y, Ledger::kShare) = share;
     carried.at(x, y, Ledger::kVariance) = before.at(x, y, Ledger::kNoise) * (1 + 1.16F * share);
     carried.at(x, y, Ledger::kMost) =
@@ -297,9 +301,10 @@ TEST_F(History, APatchHasItsMeanItsBandsAndItsRepeatsOfAPictureOrItsChange) {
             x + y == 0 ? 0 : std::pow(cosines[8 * y + x], 2) / (4 * min(x + y + 1, 15 - x - y));
         expected.at(column, row, x + y) += static_cast<float>(term);
         expected.at(column, row, 0) += value / 256;
-        for (const int power : {1, 2})
+        for (const int power : {1, 2}) {
           steps.at(column, row, power - 1) +=
               x > 0 ? std::pow(abs(signal(x, y) - signal(x - 1, y)), power) / 224 : 0;
+        }
         expected.at(column, row, kBands) +=
             x > 0 && value == in(picture_, left + x - 1, top + y) ? 1 : 0;
       }
@@ -352,9 +357,10 @@ TEST(DenoiserKernels, ComponentsAreARotationThatIsUndoneExactly) {
                              return colours.at(x, y, c);
                            })));
       double gap = 0;
-      for (int c = 0; c < layout.count(); ++c)
+      for (int c = 0; c < layout.count(); ++c) {
         gap += std::pow(download(*on.executor, components[c]).at(9, 9), 2) -
                std::pow(colours.at(9, 9, c), 2);
+      }
       EXPECT_NEAR(gap, 0, 0.1) << on.name;
     }
   }
@@ -425,7 +431,7 @@ TEST(DenoiserKernels, AStuckPixelTakesTheMiddleOfItsNeighbours) {
   expected.at(0, 0) = 5;
   expected.at(1, 1) = 6;
   for (Bench& on : benches()) {
-    const Camera camera{.size = {3, 3}, .stuck = {{0, 0}, {1, 1}}};
+    const CameraProfile camera{.size = {3, 3}, .stuck = {{0, 0}, {1, 1}}};
     EXPECT_TRUE(on.holds(
         without_stuck_pixels(on.workspace, camera, {{3, 3}}, {}, {{{{}, on.plane(image)}}})[0]
             .floats,

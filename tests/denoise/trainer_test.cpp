@@ -12,8 +12,8 @@ std::vector<Place> stuck_pixels() {
   return {{0, 7}, {31, 40}, {32, 40}, {90, 151}, {150, 20}, {177, 99}};
 }
 
-Grey filmed(const Grey& clean, int seed) {
-  Grey frame = with_noise(clean, "poisson:0.6+gaussian:3", seed);
+Shot filmed(const Shot& clean, int seed) {
+  Shot frame = noisy_copy(clean, "poisson:0.6+gaussian:3", seed);
   for (const auto [x, y] : stuck_pixels()) frame.at(x, y) = x % 3 == 0 ? 255 : 0;
   return frame;
 }
@@ -21,7 +21,7 @@ Grey filmed(const Grey& clean, int seed) {
 CameraTraining trained(bool has_clean, double speed) {
   CameraTrainer trainer;
   for (int i = 0; i < kFrames; ++i) {
-    const Grey clean = tiles(i * speed);
+    const Shot clean = tiles(i * speed);
     const Image image = clean.image();
     trainer.add(filmed(clean, i).image(), has_clean ? &image : nullptr, true);
   }
@@ -33,19 +33,20 @@ double error_on_another_scene(const StackFilter& filter) {
   denoiser.set_filter(filter);
   double total = 0;
   for (int i = 0; i < 6; ++i)
-    total += error_of(next(denoiser, filmed(tiles(i, 5), 100 + i)), tiles(i, 5)) / 6;
+    total += rms_between(next(denoiser, filmed(tiles(i, 5), 100 + i)), tiles(i, 5)) / 6;
   return total;
 }
 
 TEST(CameraTrainer, FindsTheStuckPixelsAndTheNoiseWithoutCleanFrames) {
   for (const double speed : {0., 2.}) {
     const CameraTraining training = trained(false, speed);
-    const Camera camera = Camera::in(training.filter).value();
+    const CameraProfile camera = CameraProfile::in(training.filter).value();
     EXPECT_EQ(camera.stuck, stuck_pixels()) << speed;
     EXPECT_EQ(training.stuck_pixels, 6);
-    for (const float brightness : {80.F, 170.F})
+    for (const float brightness : {80.F, 170.F}) {
       EXPECT_NEAR(camera.components[0].noise.curve.at(brightness) / (0.6 * brightness + 9), 1.1,
                   0.2);
+    }
     EXPECT_EQ(training.held_out_frames, 3);
     EXPECT_GT(training.untrained, training.noisy + 1.5);
     EXPECT_GT(training.trained, training.untrained - 0.05);
@@ -53,7 +54,7 @@ TEST(CameraTrainer, FindsTheStuckPixelsAndTheNoiseWithoutCleanFrames) {
 }
 
 TEST(CameraTrainer, TakesNoFineDetailOfAStillSceneForStuckPixels) {
-  const Grey page = computed<uint8_t>(kFootageSize, 1, [](int x, int y, int) {
+  const Shot page = computed<uint8_t>(kFootageSize, 1, [](int x, int y, int) {
     return x % 2 == 0 && y % 2 == 0 && y % 8 < 5 && x % 10 < 5 &&
                    random_bits(1, 0, x / 10, y / 8) % 2 == 0
                ? 40
@@ -62,8 +63,8 @@ TEST(CameraTrainer, TakesNoFineDetailOfAStillSceneForStuckPixels) {
   const Image clean = page.image();
   for (const Image* truth : {&clean, static_cast<const Image*>(nullptr)}) {
     CameraTrainer trainer;
-    for (int i = 0; i < 8; ++i) trainer.add(with_noise(page, "gaussian:3", i).image(), truth, true);
-    EXPECT_EQ(Camera::in(trainer.train().filter).value().stuck, std::vector<Place>())
+    for (int i = 0; i < 8; ++i) trainer.add(noisy_copy(page, "gaussian:3", i).image(), truth, true);
+    EXPECT_EQ(CameraProfile::in(trainer.train().filter).value().stuck, std::vector<Place>())
         << (truth != nullptr);
   }
 }
@@ -101,20 +102,20 @@ TEST(CameraTrainer, ItsFilterServesAnotherGainSizeOrFormat) {
   for (const int channels : {1, 3}) {
     for (const char* noise : {"gaussian:0", "poisson:2.4+gaussian:6"}) {
       denoiser.reset();
-      const Grey clean = tiles(0, 5, channels);
-      const Grey noisy = with_noise(clean, noise);
-      EXPECT_LT(error_of(next(denoiser, noisy), clean, elsewhere),
-                0.4 * error_of(noisy, clean) + 0.7)
+      const Shot clean = tiles(0, 5, channels);
+      const Shot noisy = noisy_copy(clean, noise);
+      EXPECT_LT(rms_between(next(denoiser, noisy), clean, elsewhere),
+                0.4 * rms_between(noisy, clean) + 0.7)
           << channels << noise;
     }
   }
-  const Grey small(20, 10, 1, 77);
+  const Shot small(20, 10, 1, 77);
   EXPECT_TRUE(next(denoiser, small) == small);
 }
 
 TEST(CameraTrainer, RefusesTooFewFramesOrAMixture) {
   CameraTrainer trainer;
-  const Grey frame = filmed(tiles(), 0);
+  const Shot frame = filmed(tiles(), 0);
   const Image image = frame.image();
   trainer.add(image, nullptr, false);
   EXPECT_THAT([&] { trainer.train(); }, fails_with("at least 8 frames"));

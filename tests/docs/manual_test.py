@@ -127,7 +127,11 @@ def test_the_video_guides_python_runs(name, home):
 
 
 def test_the_cleaning_guides_python_runs(home):
-    names = {"cellmat": cellmat, "first": cv2.imread("noisy.png"), "second": cv2.imread("noisy.png")}
+    names = {
+        "cellmat": cellmat,
+        "first": cv2.imread("noisy.png"),
+        "second": cv2.imread("noisy.png"),
+    }
     exec(*blocks(ROOT / "docs/cleaning.md", "python"), names)
     clean = cv2.imread("clean.png")
     for result in names["clean"], *names["frames"]:

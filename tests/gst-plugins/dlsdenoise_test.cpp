@@ -7,20 +7,20 @@
 namespace cellmat::testing {
 namespace {
 
-using cellular::testing::error_of, cellular::testing::Grey, cellular::testing::tiles,
-    cellular::testing::with_noise;
+using cellular::testing::rms_between, cellular::testing::Shot, cellular::testing::tiles,
+    cellular::testing::noisy_copy;
 
 TEST(DlsDenoise, CleansEachComponentOfEveryFormatWithNoLatency) {
   for (const std::string& format : input_formats()) {
     Harness harness("dlsdenoise");
     for (int i = 0; i < 3; ++i) {
-      const Grey scene = tiles(2 * i, 1, 3);
+      const Shot scene = tiles(2 * i, 1, 3);
       const Video clean = Video(scene).as(format);
-      const Video noisy = Video(with_noise(scene, "gaussian:14", i)).as(format);
+      const Video noisy = Video(noisy_copy(scene, "gaussian:14", i)).as(format);
       const Video result = harness.process(noisy.scattered());
       for (int c = 0; c < (format.starts_with("GRAY") ? 1 : 3); ++c) {
-        EXPECT_LT(error_of(result.component(c), clean.component(c)),
-                  0.6 * error_of(noisy.component(c), clean.component(c)))
+        EXPECT_LT(rms_between(result.component(c), clean.component(c)),
+                  0.6 * rms_between(noisy.component(c), clean.component(c)))
             << format << ' ' << i << ' ' << c;
       }
     }
@@ -36,8 +36,8 @@ TEST(DlsDenoise, GivesTheCoresBytesWithAFilterFileAndAnnouncesACut) {
   core.set_filter(cellular::StackFilter::load(path));
   Harness harness("dlsdenoise strength=1.5 location=" + path);
   for (int i = 0; i < 3; ++i) {
-    const Grey frame =
-        with_noise(i < 2 ? tiles(i) : Grey(200, 152, 1, 9), "gaussian:8+impulse:0.05", i);
+    const Shot frame =
+        noisy_copy(i < 2 ? tiles(i) : Shot(200, 152, 1, 9), "gaussian:8+impulse:0.05", i);
     EXPECT_EQ(harness.process(frame).bytes(), Video(cellular::testing::next(core, frame)).bytes());
     harness.set("location", "absent.stackfilter");
   }

@@ -57,5 +57,7 @@ def test_training_refuses_a_short_clip_and_flags_that_have_no_effect(cellmat):
     write("noisy.mkv", NOISY[:5])
     outcome = cellmat.run("train --noisy noisy.mkv -o camera.stackfilter")
     assert outcome.returncode == 1 and "at least 8 frames" in outcome.stderr
-    cellmat.refuses("train --noisy noisy.mkv --window 5x5 -o c.stackfilter", "--window has no effect")
+    cellmat.refuses(
+        "train --noisy noisy.mkv --window 5x5 -o c.stackfilter", "--window has no effect"
+    )
     cellmat.refuses("train --noisy noisy.mkv -o noisy.mkv", "noisy.mkv")

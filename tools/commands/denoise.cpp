@@ -180,10 +180,9 @@ class Denoising {
     for (; const std::optional<Frame> frame = footage_.next(); ++frames) {
       if (!request_.truth.empty()) {
         scores = score(*frame);
-      } else if (cleaner_) {
-        apply(*frame);
-      } else if (footage_.kind() == Footage::Kind::video ||
-                 (denoiser_.filter().is_temporal() && footage_.has_several_frames())) {
+      } else if (!cleaner_ &&
+                 (footage_.kind() == Footage::Kind::video ||
+                  (denoiser_.filter().is_temporal() && footage_.has_several_frames()))) {
         push(*frame);
       } else {
         apply(*frame);

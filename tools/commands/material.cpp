@@ -166,14 +166,17 @@ void add_material(cellular::CameraTrainer& trainer, const Material& material) {
     Filters conversion;
     for_frames(inputs, all, material.frames, true, [&](bool follows) {
       std::vector<Frame> frames;
+      frames.reserve(inputs.size());
       for (Footage* input : inputs) frames.push_back(next_of(*input));
       const bool keeps_yuv = std::ranges::all_of(frames, is_core_yuv) &&
                              frames[0].coded->format == frames.back().coded->format;
       std::vector<cellular::Image> images;
+      images.reserve(frames.size());
       for (Frame& frame : frames) {
-        if (frame.pixels.empty() && !keeps_yuv)
+        if (frame.pixels.empty() && !keeps_yuv) {
           frame.pixels =
               pixels_of(frame.coded, {frame.coded->width, frame.coded->height}, conversion);
+        }
         if (!keeps_yuv) drop_alpha(frame.pixels);
       }
       if (frames[0].pixels.channels() != frames.back().pixels.channels())

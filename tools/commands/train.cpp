@@ -241,9 +241,10 @@ Json json_of(const cellular::CameraTraining& camera) {
   Json json{{"stuck_pixels", camera.stuck_pixels},
             {"noise", camera.noise},
             {"held_out_frames", camera.held_out_frames}};
-  if (camera.held_out_frames > 0)
+  if (camera.held_out_frames > 0) {
     json["psnr"] = {
         {"noisy", camera.noisy}, {"untrained", camera.untrained}, {"trained", camera.trained}};
+  }
   return json;
 }
 

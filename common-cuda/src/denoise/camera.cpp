@@ -34,15 +34,15 @@ void validate(const CameraNoise& known) {
 
 }  // namespace
 
-std::optional<Camera> Camera::in(const StackFilter& filter) {
+std::optional<CameraProfile> CameraProfile::in(const StackFilter& filter) {
   const std::string& bytes = StackDefinition::of(filter).camera;
   if (bytes.empty()) return std::nullopt;
   if (bytes.size() < sizeof(Header) || (bytes.size() - sizeof(Header)) % sizeof(Place) != 0)
     reject("the filter's camera has ", bytes.size(), " bytes, which no camera has");
   Header header{};
   bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
-  Camera camera{header.kind, header.highest, header.components, header.size,
-                std::vector<Place>((bytes.size() - sizeof header) / sizeof(Place))};
+  CameraProfile camera{header.kind, header.highest, header.components, header.size,
+                       std::vector<Place>((bytes.size() - sizeof header) / sizeof(Place))};
   bytes.copy(reinterpret_cast<char*>(camera.stuck.data()), bytes.npos, sizeof header);
   for (const CameraNoise& noise : camera.components.at) validate(noise);
   require_size("the filter's camera", camera.size);
@@ -53,7 +53,8 @@ std::optional<Camera> Camera::in(const StackFilter& filter) {
   return camera;
 }
 
-StackFilter Camera::added_to(const StackFilter& filter, const StackFilter::Record& notes) const {
+StackFilter CameraProfile::added_to(const StackFilter& filter,
+                                    const StackFilter::Record& notes) const {
   const Header header{kind, highest, size, components};
   StackDefinition definition = StackDefinition::of(filter);
   definition.camera.assign(reinterpret_cast<const char*>(&header), sizeof header);
@@ -63,7 +64,7 @@ StackFilter Camera::added_to(const StackFilter& filter, const StackFilter::Recor
   return StackDefinition::make_filter(std::move(definition));
 }
 
-ChannelCopies without_stuck_pixels(Workspace& workspace, const Camera& camera, Field field,
+ChannelCopies without_stuck_pixels(Workspace& workspace, const CameraProfile& camera, Field field,
                                    const ComponentLayout& layout, ChannelCopies channels) {
   if (camera.stuck.empty() || field.frame != camera.size) return channels;
   const bool is_mosaic = layout.kind == ComponentLayout::Kind::mosaic;
@@ -75,7 +76,7 @@ ChannelCopies without_stuck_pixels(Workspace& workspace, const Camera& camera, F
       if ((!is_mosaic || y % 2 * 2 + x % 2 == c) && row % field.step == field.first)
         places.push_back({x >> halvings[0], row / field.step});
     }
-    std::ranges::sort(places);
+    std::sort(places.begin(), places.end());
     places.erase(std::unique(places.begin(), places.end()), places.end());
     const ChannelCopy from = std::exchange(channels[c], copy_of(workspace, channels[c]));
     workspace.executor().launch(MendStuckPixels{from, channels[c], workspace.upload(places)},

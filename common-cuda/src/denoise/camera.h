@@ -15,9 +15,9 @@ struct CameraNoise {
   Array<float, 2> floors{};
 };
 
-struct Camera {
+struct CameraProfile {
   /// Nothing if the filter has none. Throws InvalidArgument if it is damaged.
-  static std::optional<Camera> in(const StackFilter& filter);
+  static std::optional<CameraProfile> in(const StackFilter& filter);
   StackFilter added_to(const StackFilter& filter, const StackFilter::Record& notes) const;
 
   /// The noise holds for frames of this kind and highest value.
@@ -37,7 +37,7 @@ struct Field {
 };
 
 /// `channels` with the camera's stuck pixels mended, in the workspace; or as they are.
-ChannelCopies without_stuck_pixels(Workspace& workspace, const Camera& camera, Field field,
+ChannelCopies without_stuck_pixels(Workspace& workspace, const CameraProfile& camera, Field field,
                                    const ComponentLayout& layout, ChannelCopies channels);
 
 }  // namespace cellular

@@ -64,7 +64,7 @@ Cleaner::Cleaner(const std::shared_ptr<Executor>& executor)
       shared_(*executor, kDenoiserMargin),
       scratch_(*executor, kDenoiserMargin) {}
 
-void Cleaner::set_filter(const StackFilter& filter, const std::optional<Camera>& camera) {
+void Cleaner::set_filter(const StackFilter& filter, const std::optional<CameraProfile>& camera) {
   impulses_.set_filter(filter);
   camera_ = camera;
 }
@@ -123,7 +123,7 @@ void Cleaner::measure(const Components& pictures) {
   for (const Plane<float>& picture : pictures) jobs.push_back({picture});
   for (int c = 0; c < count && has_past_; ++c)
     jobs.push_back({pictures[c], pasts_[c].frame, {flow_, layout_.halvings(c)}});
-  std::vector<Patches> patches = describe_patches(
+  std::vector<PatchList> patches = describe_patches(
       scratch_, jobs, has_past_ ? options_.effort.patches : kFirstPatches, level());
   if (has_past_ && is_cut(patches[count])) {
     findings_.is_cut = true;
@@ -146,7 +146,7 @@ void Cleaner::measure(const Components& pictures) {
 }
 
 // Flow also finds nothing in common between two frames of a plain wall, which differ only by noise.
-bool Cleaner::is_cut(const Patches& changes) {
+bool Cleaner::is_cut(const PatchList& changes) {
   const Noise& noise = pasts_[0].noise;
   const auto is_new = [&](const Patch& patch) {
     return patch[1] + patch[2] + patch[3] > 6 * noise.curve.at(patch[0]) * noise.spectrum[1];
@@ -154,7 +154,7 @@ bool Cleaner::is_cut(const Patches& changes) {
   return estimator_.is_cut() && 5 * std::ranges::count_if(changes, is_new) > std::ssize(changes);
 }
 
-Noise Cleaner::noise_of(int component, const std::vector<Patches>& patches) const {
+Noise Cleaner::noise_of(int component, const std::vector<PatchList>& patches) const {
   const int changes = layout_.count();
   const auto measured = [&](int first, Evidence evidence) {
     return noise_in(patches[first + component], patches[first], evidence, level());
@@ -171,7 +171,7 @@ Noise Cleaner::noise_of(int component, const std::vector<Patches>& patches) cons
 }
 
 // Only its gain is not known. Detail can lift either floor.
-Noise Cleaner::cameras_noise(int component, const std::vector<Patches>& patches) const {
+Noise Cleaner::cameras_noise(int component, const std::vector<PatchList>& patches) const {
   if (!camera_ || camera_->kind != layout_.kind || camera_->highest != layout_.highest) return {};
   const CameraNoise& known = camera_->components[component];
   if (known.floors[0] == 0) return {};

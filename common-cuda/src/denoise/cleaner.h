@@ -33,7 +33,7 @@ class Cleaner {
   explicit Cleaner(const std::shared_ptr<Executor>& executor);
 
   /// `camera` is the filter's.
-  void set_filter(const StackFilter& filter, const std::optional<Camera>& camera);
+  void set_filter(const StackFilter& filter, const std::optional<CameraProfile>& camera);
 
   /// Takes out the impulses and the stuck pixels, and mixes the components. They last until the
   /// next call.
@@ -61,15 +61,15 @@ class Cleaner {
   };
 
   void measure(const Components& pictures);
-  bool is_cut(const Patches& changes);
-  Noise noise_of(int component, const std::vector<Patches>& patches) const;
-  Noise cameras_noise(int component, const std::vector<Patches>& patches) const;
+  bool is_cut(const PatchList& changes);
+  Noise noise_of(int component, const std::vector<PatchList>& patches) const;
+  Noise cameras_noise(int component, const std::vector<PatchList>& patches) const;
   Plane<float> filter(int component, const Plane<float>& picture);
 
   Executor& executor_;
   ImpulseRemover impulses_;
   PictureFlow estimator_;
-  std::optional<Camera> camera_;
+  std::optional<CameraProfile> camera_;
   std::array<Workspace, 2> frames_;  ///< They take turns to hold the components.
   Workspace history_;
   Workspace shared_;   ///< For one picture.

@@ -63,13 +63,15 @@ ComponentLayout::ComponentLayout(const Image& image, const Frame& frame, BayerPa
   }
 
   for (int i = 0; i < count(); ++i) weights_[i][i] = 1;
-  if (kind == Kind::rgb)
+  if (kind == Kind::rgb) {
     weights_ = {
         {{{kThird, kThird, kThird}}, {{kHalf, 0, -kHalf}}, {{kSixth, -2 * kSixth, kSixth}}}};
+  }
   if (bayer == BayerPattern::none) return;
-  if (kind != Kind::grey)
+  if (kind != Kind::grey) {
     reject("bayer is ", name_of(bayer), ", but the frame is ", name_of(image.format),
            "; a mosaic must be grey");
+  }
   if (min(frame.width, frame.height) < 2)
     reject("the frame is ", size_of(image), "; a mosaic must be at least 2x2");
   kind = Kind::mosaic;
@@ -88,7 +90,7 @@ SampleFormat ComponentLayout::format(int channel) const {
 
 std::vector<Channel> ComponentLayout::channels(const Frame& frame) const {
   std::vector<Channel> all = channels_of(frame, kind == Kind::mosaic);
-  if (frame.packing.pad_first) std::ranges::rotate(all, all.begin() + 1);
+  if (frame.packing.pad_first) std::rotate(all.begin(), all.begin() + 1, all.end());
   return all;
 }
 

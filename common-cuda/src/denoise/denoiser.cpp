@@ -21,9 +21,10 @@ ChannelCopy in_place(const Channel& channel) {
 /// Row `first` and every `step`th after it.
 ChannelCopies field_of(ChannelCopies channels, int first, int step) {
   const auto keep_rows = [&](auto& plane) {
-    if (plane)
+    if (plane) {
       plane = {plane.row(first), plane.width, ceil_div(plane.height - first, step),
                plane.pitch * step};
+    }
   };
   for (ChannelCopy& channel : channels.at) {
     keep_rows(channel.bytes);
@@ -54,11 +55,11 @@ struct [[gnu::visibility("hidden")]] Denoiser::State : Resources, Settings {
   State(const Settings& settings, const Execution& where)
       : Resources(where, kDenoiserTrial, kDenoiserMargin),
         Settings(settings),
-        camera(Camera::in(filter)) {}
+        camera(CameraProfile::in(filter)) {}
 
   const Settings& settings() const { return *this; }
 
-  std::optional<Camera> camera;
+  std::optional<CameraProfile> camera;
   std::deque<Cleaner> cleaners;  ///< One for each field.
   std::optional<Shape> shape;
   StackDenoiser probe{StackFilter::built_in(), sharing(executor)};
@@ -127,7 +128,7 @@ void Denoiser::set_filter(const StackFilter& filter) {
   if (filter.is_temporal())
     reject("the filter's window reaches into other frames; the denoiser takes one within a frame");
   State& state = usable(state_);
-  state.camera = Camera::in(filter);
+  state.camera = CameraProfile::in(filter);
   state.filter = filter;
   for (Cleaner& cleaner : state.cleaners) cleaner.set_filter(filter, state.camera);
 }

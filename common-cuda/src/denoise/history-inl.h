@@ -96,9 +96,10 @@ CELLULAR_KERNEL(TryStillness);
 
 LANE_FN void run(const PreferStillness& k, Item cell) {
   float loss = get(cell.in(k.losses));
-  for (int i = 0; i < 9; ++i)
+  for (int i = 0; i < 9; ++i) {
     loss += get(k.losses.clamped_row(cell.y + i / 3 - 1) +
                 clamp(cell.x + i % 3 - 1, 0, k.losses.width - 1));
+  }
   const float share = clamp(0.5F + (k.kEvenLoss - loss / 10) * k.kSharpness, 0, 1);
   if (share == 0) return;
   for_rows(cell, k.picture, [&](const auto& row_of, int y, int count) {

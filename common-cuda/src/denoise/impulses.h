@@ -11,7 +11,8 @@ struct Place {
   int32_t x;
   int32_t y;
 
-  auto operator<=>(const Place&) const = default;
+  bool operator==(const Place&) const = default;
+  bool operator<(const Place& other) const { return x != other.x ? x < other.x : y < other.y; }
 };
 
 /// Gives each of `places` the mean of the middle two of its four neighbours. An item is a place.

@@ -142,7 +142,7 @@ float tenth_of(std::vector<float>& values, size_t tenths) {
   return *place;
 }
 
-float flattening_of(const Patches& leader) {
+float flattening_of(const PatchList& leader) {
   std::vector<float> shares{0};
   for (const Patch& patch : leader) {
     if (!is_drawn(patch)) shares.push_back(repeats_in(patch));
@@ -151,7 +151,7 @@ float flattening_of(const Patches& leader) {
 }
 
 /// The patches that may hold noise.
-std::vector<Sample> samples_of(const Patches& patches, const Patches& leader) {
+std::vector<Sample> samples_of(const PatchList& patches, const PatchList& leader) {
   std::vector<Sample> samples;
   size_t frozen = 0;
   for (size_t i = 0; i < leader.size(); ++i) {
@@ -167,7 +167,7 @@ std::vector<Sample> samples_of(const Patches& patches, const Patches& leader) {
   return samples;
 }
 
-float drawn_share(const std::vector<Sample>& samples, const Patches& leader) {
+float drawn_share(const std::vector<Sample>& samples, const PatchList& leader) {
   std::vector<float> brightnesses;
   brightnesses.reserve(samples.size());
   for (const Sample& sample : samples) brightnesses.push_back(sample.brightness);
@@ -194,6 +194,7 @@ void keep_plainest(Floor& floor, const Spectrum& spectrum, Evidence evidence) {
   const float smoothed = kSmoothed(colour_of(spectrum));
   const Gauge even(spectrum);
   std::vector<float> powers;
+  powers.reserve(samples.size());
   for (Sample& sample : samples) powers.push_back(sample.power = even(*sample.patch));
   const auto all = static_cast<float>(samples.size());
   const auto start =
@@ -319,7 +320,8 @@ float gain_for(const Noise& floor, const std::vector<Sample>& samples, Evidence 
     return gauge(*sample.patch) < kPlainFactor * floor.curve.at(sample.brightness);
   });
   // A few patches are on their floors whatever they hold.
-  const float plain = static_cast<float>(count - kKnots / 2) / static_cast<float>(samples.size());
+  const float plain =
+      (static_cast<float>(count) - kKnots / 2.F) / static_cast<float>(samples.size());
   const float suspicion = kMayBeTexture(colour_of(floor.spectrum));
   gain *= 1 - kIsDithering(std::sqrt(floor.variance) / level);
   gain *= 1 - 0.95F * suspicion * (1 - kMayBeNoise(plain));
@@ -339,8 +341,8 @@ Noise Noise::times(float gain) const {
   return noise;
 }
 
-std::vector<Patches> describe_patches(Workspace& workspace, std::span<const DescribePatches> jobs,
-                                      int most, float level) {
+std::vector<PatchList> describe_patches(Workspace& workspace, std::span<const DescribePatches> jobs,
+                                        int most, float level) {
   const Grid pixels = grid_of(jobs[0].picture);
   const double spacing = max(std::sqrt(1.0 * pixels.width * pixels.height / most), kLeastSpacing);
   const auto along = [&](int side) { return clamp(static_cast<int>(side / spacing), 1, most); };
@@ -357,9 +359,9 @@ std::vector<Patches> describe_patches(Workspace& workspace, std::span<const Desc
     workspace.executor().launch(job, lattice);
   }
   const std::vector<float> found = workspace.executor().download(numbers, each * jobs.size());
-  std::vector all(jobs.size(), Patches(count));
+  std::vector all(jobs.size(), PatchList(count));
   size_t next = 0;
-  for (Patches& patches : all) {
+  for (PatchList& patches : all) {
     for (int layer = 0; layer < DescribePatches::kLayers; ++layer) {
       for (Patch& patch : patches) patch[layer] = found[next++];
     }
@@ -372,7 +374,7 @@ std::vector<Patches> describe_patches(Workspace& workspace, std::span<const Desc
   return all;
 }
 
-bool is_repeat(const Patches& changes) {
+bool is_repeat(const PatchList& changes) {
   const auto is_busy = [](const Patch& patch) { return !is_drawn(patch); };
   const auto has_changed = [&](const Patch& patch) {
     return is_busy(patch) && mean_of(patch, 1) > ExpectNoise::kLeast;
@@ -381,7 +383,7 @@ bool is_repeat(const Patches& changes) {
          std::ranges::count_if(changes, is_busy);
 }
 
-Noise noise_in(const Patches& patches, const Patches& leader, Evidence evidence, float level) {
+Noise noise_in(const PatchList& patches, const PatchList& leader, Evidence evidence, float level) {
   const auto samples = samples_of(patches, leader);
   if (samples.empty()) return {};
   Noise noise = floor_of(samples, evidence);
@@ -393,19 +395,20 @@ Noise noise_in(const Patches& patches, const Patches& leader, Evidence evidence,
   return normalised(noise).times(gain);
 }
 
-float floor_over(const Noise& known, const Patches& patches, const Patches& leader) {
+float floor_over(const Noise& known, const PatchList& patches, const PatchList& leader) {
   auto samples = samples_of(patches, leader);
   if (samples.empty() || known.variance == 0) return 0;
   const Gauge gauge(known.spectrum, 0.15F);
-  for (Sample& sample : samples)
+  for (Sample& sample : samples) {
     sample.power =
         gauge(*sample.patch) / max(known.curve.at(sample.brightness), ExpectNoise::kLeast);
+  }
   const auto low = samples.begin() + std::ssize(samples) / 10;
   std::ranges::nth_element(samples, low, {}, &Sample::power);
   return low->power * (1 - kIsDrawing(drawn_share(samples, leader)));
 }
 
-Noise with_blotches(const Noise& colour, const Noise& brightness, const Patches& leader,
+Noise with_blotches(const Noise& colour, const Noise& brightness, const PatchList& leader,
                     bool is_subsampled) {
   float blotch = brightness.variance * brightness.spectrum[1] *
                  kSmoothed(colour_of(brightness.spectrum)) * flattening_of(leader) * kBlotches /

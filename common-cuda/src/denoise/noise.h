@@ -23,15 +23,15 @@ struct Noise {
 };
 
 using Patch = std::array<float, DescribePatches::kLayers>;
-using Patches = std::vector<Patch>;
+using PatchList = std::vector<Patch>;
 
 /// Runs `jobs` on one lattice of about `most` patches. `level` is 1/255 of the range. It waits
 /// for the executor.
-std::vector<Patches> describe_patches(Workspace& workspace, std::span<const DescribePatches> jobs,
-                                      int most, float level);
+std::vector<PatchList> describe_patches(Workspace& workspace, std::span<const DescribePatches> jobs,
+                                        int most, float level);
 
 /// Whether nearly all that is not flat has stayed just as it was.
-bool is_repeat(const Patches& changes);
+bool is_repeat(const PatchList& changes);
 
 /// What some patches are of, which says how far their floor can be believed.
 enum class Evidence {
@@ -42,14 +42,14 @@ enum class Evidence {
 };
 
 /// `leader` has the same patches of the brightness.
-Noise noise_in(const Patches& patches, const Patches& leader, Evidence evidence, float level);
+Noise noise_in(const PatchList& patches, const PatchList& leader, Evidence evidence, float level);
 
 /// The floor of the patches as a multiple of a noise whose shape is known.
-float floor_over(const Noise& known, const Patches& patches, const Patches& leader);
+float floor_over(const Noise& known, const PatchList& patches, const PatchList& leader);
 
 /// Compression leaves the plainest patches no colour noise at all, and the others large blotches.
 /// So where the brightness has flattened noise, this gives a colour at least the usual blotches.
-Noise with_blotches(const Noise& colour, const Noise& brightness, const Patches& leader,
+Noise with_blotches(const Noise& colour, const Noise& brightness, const PatchList& leader,
                     bool is_subsampled);
 
 /// On video, what to use after `before`. It moves slowly unless the noise has clearly changed.

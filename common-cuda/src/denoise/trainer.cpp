@@ -1,10 +1,10 @@
 // CameraTrainer. It is offline, so its own steps are plain loops on the host.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "cellular/stack_training.h"
 #include "denoise/cleaner.h"
+#include "denoise/stuck_pixels.h"
 #include "imaging/formats.h"
 #include "runtime/capability.h"
 
@@ -16,111 +16,8 @@ constexpr int kPatchesOfAFrame = 3000;
 constexpr float kMostHiddenNoise = 3;  // A picture's floor over its changes', from detail alone.
 constexpr int64_t kMostStackPixels = 2'000'000;  // A 3x3 window learns no more from more.
 
-// A pixel is stuck if it hardly changes while its neighbours do, in this many frames or more.
 constexpr size_t kLeastFramesForStuck = 4;
-constexpr double kStuckChange = 0.02;  // Of their squared change, with 16 frames.
-// It is hot or dead if it stands beyond its neighbours in most frames, and its mean does so by this
-// many times their range. That shows it only if the scene has moved past it, by kLeastTravel
-// pixels, or if the clean frames lack it. Otherwise it must also stand alone in its 7x7 square.
-constexpr double kLeastOutlyingShare = 0.8;
-constexpr double kLeastProminence = 2.5;
-constexpr double kLoneProminence = 6;
-constexpr float kLeastTravel = 3;
-
-struct Example {
-  Size size;
-  ChannelCopies noisy;
-  ChannelCopies clean;
-  bool follows;
-};
-
-using Examples = std::span<const Example>;
-
-float value_at(const ChannelCopy& channel, int x, int y) {
-  return channel.bytes ? static_cast<float>(channel.bytes.row(y)[x]) : channel.floats.row(y)[x];
-}
-
-/// Of a pixel and its eight neighbours, which are mirrored at the borders. All but the pixel's are
-/// sorted.
-template <class F>
-std::array<double, 9> around(Grid grid, int x, int y, const F& value) {
-  const auto inside = [](int at, int side) {
-    return clamp(side - 1 - abs(side - 1 - abs(at)), 0, side - 1);
-  };
-  std::array<double, 9> values{};
-  for (int i = 0; i < 9; ++i)
-    values[(i + 5) % 9] =
-        value(inside(x + i % 3 - 1, grid.width), inside(y + i / 3 - 1, grid.height));
-  std::sort(values.begin() + 1, values.end());
-  return values;
-}
-
-template <class F>
-bool stands_alone(Grid grid, int x, int y, const F& value) {
-  Levels others{INFINITY, -INFINITY};
-  for (int row = max(y - 3, 0); row < min(y + 4, grid.height); ++row) {
-    for (int column = max(x - 3, 0); column < min(x + 4, grid.width); ++column) {
-      if (row != y || column != x)
-        others = {min(others.black, value(column, row)), max(others.white, value(column, row))};
-    }
-  }
-  return max(value(x, y) - others.white, others.black - value(x, y)) >
-         kLoneProminence * (others.white - others.black);
-}
-
-/// `has_moved` says for each pixel whether the scene has. It is not needed with clean frames.
-std::vector<Place> stuck_in(Examples examples, int channel, const std::vector<bool>& has_moved) {
-  const Grid grid = grid_of(examples[0].noisy[channel]);
-  const auto frames = static_cast<double>(examples.size());
-  std::vector<float> means(static_cast<size_t>(grid.width) * grid.height);
-  std::vector<float> changes(means.size());
-  for (size_t i = 0; i < examples.size(); ++i) {
-    for (int y = 0, at = 0; y < grid.height; ++y) {
-      for (int x = 0; x < grid.width; ++x, ++at) {
-        const float value = value_at(examples[i].noisy[channel], x, y);
-        const float change = value - value_at(examples[max<size_t>(i, 1) - 1].noisy[channel], x, y);
-        means[at] += value / static_cast<float>(frames);
-        changes[at] += change * change;
-      }
-    }
-  }
-  const auto in = [&](const std::vector<float>& map) {
-    return [&](int x, int y) { return map[static_cast<size_t>(y) * grid.width + x]; };
-  };
-  // One neighbour may be stuck too.
-  const auto beyond = [](const std::array<double, 9>& v) { return max(v[0] - v[7], v[2] - v[0]); };
-  std::vector<Place> places;
-  for (int y = 0; y < grid.height; ++y) {
-    for (int x = 0; x < grid.width; ++x) {
-      const std::array mean = around(grid, x, y, in(means));
-      const std::array change = around(grid, x, y, in(changes));
-      const auto outlies = [&](const Example& example) {
-        return beyond(around(grid, x, y, [&](int i, int j) {
-                 return value_at(example.noisy[channel], i, j);
-               })) > 0;
-      };
-      const double stillness = kStuckChange * min(frames / 16, 1) * min(frames / 16, 1);
-      // Compression and rounding freeze pixels too, but not ones that stand out.
-      const bool is_frozen = change[0] < stillness * change[3] &&
-                             abs(mean[0] - (mean[4] + mean[5]) / 2) > std::sqrt(change[4] / frames);
-      const bool is_prominent = beyond(mean) > kLeastProminence * (mean[7] - mean[2]) &&
-                                beyond(mean) > std::sqrt(change[4] / frames) &&
-                                static_cast<double>(std::ranges::count_if(examples, outlies)) >=
-                                    kLeastOutlyingShare * frames;
-      if (!is_frozen && !is_prominent) continue;
-      if (has_moved.empty()) {
-        double error = mean[0];
-        for (const Example& each : examples) error -= value_at(each.clean[channel], x, y) / frames;
-        if (abs(error) > 2 * std::sqrt(change[4] / frames)) places.push_back({x, y});
-      } else if (is_frozen ||
-                 has_moved[static_cast<size_t>(y) * grid_of(examples[0].noisy[0]).width + x] ||
-                 stands_alone(grid, x, y, in(means))) {
-        places.push_back({x, y});
-      }
-    }
-  }
-  return places;
-}
+constexpr float kLeastTravel = 3;  // In pixels, for the scene to have moved past one.
 
 Execution on_the_host(Execution execution) {
   if (execution.backend == Backend::cuda)
@@ -181,7 +78,7 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
       for (const auto [x, y] : stuck_in(examples, c, has_moved))
         places.push_back(is_mosaic ? Place{2 * x + c % 2, 2 * y + c / 2} : Place{x, y});
     }
-    std::ranges::sort(places);
+    std::sort(places.begin(), places.end());
     places.erase(std::unique(places.begin(), places.end()), places.end());
     return places;
   }
@@ -195,7 +92,7 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
     Plane<const float> flow{};
   };
 
-  Pair pair_of(const Camera& camera, const Example& own, const Example* other) {
+  Pair pair_of(const CameraProfile& camera, const Example& own, const Example* other) {
     scratch.rewind();
     const auto mended = [&](const Example& each) {
       return without_stuck_pixels(scratch, camera, {each.size}, layout, each.noisy);
@@ -238,23 +135,22 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
     return index > 0 && examples[index].follows ? &examples[index - 1] : nullptr;
   }
 
-  void learn_noise(Examples examples, Camera & camera) {
+  void learn_noise(Examples examples, CameraProfile & camera) {
     enum : int { kPictures, kChanges, kErrors, kSorts };
-    std::array<std::array<Patches, kMostComponents>, kSorts> pools;
+    std::array<std::array<PatchList, kMostComponents>, kSorts> pools;
     for (size_t i = 0; i < examples.size(); ++i) {
       const Pair pair = pair_of(camera, examples[i], before(examples, i));
       const Components clean = has_clean ? layout.mix(scratch, examples[i].clean) : Components();
       for (int sort = 0; sort < kSorts; ++sort) {
         const Components& others = sort == kChanges ? pair.other : clean;
         if (sort != kPictures && others.empty()) continue;
-        std::vector<DescribePatches> jobs;
+        std::vector<DescribePatches> jobs(layout.count());
         for (int c = 0; c < layout.count(); ++c) {
-          jobs.push_back(
-              {pair.own[c],
-               sort == kPictures ? Plane<float>{} : others[c],
-               {sort == kChanges ? pair.flow : Plane<const float>{}, layout.halvings(c)}});
+          jobs[c] = {pair.own[c],
+                     sort == kPictures ? Plane<float>{} : others[c],
+                     {sort == kChanges ? pair.flow : Plane<const float>{}, layout.halvings(c)}};
         }
-        const std::vector<Patches> found =
+        const std::vector<PatchList> found =
             describe_patches(scratch, jobs, kPatchesOfAFrame, takers[0].level());
         for (int c = 0; c < layout.count(); ++c)
           pools[sort][c].insert(pools[sort][c].end(), found[c].begin(), found[c].end());
@@ -274,7 +170,7 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
     }
   }
 
-  StackFilter fit_stack(Examples examples, const Camera& camera) {
+  StackFilter fit_stack(Examples examples, const CameraProfile& camera) {
     // The absolute error is not drawn to the impulses of a noisy target.
     StackTrainer trainer(StackWindow::named(kDefaultStackWindow), {.loss = StackLoss::mae},
                          sharing(executor));
@@ -296,10 +192,10 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
   }
 
   CameraTraining learn(Examples examples, const std::optional<StackFilter>& stages) {
-    Camera camera{.kind = layout.kind,
-                  .highest = layout.highest,
-                  .size = examples[0].size,
-                  .stuck = find_stuck(examples)};
+    CameraProfile camera{.kind = layout.kind,
+                         .highest = layout.highest,
+                         .size = examples[0].size,
+                         .stuck = find_stuck(examples)};
     learn_noise(examples, camera);
     const double noise = std::sqrt(camera.components[0].noise.variance);
     const StackFilter::Record notes{{"camera.frames", text(examples.size())},
@@ -312,7 +208,7 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
 
   /// The sums of squared errors, with no denoiser, an untrained one and a trained one.
   void score(Examples examples, const StackFilter& filter, CameraTraining& result) {
-    const Camera camera = Camera::in(filter).value();
+    const CameraProfile camera = CameraProfile::in(filter).value();
     std::array<Cleaner, 2> cleaners{Cleaner(executor), Cleaner(executor)};
     cleaners[1].set_filter(filter, camera);
     std::array<double, 3> errors{};
@@ -342,9 +238,9 @@ struct [[gnu::visibility("hidden")]] CameraTrainer::State
         for (int at = 0; at < grid.width * grid.height; ++at) {
           const int shift = layout.kind == ComponentLayout::Kind::mosaic ? 1 : 0;
           // The next frame cannot say whether mending a pixel was right.
-          if (!has_clean && std::ranges::binary_search(
-                                camera.stuck, Place{(at % grid.width << shift) + shift * (c % 2),
-                                                    (at / grid.width << shift) + shift * (c / 2)}))
+          if (!has_clean && std::binary_search(camera.stuck.begin(), camera.stuck.end(),
+                                               Place{(at % grid.width << shift) + shift * (c % 2),
+                                                     (at / grid.width << shift) + shift * (c / 2)}))
             continue;
           ++count;
           const auto value = [&](const ChannelCopy& channel) {
@@ -372,9 +268,10 @@ void CameraTrainer::add(const Image& noisy, const Image* clean, bool follows) {
   Staging::Call call = state.staging.begin();
   const std::array frames = stage_frames(state.staging, noisy, clean != nullptr ? *clean : noisy);
   if (!state.all.empty()) {
-    if (noisy.format != state.format)
+    if (noisy.format != state.format) {
       reject("the frame is ", name_of(noisy.format), ", but those before it are ",
              name_of(state.format));
+    }
     if ((clean != nullptr) != state.has_clean)
       reject("either all frames need a clean one, or none");
   }
@@ -400,9 +297,10 @@ CameraTraining CameraTrainer::train(const std::optional<StackFilter>& stages) {
   if (stages && stages->is_temporal()) reject("a camera's stack filter must keep within a frame");
   CameraTraining result = state.learn(all, stages);
   const size_t held_out = all.size() / kHeldOutPart;
-  if (held_out > 0)
+  if (held_out > 0) {
     state.score(all.last(held_out), state.learn(all.first(all.size() - held_out), stages).filter,
                 result);
+  }
   return result;
 }
 

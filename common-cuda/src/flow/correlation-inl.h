@@ -68,7 +68,7 @@ LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& 
       const auto b = gradient(1, static_cast<int>(to_x), static_cast<int>(to_y));
       sums = {sums[0] + a[0] * b[0] + a[1] * b[1], sums[1] + a[0] * a[0] + a[1] * a[1],
               sums[2] + b[0] * b[0] + b[1] * b[1],
- sums[3] + abs(get(frames.grey[0].row(y) + x) - get(frames.grey[1].row(y) + x))};
+              sums[3] + abs(get(frames.grey[0].row(y) + x) - get(frames.grey[1].row(y) + x))};
     }
     LANE_UNROLL for (int i = 0; i < 4; ++i) team_add(&scratch.sums[i], sums[i]);
   });
@@ -76,9 +76,11 @@ LANE_FN void run(const CorrelateFrames& k, Team team, CorrelateFrames::Scratch& 
     const auto total = [&](int i) { return static_cast<float>(get(&scratch.sums[i])); };
     put(&k.kinship->correlate[team.x],
         correlate(total(0), total(1), total(2), k.least_correlation) ? 1 : 0);
-    const auto samples = static_cast<float>(ceil_div(width, step_for(width)) * ceil_div(height, step_for(height)));
-    const bool has_picture = max(total(1), total(2)) >= CorrelateFrames::kLeastMeanSquare * samples ||
-                             total(3) >= CorrelateFrames::kLeastMeanChange * samples;
+    const auto samples =
+        static_cast<float>(ceil_div(width, step_for(width)) * ceil_div(height, step_for(height)));
+    const bool has_picture =
+        max(total(1), total(2)) >= CorrelateFrames::kLeastMeanSquare * samples ||
+        total(3) >= CorrelateFrames::kLeastMeanChange * samples;
     put(&k.kinship->have_picture[team.x], has_picture ? 1 : 0);
   });
 }

@@ -67,7 +67,8 @@ LANE_FN void run(const FillInvalid& k, Item row) {
   for (int x = 0, first = 0; x <= k.map.width; ++x) {
     const float value = x < k.map.width ? get(k.map.row(row.x) + x) : max(before, 0);
     if (!(value >= 0)) continue;
-    for (; first < x; ++first) put(k.valid.row(row.x) + first, before < 0 ? value : min(before, value));
+    for (; first < x; ++first)
+      put(k.valid.row(row.x) + first, before < 0 ? value : min(before, value));
     if (x < k.map.width) put(k.valid.row(row.x) + first++, before = value);
   }
 }
