@@ -127,15 +127,12 @@ def test_the_video_guides_python_runs(name, home):
 
 
 def test_the_cleaning_guides_python_runs(home):
-    names = {
-        "cellmat": cellmat,
-        "first": cv2.imread("noisy.png"),
-        "second": cv2.imread("noisy.png"),
-    }
+    clean = cv2.resize(cv2.imread("clean.png"), None, fx=4, fy=4)
+    first, second = (cellmat.add_noise(clean, "gaussian:15", seed=seed) for seed in (1, 2))
+    names = {"cellmat": cellmat, "first": first, "second": second}
     exec(*blocks(ROOT / "docs/cleaning.md", "python"), names)
-    clean = cv2.imread("clean.png")
     for result in names["clean"], *names["frames"]:
-        assert cv2.PSNR(result, clean) > cv2.PSNR(names["first"], clean) + 2
+        assert cv2.PSNR(result, clean) > cv2.PSNR(first, clean) + 4
 
 
 def test_the_depth_guides_python_runs(home):

@@ -34,10 +34,12 @@ ChannelCopy ImpulseRemover::removed(Workspace& workspace, const ChannelCopy& noi
   double share = found.impulses == ImpulseKind::none ? 0 : found.share;
   if (!filter.is_automatic() && !filter.has_camera()) share = max(share, kAssumedShare);
   if (share == 0) return noisy;
-  // A camera's filter may have seen no impulses, and one with no gate changes every pixel.
+  // A camera's filter may have learnt to smooth grain, which would cost detail for a few hot
+  // pixels, and would mark every pixel as salt or pepper.
   const bool is_random =
       found.impulses == ImpulseKind::none || found.impulses == ImpulseKind::random;
-  if (!filter.is_automatic() && (is_random || filter.gate(0).kind == StackGate::Kind::extremes))
+  if (!filter.is_automatic() && share >= kAssumedShare &&
+      (is_random || filter.gate(0).kind == StackGate::Kind::extremes))
     apply(trained_);
 
   MendImpulses mend{noisy,

@@ -65,6 +65,7 @@ constexpr float kSmoothedDoubt = 0.4F;  // What stays of the doubt in one pictur
 // plain areas most, so it leaves this much more again in the rest of a still, and of a video.
 constexpr float kGain = 1.1F;
 constexpr float kSmoothedGain = 1.1F;
+constexpr float kTrainingGain = 0.3F;  // In its place, since a floor of training is wider.
 constexpr float kStillGain = 5;
 constexpr float kVideoGain = 1.5F;
 
@@ -311,10 +312,10 @@ Noise floor_of(const std::vector<Sample>& samples, Evidence evidence) {
 float gain_for(const Noise& floor, const std::vector<Sample>& samples, Evidence evidence,
                float level, float flattening) {
   const float smoothed = kSmoothed(colour_of(floor.spectrum));
+  if (evidence == Evidence::training) return kGain + kTrainingGain * smoothed;
   float gain = kGain + (kSmoothedGain +
                         (evidence == Evidence::still ? kStillGain : kVideoGain) * flattening) *
                            smoothed;
-  if (evidence == Evidence::training) return gain;
   const Gauge gauge(floor.spectrum);
   const auto count = std::ranges::count_if(samples, [&](const Sample& sample) {
     return gauge(*sample.patch) < kPlainFactor * floor.curve.at(sample.brightness);
