@@ -151,14 +151,22 @@ CELLULAR_KERNEL(CoarsenClusters);
 LANE_FN void run(const CarryLabels& k, Strip<int32_t> at) {
   const auto x = min((at.columns() * 2 + 1) << k.level >> 1, k.full.width - 1);
   const int y = min((at.y * 2 + 1) << k.level >> 1, k.full.height - 1);
+  const float* const pairs = k.flow.vectors.row(y >> k.flow.level);
+  Array<Vec<float, at.kWidth>, 2> flow;
+  if (k.level == k.flow.level) {
+    flow = load_interleaved<2, at.kWidth>(pairs + 2 * at.x, at.count);
+  } else if (k.level + 1 == k.flow.level) {
+    flow = load_groups_doubled<2, at.kWidth>(pairs + at.x, at.count);
+  } else {
+    flow = {gather(pairs, x >> k.flow.level << 1), gather(pairs + 1, x >> k.flow.level << 1)};
+  }
   const auto step = [&](int axis) {
-    const auto pixels =
-        gather(k.flow.vectors.row(y >> k.flow.level) + axis, x >> k.flow.level << 1) *
-        (1 << k.flow.level);
+    const auto pixels = flow[axis] * (1 << k.flow.level);
     return convert<int32_t>(clamp(pixels, -INT16_MAX, INT16_MAX) + (INT16_MAX + 0.5F)) - INT16_MAX;
   };
   const auto dx = step(0);
   const auto dy = step(1);
+  if (!any((dx | dy) != 0)) return at.store(k.carried, at.load(k.past));
   const auto offset = clamp(dy + y, 0, k.full.height - 1) * static_cast<int32_t>(k.full.pitch) +
                       clamp(x + dx, 0, k.full.width - 1);
   const auto moved = gather4(reinterpret_cast<const uint8_t*>(k.full.data), offset << 1) & 0xFFFF;

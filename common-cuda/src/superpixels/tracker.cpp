@@ -63,7 +63,7 @@ void LabelTracker::pair_by_overlap(const Merger& merger, bool any_colour) {
         (any_colour || regions_[region].unlike(looks_[label]) < kOtherColour))
       pairings_.push_back({region, label, merger.area_of(piece), true});
   }
-  const auto pair = [](const Pairing& each) { return std::pair(each.region, each.label); };
+  const auto pair = [](const Pairing& each) { return int64_t{each.region} << 32 | each.label; };
   std::ranges::sort(pairings_, {}, pair);
   size_t kept = 0;
   for (const Pairing each : pairings_) {
