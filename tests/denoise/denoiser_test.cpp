@@ -150,6 +150,17 @@ TEST(Denoiser, CopiesAlphaAndFloatsThatAreNotFinite) {
   EXPECT_EQ(std::ranges::count_if(result.values, [](float v) { return !std::isfinite(v); }), 2);
 }
 
+TEST(Denoiser, LeavesFloatsThatAreTooSmallOrTooLargeToSquareAlone) {
+  const Shot noisy = noisy_copy(tiles(), "gaussian:10");
+  for (const float unit : {1e-22F, 1e30F}) {
+    const auto image = computed<float>(
+        kFootageSize, 1, [&](int x, int y, int) { return (noisy.at(x, y) + 1) * unit; });
+    Denoiser denoiser({}, kOnCpu);
+    EXPECT_TRUE(cleaned(image) == image) << unit;
+    for (int i = 0; i < 2; ++i) EXPECT_TRUE(next(denoiser, image) == image) << unit;
+  }
+}
+
 TEST(Denoiser, AMosaicKeepsItsColoursWhetherItIsToldOrNot) {
   const Shot grey = tiles();
   const Shot clean = computed<uint8_t>({199, 151}, 1, [&](int x, int y, int) {

@@ -58,7 +58,7 @@ struct DenoiserFindings {
 /// Keeps its scratch memory between calls. Use one object on one thread at a time.
 ///
 /// A result has the format and the size of its input, and may be the same memory. The fourth value
-/// of a pixel, such as alpha, is copied, and so are floats that are not finite.
+/// of a pixel, such as alpha, is copied, and so are floats that are NaN or beyond 1e15.
 class CELLULAR_API Denoiser {
  public:
   explicit Denoiser(const DenoiserOptions& options = {}, const Execution& execution = {});

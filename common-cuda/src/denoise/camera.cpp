@@ -20,7 +20,7 @@ struct Header {
 static_assert(sizeof(Header) == 464 && sizeof(Place) == 8, "they are copied whole");
 
 void validate(const CameraNoise& known) {
-  constexpr float kLargest = MixChannels::kLargest * MixChannels::kLargest * 1000;
+  constexpr float kLargest = kLargestValue * kLargestValue * 1000;
   const Noise& noise = known.noise;
   require_range("a camera's first brightness", noise.curve.first, -kLargest, kLargest);
   require_range("a camera's step of brightness", noise.curve.step, FLT_MIN, kLargest);

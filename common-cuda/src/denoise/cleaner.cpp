@@ -196,7 +196,9 @@ Plane<float> Cleaner::filter(int component, const Plane<float>& picture) {
   if (component == 0) brightness_ = cell_means(shared_, phases);
   executor_.launch(
       ExpectNoise{brightness_, ledger.layer(Ledger::kNoise), noise.curve, flow.halvings}, cells);
+  const bool is_clean = noise.variance == 0;
   if (is_still_) {
+    if (is_clean) return picture;
     join(executor_,
          smoothed(scratch_, phases, ledger.layer(Ledger::kNoise), noise.spectrum, options_.effort),
          picture);
@@ -208,7 +210,8 @@ Plane<float> Cleaner::filter(int component, const Plane<float>& picture) {
   past.shares = history_.plane<float>(cells);
   const auto result = shared_.plane<float>(grid_of(picture));
   Plane<float> mean = phases;
-  if (has_past_) {
+  const bool averages = has_past_ && !is_clean;
+  if (averages) {
     executor_.launch(SubtractPast{picture, past.mean, flow, result}, grid_of(picture));
     if (options_.effort.tries_stillness) {
       const auto losses = scratch_.plane<float>(cells.width - 2, cells.height - 2);
@@ -227,9 +230,10 @@ Plane<float> Cleaner::filter(int component, const Plane<float>& picture) {
                       .spectrum = noise.spectrum};
     mean = without_noise(scratch_, phases, pass, options_.effort.temporal_grids);
   }
-  if (component == 0) leader_ = ledger;
-  executor_.launch(UpdateShares{ledger, past.shares, has_past_ ? 1 : 0}, cells);
+  if (component == 0) leader_ = averages ? ledger : Plane<float>{};
+  executor_.launch(UpdateShares{ledger, past.shares, averages ? 1 : 0}, cells);
   join(executor_, mean, past.mean);
+  if (is_clean) return picture;
   join(executor_,
        smoothed(scratch_, mean, ledger.layer(Ledger::kVariance), noise.spectrum, options_.effort),
        result);

@@ -17,9 +17,6 @@ inline constexpr int kMostComponents = 4;
 
 /// A weighted sum of channels. One that is a pixel short repeats its border.
 struct MixChannels {
-  /// Floats count up to this, so that their squares stay finite.
-  static constexpr float kLargest = 1e15F;
-
   using Shape = Strips<float>;
   Array<ChannelCopy, kMostComponents> channels;
   Array<float, kMostComponents> weights;

@@ -10,9 +10,8 @@ LANE_FN Floats values_in(const ChannelCopy& channel, Strip<float> at) {
   const auto values = [&](const auto& plane) {
     return load_replicated<at.kWidth>(plane.clamped_row(at.y), at.x, plane.width);
   };
-  return channel.bytes
-             ? convert<float>(values(channel.bytes))
-             : clamp(values(channel.floats), -MixChannels::kLargest, MixChannels::kLargest);
+  return channel.bytes ? convert<float>(values(channel.bytes))
+                       : clamp(values(channel.floats), -kLargestValue, kLargestValue);
 }
 
 }  // namespace cellular::LANE_LAYER

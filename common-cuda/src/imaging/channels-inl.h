@@ -50,7 +50,7 @@ LANE_FN void run(const PackChannel& k, Item item) {
       const float old =
           k.holes ? get(reinterpret_cast<const float*>(k.holes.row(item.y) + x * to.step)) : 0;
       put(reinterpret_cast<float*>(at),
-          abs(old) <= FLT_MAX ? get(from.floats.row(item.y) + x) : old);
+          abs(old) <= kLargestValue ? get(from.floats.row(item.y) + x) : old);
     } else {
       const float raised = get(from.floats.row(item.y) + x) + 0.5F;  // It is never negative.
       const int word = static_cast<int>(raised);

@@ -9,6 +9,9 @@ namespace cellular {
 
 class Workspace;
 
+/// Floats are worked on up to this, so that their squares stay finite.
+inline constexpr float kLargestValue = 1e15F;
+
 /// One channel of the caller's frame, whose values may lie between those of others.
 struct Channel {
   enum class Type { byte, word, swapped_word, high_ten_bits, real };
@@ -37,7 +40,8 @@ struct PackChannel {
   using Shape = Items<10>;
   ChannelCopy from;
   Channel to;
-  Plane<const uint8_t> holes{};  ///< If not null, floats like `to`. Those not finite are kept.
+  /// If not null, floats like `to`. Those that are NaN or beyond kLargestValue are kept.
+  Plane<const uint8_t> holes{};
 };
 
 /// In the order of the frame's values, or Y, U and V. A mosaic has one for each place in its square
