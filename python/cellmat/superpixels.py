@@ -67,7 +67,7 @@ class SuperpixelSegmenter(
         """The labels, in `out` if it is given. The image needs no blur and no conversion to Lab.
 
         `density` is an image or a map of numbers, of any size. It is stretched over `image`, and
-        superpixels crowd where it is high. NaN and negative values count as 0, so a disparity or
+        superpixels crowd where it is high. NaN and negative values are unknown, so a disparity or
         a depth will do.
         """
         image = _arrays.image("image", image)

@@ -31,7 +31,7 @@ class CV_EXPORTS_W SuperpixelSPASM : public Algorithm {
   @param labels CV_32S, from 0 to getNumberOfSuperpixels() - 1. Each is one 4-connected region.
   @param density An image of any size, stretched over `image`: superpixels are dense where it is
   bright. It may also be CV_16S, CV_32S, CV_32F or CV_64F with one channel, such as a disparity
-  or a depth. NaN and negative values count as 0.
+  or a depth. NaN and negative values are unknown, and are filled from their row.
   */
   CV_WRAP virtual void compute(InputArray image, OutputArray labels,
                                InputArray density = noArray()) = 0;
