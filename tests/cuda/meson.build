@@ -33,10 +33,11 @@ test('no kernel spills', files('resources.sh'), args: meson.project_build_root()
      depends: cuda_kernel_objects, suite: 'cuda')
 
 cuda_traffic = executable('cellmat-cuda-traffic', 'traffic.cpp',
+  cpp_args: '-DPTXAS_REPORTS="@0@"'.format(meson.project_build_root() / 'common-cuda'),
   link_whole: checked_kernels,
   dependencies: [open_core, dependency('CLI11', include_type: 'system')],
   override_options: test_options,
 )
 # 2^20 numbers of 8 bytes are read and written in each of three launches, and as many gains are read.
 test('traffic is counted', find_program('sh'), suite: 'cuda',
-     args: ['-c', '"$0" --only train --width 256 --height 256 | grep " 3 *58.720 "', cuda_traffic])
+     args: ['-c', '"$0" --only train --width 256 --height 256 | grep " 3 *0 *58.720 "', cuda_traffic])

@@ -2,13 +2,29 @@
 
 #include <bit>
 
+#include "cellular/interpolation.h"
 #include "stack/training/solvers.h"
 #include "support/scenario.h"
+#include "support/scenes.h"
 
 namespace cellular::testing {
 
-/// The scenarios that are timed, and one iteration of TRAIN, which has no output to compare. At
-/// 1920 by 1080 that is for a window of 25 samples.
+/// Doubles the rate of a video: each step takes a frame, and draws the one before it.
+inline Scenario::Step interpolating(Rig& rig, Size size) {
+  const MovingScene scene = moving_scene(size, {1.3F, -0.6F}, {-9, 4});
+  const View<uint8_t> view = rig.output<uint8_t>(size, 3);
+  auto interpolator = std::make_shared<FrameInterpolator>(InterpolationOptions{}, rig.execution());
+  Image other = rig.image(scene.second);
+  interpolator->next(other);
+  return [=, frame = rig.image(scene.first)]() mutable {
+    interpolator->next(frame);
+    interpolator->draw(0.5, {{{{view.data, view.pitch}}}, view.memory});
+    std::swap(frame, other);
+  };
+}
+
+/// The scenarios that are timed, interpolation, and one iteration of TRAIN, which has no output to
+/// compare. At 1920 by 1080 that is for a window of 25 samples.
 inline std::vector<Scenario> workloads() {
   std::vector<Scenario> all = scenarios();
   std::erase_if(all, [](const Scenario& scenario) { return !scenario.timed; });
@@ -20,6 +36,7 @@ inline std::vector<Scenario> workloads() {
       executor.finish();
     };
   };
+  all.push_back({"interpolation", interpolating});
   all.push_back({"train_5x5", train});
   return all;
 }

@@ -9,8 +9,8 @@
 
 namespace cellular::testing {
 
-/// Gives a test views for one executor, and collects what was written to them. Rows have an odd
-/// amount of padding, and outputs start poisoned, so a stray or a missing write shows.
+/// Gives a test views for one executor, and collects what was written to them. Rows have
+/// padding, and outputs start poisoned, so a stray or a missing write shows.
 class Rig {
  public:
   /// `memory` is the executor's own, or the host's.
@@ -60,13 +60,16 @@ class Rig {
 
   template <class T>
   View<T> make(Size size, int channels) {
-    const auto pitch = static_cast<ptrdiff_t>(sizeof(T)) * (size.width * channels + kPadding);
+    const int padding = size.width % kAlignedPadding == 0 ? kAlignedPadding : kPadding;
+    const auto pitch = static_cast<ptrdiff_t>(sizeof(T)) * (size.width * channels + padding);
     return {static_cast<T*>(poisoned(pitch * size.height)), size.width, size.height, pitch,
             memory_};
   }
   void* poisoned(ptrdiff_t bytes);
 
   static constexpr int kPadding = 3;
+  /// Widths that are multiples of this keep their rows aligned, as real frames do.
+  static constexpr int kAlignedPadding = 16;
 
   std::shared_ptr<Executor> executor_;
   Memory memory_;
