@@ -8,7 +8,8 @@ endif
 pybind11_include = run_command(python, '-c', 'import pybind11; print(pybind11.get_include())',
                                check: true).stdout().strip()
 pybind11 = declare_dependency(compile_args: ['-isystem', pybind11_include])
-python_sources = files('src/estimators.cpp', 'src/module.cpp', 'src/stack_filters.cpp')
+python_sources = files('src/estimators.cpp', 'src/module.cpp', 'src/stack_filters.cpp',
+                       'src/tensors.cpp')
 python_exports = meson.current_source_dir() / 'exports.map'
 python_path = meson.current_build_dir()
 meson.add_devenv({'PYTHONPATH': python_path}, method: 'prepend')

@@ -1,3 +1,14 @@
+flags_and_json = []
+foreach name : ['CLI11', 'nlohmann_json']
+  flags_and_json += dependency(name, include_type: 'system', required: opencv.found(), disabler: true)
+endforeach
+executable('cellmat-devices', 'devices_main.cpp', 'commands/devices.cpp',
+  cpp_args: [version_define, '-O0'],
+  dependencies: [core, flags_and_json],
+  override_options: 'unity=on',
+  build_by_default: false,
+)
+
 with_command = opencv.found()
 if not with_command
   subdir_done()
@@ -43,9 +54,7 @@ cellmat_command = executable('cellmat',
   # The time goes in the core and the codecs, and CLI11 is slow to compile: so once, and unoptimised.
   cpp_args: [version_define, sanitizer_args, '-O0'],
   override_options: ['unity=on', 'unity_size=100'],
-  dependencies: [file_formats, standard_scores,
-                 dependency('CLI11', include_type: 'system'),
-                 dependency('nlohmann_json', include_type: 'system')],
+  dependencies: [file_formats, standard_scores, flags_and_json],
   install: true,
   install_rpath: program_rpath,
 )

@@ -10,6 +10,9 @@ An image is uint8, uint16 or floats, with the shape (height, width), (height, wi
 (height, width, 4). Colours are in OpenCV's order, unless `channel_order` is "rgb". An array is
 copied only if the pixels of a row are not side by side, or its floats are not float32.
 
+Tensors of PyTorch, CuPy, JAX and others come in through DLPack. If they are on a GPU, so are the
+results.
+
 Options are keyword arguments and attributes. An object keeps its memory from call to call, so reuse
 it. Calls release the GIL; threads that share an object take turns.
 
@@ -18,6 +21,7 @@ it. Calls release the GIL; threads that share an object take turns.
 
 from . import _core, cv
 from ._core import BackendError
+from ._tensors import DeviceArray
 from .denoiser import Denoiser, DenoiserFindings
 from .flow import FlowEstimator, FlowResult
 from .interpolation import FrameInterpolator
@@ -37,6 +41,7 @@ __all__ = [
     "BackendError",
     "Denoiser",
     "DenoiserFindings",
+    "DeviceArray",
     "FlowEstimator",
     "FlowResult",
     "FrameInterpolator",

@@ -1,14 +1,21 @@
-"""Checks of the caller's arrays, which leave them as the core can use them."""
+"""Checks of the caller's arrays, which leave them as the core can use them.
 
-from typing import Any, TypeVar
+An array on a GPU passes through them as a DeviceView, in the place of a NumPy array.
+"""
+
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._tensors import DeviceView, Place, is_on_the_host, view_of
+
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 
-def _has_whole_rows(array: NDArray[Any]) -> bool:
+def _has_whole_rows(array: NDArray[Any] | DeviceView) -> bool:
+    if isinstance(array, DeviceView):
+        return array.has_whole_rows
     if not array.flags.aligned:
         return False
     if array.flags.c_contiguous:
@@ -29,10 +36,13 @@ def _with_plain_colours(image: Any) -> Any:
 
 
 def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
-    if isinstance(value, np.ndarray):
-        return value
-    if not hasattr(value, "__array__") and not hasattr(value, "__array_interface__"):
-        raise TypeError(f"{name} is {type(value).__name__}; it must be a NumPy array")
+    if isinstance(value, np.ndarray | DeviceView):
+        return cast(NDArray[Any], value)
+    converts = hasattr(value, "__array__") or hasattr(value, "__array_interface__")
+    if hasattr(value, "__dlpack__") and not (converts and is_on_the_host(value)):
+        return cast(NDArray[Any], view_of(value, name))
+    if not converts:
+        raise TypeError(f"{name} is {type(value).__name__}; it must be a NumPy array or a tensor")
     return np.asarray(_with_plain_colours(value) if hasattr(value, "getpalette") else value)
 
 
@@ -42,6 +52,10 @@ def with_whole_rows(name: str, array: NDArray[Any]) -> NDArray[Any]:
         raise ValueError(f"{name} has the shape {array.shape}; it must have at least one pixel")
     if array.dtype.isnative and _has_whole_rows(array):
         return array
+    if place_of(array):
+        raise ValueError(
+            f"{name} is on a GPU, and the pixels of a row are not side by side; make it contiguous"
+        )
     return np.array(array, array.dtype.newbyteorder("="), order="C")
 
 
@@ -80,6 +94,8 @@ def floats(name: str, value: ArrayLike) -> NDArray[np.float32]:
 
 def in_type_of(original: NDArray[Any], result: NDArray[Any]) -> NDArray[Any]:
     """Undoes the conversion that `image` made."""
+    if place_of(original):
+        return result
     if original.dtype == np.int16:
         result = np.rint(result).clip(-(2**15), 2**15 - 1)
     return result.astype(original.dtype, copy=False)
@@ -97,21 +113,40 @@ def require_alike(name: str, array: NDArray[Any], other_name: str, other: NDArra
         )
 
 
+def place_of(array: object) -> Place | None:
+    """None for the host."""
+    return array.place if isinstance(array, DeviceView) else None
+
+
+def new(place: Place | None, shape: tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
+    return cast(NDArray[Scalar], place.empty(shape, dtype)) if place else np.empty(shape, dtype)
+
+
+def new_like(array: NDArray[Scalar]) -> NDArray[Scalar]:
+    return new(place_of(array), array.shape, array.dtype.type)
+
+
+def new_map(image: NDArray[Any], dtype: type[Scalar], *channels: int) -> NDArray[Scalar]:
+    """With the image's height and width, where the image is."""
+    return new(place_of(image), (*image.shape[:2], *channels), dtype)
+
+
 def output(
-    out: NDArray[Scalar] | None, shape: tuple[int, ...], dtype: type[Scalar], name: str = "out"
+    out: NDArray[Scalar] | None,
+    image: NDArray[Any],
+    dtype: type[Scalar],
+    *channels: int,
+    name: str = "out",
 ) -> NDArray[Scalar]:
-    """The caller's `out`, or a new array."""
+    """The caller's `out`, or a `new_map`."""
     if out is None:
-        return np.empty(shape, dtype)
-    if not isinstance(out, np.ndarray) or out.dtype != dtype:
+        return new_map(image, dtype, *channels)
+    view = view_of(out, name) if hasattr(out, "__dlpack__") else None
+    if view is None or view.dtype != dtype:
         found = getattr(out, "dtype", type(out).__name__)
-        raise TypeError(f"{name} is {found}; it must be a NumPy array of {np.dtype(dtype)}")
-    if out.shape != shape:
-        raise ValueError(f"{name} has the shape {out.shape}; it must have {shape}")
-    if not out.flags.writeable or not _has_whole_rows(out):
+        raise TypeError(f"{name} is {found}; it must be a NumPy array of {np.dtype(dtype)}, or such a tensor")
+    if view.shape != (shape := (*image.shape[:2], *channels)):
+        raise ValueError(f"{name} has the shape {view.shape}; it must have {shape}")
+    if (isinstance(view, np.ndarray) and not view.flags.writeable) or not _has_whole_rows(view):
         raise ValueError(f"{name} must be writeable, with the pixels of each row side by side")
     return out
-
-
-def new_picture(like: NDArray[Any]) -> NDArray[np.uint8]:
-    return np.empty((*like.shape[:2], 3), np.uint8)

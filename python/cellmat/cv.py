@@ -10,6 +10,7 @@ no counterpart here is accepted, and has no effect. Each option also has a gette
 named as in the contrib module.
 """
 
+import contextlib
 import copy
 import enum
 import re
@@ -45,13 +46,13 @@ _SLIC_ALGORITHMS = range(100, 103)
 
 
 def _reused(
-    out: NDArray[Any] | None, shape: tuple[int, ...], dtype: type[Scalar]
+    out: NDArray[Any] | None, image: NDArray[Any], dtype: type[Scalar], *channels: int
 ) -> NDArray[Scalar]:
-    """OpenCV replaces an output that does not fit."""
-    try:
-        return _arrays.output(out, shape, dtype)
-    except (TypeError, ValueError):
-        return np.empty(shape, dtype)
+    """OpenCV replaces an output that does not fit. Its results are always NumPy's."""
+    if isinstance(out, np.ndarray):
+        with contextlib.suppress(TypeError, ValueError):
+            return _arrays.output(out, image, dtype, *channels)
+    return np.empty((*image.shape[:2], *channels), dtype)
 
 
 class _Algorithm(Generic[Inner]):
@@ -176,7 +177,7 @@ class StereoDLS(_Algorithm[StereoMatcher]):
     ) -> NDArray[np.int16]:
         """The left view's disparity times 16, or (minDisparity - 1) * 16 where it is invalid."""
         left = _arrays.image("left", left)
-        disparity = _reused(disparity, left.shape[:2], np.int16)
+        disparity = _reused(disparity, left, np.int16)
         self._inner.compute_sixteenths(left, right, out=disparity)
         is_found = self._inner.num_disparities == 0
         self._found_disparities = self._inner.report.num_disparities if is_found else 0
@@ -288,7 +289,7 @@ class OpticalFlowDLS(_Algorithm[FlowEstimator]):
         """The flow. What `flow` holds is ignored, unless setUseInitialFlow was called."""
         I0 = _arrays.image("I0", I0)
         initial = flow if self._use_initial_flow and flow is not None and flow.size else None
-        out = _reused(flow, (*I0.shape[:2], 2), np.float32)
+        out = _reused(flow, I0, np.float32, 2)
         return self._inner.compute(I0, _arrays.image("I1", I1), initial=initial, out=out)
 
     def collectGarbage(self) -> None:
@@ -308,7 +309,7 @@ class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
     TOPOLOGY_QUAD, TOPOLOGY_RHOMBUS, TOPOLOGY_HEXAGONAL = range(3)
 
     def __init__(self, image: ArrayLike, region_size: int = 10, *, preset: int = PRESET_BALANCED):
-        self._image = _arrays.image("image", image).copy()
+        self._image = np.array(_arrays.image("image", image), order="C")
         height, width = self._image.shape[:2]
         count = _core.superpixels_of_size(within("region_size", region_size, 1), width, height)
         self._labels: NDArray[np.int32] | None = None

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _declared
@@ -67,7 +66,7 @@ class Denoiser(Estimator[_core.Denoiser], _declared.Denoiser, capability=_core.C
     def _cleaned(self, core: _core.Denoiser, value: ArrayLike, is_video: bool) -> NDArray[Any]:
         original = _arrays.as_array("image", value)
         image = _arrays.image("image", original)
-        out = np.empty(image.shape, image.dtype)
+        out = _arrays.new_like(image)
         self._findings = DenoiserFindings(*core.clean(self._is_rgb, image, out, is_video))
         return _arrays.in_type_of(original, out)
 

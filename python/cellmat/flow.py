@@ -59,7 +59,7 @@ class FlowEstimator(LocalSearch[_core.Flow], _declared.Flow, capability=_core.Ca
     ) -> NDArray[np.float32]:
         """The flow, in `out` if it is given. The search starts from `initial` where that fits."""
         inputs = _inputs(first, second, initial)
-        out = _arrays.output(out, (*inputs[0].shape[:2], 2), np.float32)
+        out = _arrays.output(out, inputs[0], np.float32, 2)
         with self._lock:
             self._engine().compute(self._is_rgb, *inputs, out, None, None, None, 0, 0)
         return out
@@ -79,17 +79,16 @@ class FlowEstimator(LocalSearch[_core.Flow], _declared.Flow, capability=_core.Ca
         hundredth of the width plus the height, and -1 is the longest in the result.
         """
         inputs = _inputs(first, second, initial)
-        size = inputs[0].shape[:2]
         result = FlowResult(
-            np.empty((*size, 2), np.float32),
-            np.empty(size, np.uint8),
-            _arrays.new_picture(inputs[0]),
+            _arrays.new_map(inputs[0], np.float32, 2),
+            _arrays.new_map(inputs[0], np.uint8),
+            _arrays.new_map(inputs[0], np.uint8, 3),
         )
         look = (
             index_of("style", style, get_args(Style)),
             checked("picture_range", picture_range, 0.0),
         )
-        result.confidence = np.empty(size, np.uint8)
+        result.confidence = _arrays.new_map(inputs[0], np.uint8)
         with self._lock:
             self._engine().compute(self._is_rgb, *inputs, *result, result.confidence, *look)
             result.is_cut = self.is_cut
@@ -111,9 +110,9 @@ class FlowEstimator(LocalSearch[_core.Flow], _declared.Flow, capability=_core.Ca
         """
         frame = _arrays.image("frame", frame)
         way = index_of("direction", direction, get_args(Direction))
-        out = _arrays.output(out, (*frame.shape[:2], 2), np.float32)
+        out = _arrays.output(out, frame, np.float32, 2)
         if confidence is not None:
-            _arrays.output(confidence, frame.shape[:2], np.uint8, "confidence")
+            _arrays.output(confidence, frame, np.uint8, name="confidence")
         with self._lock:
             self._engine().next(self._is_rgb, frame, out, confidence, way)
         return out

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _declared
@@ -29,7 +28,7 @@ class FrameInterpolator(
         original = _arrays.as_array("first", first)
         first, second = _arrays.image("first", original), _arrays.image("second", second)
         _arrays.require_alike("first", first, "second", second)
-        out = np.empty(first.shape, first.dtype)
+        out = _arrays.new_like(first)
         with self._lock:
             self._engine().compute(self._is_rgb, first, second, checked("time", time, 0.0), out)
         return _arrays.in_type_of(original, out)
@@ -56,7 +55,7 @@ class FrameInterpolator(
         core = self._make(self._options)
 
         def drawn(time: float) -> NDArray[Any]:
-            out = np.empty(image.shape, image.dtype)
+            out = _arrays.new_like(image)
             core.draw(time, out)
             return _arrays.in_type_of(original, out)
 

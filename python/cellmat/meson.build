@@ -12,10 +12,11 @@ python_package = [python.extension_module('_core', python_sources,
   subdir: 'cellmat',
 )]
 
-foreach file : ['__init__.py', '_arrays.py', '_core.pyi', '_declared.py', '_options.py', 'cv.py',
-                'denoiser.py', 'flow.py',
+foreach file : ['__init__.py', '_arrays.py', '_core.pyi', '_declared.py', '_options.py',
+                '_tensors.py', 'cv.py', 'denoiser.py', 'flow.py',
                 'interpolation.py', 'py.typed', 'stack_filter.py', 'stereo.py',
                 'superpixels.py', 'training.py']
   python_package += fs.copyfile(file)
   python.install_sources(file, subdir: 'cellmat')
 endforeach
+alias_target('python-package', python_package)

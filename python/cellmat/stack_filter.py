@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _declared
 from ._options import Configured, Value, checked
+from ._tensors import view_of
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -33,7 +34,7 @@ def for_core(samples: NDArray[Any]) -> NDArray[Any]:
 
 def from_core(result: NDArray[Any], samples: NDArray[Any]) -> NDArray[Any]:
     """`result` in the type of `samples`, which keep all their bits where it left them alone."""
-    if result.dtype == samples.dtype:
+    if samples.dtype.char in "BHf":
         return result
     is_untouched = result.view(np.uint32) == for_core(samples).view(np.uint32)
     return np.where(is_untouched, samples, result.astype(samples.dtype))
@@ -85,7 +86,7 @@ class StackFilter(
     def apply(self, image: ArrayLike, *, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """The filtered image, in `out` if it is given, which may be `image`."""
         image = _arrays.samples("image", image)
-        out = _arrays.output(out, image.shape, image.dtype.type)
+        out = _arrays.output(out, image, image.dtype.type, *image.shape[2:])
         given = for_core(image)
         result = out if given is image else given
         with self._lock:
@@ -93,7 +94,7 @@ class StackFilter(
             core.apply(self._options, given, result)
             self._findings = StackFindings(*core.findings())
         if result is not out:
-            out[...] = from_core(result, image)
+            np.asarray(view_of(out))[...] = from_core(result, image)
         return out
 
     def apply_video(self, frames: Iterable[ArrayLike]) -> Iterator[NDArray[Any]]:
@@ -113,12 +114,12 @@ class StackFilter(
             given = for_core(frame)
             # The caller may reuse its array. Only those that were converted are read again.
             waiting.append(frame if given is frame else frame.copy())
-            is_due = core.push(options, given, out := np.empty(given.shape, given.dtype))
+            is_due = core.push(options, given, out := _arrays.new_like(given))
             self._findings = StackFindings(*core.findings())
             if is_due:
                 yield from_core(out, waiting.popleft())
         for frame in waiting:
-            core.drain(options, out := np.empty(given.shape, given.dtype))
+            core.drain(options, out := _arrays.new_like(given))
             yield from_core(out, frame)
 
     @property

@@ -88,7 +88,7 @@ class StereoResult(_Maps):
         focal, _, cx, cy, _ = self.geometry
         y, x = np.indices(self.depth.shape)
         rays = np.dstack([(x - cx) / focal, (y - cy) / focal, np.ones_like(x)])
-        return np.asarray(rays * self.depth[..., None], np.float32)
+        return np.asarray(rays * np.asarray(self.depth)[..., None], np.float32)
 
 
 class StereoMatcher(
@@ -116,7 +116,7 @@ class StereoMatcher(
     ) -> NDArray[np.float32]:
         """The disparity in pixels, with the views' height and width, in `out` if it is given."""
         views = _arrays.image("left", left), _arrays.image("right", right)
-        out = _arrays.output(out, views[0].shape[:2], np.float32)
+        out = _arrays.output(out, views[0], np.float32)
         self._match(*views, disparity=out)
         return out
 
@@ -125,7 +125,7 @@ class StereoMatcher(
     ) -> NDArray[np.int16]:
         """The disparity times 16, as OpenCV's matchers give it."""
         views = _arrays.image("left", left), _arrays.image("right", right)
-        out = _arrays.output(out, views[0].shape[:2], np.int16)
+        out = _arrays.output(out, views[0], np.int16)
         self._match(*views, sixteenths=out)
         return out
 
@@ -142,7 +142,7 @@ class StereoMatcher(
         if kind not in (np.float32, np.uint16):
             raise TypeError(f"dtype is {np.dtype(dtype)}; it must be float32 or uint16")
         views = _arrays.image("left", left), _arrays.image("right", right)
-        out = _arrays.output(out, views[0].shape[:2], kind)
+        out = _arrays.output(out, views[0], kind)
         self._match(*views, **{"depth" if kind is np.float32 else "encoded_depth": out})
         return out
 
@@ -151,14 +151,14 @@ class StereoMatcher(
         views = _arrays.image("left", left), _arrays.image("right", right)
         size = views[0].shape[:2]
         result = StereoResult(
-            np.empty(size, np.float32), np.empty(size, np.uint8), _arrays.new_picture(views[0])
+            _arrays.new_map(views[0], np.float32), _arrays.new_map(views[0], np.uint8), _arrays.new_map(views[0], np.uint8, 3)
         )
-        result.confidence = np.empty(size, np.uint8)
+        result.confidence = _arrays.new_map(views[0], np.uint8)
         with self._lock:
             if self.calibration:
                 result.geometry = StereoGeometry(*self._engine().geometry(size[1], size[0]))
-                result.depth = np.empty(size, np.float32)
-                result.rectified = _arrays.new_picture(views[0])
+                result.depth = _arrays.new_map(views[0], np.float32)
+                result.rectified = _arrays.new_map(views[0], np.uint8, 3)
             result.report = self._match(
                 *views,
                 **result._asdict(),

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _declared
 from ._options import Estimator, checked, index_of, within
+from ._tensors import Place
 
 Style = Literal["contours", "mean-color", "mesh"]
 
@@ -32,6 +33,15 @@ class Regions(NamedTuple):
     areas: NDArray[np.int32]
 
 
+class _Last(NamedTuple):
+    """The last result, which the core's object holds."""
+
+    core: _core.Superpixels
+    labels: int
+    shape: tuple[int, ...]
+    place: Place | None
+
+
 def _maps(density: ArrayLike | None) -> tuple[NDArray[Any] | None, NDArray[Any] | None]:
     """`density` as an image, or else as floats."""
     if density is None:
@@ -54,8 +64,7 @@ class SuperpixelSegmenter(
     superpixel keeps its label from frame to frame.
     """
 
-    # The object that holds the last result, with that result's shape and count.
-    _last = None  # type: tuple[_core.Superpixels, tuple[int, ...], int] | None
+    _last: _Last | None = None
 
     def compute(
         self,
@@ -71,7 +80,7 @@ class SuperpixelSegmenter(
         a depth will do.
         """
         image = _arrays.image("image", image)
-        out = _arrays.output(out, image.shape[:2], np.int32)
+        out = _arrays.output(out, image, np.int32)
         self._segment(image, density, out, None, 0)
         return out
 
@@ -80,14 +89,14 @@ class SuperpixelSegmenter(
     ) -> SuperpixelResult:
         """`compute`, with a picture."""
         image = _arrays.image("image", image)
-        result = SuperpixelResult(np.empty(image.shape[:2], np.int32), _arrays.new_picture(image))
+        result = SuperpixelResult(_arrays.new_map(image, np.int32), _arrays.new_map(image, np.uint8, 3))
         self._segment(image, density, *result, index_of("style", style, get_args(Style)))
         return result
 
     @property
     def count(self) -> int:
         """How many superpixels the last result has; 0 if there is none."""
-        return self._last[2] if self._last else 0
+        return self._last.labels if self._last else 0
 
     @property
     def levels(self) -> tuple[float, float]:
@@ -98,7 +107,7 @@ class SuperpixelSegmenter(
     def regions(self, image: ArrayLike) -> Regions:
         """Measures the last result, with the colours of `image`. For other maps see `means`."""
         with self._lock:
-            core, _ = self._last_result()
+            core = self._last_result().core
             rows = np.array(core.regions(self._is_rgb, _arrays.image("image", image)))
         return Regions(
             rows[:, :2].astype(np.float32),
@@ -120,7 +129,7 @@ class SuperpixelSegmenter(
             invalid = _INVALID.get(values.dtype.char)
         floats = _arrays.with_whole_rows("values", _arrays.floats("values", values))
         with self._lock:
-            means = self._last_result()[0].means(floats, invalid)
+            means = self._last_result().core.means(floats, invalid)
         return np.array(means, np.float32).reshape(-1, *values.shape[2:])
 
     @property
@@ -130,18 +139,18 @@ class SuperpixelSegmenter(
         0 means that the label is used anew, as all are after a cut, or without `temporal`.
         """
         with self._lock:
-            return np.array(self._last_result()[0].ages(), np.int32)
+            return np.array(self._last_result().core.ages(), np.int32)
 
     def adjacency(self) -> NDArray[np.int32]:
         """A row for each two superpixels that touch: the lower label, and the higher."""
         with self._lock:
-            return np.array(self._last_result()[0].adjacency(), np.int32).reshape(-1, 2)
+            return np.array(self._last_result().core.adjacency(), np.int32).reshape(-1, 2)
 
     def contour_mask(self, thick: bool = True) -> NDArray[np.uint8]:
         """255 on the last result's boundaries: on both sides of them if `thick`."""
         with self._lock:
-            core, shape = self._last_result()
-            mask = np.empty(shape, np.uint8)
+            core, _, shape, place = self._last_result()
+            mask = _arrays.new(place, shape, np.uint8)
             core.contour_mask(mask, checked("thick", thick, True))
         return mask
 
@@ -152,9 +161,9 @@ class SuperpixelSegmenter(
         """
         inputs = _arrays.image("image", image), within("least_area", least_area, 0)
         with self._lock:
-            core, shape = self._last_result()
-            labels = np.empty(shape, np.int32)
-            self._last = core, shape, core.absorb_small(self._is_rgb, *inputs, labels)
+            core, _, shape, place = self._last_result()
+            labels = _arrays.new(place, shape, np.int32)
+            self._last = _Last(core, core.absorb_small(self._is_rgb, *inputs, labels), shape, place)
         return labels
 
     def _segment(
@@ -170,12 +179,12 @@ class SuperpixelSegmenter(
             self._options.require_effective_in_call(density is not None)
             core = self._engine()
             count = core.compute(self._is_rgb, image, *maps, labels, picture, style)
-            self._last = core, labels.shape, count
+            self._last = _Last(core, count, image.shape[:2], _arrays.place_of(image))
 
-    def _last_result(self) -> tuple[_core.Superpixels, tuple[int, ...]]:
+    def _last_result(self) -> _Last:
         if not self._last:
             raise ValueError("there are no labels yet; call compute first")
-        return self._last[:2]
+        return self._last
 
     def _abandon_core(self) -> None:
         super()._abandon_core()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _declared
@@ -137,7 +138,7 @@ def add_noise(image: ArrayLike, noise: str, *, seed: int = 0, **options: Value) 
     any machine.
     """
     image = _arrays.samples("image", image)
-    noisy = for_core(image).copy()
+    noisy = np.array(for_core(image), order="C")
     named = StackFilter("median3x3", **options)._options
     _core.add_noise(named, noisy, checked("noise", noise, ""), within("seed", seed, 0, 2**63 - 1))
     return from_core(noisy, image)

@@ -7,6 +7,7 @@ namespace cellmat {
 
 void bind_estimators(py::module_& module);
 void bind_stack_filters(py::module_& module);
+void bind_tensors(py::module_& module);
 
 /// It logs to the logger "cellmat".
 cellular::Execution execution_of(const cellular::NamedOptions& options);

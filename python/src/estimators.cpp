@@ -40,10 +40,10 @@ py::tuple levels(Core& core) {
   return as_tuple(core.levels());
 }
 
-void compute_stereo(StereoMatcher& matcher, bool is_rgb, const py::buffer& left,
-                    const py::buffer& right, const Wanted& disparity, const Wanted& sixteenths,
-                    const Wanted& mask, const Wanted& picture, const Wanted& confidence,
-                    const Wanted& depth, const Wanted& encoded_depth, const Wanted& rectified) {
+void compute_stereo(StereoMatcher& matcher, bool is_rgb, const Array& left, const Array& right,
+                    const Wanted& disparity, const Wanted& sixteenths, const Wanted& mask,
+                    const Wanted& picture, const Wanted& confidence, const Wanted& depth,
+                    const Wanted& encoded_depth, const Wanted& rectified) {
   Borrowed arrays(is_rgb);
   const std::array views{arrays.image(left), arrays.image(right)};
   const cellular::StereoOutputs outputs{.disparity = arrays.view<float>(disparity),
@@ -54,7 +54,7 @@ void compute_stereo(StereoMatcher& matcher, bool is_rgb, const py::buffer& left,
                                         .depth = arrays.view<float>(depth),
                                         .encoded_depth = arrays.view<uint16_t>(encoded_depth),
                                         .rectified = arrays.picture(rectified)};
-  unlocked([&] { matcher.compute(views[0], views[1], outputs); });
+  arrays.lend_to([&] { matcher.compute(views[0], views[1], outputs); });
 }
 
 py::tuple stereo_report(StereoMatcher& matcher) {
@@ -70,10 +70,9 @@ py::tuple stereo_geometry(const StereoMatcher& matcher, int width, int height) {
   return py::make_tuple(focal, baseline, cx, cy, offset);
 }
 
-void compute_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& first,
-                  const py::buffer& second, const Wanted& initial, const py::buffer& flow,
-                  const Wanted& mask, const Wanted& picture, const Wanted& confidence, int style,
-                  float picture_range) {
+void compute_flow(FlowEstimator& estimator, bool is_rgb, const Array& first, const Array& second,
+                  const Wanted& initial, const Array& flow, const Wanted& mask,
+                  const Wanted& picture, const Wanted& confidence, int style, float picture_range) {
   Borrowed arrays(is_rgb);
   const std::array frames{arrays.image(first), arrays.image(second)};
   const auto start = arrays.view<const cellular::FlowVector>(initial);
@@ -83,57 +82,57 @@ void compute_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& first
                                       .picture_range = picture_range,
                                       .style = cellular::FlowStyle{style},
                                       .confidence = arrays.view<uint8_t>(confidence)};
-  unlocked([&] { estimator.compute(frames[0], frames[1], outputs, start); });
+  arrays.lend_to([&] { estimator.compute(frames[0], frames[1], outputs, start); });
 }
 
-void next_flow(FlowEstimator& estimator, bool is_rgb, const py::buffer& frame,
-               const py::buffer& flow, const Wanted& confidence, int direction) {
+void next_flow(FlowEstimator& estimator, bool is_rgb, const Array& frame, const Array& flow,
+               const Wanted& confidence, int direction) {
   Borrowed arrays(is_rgb);
   const cellular::Image image = arrays.image(frame);
   const cellular::FlowOutputs outputs{.flow = arrays.view<cellular::FlowVector>(flow),
                                       .confidence = arrays.view<uint8_t>(confidence)};
-  unlocked([&] { estimator.next(image, outputs, cellular::FlowDirection{direction}); });
+  arrays.lend_to([&] { estimator.next(image, outputs, cellular::FlowDirection{direction}); });
 }
 
-void interpolate(FrameInterpolator& interpolator, bool is_rgb, const py::buffer& first,
-                 const py::buffer& second, double time, const py::buffer& out) {
+void interpolate(FrameInterpolator& interpolator, bool is_rgb, const Array& first,
+                 const Array& second, double time, const Array& out) {
   Borrowed arrays(is_rgb);
   const std::array frames{arrays.image(first), arrays.image(second)};
   const auto result = cellular::FrameBuffer::of(arrays.image(out));
-  unlocked([&] { interpolator.compute(frames[0], frames[1], time, result); });
+  arrays.lend_to([&] { interpolator.compute(frames[0], frames[1], time, result); });
 }
 
-void next_frame(FrameInterpolator& interpolator, bool is_rgb, const py::buffer& frame) {
+void next_frame(FrameInterpolator& interpolator, bool is_rgb, const Array& frame) {
   Borrowed arrays(is_rgb);
   const cellular::Image image = arrays.image(frame);
-  unlocked([&] { interpolator.next(image); });
+  arrays.lend_to([&] { interpolator.next(image); });
 }
 
-void draw_frame(FrameInterpolator& interpolator, double time, const py::buffer& out) {
+void draw_frame(FrameInterpolator& interpolator, double time, const Array& out) {
   Borrowed arrays;
   const auto result = cellular::FrameBuffer::of(arrays.image(out));
-  unlocked([&] { interpolator.draw(time, result); });
+  arrays.lend_to([&] { interpolator.draw(time, result); });
 }
 
-py::tuple denoise(Denoiser& denoiser, bool is_rgb, const py::buffer& frame, const py::buffer& out,
+py::tuple denoise(Denoiser& denoiser, bool is_rgb, const Array& frame, const Array& out,
                   bool is_video) {
   Borrowed arrays(is_rgb);
   const cellular::Image image = arrays.image(frame);
   const auto result = cellular::FrameBuffer::of(arrays.image(out));
-  unlocked([&] { is_video ? denoiser.next(image, result) : denoiser.apply(image, result); });
+  arrays.lend_to([&] { is_video ? denoiser.next(image, result) : denoiser.apply(image, result); });
   const auto [noise, color_noise, impulses, share, is_cut] = denoiser.findings();
   return py::make_tuple(noise, color_noise, name_of(impulses), share, is_cut);
 }
 
-std::vector<float> means(SuperpixelSegmenter& segmenter, const py::buffer& map,
+std::vector<float> means(SuperpixelSegmenter& segmenter, const Array& map,
                          std::optional<float> invalid) {
   Borrowed arrays;
   const auto values = arrays.view<const float>(map);
-  return unlocked([&] { return segmenter.means(values, arrays.channels(), invalid); });
+  return arrays.lend_to([&] { return segmenter.means(values, arrays.channels(), invalid); });
 }
 
-int compute_superpixels(SuperpixelSegmenter& segmenter, bool is_rgb, const py::buffer& image,
-                        const Wanted& brightness, const Wanted& weights, const py::buffer& labels,
+int compute_superpixels(SuperpixelSegmenter& segmenter, bool is_rgb, const Array& image,
+                        const Wanted& brightness, const Wanted& weights, const Array& labels,
                         const Wanted& picture, int style) {
   Borrowed arrays(is_rgb);
   const cellular::Image input = arrays.image(image);
@@ -142,38 +141,39 @@ int compute_superpixels(SuperpixelSegmenter& segmenter, bool is_rgb, const py::b
   const cellular::SuperpixelOutputs outputs{.labels = arrays.view<int32_t>(labels),
                                             .picture = arrays.picture(picture),
                                             .style = cellular::SuperpixelStyle{style}};
-  return unlocked([&] {
+  return arrays.lend_to([&] {
     return floats ? segmenter.compute(input, outputs, floats)
                   : segmenter.compute(input, outputs, brightness ? &map : nullptr);
   });
 }
 
-int absorb_small(SuperpixelSegmenter& segmenter, bool is_rgb, const py::buffer& image,
-                 int least_area, const py::buffer& labels) {
+int absorb_small(SuperpixelSegmenter& segmenter, bool is_rgb, const Array& image, int least_area,
+                 const Array& labels) {
   Borrowed arrays(is_rgb);
   const cellular::Image input = arrays.image(image);
   const auto output = arrays.view<int32_t>(labels);
-  return unlocked([&] {
+  return arrays.lend_to([&] {
     const int count = segmenter.absorb_small(input, least_area);
     segmenter.labels(output);
     return count;
   });
 }
 
-py::list regions(SuperpixelSegmenter& segmenter, bool is_rgb, const py::buffer& image) {
+py::list regions(SuperpixelSegmenter& segmenter, bool is_rgb, const Array& image) {
   Borrowed arrays(is_rgb);
   const cellular::Image input = arrays.image(image);
   py::list all;
-  for (const auto& [x, y, area, rgb] : unlocked([&] { return segmenter.superpixels(input); })) {
+  for (const auto& [x, y, area, rgb] :
+       arrays.lend_to([&] { return segmenter.superpixels(input); })) {
     all.append(py::make_tuple(x, y, area, rgb[is_rgb ? 0 : 2], rgb[1], rgb[is_rgb ? 2 : 0]));
   }
   return all;
 }
 
-void contour_mask(SuperpixelSegmenter& segmenter, const py::buffer& mask, bool thick) {
+void contour_mask(SuperpixelSegmenter& segmenter, const Array& mask, bool thick) {
   Borrowed arrays;
   const auto output = arrays.view<uint8_t>(mask);
-  unlocked([&] { segmenter.contour_mask(output, thick); });
+  arrays.lend_to([&] { segmenter.contour_mask(output, thick); });
 }
 
 }  // namespace
@@ -211,7 +211,7 @@ void bind_estimators(py::module_& module) {
       .def("adjacency", &SuperpixelSegmenter::adjacency, py::call_guard<py::gil_scoped_release>())
       .def("contour_mask", contour_mask);
   module.def("superpixels_of_size", cellular::superpixels_of_size);
-  module.def("remove_speckles", [](const py::buffer& disparity, int invalid, int area, int step) {
+  module.def("remove_speckles", [](const Array& disparity, int invalid, int area, int step) {
     Borrowed arrays(false);
     const auto view = arrays.view<int16_t>(disparity);
     unlocked([&] { cellular::remove_speckles(view, invalid, area, step); });

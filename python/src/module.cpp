@@ -1,4 +1,4 @@
-// cellmat._core: the core on plain buffers. It does not depend on any version of NumPy.
+// cellmat._core: the core on buffers and tensors. It does not depend on any version of NumPy.
 #include <unistd.h>
 
 #include <chrono>
@@ -107,6 +107,7 @@ cellular::Execution execution_of(const NamedOptions& options) {
     logger.attr(level == cellular::LogLevel::warning ? "warning" : "info")(message);
   };
   execution.should_stop = is_interrupted;
+  execution.cuda_stream_of_call = Borrowed::stream_of_call;
   return execution;
 }
 
@@ -119,4 +120,5 @@ PYBIND11_MODULE(_core, module) {
   cellmat::bind_options(module);
   cellmat::bind_estimators(module);
   cellmat::bind_stack_filters(module);
+  cellmat::bind_tensors(module);
 }

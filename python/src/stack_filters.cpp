@@ -9,18 +9,18 @@ using cellular::StackDenoiser, cellular::StackFilter, cellular::StackTrainer;
 
 // Calls work(first, second, format) with the GIL released, on views of one type.
 template <bool WritesSecond, class Work>
-auto with_samples(const NamedOptions& named, const py::buffer& first, const py::buffer& second,
+auto with_samples(const NamedOptions& named, const Array& first, const Array& second,
                   const Work& work) {
   Borrowed arrays;
   const auto bytes = arrays.view<const uint8_t>(first);
   SampleFormat format = named.values().samples;
   format.channels = arrays.channels();
   const auto run = [&]<class T>(const T* data) {
-    const cellular::View<const T> input{data, bytes.width, bytes.height, bytes.pitch};
+    const cellular::View<const T> input{data, bytes.width, bytes.height, bytes.pitch, bytes.memory};
     const auto other = arrays.view<std::conditional_t<WritesSecond, T, const T>>(second);
-    return unlocked([&] { return work(input, other, format); });
+    return arrays.lend_to([&] { return work(input, other, format); });
   };
-  switch (first.request().itemsize) {
+  switch (arrays.sample_bytes()) {
     case sizeof(float): return run(reinterpret_cast<const float*>(bytes.data));
     case sizeof(uint16_t): return run(reinterpret_cast<const uint16_t*>(bytes.data));
     default: return run(bytes.data);
@@ -70,18 +70,18 @@ void bind_denoiser(py::module_& module) {
                                    found.share, found.is_mosaic, found.choice);
            })
       .def("apply",
-           [](StackDenoiser& denoiser, const NamedOptions& named, const py::buffer& image,
-              const py::buffer& out) {
+           [](StackDenoiser& denoiser, const NamedOptions& named, const Array& image,
+              const Array& out) {
              with_samples<true>(named, image, out,
                                 [&](auto... views) { denoiser.apply(views...); });
            })
       .def("push",
-           [](StackDenoiser& denoiser, const NamedOptions& named, const py::buffer& image,
-              const py::buffer& out) {
+           [](StackDenoiser& denoiser, const NamedOptions& named, const Array& image,
+              const Array& out) {
              return with_samples<true>(named, image, out,
                                        [&](auto... views) { return denoiser.push(views...); });
            })
-      .def("drain", [](StackDenoiser& denoiser, const NamedOptions& named, const py::buffer& out) {
+      .def("drain", [](StackDenoiser& denoiser, const NamedOptions& named, const Array& out) {
         return with_samples<true>(named, out, out,
                                   [&](auto, auto view, auto) { return denoiser.drain(view); });
       });
@@ -121,8 +121,8 @@ void bind_trainer(py::module_& module) {
             [&] { return StackTrainer(StackWindow::named(window), {}, execution_of(named)); });
       }))
       .def("add",
-           [](StackTrainer& trainer, const NamedOptions& named, const py::buffer& clean,
-              const py::buffer& noisy, bool follows) {
+           [](StackTrainer& trainer, const NamedOptions& named, const Array& clean,
+              const Array& noisy, bool follows) {
              with_samples<false>(named, clean, noisy, [&](auto... views) {
                follows ? trainer.add_next(views...) : trainer.add(views...);
              });
@@ -132,7 +132,7 @@ void bind_trainer(py::module_& module) {
   module.attr("default_window") = cellular::kDefaultStackWindow;
   module.def("spell_window",
              [](const std::string& window) { return spelling_of(StackWindow::named(window)); });
-  module.def("add_noise", [](const NamedOptions& named, const py::buffer& image,
+  module.def("add_noise", [](const NamedOptions& named, const Array& image,
                              const std::string& noise, uint64_t seed) {
     with_samples<true>(named, image, image, [&](auto, auto view, const SampleFormat& format) {
       add_noise(cellular::NoiseModel::named(noise), seed, view, format);

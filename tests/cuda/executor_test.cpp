@@ -26,6 +26,17 @@ TEST_F(CudaLaunches, AFrameOfAStreamIsOneGraph) {
   }
 }
 
+TEST_F(CudaLaunches, FlowsSmallLevelsAreOneLaunchWhereTheyFitSharedMemory) {
+  const auto launches_with = [](int shared_bytes) {
+    with_simulated_gpu([&](SimulatedGpu& state) { state.shared_bytes = shared_bytes; });
+    Rig rig(gpu());
+    const int launches = counts_of(scenario("flow_fast").prepare(rig, {100, 52})).kernels_run;
+    EXPECT_TRUE(rig.results() == on_the_cpu(scenario("flow_fast"), {100, 52}, 1));
+    return launches;
+  };
+  EXPECT_LT(2 * launches_with(99 << 10), launches_with(64 << 10));
+}
+
 TEST_F(CudaLaunches, ASingleCallBuildsNoGraph) {
   Rig rig(gpu());
   EXPECT_EQ(counts_of(scenario("stereo_fast").prepare(rig, {9, 5})).graphs_built, 0);
@@ -89,16 +100,72 @@ TEST_F(CudaCopies, ReadTheCallersPinnedMemoryBeforeTheyReturn) {
   cudaFreeHost(pinned);
 }
 
+// An upload from pinned memory is done when its call returns, so it shows what it had to wait for.
+TEST_F(CudaCopies, OfAFrameWaitOnlyForTheWorkOnTheFrameBeforeLast) {
+  constexpr Size kSize{9, 5};
+  constexpr int kFrames = 7;
+  const CallersStream stream(0);
+  const cuda::InContext scope(stream.context());
+  void* memory = nullptr;
+  cuda::check(cudaMallocHost(&memory, kSize.width * kSize.height), "pin");
+  const cuda::Owned<char*> pinned(static_cast<char*>(memory));
+  const View<uint8_t> input{static_cast<uint8_t*>(memory), kSize.width, kSize.height, kSize.width};
+
+  Rig rig(make_executor(stream.execution()));
+  Rig cpu(make_executor({.backend = Backend::cpu}));
+  for (Rig* each : {&rig, &cpu}) {
+    StackDenoiser denoiser(StackFilter::built_in("median3x3"), each->execution());
+    std::array<View<uint8_t>, kFrames> outputs;
+    for (View<uint8_t>& output : outputs) output = each->output<uint8_t>(kSize);
+    const SimulatedGpu::Counts counts = counts_of([&] {
+      for (int frame = 0; frame < kFrames; ++frame) {
+        std::ranges::copy(noise<uint8_t>(kSize, 1, frame).values, input.data);
+        denoiser.apply(input, outputs[frame]);
+      }
+    });
+    EXPECT_EQ(counts.kernels_run, each == &rig ? kFrames - 2 : 0);
+  }
+  EXPECT_TRUE(rig.results() == cpu.results());
+}
+
 using CudaContexts = OnSimulatedGpu;
 
 TEST_F(CudaContexts, OnTheCallersStreamACallWaitsForNothing) {
   const CallersStream stream(1);
-  Rig rig(make_executor(stream.execution()));
-  const Scenario::Step step = scenario("stereo_fast").prepare(rig, {9, 5});
-  step();
-  EXPECT_EQ(counts_of(step).waits, 0);
-  EXPECT_TRUE(rig.results() == on_the_cpu(scenario("stereo_fast"), {9, 5}, 2));
+  for (const char* name : {"stereo_fast", "flow_fast", "superpixels_balanced"}) {
+    Rig rig(make_executor(stream.execution()));
+    const Scenario::Step step = scenario(name).prepare(rig, {9, 5});
+    step();
+    step();
+    const SimulatedGpu::Counts counts = counts_of(step);
+    EXPECT_EQ(counts.waits + counts.kernels_run, 0) << name;
+    EXPECT_TRUE(rig.results() == on_the_cpu(scenario(name), {9, 5}, 3)) << name;
+  }
   EXPECT_THAT(simulated_gpu().contexts, ElementsAre(1));
+}
+
+// The simulated GPU runs only what something waits for, so a missing wait gives a stale result.
+TEST_F(CudaContexts, ACallIsOrderedWithinTheStreamThatItIsGiven) {
+  const CallersStream stream(0);
+  Rig callers(make_executor(stream.execution()));
+  StackDenoiser before(StackFilter::built_in("median3x3"), callers.execution());
+  StackDenoiser after(StackFilter::built_in("median3x3"),
+                      {.backend = Backend::cuda,
+                       .cuda_context = stream.context(),
+                       .cuda_stream_of_call = [&] { return stream.handle(); }});
+  Pixels<uint8_t> expected = noise<uint8_t>({9, 5}, 1, 1);
+  const View<const uint8_t> input = callers.input(expected);
+  const std::array views{callers.output<uint8_t>({9, 5}), callers.output<uint8_t>({9, 5})};
+  after.apply(input, views[1]);
+  const SimulatedGpu::Counts counts = counts_of([&] {
+    before.apply(input, views[0]);
+    after.apply(views[0], views[1]);
+  });
+  EXPECT_EQ(counts.waits + counts.kernels_run, 0);
+
+  StackDenoiser cpu(StackFilter::built_in("median3x3"), {.backend = Backend::cpu});
+  for (int i = 0; i < 2; ++i) cpu.apply(expected.view(), expected.view());
+  EXPECT_TRUE(callers.read(views[1]) == expected);
 }
 
 TEST_F(CudaContexts, TheOneThatIsCurrentIsKeptForOtherThreads) {

@@ -14,8 +14,7 @@ cat "$1"/*.cu.o.ptxas | c++filt | awk '
   }
   /bytes stack frame/ { local_bytes = $1; spilled = $5 }
   /Used [0-9]+ registers/ {
-    may_have_arrays = kernel ~ /MoveInCells|ImproveCells<.*Published|FillByMedian|VoteOnOcclusions/ ||
-                      (kernel ~ /FindBackgroundMotion/ && architecture == "sm_100")
+    may_have_arrays = kernel ~ /MoveInCells|ImproveCells<.*Published|FillByMedian|VoteOnOcclusions/
     is_bad = spilled > 0 || (local_bytes > 0 && !may_have_arrays)
     printf "%-6s %3d registers %5d local bytes %4d spilled  %s%s\n", architecture, $5, local_bytes,
            spilled, kernel, is_bad ? "  <-- FAULT" : ""

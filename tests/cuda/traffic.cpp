@@ -77,6 +77,7 @@ class TrafficCounter final : public HostExecutor {
     if (used_ + bytes > kCapacity) throw std::bad_alloc();
     return memory_ + std::exchange(used_, round_up(used_ + bytes, kAlignment));
   }
+  bool runs_sequences(size_t /*shared_bytes*/) const override { return true; }
   void release(void* /*memory*/) noexcept override {}
 
   void copy(const Transfer& transfer) override {
@@ -120,9 +121,16 @@ class TrafficCounter final : public HostExecutor {
   }
 
   void run(const Launch& launch) override {
+    if (sequence_warps_ > 0) return count(launch, sequence_warps_);
     const CudaKernel kernel = cuda_kernel_of(launch, h100::kSharedBytes - h100::kReservedBytes);
     traffic_ = {.launches = 1, .registers = registers_.of(launch, kernel)};
-    count(launch, kernel.threads.height);
+    if (launch.replay != nullptr) {
+      sequence_warps_ = kernel.threads.height;
+      launch.replay(launch.kernel, *this);
+      sequence_warps_ = 0;
+    } else {
+      count(launch, kernel.threads.height);
+    }
     traffic_.occupied = traffic_.resident * occupancy_of(kernel, traffic_.registers);
     static const std::regex scopes("cellular::");
     last_kernel_ = std::regex_replace(kernel_name(launch), scopes, "");
@@ -150,6 +158,7 @@ class TrafficCounter final : public HostExecutor {
   uint32_t launch_ = 0;
   uint32_t team_ = 0;
   Traffic traffic_;
+  int sequence_warps_ = 0;  // Of a block, during the steps of a Sequence.
   bool has_strips_ = false;
   bool is_busy_ = false;
   std::string last_kernel_;

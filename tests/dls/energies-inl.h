@@ -18,7 +18,7 @@ class Evaluator<TabulatedEnergy> {
   }
   LANE_FN void gather(int x, int y, const Candidates& candidates, int count, uint8_t* costs) const {
     for (int i = 0; i < count; ++i)
-      store(costs + i * kLanes, load(cost_at(x, y, get(&candidates.label[i]))));
+      store(costs + i * Volume::kLabelPitch, load(cost_at(x, y, get(&candidates.label[i]))));
   }
 
  private:

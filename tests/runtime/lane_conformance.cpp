@@ -43,6 +43,9 @@ int64_t bytewise(int64_t a, int64_t b, int64_t (*term)(int64_t, int64_t, int)) {
     total += term(a >> shift & 255, b >> shift & 255, shift);
   return total;
 }
+int64_t least_halves(int64_t a, int64_t b) {
+  return std::min(a / 65536, b / 65536) * 65536 + std::min(a % 65536, b % 65536);
+}
 int32_t four_bytes(const void* row, int offset) {
   int32_t word = 0;
   std::memcpy(&word, static_cast<const char*>(row) + offset, sizeof word);

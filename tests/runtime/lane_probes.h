@@ -36,6 +36,11 @@
   X("differ4", (kIs<T, int32_t>), differ4(a, b), bytewise(a, b, difference))                     \
   X("dot4", (kIs<T, int32_t>), dot4(a, (b & 0x3F3F3F3F) | 0xC000),                               \
     bytewise(a, (b & 0x3F3F3F3F) | 0xC000, signed_product))                                      \
+  X("min2", (kIs<T, uint32_t>), min2(a, b), least_halves(a, b))                                  \
+  X("add_min2", (kIs<T, uint32_t>), add_min2(a & 0x7FFF7FFF, b >> 1 & 0x7FFF7FFF, b),            \
+    least_halves((a & 0x7FFF7FFF) + (b >> 1 & 0x7FFF7FFF), b))                                   \
+  X("load beside", true, max(at.load(k.in, -1), at.load(k.in, 2)),                               \
+    max(row[x - 1], row[x + 2]))                                                                 \
   X("==", true, keep(a == b, a + 1), a == b ? a + 1 : 0)                                         \
   X("!=", true, keep(a != b, a + 1), a != b ? a + 1 : 0)                                         \
   X("<", true, select(a < b, a, 5), a < b ? a : 5)                                               \

@@ -22,6 +22,7 @@ struct SimulatedGpu {
       99000;  ///< 0 for none. SIMULATED_DRIVER_VERSION sets it for a whole program.
   std::vector<int> architectures{120, 120};
   std::int64_t memory_bytes = std::int64_t{1} << 29;
+  int shared_bytes = 99 << 10;  ///< For a block.
   /// Whether the application's streams, which are the non-blocking ones, claim to be.
   bool is_capturing = false;
   /// False stands for PTX that is too new for the driver.
@@ -39,6 +40,7 @@ struct SimulatedGpu {
     int graph_launches = 0;
     int graphs_built = 0;
     int node_updates = 0;
+    int kernels_run = 0;
     int waits = 0;  ///< For a whole stream.
     int pageable_copies = 0;
     int spoilt_captures = 0;

@@ -12,7 +12,8 @@ class Introducer final : public ForwardingExecutor {
   using ForwardingExecutor::ForwardingExecutor;
 
   void run(const Launch& launch) override {
-    Machine::Lock()->kernels[cuda_kernel_of(launch, Machine::kSharedBytes).function] = launch;
+    const int shared_bytes = Machine::Lock()->shared_bytes;
+    Machine::Lock()->kernels[cuda_kernel_of(launch, shared_bytes).function] = launch;
     ForwardingExecutor::run(launch);
   }
 };

@@ -26,6 +26,8 @@ struct CUgraphNode_st {
     std::memcpy(arguments.data(), given.kernelParams[0], arguments.size());
     layout = *static_cast<const CudaLayout*>(given.kernelParams[1]);
     team_bytes = blocks.x * layout.team_bytes;
+    insist(launch.replay == nullptr || blocks.x <= Machine::kMultiprocessors,
+           "blocks that wait for one another and cannot all be resident");
   }
 
   void enqueue(cudaStream_t stream) const {
@@ -33,13 +35,17 @@ struct CUgraphNode_st {
     insist(context == machine->context(), "another context's graph");
     insist(team_bytes == 0 || machine->block_of(layout.memory, team_bytes) != nullptr,
            "teams whose memory has been freed");
+    insist(is_cooperative == (launch.replay != nullptr),
+           "a barrier in a launch that is not cooperative");
     const std::string& broken = machine->broken_kernel;
     if (!broken.empty() && std::strstr(launch.name, broken.c_str()) != nullptr) return;
     if (std::exchange(machine->next_kernel_faults, false)) {
       return machine->enqueue(stream, [] { Machine::Lock()->fault = cudaErrorIllegalAddress; });
     }
     machine->enqueue(stream, [call = *this] {
+      ++Machine::Lock()->counts.kernels_run;
       cellular::Launch now = call.launch;
+      if (now.replay != nullptr) return now.replay(call.arguments.data(), call.context->executor);
       now.grid = call.layout.grid;
       now.kernel = call.arguments.data();
       now.arena_bytes = call.layout.arena_bytes;
@@ -52,6 +58,7 @@ struct CUgraphNode_st {
   std::vector<char> arguments;
   CudaLayout layout;
   size_t team_bytes;
+  bool is_cooperative = false;
   size_t place = 0;  // In its graph.
 };
 
@@ -64,7 +71,7 @@ struct CUgraphExec_st : CUgraph_st {};
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute /*which*/, int bytes) {
   const Machine::Lock machine;
   if (!machine->loads_kernels) return cudaErrorUnsupportedPtxVersion;
-  insist(bytes <= Machine::kSharedBytes, "more shared memory than there is");
+  insist(bytes <= machine->shared_bytes, "more shared memory than there is");
   machine->context()->shared_bytes[function] = bytes;
   return machine->outcome();
 }
@@ -75,16 +82,35 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
   return Machine::Lock()->outcome();
 }
 
-cudaError_t cudaLaunchKernel(const void* function, dim3 blocks, dim3 threads, void** arguments,
-                             size_t shared_bytes, cudaStream_t stream) {
+namespace {
+
+cudaError_t launch_singly(const cudaKernelNodeParams& parameters, cudaStream_t stream,
+                          bool is_cooperative) {
   const Machine::Lock machine;
   if (!machine->loads_kernels) return cudaErrorUnsupportedPtxVersion;
   if (const cudaError_t error = machine->outcome(cudaErrorLaunchOutOfResources)) return error;
-  CUgraphNode_st({const_cast<void*>(function), blocks, threads, static_cast<unsigned>(shared_bytes),
-                  arguments, nullptr})
-      .enqueue(stream);
+  CUgraphNode_st node(parameters);
+  node.is_cooperative = is_cooperative;
+  node.enqueue(stream);
   ++machine->counts.single_launches;
   return cudaSuccess;
+}
+
+}  // namespace
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 blocks, dim3 threads, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+  return launch_singly({const_cast<void*>(function), blocks, threads,
+                        static_cast<unsigned>(shared_bytes), arguments, nullptr},
+                       stream, false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 blocks, dim3 threads,
+                                        void** arguments, size_t shared_bytes,
+                                        cudaStream_t stream) {
+  return launch_singly({const_cast<void*>(function), blocks, threads,
+                        static_cast<unsigned>(shared_bytes), arguments, nullptr},
+                       stream, true);
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
@@ -108,6 +134,13 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
   return cudaSuccess;
 }
 
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID which,
+                                            const cudaKernelNodeAttrValue* value) {
+  insist(which == cudaKernelNodeAttributeCooperative, "an attribute that it does not know");
+  node->is_cooperative = value->cooperative != 0;
+  return Machine::Lock()->outcome();
+}
+
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
                                  unsigned long long /*flags*/) {
   const Machine::Lock machine;
@@ -122,7 +155,8 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGra
                                              const cudaKernelNodeParams* parameters) {
   const Machine::Lock machine;
   if (const cudaError_t error = machine->outcome()) return error;
-  executable->nodes.at(node->place) = CUgraphNode_st(*parameters);
+  CUgraphNode_st& updated = executable->nodes.at(node->place) = CUgraphNode_st(*parameters);
+  updated.is_cooperative = node->is_cooperative;
   ++machine->counts.node_updates;
   return cudaSuccess;
 }

@@ -18,6 +18,8 @@ using Kind = CUstream_st::Kind;
 
 bool is_forked = false;
 
+bool is_default(CUstream stream) { return stream == nullptr || stream == cudaStreamLegacy; }
+
 void refuse_forked_child() { insist(!is_forked, "a call from a forked child"); }
 
 // Whether work in one waits for earlier work in the other.
@@ -72,7 +74,7 @@ cudaError_t Machine::outcome(cudaError_t failure) {
 }
 
 bool Machine::captures(CUstream stream) const {
-  return is_capturing && stream != nullptr && stream->kind == Kind::independent;
+  return is_capturing && !is_default(stream) && stream->kind == Kind::independent;
 }
 
 bool Machine::is_allocation_unsafe() const {
@@ -176,7 +178,7 @@ void Machine::destroy_stream(CUstream stream) {
 }
 
 Machine::Mark Machine::mark(CUstream stream) {
-  if (stream == nullptr) return {{context(), Kind::legacy, 0}, ++clock_};
+  if (is_default(stream)) return {{context(), Kind::legacy, 0}, ++clock_};
   insist(stream->context == context(), "another context's stream");
   return {*stream, ++clock_};
 }

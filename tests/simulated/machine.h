@@ -38,7 +38,7 @@ void insist(bool condition, const char* misuse);
 
 class Machine : public SimulatedGpu {
  public:
-  static constexpr int kSharedBytes = 64 << 10;
+  static constexpr int kMultiprocessors = 2;
 
   /// The machine, for one thread at a time.
   class Lock {

@@ -57,8 +57,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device)
   const std::map<cudaDeviceAttr, int> values{
       {cudaDevAttrComputeCapabilityMajor, architecture / 10},
       {cudaDevAttrComputeCapabilityMinor, architecture % 10},
-      {cudaDevAttrMultiProcessorCount, 2},
-      {cudaDevAttrMaxSharedMemoryPerBlockOptin, Machine::kSharedBytes}};
+      {cudaDevAttrMultiProcessorCount, Machine::kMultiprocessors},
+      {cudaDevAttrMaxSharedMemoryPerBlockOptin, machine->shared_bytes}};
   *value = values.at(which);
   return machine->fails() ? cudaErrorUnknown : cudaSuccess;
 }
@@ -188,6 +188,14 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const Machine::Lock machine;
   if (const cudaError_t error = machine->outcome()) return error;
   event->mark = machine->mark(stream);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  const Machine::Lock machine;
+  if (const cudaError_t error = machine->outcome()) return error;
+  if (!event->mark) return cudaSuccess;
+  machine->enqueue(stream, [mark = *event->mark] { Machine::Lock()->run_up_to(mark); });
   return cudaSuccess;
 }
 

@@ -226,37 +226,51 @@ TEST(SuperpixelKernels, PiecesTakeTheirRegionsLabelsAndAreEnlargedInAFrameOfNoLa
   }
 }
 
-TEST(SuperpixelKernels, CoarseningGivesEachSquareToItsFirstPixel) {
+// The clusters that FindPieces leaves, if it must find from `least` pieces to `most`.
+Pixels<int16_t> clusters_within(Bench& on, const Pixels<int16_t>& winners, int least, int most) {
+  const Samples samples{on.blank<uint8_t>(kSize, 3), on.blank<uint16_t>(kSize)};
+  const auto graph = FindPieces::make(on.workspace, samples, on.plane(winners), least, most, true);
+  on.launch(graph);
+  const GraphSize size = on.executor->download(graph.size);
+  EXPECT_TRUE(size.pieces >= least && graph.holds(size)) << on.name;
+  return download(*on.executor, graph.winners);
+}
+
+TEST(SuperpixelKernels, TooManyPiecesAreCoarsenedByGivingEachSquareToItsFirstPixel) {
   const auto winners = uniform<int16_t>(kSize, 1, 0, 99, 10);
+  const auto expected = computed<int16_t>(
+      kSize, 1, [&](int x, int y, int) { return winners.at(x - x % 4, y - y % 4); });
   for (Bench& on : benches()) {
-    const Plane<int16_t> plane = on.plane(winners);
-    on.launch(CoarsenClusters{plane, 4}, {ceil_div(kSize.width, 4), ceil_div(kSize.height, 4)});
-    EXPECT_TRUE(on.holds(plane, computed<int16_t>(kSize, 1, [&](int x, int y, int) {
-                           return winners.at(x - x % 4, y - y % 4);
-                         })));
+    EXPECT_TRUE(clusters_within(on, winners, 1, kSize.width * kSize.height / 8) == expected)
+        << on.name;
   }
 }
 
 TEST(SuperpixelKernels, CutsPartTwoNeighboursJustIfTheirClustersOrTheirSidesOfTheCutDiffer) {
-  const auto winners = uniform<int16_t>(kSize, 1, 0, 2, 11);
+  const auto winners =
+      computed<int16_t>(kSize, 1, [](int x, int y, int) { return (x + y) / 11 % 3; });
   const auto past = uniform<int16_t>(kSize, 1, 0, 2, 12);
   const auto squares =
       computed<int16_t>(kSize, 1, [](int x, int y, int) { return y / 5 * 99 + x / 5; });
+  const int hundredth = kSize.width * kSize.height / 100;
   for (Bench& on : benches()) {
-    const auto expect_cut_along = [&](const Pixels<int16_t>& sides, const auto& kernel) {
-      on.launch(kernel, kSize);
-      const Pixels<int16_t> parts = download(*on.executor, kernel.winners);
+    const auto expect_cut = [&](const Pixels<int16_t>& parts, const Pixels<int16_t>& clusters,
+                                const Pixels<int16_t>& sides) {
       for (const auto [x, y] : positions(kSize)) {
         for (const int down : {0, 1}) {
           const auto joins = [&, x = x, y = y](const Pixels<int16_t>& labels) {
             return labels.at(x, y) == labels.clamped(x + 1 - down, y + down);
           };
-          ASSERT_EQ(joins(parts), joins(winners) && joins(sides)) << on.name;
+          ASSERT_EQ(joins(parts), joins(clusters) && joins(sides)) << on.name;
         }
       }
     };
-    expect_cut_along(past, CutClusters{on.plane(past), on.plane(winners)});
-    expect_cut_along(squares, CutIntoSquares{on.plane(winners), 5});
+    const CutClusters cut{on.plane(past), on.plane(winners)};
+    on.launch(cut, kSize);
+    expect_cut(download(*on.executor, cut.winners), winners, past);
+    // Too few pieces are cut along squares, which are all that is left if there is no more room.
+    expect_cut(clusters_within(on, winners, hundredth, INT32_MAX), winners, squares);
+    expect_cut(clusters_within(on, winners, hundredth, hundredth), squares, squares);
   }
 }
 

@@ -6,9 +6,9 @@
 
 #include "superpixels/boundaries.h"
 #include "superpixels/clusters.h"
-#include "superpixels/merger.h"
+#include "superpixels/merging.h"
 #include "superpixels/regions.h"
-#include "support/executors.h"
+#include "support/bench.h"
 #include "support/planes.h"
 #include "support/scenes.h"
 
@@ -154,16 +154,59 @@ TEST(SuperpixelStages, MergingJoinsTheMostAlikeAndASpeckIsNoBridge) {
   Pixels<uint8_t> colour(winners.width, 1, kChannels);
   for (int x = 0; x < winners.width; ++x) colour.at(x, 0) = tones[row[x]];
 
-  const auto executor = host_executor();
-  const auto merged_to = [&](int count) {
-    Workspace workspace(*executor);
-    Merger merger;
-    merger.read(*executor, find_pieces(workspace, winners, colour));
-    merger.merge(count, {});
-    return merger.label_of_piece();
-  };
-  EXPECT_EQ(merged_to(4), std::vector({0, 1, 2, 2, 3}));
-  EXPECT_EQ(merged_to(3), std::vector({0, 1, 1, 1, 2}));
+  for (Bench& on : benches()) {
+    const auto merged_to = [&](int count) {
+      const auto merging =
+          MergePieces::make(on.workspace, find_pieces(on.workspace, winners, colour), count, {});
+      on.launch(merging);
+      return on.executor->download(merging.result.label_of_piece, tones.size());
+    };
+    EXPECT_EQ(merged_to(4), std::vector({0, 1, 2, 2, 3})) << on.name;
+    EXPECT_EQ(merged_to(3), std::vector({0, 1, 1, 1, 2})) << on.name;
+  }
+}
+
+// There are more pieces than a GPU's team has threads, and a flat picture is all ties.
+TEST(SuperpixelStages, MergingLeavesConnectedRegionsWithTheirPixelsSumsAndCentres) {
+  constexpr Size kLarge{90, 50};
+  constexpr int kCount = 37;
+  const Pixels<int16_t> winners = uniform<int16_t>(kLarge, 1, 0, 3, 7);
+  for (const int brightest : {0, 255}) {
+    const auto colour = uniform<uint8_t>(kLarge, kChannels, 0, brightest, 8);
+    std::set<std::vector<int32_t>> results;
+    for (Bench& on : benches()) {
+      SCOPED_TRACE(on.name);
+      const FindPieces graph = find_pieces(on.workspace, winners, colour);
+      const auto merging = MergePieces::make(on.workspace, graph, kCount, {.space_cost = 400});
+      on.launch(merging);
+      const FitRegions fit{
+          merging.result, on.workspace.array<Centre>(kCount), {kScale, 9, 1, 1, 9}};
+      on.launch(fit, {kCount, 1});
+      const int pieces = on.executor->download(graph.size).pieces;
+      ASSERT_GT(pieces, 2 * MergePieces::Scratch::kMostShares);
+      const std::vector<int32_t> label_of =
+          on.executor->download(merging.result.label_of_piece, pieces);
+      Labels labels = download(*on.executor, graph.pieces);
+      for (int32_t& label : labels.values) label = label_of[label];
+      EXPECT_EQ(std::ranges::max(flood_fill(labels).values), kCount - 1);
+      results.insert(labels.values);
+
+      std::vector<std::array<float, 3>> sums(kCount);
+      for (const auto [x, y] : positions(kLarge)) {
+        auto& [area, across, green] = sums.at(labels.at(x, y));
+        ++area;
+        across += static_cast<float>(x);
+        green += colour.at(x, y, 1);
+      }
+      for (int i = 0; i < kCount; ++i) {
+        const Moments region = on.executor->download(merging.result.regions + i);
+        EXPECT_EQ((std::array{region.area, region.x, region.colour[1]}), sums[i]);
+        EXPECT_NEAR(on.executor->download(fit.centres + i).colour[1],
+                    sums[i][2] / sums[i][0] * (1 << kColourBits), 1.1);
+      }
+    }
+    EXPECT_EQ(results.size(), 1U);
+  }
 }
 
 // What label `label` would cost at a pixel, with the others as they are.

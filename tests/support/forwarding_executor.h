@@ -17,6 +17,8 @@ class ForwardingExecutor : public Executor {
     inner_->fill(memory, value, bytes);
   }
   void copy(const Transfer& transfer) override { inner_->copy(transfer); }
+  void upload(const Transfer& transfer) override { inner_->upload(transfer); }
+  bool runs_sequences(size_t bytes) const override { return inner_->runs_sequences(bytes); }
   bool can_reach(const void* memory) const override { return inner_->can_reach(memory); }
   void begin() override { inner_->begin(); }
   void finish() override { inner_->finish(); }

@@ -16,6 +16,12 @@ TEST_F(DevicesCommand, WithNoGpuSaysWhyAutoTakesTheCpu) {
               HasSubstr("cellmat: backend auto uses the CPU: "));
 }
 
+TEST_F(DevicesCommand, WithNoGpuThereIsNothingToCheck) {
+  const Outcome outcome = shell("CUDA_VISIBLE_DEVICES= cellmat devices --check");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("backend cuda is not available: "));
+}
+
 class CommandOnSimulatedGpu : public Command {
  protected:
   void SetUp() override {
@@ -38,6 +44,24 @@ TEST_F(CommandOnSimulatedGpu, DevicesListsEach) {
   const Json found = Json::parse(simulate("devices --json").out);
   EXPECT_EQ(found["cuda"].size(), 2);
   EXPECT_EQ(found["auto"], "cuda");
+}
+
+TEST_F(CommandOnSimulatedGpu, DevicesChecksAndTimesEveryCapabilityAndNamesTheOneThatIsWrong) {
+  const Outcome sound = simulate("devices --check --size 24x16 --cuda-device-id 1 --json");
+  EXPECT_EQ(sound.status, 0);
+  const Json checks = Json::parse(sound.out)["checks"];
+  EXPECT_EQ(checks.size(), Json::parse(succeed("devices --json"))["capabilities"].size());
+  for (const Json& check : checks) {
+    EXPECT_EQ(check["fault"], "");
+    EXPECT_TRUE(check["cpu_ms"] > 0 && check["gpu_ms"] > 0) << check;
+  }
+
+  const Outcome broken = simulate("devices --check --size 16x16", 99000, "WriteLabels");
+  EXPECT_EQ(broken.status, 1);
+  EXPECT_THAT(broken.out,
+              ::testing::ContainsRegex("\nsuperpixels [ .0-9]+ FAILED: its result differs"));
+  EXPECT_THAT(broken.out, ::testing::ContainsRegex("\nstereo [ .0-9]+ the same bits\n"));
+  EXPECT_EQ(broken.err, "cellmat: the GPU failed the check of superpixels\n");
 }
 
 TEST_F(CommandOnSimulatedGpu, DevicesNamesTheCapabilityThatFailsItsTrial) {

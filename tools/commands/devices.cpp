@@ -1,14 +1,19 @@
+// It needs only the core, so that devices_main.cpp can go to a machine that has nothing else.
 #include <algorithm>
+#include <array>
+#include <cstdio>
 #include <memory>
 
+#include "cellular/denoiser.h"
+#include "cellular/gpu_check.h"
 #include "cellular/interpolation.h"
 #include "cellular/mesh.h"
 #include "cellular/stack_training.h"
 #include "cellular/stereo.h"
 #include "cellular/superpixels.h"
 #include "cellular/tour.h"
-#include "commands/options.h"
-#include "report/results.h"
+#include "commands/commands.h"
+#include "report/json.h"
 
 namespace cellmat {
 namespace {
@@ -95,14 +100,70 @@ void print_devices() {
   for (const auto& [capability, obstacle] : all) print_choice("auto for " + capability, obstacle);
 }
 
+struct DevicesRequest {
+  explicit DevicesRequest(CLI::App& command) {
+    CLI::Option* const check = command.add_flag(
+        "--check", checks, "Compare every capability on a GPU with the CPU, and time both");
+    command.add_option("--cuda-device-id", device, "The GPU to check")
+        ->needs(check)
+        ->capture_default_str();
+    command.add_option("--size", size, "The frames to check with")
+        ->delimiter('x')
+        ->type_name("WxH")
+        ->default_str("1920x1080")
+        ->needs(check);
+    command.add_flag("--json", json, "Print the results as JSON");
+  }
+
+  bool checks = false;
+  bool json = false;
+  int device = 0;
+  std::array<int, 2> size{1920, 1080};
+};
+
+void check_device(const DevicesRequest& request) {
+  const auto [width, height] = request.size;
+  Json rows = Json::array();
+  std::string failed;
+  const auto report = [&, width = width, height = height](const cellular::GpuCheck& each) {
+    if (!request.json && rows.empty()) {
+      std::printf(
+          "GPU %d, %s, against the CPU (%s, %d thread(s)), on grey frames of %dx%d.\n"
+          "Times are in milliseconds, and include the copies to and from the GPU.\n\n%-14s %9s "
+          "%9s\n",
+          request.device, cellular::cuda_devices().at(request.device).name.c_str(),
+          std::string(cellular::cpu_device().simd).c_str(), cellular::cpu_device().threads, width,
+          height, "", "CPU", "GPU");
+    }
+    if (!request.json) {
+      std::printf("%-14s %9.2f %9.2f  %s%s\n", each.capability.c_str(), each.cpu_milliseconds,
+                  each.gpu_milliseconds,
+                  each.fault.empty() ? "the same bits" : "FAILED: ", each.fault.c_str());
+      std::fflush(stdout);
+    }
+    rows.push_back({{"capability", each.capability},
+                    {"fault", each.fault},
+                    {"cpu_ms", each.cpu_milliseconds},
+                    {"gpu_ms", each.gpu_milliseconds}});
+    if (!each.fault.empty()) failed += (failed.empty() ? "" : ", ") + each.capability;
+  };
+  cellular::check_gpu({.cuda_device = request.device}, width, height, report);
+  if (request.json)
+    print({{"device", request.device}, {"width", width}, {"height", height}, {"checks", rows}});
+  if (!failed.empty()) throw std::runtime_error("the GPU failed the check of " + failed);
+}
+
+void run_devices(const DevicesRequest& request) {
+  if (request.checks) return check_device(request);
+  request.json ? print(json_of_devices()) : print_devices();
+}
+
 }  // namespace
 
 void add_devices(CLI::App& program) {
-  const auto json = std::make_shared<bool>(false);
-  CLI::App& command = *program.add_subcommand(
-      "devices", "List the CPU and the GPUs, and try which one auto takes for each capability");
-  add_json(command, *json);
-  command.callback([json] { *json ? print(json_of_devices()) : print_devices(); });
+  add_command<DevicesRequest>(
+      program, "devices",
+      "List the CPU and the GPUs, and try which one auto takes for each capability", run_devices);
 }
 
 }  // namespace cellmat

@@ -2,20 +2,13 @@
 #pragma once
 
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <opencv2/core.hpp>
 
 #include "cellular/local_search.h"
 #include "cellular/stack_training.h"
+#include "report/json.h"
 
 namespace cellmat {
-
-using Json = nlohmann::ordered_json;
-
-/// On standard output. Infinity becomes null, and bytes that are not UTF-8 become U+FFFD.
-inline void print(const Json& json) {
-  std::cout << json.dump(2, ' ', true, Json::error_handler_t::replace) << '\n';
-}
 
 inline void print(const std::vector<cellular::RoundEnergy>& energies) {
   for (const auto [level, round, energy] : energies) {

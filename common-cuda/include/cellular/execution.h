@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,10 +58,20 @@ struct Execution {
   /// Is asked many times a second during a call, perhaps from several threads at once. If it
   /// returns true, the call throws Stopped.
   std::function<bool()> should_stop = nullptr;
+
+  /// For callers whose stream changes from call to call. It is asked at the start of each, on the
+  /// caller's thread. If it returns a cudaStream_t, the work comes after what that stream has been
+  /// given and before what it is given next, and the call need not wait for it. The default stream
+  /// is cudaStreamLegacy.
+  std::function<void*()> cuda_stream_of_call = nullptr;
 };
 
 /// Why CUDA device `device` cannot be used, or an empty string if it can.
 CELLULAR_API std::string why_no_cuda(int device = 0);
+
+/// Zeroed memory on the GPU of `execution`, for a caller that does not use CUDA itself. Freeing it
+/// waits for all work on that GPU. Throws BackendError.
+CELLULAR_API std::shared_ptr<void> allocate_on_gpu(std::size_t bytes, Execution execution = {});
 
 struct CpuDevice {
   std::string_view simd;  ///< "avx512", "avx2", "sse4" or "plain".

@@ -20,10 +20,10 @@ inline constexpr int kVoteWeight = 16;
 
 // votes[1 + d] counts label lowest + d.
 LANE_FN void count_votes(const CellSearch& search, const Team& team, int left, int top,
-                         Candidates& candidates) {
+                         int32_t* votes) {
   const Plane<const int16_t> labels = search.from.layer(team.layer);
   team.warps(ceil_div(search.highest - search.lowest + 1, kLanes) + 1, [&](int i) {
-    store(candidates.votes + i * kLanes, Vec<int32_t>(search.every_label ? kVoteWeight : 0));
+    store(votes + i * kLanes, Vec<int32_t>(search.every_label ? kVoteWeight : 0));
   });
   if (search.every_label) return;
 
@@ -34,22 +34,23 @@ LANE_FN void count_votes(const CellSearch& search, const Team& team, int left, i
   team.items(ceil_div(end_y - first_y, kVoteStep), [&](int i) {
     const int16_t* const row = labels.row(first_y + i * kVoteStep);
     for (int x = first_x; x < end_x; x += kVoteStep) {
-      team_add(&candidates.votes[1 + get(row + x) - search.lowest], kVoteWeight);
+      team_add(&votes[1 + get(row + x) - search.lowest], kVoteWeight);
     }
     if (!search.hints) return;
     const int16_t* const hints = search.hints.layer(team.layer).row(first_y + i * kVoteStep);
     for (int x = first_x; x < end_x; x += kVoteStep) {
-      team_add(&candidates.votes[1 + get(hints + x) - search.lowest], 1);
+      team_add(&votes[1 + get(hints + x) - search.lowest], 1);
     }
   });
 }
 
 // The labels with the most support; of equals, the lowest. Returns their number.
-LANE_FN int select_candidates(const CellSearch& search, Candidates& candidates) {
+LANE_FN int select_candidates(const CellSearch& search, const int32_t* votes,
+                              Candidates& candidates) {
   const int labels = search.highest - search.lowest + 1;
   const auto above = [&](int first, int threshold) {
-    const int32_t* const votes = candidates.votes + first;
-    const auto support = load(votes) + load(votes + 1) * 2 + load(votes + 2);
+    const auto support =
+        load(votes + first) + load(votes + first + 1) * 2 + load(votes + first + 2);
     return bits((support > threshold) & lanes_between<int32_t>(0, labels - first));
   };
   const auto count_above = [&](int threshold) {
@@ -94,11 +95,14 @@ LANE_FN void encode(const CellSearch& search, int count, Candidates& candidates)
   if (span > 255) longest_step = 255 / (count - 1);
 
   int code = 0;
+  int distance = 0;
   for (int k = 0; k < count; ++k) {
     const int step = k > 0 ? label(k) - label(k - 1) : 0;
     code += min(step, longest_step);
     store(candidates.code[k], Vec<uint8_t>(code));
-    store(candidates.gap[k], Vec<uint8_t>(k > 0 ? min(step * search.slope, 255) : 255));
+    const int gap = min(step * search.slope, 255);
+    store(candidates.gap[k], Vec<uint8_t>(k > 0 ? gap : 255));
+    put(&candidates.distance[k], distance += gap);
     store(candidates.low_byte[k], Vec<uint8_t>(label(k) & 0xFF));
     store(candidates.high_byte[k], Vec<uint8_t>((label(k) >> 8) & 0xFF));
   }
@@ -107,10 +111,11 @@ LANE_FN void encode(const CellSearch& search, int count, Candidates& candidates)
 
 /// Returns the number of candidates, which is at least 1.
 LANE_FN int choose_candidates(const CellSearch& search, const Team& team, int left, int top,
-                              Candidates& candidates) {
-  count_votes(search, team, left, top, candidates);
+                              CellScratch& scratch) {
+  Candidates& candidates = scratch.candidates;
+  count_votes(search, team, left, top, scratch.votes);
   team.warps(1, [&](int /*only*/) {
-    const int count = select_candidates(search, candidates);
+    const int count = select_candidates(search, scratch.votes, candidates);
     sync_lanes();
     encode(search, count, candidates);
     put(&candidates.count, count);
@@ -133,7 +138,7 @@ class Cell {
   /// `energy` is an Evaluator, as labelling.h describes it.
   template <class Energy>
   LANE_FN void improve(const Energy& energy) {
-    count_ = choose_candidates(search_, team_, left_, top_, scratch_.candidates);
+    count_ = choose_candidates(search_, team_, left_, top_, scratch_);
     const ChainSolver solver(search_, team_, scratch_, count_);
     if constexpr (requires { energy.shift(); }) {
       work_out_data(energy, solver.data());

@@ -21,6 +21,7 @@ inline constexpr int kMaxCandidates = 32;
 struct CellSearch {
   /// A byte for each pixel of a cell and each candidate: data costs, beliefs, and messages.
   static constexpr int kVolumes = 5;
+  static constexpr size_t kMostVolumeBytes = size_t{kLanes} * (kMaxCandidates | 1) * kLanes;
 
   Plane<const int16_t> from;
   Plane<int16_t> to;
@@ -47,9 +48,7 @@ struct CellSearch {
   static ByteTable ramp_of(int slope) {
     return ByteTable::of([&](int i) { return i + 1 < ByteTable::kSize ? i * slope : 255; });
   }
-  static constexpr size_t arena_bytes() {
-    return size_t{kVolumes} * kLanes * (kMaxCandidates | 1) * kLanes;
-  }
+  static constexpr size_t arena_bytes() { return kVolumes * kMostVolumeBytes; }
 };
 
 /// The labels that a cell may take, in rising order. Bytes are stored once for each lane.
@@ -61,7 +60,7 @@ struct Candidates {
   Row gap[kMaxCandidates + 1];  ///< The uncapped cost of the step from the one before.
   Row low_byte[kMaxCandidates];
   Row high_byte[kMaxCandidates];
-  int32_t votes[kMaxLabels + 2 * kLanes];
+  uint32_t distance[kMaxCandidates];  ///< The sum of the gaps from the first.
   int32_t label[kMaxCandidates];
   int32_t count;
 };
@@ -81,6 +80,10 @@ struct Lines {
 };
 
 struct CellScratch {
+  /// What lets an H100's multiprocessor hold four cells. It is enough for the four volumes of two
+  /// sweeps with 8 candidates, or the three of one sweep with 11.
+  static constexpr int kVolumeBytes = 36 * 1024;
+
   Candidates candidates;
   Chains columns;
   Chains rows;
@@ -92,9 +95,11 @@ struct CellScratch {
   uint32_t unpriced[kLanes];         ///< A bit for each pixel whose part `gain` lacks.
   int64_t row_gain[kLanes];
   union {
-    Lines lines[2];                      ///< While proposing.
-    int32_t pixel_gain[kLanes][kLanes];  ///< While judging.
+    int32_t votes[kMaxLabels + 2 * kLanes];     ///< While choosing the candidates.
+    alignas(64) uint8_t volumes[kVolumeBytes];  ///< While a GPU proposes: as many as fit.
+    int32_t pixel_gain[kLanes][kLanes];         ///< While judging.
   };
 };
+static_assert(sizeof(CellScratch) <= 56 * 1024);
 
 }  // namespace cellular

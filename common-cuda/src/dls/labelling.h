@@ -13,7 +13,8 @@
 //
 //   void gather(x, y, candidates, count, costs)
 //                                Stores a vector of byte costs for each candidate, for the pixels
-//                                from (x, y) on. The row is in the image; lanes may be outside it.
+//                                from (x, y) on, Volume::kLabelPitch apart. The row is in the
+//                                image; lanes may be outside it.
 //   int shift()                  In place of `gather`: how often to halve `data` for such bytes.
 //   bool kFitsBytes              Whether those, and the edges of CellSearch, are the energy itself.
 //                                If not they only guide proposals, which `data` and `edge` judge.

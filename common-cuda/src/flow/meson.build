@@ -3,4 +3,4 @@ core_sources += files('correlation.cpp', 'estimator.cpp', 'frame_pyramid.cpp', '
 core_kernels += ['flow/correlation-inl.h', 'flow/delivery-inl.h', 'flow/features-inl.h',
                  'flow/field-inl.h', 'flow/interpolation-inl.h', 'flow/keypoints-inl.h',
                  'flow/matching-inl.h', 'flow/occlusion-inl.h', 'flow/published-inl.h',
-                 'flow/relaxation-inl.h', 'flow/surfaces-inl.h']
+                 'flow/relaxation-inl.h', 'flow/small_levels-inl.h', 'flow/surfaces-inl.h']

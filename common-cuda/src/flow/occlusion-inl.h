@@ -52,10 +52,12 @@ LANE_FN void run(const FindBackgroundMotion& k, Team team, FindBackgroundMotion:
       for (int j = 0; j < 3; ++j) put(&scratch.sums[row][j], sums[j]);
     });
     Array<float, 3> total{0, 0, 0};
-    for (int j = 0; j < 3 * rows; ++j) total[j % 3] += get(&scratch.sums[j / 3][j % 3]);
+    for (int row = 0; row < rows; ++row) {
+      LANE_UNROLL for (int j = 0; j < 3; ++j) total[j] += get(&scratch.sums[row][j]);
+    }
     if (total[0] > 0) mode = {total[1] / total[0], total[2] / total[0]};
   }
-  team.items(2, [&](int c) { put(k.motion + 2 * team.layer + c, mode[c]); });
+  team.items(2, [&](int c) { put(k.motion + 2 * team.layer + c, c == 0 ? mode[0] : mode[1]); });
 }
 CELLULAR_KERNEL(FindBackgroundMotion);
 

@@ -1,10 +1,9 @@
 // The robust model: a discrete search on nodes and a continuous relaxation, from coarse to fine.
 #include <utility>
 
-#include "flow/keypoints.h"
-#include "flow/relaxation.h"
+#include "flow/small_levels.h"
 #include "flow/stages.h"
-#include "flow/surfaces.h"
+#include "runtime/sequencer.h"
 
 namespace cellular {
 namespace {
@@ -71,6 +70,7 @@ class RobustSearch {
     Guess kept;
     Plane<int32_t> failed;
     for (level_ = job_.from.coarsest(); level_ >= finest_; --level_) {
+      kernels_.expect_small(is_small());
       // Nodes are matched both ways, so that each can check the other.
       const int directions = has_nodes() || job_.wants_reverse ? kBothWays : 1;
       // The backward flow is refined only for a finer level to start from, or for the caller. The
@@ -93,6 +93,7 @@ class RobustSearch {
       if (fills_again()) fill_occlusions(nodes);
       if (checks) failed = cross_check(1);
     }
+    kernels_.expect_small(false);
     for (; level_ > 0; --level_) enlarge_field(job_.wants_reverse ? kBothWays : 1);
     history.flow = kept;
     history.free_memory = 1 - history.free_memory;
@@ -100,6 +101,11 @@ class RobustSearch {
   }
 
  private:
+  // Never at full size, so that a GPU's trial, which is small, also runs each kernel alone.
+  bool is_small() const {
+    const Plane<const uint8_t> frame = job_.from.channels(level_);
+    return level_ > 0 && frame.width * frame.height <= SmallLevels::kMostPixels;
+  }
   bool is_searched() const { return level_ >= last_searched_; }
   bool has_nodes() const { return level_ >= last_with_nodes_; }
   // The first fill has only the rough slopes of half-pixel labels, and no finer level fills.
@@ -117,13 +123,13 @@ class RobustSearch {
 
   void enlarge_field(int directions) {
     const Plane<float> coarse = std::exchange(field_, new_field(directions));
-    executor_.launch(EnlargeField{coarse, field_}, pixels(2 * directions));
+    kernels_.launch(EnlargeField{coarse, field_}, pixels(2 * directions));
   }
 
   void start_field(int directions) {
     if (level_ == job_.from.coarsest()) {
       field_ = new_field(directions);
-      executor_.launch(StartField{{}, field_, level_}, pixels(2 * directions));
+      kernels_.launch(StartField{{}, field_, level_}, pixels(2 * directions));
     } else {
       enlarge_field(directions);
     }
@@ -142,7 +148,7 @@ class RobustSearch {
       frames_[i] = {job_.frame(i).channels(level_), i < count ? with_margin() : Plane<int32_t>{},
                     has_nodes() ? with_margin() : Plane<int32_t>{}};
     }
-    executor_.launch(DescribeFrames{frames_, job_.from.has_colour()}, {field_.width, tall, count});
+    kernels_.launch(DescribeFrames{frames_, job_.from.has_colour()}, {field_.width, tall, count});
   }
 
   bool can_use_last() const { return last_ && last_.level <= min(level_, effort_.search_level); }
@@ -153,7 +159,7 @@ class RobustSearch {
     const Nodes nodes{frames_, workspace_.plane<Label>(grid), workspace_.plane<int32_t>(grid),
                       spacing};
     const Guess guess = job_.initial || !can_use_last() ? job_.initial : last_;
-    executor_.launch(SeedNodes{nodes, field_, guess, level_}, grid);
+    kernels_.launch(SeedNodes{nodes, field_, guess, level_}, grid);
     return nodes;
   }
 
@@ -165,12 +171,12 @@ class RobustSearch {
     };
     const Keypoints keypoints{numbers(1), numbers(Keypoints::kWords), numbers(1),
                               workspace_.plane<Label>(squares), numbers(1)};
-    executor_.launch(FindKeypoints{frames_, keypoints}, grid_of(keypoints.place, 2));
-    executor_.launch(MatchKeypoints{keypoints, nodes}, {squares.height, 1, squares.layers});
-    executor_.launch(
+    kernels_.launch(FindKeypoints{frames_, keypoints}, grid_of(keypoints.place, 2));
+    kernels_.launch(MatchKeypoints{keypoints, nodes}, {squares.height, 1, squares.layers});
+    kernels_.launch(
         JudgeKeypoints{keypoints, nodes, is_searched() ? kTonesBeforeSearch : kTonesWithoutSearch},
         squares);
-    executor_.launch(PlantKeypoints{keypoints, nodes}, grid_of(nodes.labels, kBothWays));
+    kernels_.launch(PlantKeypoints{keypoints, nodes}, grid_of(nodes.labels, kBothWays));
   }
 
   Moves moves_in(int round) const {
@@ -199,22 +205,22 @@ class RobustSearch {
         const Round round{level_, index, 0, moves_in(index), {}, sites};
         const SiteSearch search{nodes.labels, nodes.costs,       weight, cap,
                                 kResolution,  job_.options.seed, round};
-        executor_.launch(ImproveNodes{nodes, search, index > 0 ? kSettled : 0},
-                         sites.cover(nodes.labels.width, nodes.labels.height, kBothWays));
+        kernels_.launch(ImproveNodes{nodes, search, index > 0 ? kSettled : 0},
+                        sites.cover(nodes.labels.width, nodes.labels.height, kBothWays));
       }
     }
   }
 
   void choose_among_nodes(const Nodes& nodes, int directions) {
-    executor_.launch(
+    kernels_.launch(
         ChoosePixels{nodes, field_, is_searched() ? kSameSearchedMotion : kSamePlantedMotion},
         grid_of(nodes.labels, directions));
   }
 
   Plane<int32_t> cross_check(int directions) {
     const auto failed = workspace_.plane<int32_t>(pixels(directions));
-    executor_.launch(CheckBothWays{field_, failed, kTolerance, kRelativeTolerance},
-                     pixels(directions));
+    kernels_.launch(CheckBothWays{field_, failed, kTolerance, kRelativeTolerance},
+                    pixels(directions));
     return failed;
   }
 
@@ -222,21 +228,21 @@ class RobustSearch {
     const Grid grid = pixels(kBothWays);
     const Plane<int32_t> failed = cross_check(kBothWays);
     auto* const background = workspace_.array<float>(2 * kBothWays);
-    executor_.launch(FindBackgroundMotion{field_, failed, background}, {1, 1, kBothWays});
+    kernels_.launch(FindBackgroundMotion{field_, failed, background}, {1, 1, kBothWays});
 
     const Fill fill{frames_, spare_, workspace_.plane<int32_t>(grid),
                     workspace_.plane<int32_t>(grid), workspace_.plane<float>(grid)};
     const int poor_cost = kPoorSourceCost + kPoorSourceCostStep * (level_ - last_searched_);
-    executor_.launch(
+    kernels_.launch(
         StartFill{fill, field_, failed, background, nodes.costs, nodes.spacing, poor_cost}, grid);
     const Surfaces surfaces = fit_surfaces(fill);
     // A second pass lets a path turn more corners.
     for (int pass = 0; pass < 2; ++pass) {
-      executor_.launch(FillAlongRows{fill}, {field_.height, 1, kBothWays});
-      executor_.launch(FillAlongColumns{fill}, {field_.width, 1, kBothWays});
+      kernels_.launch(FillAlongRows{fill}, {field_.height, 1, kBothWays});
+      kernels_.launch(FillAlongColumns{fill}, {field_.width, 1, kBothWays});
     }
-    executor_.launch(AcceptFill{fill, surfaces, field_},
-                     runs_of(field_, AcceptFill::kRun, kBothWays));
+    kernels_.launch(AcceptFill{fill, surfaces, field_},
+                    runs_of(field_, AcceptFill::kRun, kBothWays));
   }
 
   Surfaces fit_surfaces(const Fill& fill) {
@@ -248,8 +254,8 @@ class RobustSearch {
     const Surfaces surfaces{numbers(Surfaces::kSampleLayers), numbers(Surfaces::kMotionLayers)};
     const int step =
         clamp((squares.width + squares.height) / kSurfaceStepDivisor, 1, FitSurfaces::kWidestStep);
-    executor_.launch(SampleSurfaces{fill, surfaces}, squares);
-    executor_.launch(FitSurfaces{surfaces, {1, ceil_div(step, 2), step}}, squares);
+    kernels_.launch(SampleSurfaces{fill, surfaces}, squares);
+    kernels_.launch(FitSurfaces{surfaces, {1, ceil_div(step, 2), step}}, squares);
     return surfaces;
   }
 
@@ -258,7 +264,7 @@ class RobustSearch {
     memory.rewind();
     const Plane<float> kept =
         memory.plane<float>(2 * field_.width, field_.height).corner(field_.width, field_.height);
-    executor_.launch(DeliverFlow{{field_.layer(2 * last_.direction)}, kept, {}}, pixels(1));
+    kernels_.launch(DeliverFlow{{field_.layer(2 * last_.direction)}, kept, {}}, pixels(1));
     return {kept, level_, last_.direction};
   }
 
@@ -266,9 +272,9 @@ class RobustSearch {
     const int warps = level_ == finest_ ? effort_.finest_warps : effort_.warps;
     const Plane<float> warped = new_field(directions);
     auto* const gains = workspace_.array<float>(kBothWays);
-    executor_.launch(FitContrast{frames_, field_, gains}, {1, 1, directions});
+    kernels_.launch(FitContrast{frames_, field_, gains}, {1, 1, directions});
     for (int warp = 1; warp <= max(warps, 1); ++warp) {
-      executor_.launch(WarpFrames{frames_, field_, gains, warped}, pixels(directions));
+      kernels_.launch(WarpFrames{frames_, field_, gains, warped}, pixels(directions));
       if (warps > 0) relax(warped, directions);
       if (warp >= warps || warp % kWarpsBetweenMedians == 0) take_medians(warped, directions);
     }
@@ -278,18 +284,18 @@ class RobustSearch {
   void relax(const Plane<float>& warped, int directions) {
     const int sweeps =
         effort_.relax_sweeps + kMoreSweeps * min(level_ - finest_, kLevelsWithMoreSweeps);
-    executor_.launch(Relax{frames_, warped, field_, spare_, sweeps,
-                           level_ == finest_ ? kFinestSmoothness : kCoarseSmoothness},
-                     RelaxTile::cover(field_.width, field_.height, directions));
+    kernels_.launch(Relax{frames_, warped, field_, spare_, sweeps,
+                          level_ == finest_ ? kFinestSmoothness : kCoarseSmoothness},
+                    RelaxTile::cover(field_.width, field_.height, directions));
     std::swap(field_, spare_);
   }
 
   void take_medians(const Plane<float>& warped, int directions) {
-    executor_.launch(MedianOfField{field_, spare_}, pixels(2 * directions));
+    kernels_.launch(MedianOfField{field_, spare_}, pixels(2 * directions));
     std::swap(field_, spare_);
     if (level_ < effort_.median_level) return;
-    executor_.launch(WeighMatches{warped}, pixels(directions));
-    executor_.launch(
+    kernels_.launch(WeighMatches{warped}, pixels(directions));
+    kernels_.launch(
         WeightedMedianOfField{field_, spare_, frames_, warped,
                               effort_.median_level == 0 ? kLeastThoroughBend : kLeastBend},
         pixels(directions));
@@ -299,7 +305,7 @@ class RobustSearch {
   Workspace& workspace_;
   const FlowJob& job_;
   Guess last_;
-  Executor& executor_ = workspace_.executor();
+  Sequencer<SmallLevels> kernels_{workspace_.executor()};
   const FlowEffort& effort_ = job_.options.effort;
   // A small frame has no pixels to spare, and takes little time.
   int last_searched_ = clamp(job_.from.coarsest_whole() - 1, 0, effort_.search_level);

@@ -5,8 +5,10 @@
 #include <mutex>
 #include <utility>
 
-#include "runtime/capability.h"
+#include "runtime/arguments.h"
+#include "runtime/cuda_executor.h"
 #include "runtime/host_executor.h"
+#include "runtime/trials.h"
 
 namespace cellular {
 namespace {
@@ -42,13 +44,13 @@ std::string conduct(const Trial& trial, const Execution& execution) {
                       .cuda_context = execution.cuda_context};
   std::string found;
   try {
-    beside_captures(gpu, [&] { found = trial.result(gpu); });
+    beside_captures(gpu, [&] { found = small_result_of(trial, gpu); });
   } catch (const GpuIsFull&) {
     throw;
   } catch (const BackendError& error) {
     return error.what();
   }
-  const bool is_right = found == trial.result({.backend = Backend::cpu, .threads = 1});
+  const bool is_right = found == small_result_of(trial, {.backend = Backend::cpu, .threads = 1});
   return is_right ? "" : "its result differs from the CPU's";
 }
 
@@ -119,6 +121,15 @@ std::shared_ptr<Executor> make_executor(const Execution& execution, const Trial&
   if (verdict.empty()) return executor;
   return fall_back_to_cpu(execution, text("GPU ", execution.cuda_device, " failed a trial of ",
                                           trial.capability, ": ", verdict));
+}
+
+std::shared_ptr<void> allocate_on_gpu(size_t bytes, Execution execution) {
+  execution.backend = Backend::cuda;
+  const std::shared_ptr<Executor> executor = make_executor(execution);
+  std::shared_ptr<void> memory(executor->allocate(bytes),
+                               [executor](void* block) { executor->release(block); });
+  executor->finish();
+  return memory;
 }
 
 void forget_trials() {

@@ -43,10 +43,16 @@ class Executor {
   /// Either side may be host memory or this executor's. A host source is read, and a host
   /// destination complete, when this returns.
   virtual void copy(const Transfer& transfer) = 0;
+  /// A copy from the host that need not wait for the last call that uploaded, nor for those since.
+  /// So none of them may have left work that uses its destination.
+  virtual void upload(const Transfer& transfer) { copy(transfer); }
+  /// Whether it takes a Sequence that needs so much shared memory.
+  virtual bool runs_sequences(size_t /*shared_bytes*/) const { return false; }
   /// Whether kernels can use what the caller says is in this executor's kind of memory.
   virtual bool can_reach(const void* /*memory*/) const { return true; }
 
-  /// Starts a public call. Until one of the next two ends it, launches may be held back.
+  /// Starts a public call. Until one of the next two ends it, launches may be held back. A
+  /// call within another, on a shared executor, is a part of that.
   virtual void begin() {}
   /// Waits for the work, unless the caller's stream orders it.
   virtual void finish() {}

@@ -73,6 +73,7 @@ struct HostShare {
 };
 
 class CudaLauncher;
+class Executor;
 
 // The compiled forms of a kernel, which CELLULAR_KERNEL instantiates. A build may leave out any but
 // the plain one, and those are then null.
@@ -111,6 +112,8 @@ struct Launch {
   Array<HostForm, kSimdCount> host{};
   HostForm checked = nullptr;
   void (*cuda)(CudaLauncher&) = nullptr;
+  /// Only for a Sequence, which has no form but CUDA's: launches its steps one by one.
+  void (*replay)(const void* kernel, Executor& executor) = nullptr;
 
   /// As HostShare counts them.
   int64_t units() const {
@@ -136,6 +139,7 @@ struct CudaKernel {
   Grid threads;
   size_t shared_bytes = 0;
   CudaLayout layout;
+  bool is_cooperative = false;  ///< Whether its blocks wait for one another.
 
   bool operator==(const CudaKernel&) const = default;
 };

@@ -3,9 +3,10 @@
 namespace cellular {
 
 Staging::Call Staging::begin() {
-  copies_.rewind();
+  if (std::exchange(has_uploaded_, false)) turn_ = 1 - turn_;
+  copies_[turn_].rewind();
   deliveries_.clear();
-  copies_.executor().begin();
+  executor_.begin();
   return Call(*this);
 }
 
@@ -22,9 +23,8 @@ View<char> Staging::stage_bytes(std::string_view name, View<char> view, size_t e
     reject(name, " is misaligned; its address and pitch must be multiples of ", element_bytes);
   }
 
-  Executor& executor = copies_.executor();
-  if (view.memory == executor.memory()) {
-    if (executor.can_reach(view.data)) return view;
+  if (view.memory == executor_.memory()) {
+    if (executor_.can_reach(view.data)) return view;
     reject(name,
            " is said to be in device memory, but this GPU cannot reach it; it is on the host, "
            "on another GPU or in another context");
@@ -34,9 +34,10 @@ View<char> Staging::stage_bytes(std::string_view name, View<char> view, size_t e
   }
 
   const auto pitch = static_cast<ptrdiff_t>(round_up(row_bytes, kAlignment));
-  char* const copy = copies_.array<char>(pitch * view.height);
+  char* const copy = copies_[turn_].array<char>(pitch * view.height);
   if (use == Use::input) {
-    executor.copy({copy, pitch, view.data, view.pitch, row_bytes, view.height});
+    has_uploaded_ = true;
+    executor_.upload({copy, pitch, view.data, view.pitch, row_bytes, view.height});
   } else {
     deliveries_.push_back({view.data, view.pitch, copy, pitch, row_bytes, view.height});
   }
@@ -44,14 +45,14 @@ View<char> Staging::stage_bytes(std::string_view name, View<char> view, size_t e
 }
 
 void Staging::Call::finish() {
-  Executor& executor = staging_.copies_.executor();
+  Executor& executor = staging_.executor_;
   for (const Transfer& delivery : staging_.deliveries_) executor.copy(delivery);
   executor.finish();
   is_finished_ = true;
 }
 
 Staging::Call::~Call() {
-  if (!is_finished_) staging_.copies_.executor().abandon();
+  if (!is_finished_) staging_.executor_.abandon();
 }
 
 }  // namespace cellular

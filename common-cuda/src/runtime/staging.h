@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace cellular {
 /// in a pixel; a plane's width still counts pixels.
 class Staging {
  public:
-  explicit Staging(Executor& executor) : copies_(executor) {}
+  explicit Staging(Executor& executor) : executor_(executor) {}
 
   /// The scope of a public call.
   class [[nodiscard]] Call {
@@ -63,7 +64,11 @@ class Staging {
   View<char> stage_bytes(std::string_view name, View<char> view, size_t element_bytes, int channels,
                          Use use);
 
-  Workspace copies_;
+  Executor& executor_;
+  /// Two sets take turns, so that a frame is uploaded while kernels still read the one before.
+  std::array<Workspace, 2> copies_{Workspace(executor_), Workspace(executor_)};
+  int turn_ = 0;
+  bool has_uploaded_ = false;
   std::vector<Transfer> deliveries_;
 };
 

@@ -1,32 +1,71 @@
 // Each capability's trial, through its public class as a user would call it.
 #include <algorithm>
+#include <chrono>
 #include <vector>
 
 #include "cellular/denoiser.h"
+#include "cellular/gpu_check.h"
 #include "cellular/interpolation.h"
 #include "cellular/mesh.h"
 #include "cellular/stack_training.h"
 #include "cellular/stereo.h"
 #include "cellular/superpixels.h"
 #include "cellular/tour.h"
-#include "runtime/capability.h"
+#include "runtime/arguments.h"
 #include "runtime/random.h"
+#include "runtime/trials.h"
 
 namespace cellular {
-namespace {
 
-// A row takes more than one warp, and ends within one.
-constexpr int kWidth = 45;
-constexpr int kHeight = 34;
+class TrialRun {
+ public:
+  TrialRun(Execution where, Size extent, bool is_timed)
+      : execution(std::move(where)), size(extent), is_timed_(is_timed) {}
+
+  /// Makes the job's main call: once, or as often as it takes to time it.
+  template <class F>
+  void time(const F& call) {
+    // By then a stream of frames has its memory and its graphs.
+    constexpr int kCallsToSettle = 6;
+    if (!is_timed_) return call();
+    for (int i = 0; i < kCallsToSettle; ++i) call();
+    std::array<double, 5> times{};
+    for (double& each : times) {
+      const auto start = std::chrono::steady_clock::now();
+      call();
+      each = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+                 .count();
+    }
+    std::sort(times.begin(), times.end());
+    milliseconds = times[times.size() / 2];
+  }
+
+  Execution execution;
+  Size size;
+  double milliseconds = 0;
+
+ private:
+  bool is_timed_;
+};
+
+namespace {
 
 template <class T>
 struct TrialImage {
-  View<T> view() { return {values.data(), kWidth, kHeight, kWidth * sizeof(T)}; }
+  explicit TrialImage(Size extent)
+      : size(extent), values(size_t{1} * extent.width * extent.height) {}
+
+  /// With several channels, it has fewer rows.
+  View<T> view(int channels = 1) {
+    return {values.data(), size.width, size.height / channels,
+            static_cast<ptrdiff_t>(sizeof(T)) * size.width * channels};
+  }
   Image image() const {
-    return Image::packed(PixelFormat::gray8, values.data(), kWidth, kHeight, kWidth);
+    return Image::packed(PixelFormat::gray8, values.data(), size.width, size.height, size.width);
   }
 
-  std::vector<T> values = std::vector<T>(kWidth * kHeight);
+  Size size;
+  std::vector<T> values;
 };
 
 template <class T>
@@ -35,64 +74,76 @@ std::string bytes_of(const std::vector<T>& values) {
 }
 
 // Grainy blocks, of which the upper half has moved left by `shift`, and the lower by twice that.
-TrialImage<uint8_t> scene(int shift = 0) {
-  constexpr int kBlock = 6;
-  TrialImage<uint8_t> image;
-  for (int y = 0; y < kHeight; ++y) {
-    for (int x = 0; x < kWidth; ++x) {
-      const int source = x + shift * (1 + 2 * y / kHeight);
-      image.values[y * kWidth + x] = static_cast<uint8_t>(
-          random_bits(0, 0, source / kBlock, y / kBlock) % 224 + random_bits(1, 0, source, y) % 32);
+TrialImage<uint8_t> scene(Size size, int shift = 0) {
+  const int block = max(size.width / 64, 6);
+  TrialImage<uint8_t> image(size);
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      const int source = x + shift * (1 + 2 * y / size.height);
+      image.values[y * size.width + x] = static_cast<uint8_t>(
+          random_bits(0, 0, source / block, y / block) % 224 + random_bits(1, 0, source, y) % 32);
     }
   }
   return image;
 }
 
-TrialImage<uint8_t> noisy_scene() {
-  TrialImage<uint8_t> image = scene();
-  add_noise({NoiseModel::Kind::impulse, 0.2}, 0, image.view());
+TrialImage<uint8_t> noisy_scene(Size size, int shift = 0,
+                                const NoiseModel& noise = {NoiseModel::Kind::impulse, 0.2}) {
+  TrialImage<uint8_t> image = scene(size, shift);
+  add_noise(noise, shift, image.view());
   return image;
 }
 
-std::string match(const Execution& execution) {
-  TrialImage<float> disparity;
-  StereoMatcher({}, execution)
-      .compute(scene().image(), scene(2).image(), {.disparity = disparity.view()});
+std::string match(TrialRun& run) {
+  const std::array views{scene(run.size), scene(run.size, max(run.size.width / 64, 2))};
+  TrialImage<float> disparity(run.size);
+  StereoMatcher matcher({}, run.execution);
+  run.time([&] {
+    matcher.compute(views[0].image(), views[1].image(), {.disparity = disparity.view()});
+  });
   return bytes_of(disparity.values);
 }
 
-std::string estimate(const Execution& execution) {
-  TrialImage<FlowVector> flow;
-  TrialImage<uint8_t> confidence;
-  FlowEstimator({}, execution)
-      .compute(scene().image(), scene(1).image(),
-               {.flow = flow.view(), .confidence = confidence.view()});
+std::string estimate(TrialRun& run) {
+  const std::array frames{scene(run.size), scene(run.size, 1)};
+  TrialImage<FlowVector> flow(run.size);
+  TrialImage<uint8_t> confidence(run.size);
+  FlowEstimator estimator({}, run.execution);
+  run.time([&] {
+    estimator.compute(frames[0].image(), frames[1].image(),
+                      {.flow = flow.view(), .confidence = confidence.view()});
+  });
   return bytes_of(flow.values) + bytes_of(confidence.values);
 }
 
-std::string interpolate(const Execution& execution) {
-  TrialImage<uint8_t> between;
-  FrameInterpolator({}, execution)
-      .compute(scene().image(), scene(2).image(), 0.4, {{{{between.values.data(), kWidth}}}});
+std::string interpolate(TrialRun& run) {
+  const std::array frames{scene(run.size), scene(run.size, 2)};
+  TrialImage<uint8_t> between(run.size);
+  FrameInterpolator interpolator({}, run.execution);
+  run.time([&] {
+    interpolator.compute(frames[0].image(), frames[1].image(), 0.4,
+                         FrameBuffer::of(between.image()));
+  });
   return bytes_of(between.values);
 }
 
-std::string segment(const Execution& execution) {
-  TrialImage<int32_t> labels;
-  SuperpixelSegmenter({.num_superpixels = 12}, execution)
-      .compute(scene().image(), {.labels = labels.view()});
+std::string segment(TrialRun& run) {
+  const TrialImage<uint8_t> image = scene(run.size);
+  TrialImage<int32_t> labels(run.size);
+  SuperpixelOptions options;
+  options.num_superpixels = min(options.num_superpixels, run.size.width * run.size.height / 125);
+  SuperpixelSegmenter segmenter(options, run.execution);
+  run.time([&] { segmenter.compute(image.image(), {.labels = labels.view()}); });
   return bytes_of(labels.values);
 }
 
 // The automatic filter measures so small an image, and may leave it alone.
 template <class T>
 std::string denoised(StackDenoiser& denoiser, TrialImage<T> image, int channels) {
-  const auto pitch = static_cast<ptrdiff_t>(sizeof(T) * channels * kWidth);
-  const View<T> view{image.values.data(), kWidth, kHeight / channels, pitch};
   std::vector<double> measured;
   for (const char* filter : {kDefaultStackFilter, "impulse"}) {
     denoiser.set_filter(StackFilter::built_in(filter));
-    denoiser.apply(view, view, {.channels = channels});
+    denoiser.apply(image.view(channels), image.view(channels), {.channels = channels});
     const StackFindings& found = denoiser.findings();
     measured.insert(measured.end(), {found.share, found.levels.black, found.levels.white});
   }
@@ -100,56 +151,69 @@ std::string denoised(StackDenoiser& denoiser, TrialImage<T> image, int channels)
 }
 
 // Grey, the same values as colours, and 16 bits. Only the probes tell its stuck pixel from white.
-std::string denoise(const Execution& execution) {
-  const TrialImage<uint8_t> image = noisy_scene();
-  TrialImage<uint16_t> deep;
+std::string denoise(TrialRun& run) {
+  TrialImage<uint8_t> image = noisy_scene(run.size);
+  TrialImage<uint8_t> clean(run.size);
+  TrialImage<uint16_t> deep(run.size);
   std::ranges::transform(image.values, deep.values.begin(), [](int v) { return 1000 + 4 * v; });
   deep.values.back() = UINT16_MAX;
-  StackDenoiser denoiser(StackFilter::built_in(), execution);
-  std::string result = denoised(denoiser, image, 1);
+  StackDenoiser denoiser(StackFilter::built_in(), run.execution);
+  run.time([&] { denoiser.apply(image.view(), clean.view()); });
+  std::string result = bytes_of(clean.values) + denoised(denoiser, image, 1);
   result += denoised(denoiser, image, 3);
   return result + denoised(denoiser, deep, 1);
 }
 
-std::string denoise_video(const Execution& execution) {
-  Denoiser denoiser({}, execution);
-  TrialImage<uint8_t> frame;
-  for (const int shift : {0, 1}) {
-    frame = scene(shift);
-    add_noise({NoiseModel::Kind::gaussian, 20}, shift, frame.view());
-    denoiser.next(frame.image(), FrameBuffer::of(frame.image()));
-  }
-  return bytes_of(frame.values);
+std::string denoise_video(TrialRun& run) {
+  const NoiseModel noise{NoiseModel::Kind::gaussian, 20};
+  const std::array frames{noisy_scene(run.size, 0, noise), noisy_scene(run.size, 1, noise)};
+  TrialImage<uint8_t> clean(run.size);
+  Denoiser denoiser({}, run.execution);
+  size_t count = 0;
+  const auto next = [&] {
+    denoiser.next(frames[count++ % 2].image(), FrameBuffer::of(clean.image()));
+  };
+  next();
+  run.time(next);
+  return bytes_of(clean.values);
 }
 
 // The exact solver would leave the GPU's untried.
-std::string train(const Execution& execution) {
+std::string train(TrialRun& run) {
   StackTrainer trainer(StackWindow::named(kDefaultStackWindow),
                        {.gate = StackGate{},
                         .symmetry = StackSymmetry::geometric,
                         .solver = StackSolver::iterative,
                         .iterations = 8},
-                       execution);
-  trainer.add(scene().view(), noisy_scene().view());
-  return trainer.train().bytes();
+                       run.execution);
+  trainer.add(scene(run.size).view(), noisy_scene(run.size).view());
+  std::string filter;
+  run.time([&] { filter = trainer.train().bytes(); });
+  return filter;
 }
 
-std::string build_mesh(const Execution& execution) {
-  const std::vector<uint8_t> greys = scene().values;
-  TrialImage<float> disparity{{greys.begin(), greys.end()}};
-  return bytes_of(MeshBuilder({}, execution).build(disparity.view()).vertices);
+std::string build_mesh(TrialRun& run) {
+  TrialImage<float> disparity(run.size);
+  std::ranges::copy(scene(run.size).values, disparity.values.begin());
+  MeshBuilder builder({}, run.execution);
+  std::string vertices;
+  run.time([&] { vertices = bytes_of(builder.build(disparity.view()).vertices); });
+  return vertices;
 }
 
 // Kicks run on the host, and could mend what the GPU got wrong.
-std::string solve_tour(const Execution& execution) {
-  std::vector<City> cities;
-  for (uint32_t i = 0; i < 40; ++i) {
+std::string solve_tour(TrialRun& run) {
+  std::vector<City> cities(max(run.size.width * run.size.height / 200, 40));
+  for (uint32_t i = 0; i < cities.size(); ++i) {
     const auto place = [&](int axis) { return static_cast<uint16_t>(random_bits(0, 0, i, axis)); };
-    cities.push_back({1.0 * place(0), 1.0 * place(1)});
+    cities[i] = {1.0 * place(0), 1.0 * place(1)};
   }
   TourOptions options{.effort = TourEffort::of(Preset::fast)};
   options.effort.kicks = 0;
-  return bytes_of(TourSolver(options, execution).solve(cities));
+  TourSolver solver(options, run.execution);
+  std::string tour;
+  run.time([&] { tour = bytes_of(solver.solve(cities)); });
+  return tour;
 }
 
 }  // namespace
@@ -163,5 +227,35 @@ constinit const Trial kDenoiserTrial{"the denoiser", denoise_video};
 constinit const Trial kTrainingTrial{"training", train};
 constinit const Trial kMeshTrial{"meshes", build_mesh};
 constinit const Trial kTourTrial{"tours", solve_tour};
+
+std::string small_result_of(const Trial& trial, const Execution& execution) {
+  // A row takes more than one warp, and ends within one.
+  TrialRun run(execution, {45, 34}, false);
+  return trial.result(run);
+}
+
+void check_gpu(Execution execution, int width, int height,
+               const std::function<void(const GpuCheck&)>& report) {
+  constexpr int kLeastSide = 16;
+  require_range("the width", width, kLeastSide, kMaxImageSide);
+  require_range("the height", height, kLeastSide, kMaxImageSide);
+  execution.backend = Backend::cuda;
+  validate(execution);
+  for (const Trial* trial :
+       {&kStereoTrial, &kFlowTrial, &kInterpolationTrial, &kSuperpixelTrial, &kDenoiserTrial,
+        &kDenoisingTrial, &kTrainingTrial, &kMeshTrial, &kTourTrial}) {
+    TrialRun gpu(execution, {width, height}, true);
+    TrialRun cpu = gpu;
+    cpu.execution.backend = Backend::cpu;
+    const std::string expected = trial->result(cpu);
+    std::string fault;
+    try {
+      if (trial->result(gpu) != expected) fault = "its result differs from the CPU's";
+    } catch (const BackendError& error) {
+      fault = error.what();
+    }
+    report({std::string(trial->capability), fault, cpu.milliseconds, gpu.milliseconds});
+  }
+}
 
 }  // namespace cellular

@@ -60,7 +60,8 @@ LANE_FN Array<Patterns, 8> window_planes(const StagePass<T>& pass, Strip<uint16_
     const Patterns wide = convert<uint32_t>(keys_of(v));
     return sizeof(T) == 1 ? wide : (wide >> shift) & 0xFF;
   };
-  const bool is_inside = at.x >= pass.reach_x && at.x + kWidth + pass.reach_x <= pass.from.width &&
+  const bool is_inside = at.x >= pass.reach_x &&
+                         at.x + kWidth + pass.reach_x + kOverhang <= pass.from.width &&
                          at.y >= pass.reach_y && at.y + pass.reach_y < pass.from.height;
   if (is_inside) {
     const ptrdiff_t centre = at.y * pass.from.pitch + at.x;

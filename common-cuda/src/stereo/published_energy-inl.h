@@ -36,7 +36,8 @@ class Evaluator<PublishedStereo> {
           x, match, y, [](const uint8_t* p) { return convert<int32_t>(load(p)); });
       least = min(least, wide[i] = convert<int16_t>(exact >> energy_.shift));
     }
-    for (int i = 0; i < count; ++i) store(costs + i * kLanes, convert<uint8_t>(wide[i] - least));
+    for (int i = 0; i < count; ++i)
+      store(costs + i * Volume::kLabelPitch, convert<uint8_t>(wide[i] - least));
   }
 
  private:

@@ -37,7 +37,7 @@ class Evaluator<RobustStereo> {
 
     overlapped(
         count, [&](int i) { return cost(pixels, get(&candidates.label[i])); },
-        [&](int i, Vec<uint8_t> found) { store(costs + i * kLanes, found); });
+        [&](int i, Vec<uint8_t> found) { store(costs + i * Volume::kLabelPitch, found); });
   }
 
  private:

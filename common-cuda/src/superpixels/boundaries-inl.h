@@ -15,7 +15,7 @@ template <class Widest, int N>
 LANE_FN void store_framed(const Plane<int16_t>& plane, Strip<Widest> at, Vec<int16_t, N> labels) {
   int16_t* const row = plane.row(at.y);
   store(row + at.x, labels | all_bits<int16_t>(at.template columns<int16_t>() > plane.width - 1));
-  if (at.x == 0) fill(row - 1, kNoLabel, 1);
+  if (at.x == 0) fill<N>(row - 1, kNoLabel, 1);
 }
 
 LANE_FN void run(const LabelPieces& k, Strip<int32_t> at) {

@@ -119,34 +119,56 @@ LANE_FN void list_contacts(const FindPieces& k, Span span) {
   });
 }
 
-LANE_FN void run(const FindPieces& k, Team team, ScanScratch& scratch) {
+LANE_FN GraphSize find_graph(const FindPieces& k, const Team& team, ScanScratch& scratch) {
   find_roots(k, team);
   const int spans = ceil_div(k.pieces.width, Span::kWidth) * k.pieces.height;
   const int count = exclusive_scan(team, scratch, k.span_counts, spans);
   team.items(1, [&](int /*only*/) { put(k.size, {count, 0}); });
-  if (count > k.room.pieces) return;
-  number_and_tally(k, team);
-  for_spans(team, k.winners, [&](Span span) { list_contacts(k, span); });
+  if (count <= k.room.pieces) {
+    number_and_tally(k, team);
+    for_spans(team, k.winners, [&](Span span) { list_contacts(k, span); });
+  }
+  return get(k.size);
 }
-CELLULAR_KERNEL(FindPieces);
 
 // Squares that touch differ in the two lowest bits.
-LANE_FN void run(const CutIntoSquares& k, Item at) {
-  int16_t* const winner = k.winners.row(at.y) + at.x;
-  put(winner, (get(winner) * 4 + at.x / k.side % 2 + at.y / k.side % 2 * 2) & INT16_MAX);
+LANE_FN void cut_into_squares(const FindPieces& k, const Team& team, bool keeps_clusters) {
+  for_spans(team, k.winners, [&](Span span) {
+    for (int x = span.x; x < span.x + span.count; ++x) {
+      int16_t* const winner = k.winners.row(span.y) + x;
+      const int square = x / k.square_side % 2 + span.y / k.square_side % 2 * 2;
+      put(winner, ((keeps_clusters ? get(winner) * 4 : 0) + square) & INT16_MAX);
+    }
+  });
 }
-CELLULAR_KERNEL(CutIntoSquares);
 
-LANE_FN void run(const CoarsenClusters& k, Item at) {
-  const int left = at.x * k.side;
-  const int top = at.y * k.side;
-  const int winner = get(k.winners.row(top) + left) & INT16_MAX;  // Never kNoLabel.
-  for (int y = top; y < min(top + k.side, k.winners.height); ++y) {
-    for (int x = left; x < min(left + k.side, k.winners.width); ++x)
-      put(k.winners.row(y) + x, winner);
+LANE_FN void coarsen(const Plane<int16_t>& winners, const Team& team, int side) {
+  const int across = ceil_div(winners.width, side);
+  team.items(across * ceil_div(winners.height, side), [&](int i) {
+    const int left = i % across * side;
+    const int top = i / across * side;
+    const int winner = get(winners.row(top) + left) & INT16_MAX;  // Never kNoLabel.
+    for (int y = top; y < min(top + side, winners.height); ++y) {
+      for (int x = left; x < min(left + side, winners.width); ++x) put(winners.row(y) + x, winner);
+    }
+  });
+}
+
+LANE_FN void run(const FindPieces& k, Team team, ScanScratch& scratch) {
+  bool is_cut = false;
+  for (int side = 2;; side *= 2) {
+    const GraphSize size = find_graph(k, team, scratch);
+    const bool fits = k.holds(size);
+    if (fits ? size.pieces >= k.least : k.may_coarsen == 0) return;
+    if (fits || is_cut) {
+      cut_into_squares(k, team, !is_cut);
+      is_cut = true;
+    } else {
+      coarsen(k.winners, team, side);
+    }
   }
 }
-CELLULAR_KERNEL(CoarsenClusters);
+CELLULAR_KERNEL(FindPieces);
 
 LANE_FN void run(const CarryLabels& k, Strip<int32_t> at) {
   const auto x = min((at.columns() * 2 + 1) << k.level >> 1, k.full.width - 1);

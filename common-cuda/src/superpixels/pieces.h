@@ -21,40 +21,33 @@ struct GraphSize {
 
 /// Numbers the 4-connected pieces of `winners` in raster order; each pixel with kNoLabel is a
 /// piece. Lists each pair of pieces that touch at least once, in no order. The grid is one team.
-/// If `size` comes out above `room`, it is all that was found, and may still be too low.
+///
+/// If there are fewer than `least` pieces, it cuts the clusters along a grid of squares. If there
+/// is no room for them, as when noise has shattered the clusters, it gives each square of 2 pixels
+/// a side to the cluster of its first pixel, and then each of 4, and so on. If it may not coarsen,
+/// `size` then comes out above `room`; it is all that was found, and may still be too low.
 struct FindPieces {
   using Shape = Teams<ScanScratch, 32>;
   Samples samples;
-  Plane<const int16_t> winners;
+  Plane<int16_t> winners;
   Plane<int32_t> numbers;  ///< Scratch of the same size and pitch as `pieces`.
   int32_t* span_counts;    ///< Scratch: one for each kSpanWidth pixels of each row.
   Plane<int32_t> pieces;
   PixelTally* tallies;
   Contact* contacts;
   GraphSize* size;
-  GraphSize room;  ///< In `tallies` and `contacts`.
+  GraphSize room;  ///< In `tallies` and `contacts`. It holds those squares alone.
+  int least;
+  int square_side;  ///< The squares are four times `least`, if there are so many pixels.
+  int64_t may_coarsen;
 
-  bool holds(GraphSize graph) const {
+  CELLULAR_INLINE bool holds(GraphSize graph) const {
     return graph.pieces <= room.pieces && graph.contacts <= room.contacts;
   }
 
-  /// With room for that many pieces, and for the contacts that they usually have.
-  static FindPieces make(Workspace& workspace, const Samples& samples, Plane<const int16_t> winners,
-                         int most_pieces = INT32_MAX);
-};
-
-/// Divides the clusters along a grid of squares. An item is a pixel.
-struct CutIntoSquares {
-  using Shape = Items<2>;
-  Plane<int16_t> winners;
-  int side;
-};
-
-/// Gives each square to the cluster of its first pixel. An item is a square.
-struct CoarsenClusters {
-  using Shape = Items<4>;
-  Plane<int16_t> winners;
-  int side;
+  /// With room for `most` pieces, and for the contacts that they usually have.
+  static FindPieces make(Workspace& workspace, const Samples& samples, Plane<int16_t> winners,
+                         int least = 1, int most = INT32_MAX, bool may_coarsen = false);
 };
 
 // The kernels that tie a frame's superpixels to the last frame's, at the level that is clustered.
@@ -118,6 +111,10 @@ struct FindPastLabels {
   const PixelTally* tallies;
   Plane<const int16_t> past;
   uint32_t* past_labels;
+
+  static CELLULAR_INLINE int label_in(uint32_t found) {
+    return static_cast<int>(found % (1U << kLabelBits));
+  }
 };
 
 }  // namespace cellular

@@ -1,7 +1,6 @@
 #include "superpixels/spasm.h"
 
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "superpixels/boundaries.h"
@@ -27,9 +26,8 @@ constexpr float kMapContrast = 1.045F;
 constexpr int kLeastFlowSide = 96;
 constexpr int kFlowSearchLevel = 2;  // Of that size.
 // The region graph has room for this many pieces for each superpixel, or in all. More takes memory.
-// Noise can shatter the clusters into more, and they are then made coarser.
 constexpr int kUsualPieces = 12;
-constexpr int kLeastRoom = 1 << 16;
+constexpr int kLeastRoom = 1 << 15;
 
 // For the kernels that store a column of kNoLabel after each row.
 Grid framed(Grid grid) { return {grid.width + 1, grid.height}; }
@@ -52,10 +50,10 @@ Segmentation Spasm::segment(const SpasmJob& job) {
   const Plane<int16_t> winners = cluster_robustly(workspace_, job, samples);
   const Carryover carryover =
       job.options.temporal ? follow_last_frame(job, has_past) : Carryover::none;
-  merge(job, samples, winners, carryover);
-  fit_regions(job);
+  const MergedRegions merged = merge(job, samples, winners, carryover);
+  executor_.launch(FitRegions{merged, centres_, job.prior(kBoundarySpaceWeight)}, {job.count});
   refine_boundaries(job, carryover == Carryover::labels_and_shapes);
-  has_past_ = true;
+  has_past_ = job.options.temporal;
   return {now().labels[0], job.count};
 }
 
@@ -71,7 +69,7 @@ void Spasm::start_result(const SpasmJob& job) {
                                                         side_at(job.frame.height, level));
   }
 
-  uploaded_centres_ = workspace_.array<Centre>(job.count);
+  centres_ = workspace_.array<Centre>(job.count);
   moves_ = workspace_.plane<int16_t>(job.frame.width, side_at(job.frame.height, 1));
   outside_ = workspace_.filled<int16_t>(2 * kSlack, UINT8_MAX) + kSlack;  // All kNoLabel.
 }
@@ -169,66 +167,52 @@ Spasm::Carryover Spasm::follow_last_frame(const SpasmJob& job, bool has_past) {
   return has_new_shapes ? Carryover::labels : Carryover::labels_and_shapes;
 }
 
-std::pair<FindPieces, int> Spasm::find_pieces(const SpasmJob& job, const Samples& samples,
-                                              const Plane<int16_t>& winners, bool may_coarsen) {
+// The published model keeps every piece, so only it waits to see whether they had room.
+FindPieces Spasm::find_pieces(const SpasmJob& job, const Samples& samples,
+                              const Plane<int16_t>& winners) {
   const int usual = max(kUsualPieces * job.count, kLeastRoom);
   most_pieces_ = max(most_pieces_, usual);
-  for (int side = 2;; side *= 2) {
+  while (true) {
     graph_memory_.rewind();
-    const FindPieces find =
-        FindPieces::make(graph_memory_, samples, winners, may_coarsen ? usual : most_pieces_);
-    executor_.launch(find, {});
-    const GraphSize size = merger_.read(executor_, find);
-    if (find.holds(size)) return {find, size.pieces};
-    if (may_coarsen) {
-      executor_.launch(CoarsenClusters{winners, side},
-                       {ceil_div(winners.width, side), ceil_div(winners.height, side)});
-    } else {
-      most_pieces_ = 2 * max(size.pieces, size.contacts / GraphSize::kContactsPerPiece);
-    }
+    const FindPieces graph =
+        FindPieces::make(graph_memory_, samples, winners, job.count,
+                         job.is_published() ? most_pieces_ : usual, !job.is_published());
+    executor_.launch(graph, {});
+    if (!job.is_published()) return graph;
+    const GraphSize size = executor_.download(graph.size);
+    if (graph.holds(size)) return graph;
+    most_pieces_ = 2 * max(size.pieces, size.contacts / GraphSize::kContactsPerPiece);
   }
 }
 
-void Spasm::merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
-                  Carryover carryover) {
+MergedRegions Spasm::merge(const SpasmJob& job, const Samples& samples,
+                           const Plane<int16_t>& winners, Carryover carryover) {
   const Grid grid = grid_of(winners);
-  const Plane<int16_t> old_labels =
-      carryover == Carryover::none ? Plane<int16_t>{} : carried_[job.top];
-  if (carryover == Carryover::labels_and_shapes)
-    executor_.launch(CutClusters{old_labels, winners}, grid);
-  auto [find, pieces] = find_pieces(job, samples, winners, !job.is_published());
-  if (pieces < job.count) {
-    // Crowded seeds can leave too few pieces. These squares alone are four times as many.
-    const int side = static_cast<int>(std::sqrt(job.pixels_at(job.top) / job.count)) / 2;
-    executor_.launch(CutIntoSquares{winners, max(side, 1)}, grid);
-    std::tie(find, pieces) = find_pieces(job, samples, winners, false);
+  const bool keeps_shapes = carryover == Carryover::labels_and_shapes;
+  if (keeps_shapes) executor_.launch(CutClusters{carried_[job.top], winners}, grid);
+  const FindPieces graph = find_pieces(job, samples, winners);
+  MergePieces merging = MergePieces::make(
+      graph_memory_, graph, job.count,
+      {.space_cost = kMergeSpaceCost * job.options.compactness * job.options.compactness,
+       .is_strict = static_cast<bool>(job.map),
+       .smallest_first = job.is_published()});
+  const MergedRegions& merged = merging.result;
+  if (carryover == Carryover::none) {
+    executor_.launch(merging, {});
+    tracker_.restart(job.count);
+    if (job.options.temporal) tracker_.remember(executor_, merged);
+  } else {
+    auto* const past_labels = graph_memory_.filled<uint32_t>(graph.room.pieces, UINT8_MAX);
+    executor_.launch(FindPastLabels{graph.pieces, graph.tallies, carried_[job.top], past_labels},
+                     grid);
+    if (keeps_shapes) merging.rule.past_labels = past_labels;
+    executor_.launch(merging, {});
+    tracker_.assign_labels(executor_, graph, merged, past_labels, !keeps_shapes);
   }
-  MergeRule rule{.space_cost = kMergeSpaceCost * job.options.compactness * job.options.compactness,
-                 .is_strict = static_cast<bool>(job.map),
-                 .smallest_first = job.is_published()};
-  if (old_labels) {
-    const auto past_labels = tracker_.find_past_labels(workspace_, find, pieces, old_labels);
-    if (carryover == Carryover::labels_and_shapes) rule.past_labels = past_labels;
-  }
-  merger_.merge(job.count, rule);
-  old_labels ? merger_.rename(tracker_.assign_labels(merger_, carryover == Carryover::labels))
-             : tracker_.restart(merger_);
-
-  const std::vector<int32_t>& label_of_piece = merger_.label_of_piece();
-  auto* const uploaded = workspace_.array<int32_t>(find.room.pieces);
-  executor_.copy(uploaded, label_of_piece.data(), label_of_piece.size());
   // Its strips are narrower than those of the sweeps, which need kNoLabel to the end of theirs.
-  executor_.launch(LabelPieces{find.pieces, uploaded, now().labels[job.top]},
+  executor_.launch(LabelPieces{graph.pieces, merged.label_of_piece, now().labels[job.top]},
                    {round_up(framed(grid).width, kLanes), grid.height});
-}
-
-void Spasm::fit_regions(const SpasmJob& job) {
-  const CentrePrior prior = job.prior(kBoundarySpaceWeight);
-  centres_.clear();
-  for (const Moments& region : merger_.regions()) {
-    centres_.push_back(fit_centre(region, merger_.mean_weight(), prior));
-  }
-  executor_.copy(uploaded_centres_, centres_.data(), centres_.size());
+  return merged;
 }
 
 void Spasm::refine_boundaries(const SpasmJob& job, bool penalises_change) {
@@ -249,7 +233,7 @@ void Spasm::sweep(const SpasmJob& job, int level, int sweeps, bool penalises_cha
   ProposeMoves propose{.colour = pyramid_[level],
                        .labels = labels,
                        .outside = outside_,
-                       .centres = uploaded_centres_,
+                       .centres = centres_,
                        .scale = job.scale_at(level),
                        // At full size, moves are too short for position to matter.
                        .with_space = level > 0,

@@ -119,12 +119,10 @@ class Spasm {
   Plane<const uint16_t> weigh_gradient(const SpasmJob& job);
   Plane<const uint16_t> weigh_map(const SpasmJob& job);
   Carryover follow_last_frame(const SpasmJob& job, bool has_past);
-  /// Hands the region graph to the merger, and also returns how many pieces it has.
-  std::pair<FindPieces, int> find_pieces(const SpasmJob& job, const Samples& samples,
-                                         const Plane<int16_t>& winners, bool may_coarsen);
-  void merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
-             Carryover carryover);
-  void fit_regions(const SpasmJob& job);
+  FindPieces find_pieces(const SpasmJob& job, const Samples& samples,
+                         const Plane<int16_t>& winners);
+  MergedRegions merge(const SpasmJob& job, const Samples& samples, const Plane<int16_t>& winners,
+                      Carryover carryover);
   void refine_boundaries(const SpasmJob& job, bool penalises_change);
   void sweep(const SpasmJob& job, int level, int sweeps, bool penalises_change);
 
@@ -134,10 +132,8 @@ class Spasm {
   std::vector<Plane<uint8_t>> pyramid_;
   Workspace graph_memory_{executor_};
   int most_pieces_ = 0;
-  Merger merger_;
   LabelTracker tracker_;
-  std::vector<Centre> centres_;
-  Centre* uploaded_centres_ = nullptr;
+  Centre* centres_ = nullptr;
   std::optional<FlowEstimator> estimator_;
   std::vector<Plane<int16_t>> carried_;  ///< The last frame's labels, moved here, at each level.
   std::array<Result, 2> results_{Result(executor_), Result(executor_)};

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
-
-#include "runtime/workspace.h"
+#include <utility>
 
 namespace cellular {
 namespace {
@@ -35,33 +34,23 @@ float LabelTracker::Look::unlike(const Look& other) const {
   return total;
 }
 
-std::span<const int32_t> LabelTracker::find_past_labels(Workspace& workspace,
-                                                        const FindPieces& graph, int count,
-                                                        Plane<const int16_t> past) {
-  // So that a later frame need not grow them.
-  past_labels_.reserve(graph.room.pieces);
-  pairings_.reserve(graph.room.pieces);
-  auto* const found = workspace.array<int32_t>(graph.room.pieces);
-
-  Executor& executor = workspace.executor();
-  executor.fill(found, UINT8_MAX, count * sizeof *found);
-  executor.launch(
-      FindPastLabels{graph.pieces, graph.tallies, past, reinterpret_cast<uint32_t*>(found)},
-      grid_of(past));
-  past_labels_.resize(count);
-  executor.copy(past_labels_.data(), found, count);
-  for (int32_t& past_label : past_labels_) past_label &= (1 << FindPastLabels::kLabelBits) - 1;
-  return past_labels_;
+float LabelTracker::read_regions(Executor& executor, const MergedRegions& merged) {
+  const Moments total = executor.download(merged.total);
+  moments_.resize(ages_.size());
+  executor.copy(moments_.data(), merged.regions, moments_.size());
+  regions_.clear();
+  for (const Moments& region : moments_) regions_.push_back(Look::of(region, total));
+  return total.area;
 }
 
-void LabelTracker::pair_by_overlap(const Merger& merger, bool any_colour) {
+void LabelTracker::pair_by_overlap(bool any_colour) {
   pairings_.clear();
   for (int piece = 0; piece < std::ssize(past_labels_); ++piece) {
-    const int region = merger.label_of_piece()[piece];
-    const int label = past_labels_[piece];
+    const int region = region_of_piece_[piece];
+    const int label = FindPastLabels::label_in(past_labels_[piece]);
     if (label < std::ssize(looks_) &&
         (any_colour || regions_[region].unlike(looks_[label]) < kOtherColour))
-      pairings_.push_back({region, label, merger.area_of(piece), true});
+      pairings_.push_back({region, label, tallies_[piece].moments().area, true});
   }
   const auto pair = [](const Pairing& each) { return int64_t{each.region} << 32 | each.label; };
   std::ranges::sort(pairings_, {}, pair);
@@ -114,16 +103,27 @@ void LabelTracker::serve() {
   }
 }
 
-std::span<const int32_t> LabelTracker::assign_labels(const Merger& merger, bool has_new_shapes) {
-  regions_.clear();
-  for (const Moments& region : merger.regions())
-    regions_.push_back(Look::of(region, merger.total()));
+void LabelTracker::assign_labels(Executor& executor, const FindPieces& graph,
+                                 const MergedRegions& merged, const uint32_t* past_labels,
+                                 bool has_new_shapes) {
+  const int pieces = executor.download(graph.size).pieces;
+  const auto read = [&](auto& values, const auto* from) {
+    values.reserve(graph.room.pieces);  // So that a later frame need not grow it.
+    values.resize(pieces);
+    executor.copy(values.data(), from, pieces);
+  };
+  read(past_labels_, past_labels);
+  read(region_of_piece_, merged.label_of_piece);
+  read(tallies_, graph.tallies);
+  pairings_.reserve(graph.room.pieces);
+  const float area = read_regions(executor, merged);
+
   names_.assign(regions_.size(), kNoLabel);
   is_taken_.assign(regions_.size(), 0);
-  pair_by_overlap(merger, has_new_shapes);
+  pair_by_overlap(has_new_shapes);
   serve();
   while (std::ranges::count(names_, kNoLabel) > 0) {
-    pair_by_likeness(merger.total().area / static_cast<float>(regions_.size()));
+    pair_by_likeness(area / static_cast<float>(regions_.size()));
     serve();
   }
   for (size_t region = 0; region < regions_.size(); ++region) {
@@ -132,13 +132,18 @@ std::span<const int32_t> LabelTracker::assign_labels(const Merger& merger, bool 
     for (int c = 0; c < kChannels && ages_[names_[region]] > 0; ++c)
       look.colour[c] = last.colour[c] + (look.colour[c] - last.colour[c]) * kColourRate;
   }
-  return names_;
+
+  for (int32_t& label : region_of_piece_) label = names_[label];
+  renamed_.resize(moments_.size());
+  for (size_t region = 0; region < moments_.size(); ++region)
+    renamed_[names_[region]] = moments_[region];
+  executor.copy(merged.label_of_piece, region_of_piece_.data(), pieces);
+  executor.copy(merged.regions, renamed_.data(), renamed_.size());
 }
 
-void LabelTracker::restart(const Merger& merger) {
-  looks_.clear();
-  for (const Moments& region : merger.regions()) looks_.push_back(Look::of(region, merger.total()));
-  ages_.assign(looks_.size(), 0);
+void LabelTracker::remember(Executor& executor, const MergedRegions& merged) {
+  read_regions(executor, merged);
+  looks_ = regions_;
 }
 
 }  // namespace cellular

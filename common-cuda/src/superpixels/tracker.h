@@ -1,23 +1,28 @@
 // Gives a frame's regions the last frame's labels, on the host.
 #pragma once
 
-#include "superpixels/merger.h"
+#include <vector>
+
+#include "runtime/executor.h"
+#include "superpixels/merging.h"
 
 namespace cellular {
 
 class LabelTracker {
  public:
-  /// Each piece's label in the last frame. It is the count of labels for what that did not show.
-  std::span<const int32_t> find_past_labels(Workspace& workspace, const FindPieces& graph,
-                                            int count, Plane<const int16_t> past);
+  /// Renames the merged regions. `past_labels` is from FindPastLabels, which gives the count of
+  /// labels to what the last frame did not show.
+  ///
+  /// The largest overlaps of a region with a label of its colour are served first. The regions that
+  /// are left take the likest of the labels that are. New shapes mix other colours, so any overlap
+  /// serves them.
+  void assign_labels(Executor& executor, const FindPieces& graph, const MergedRegions& merged,
+                     const uint32_t* past_labels, bool has_new_shapes);
 
-  /// A name for each merged region. The largest overlaps of a region with a label of its colour are
-  /// served first. The regions that are left take the likest of the labels that are. New shapes mix
-  /// other colours, so any overlap serves them.
-  std::span<const int32_t> assign_labels(const Merger& merger, bool has_new_shapes);
-
-  /// Makes every label a new one, for the region of its number.
-  void restart(const Merger& merger);
+  /// Makes `count` new labels, each for the region of its number.
+  void restart(int count) { ages_.assign(count, 0); }
+  /// After `restart`, if another frame is to follow.
+  void remember(Executor& executor, const MergedRegions& merged);
 
   /// For each label, the frames since it began.
   const std::vector<int>& ages() const { return ages_; }
@@ -39,13 +44,21 @@ class LabelTracker {
     bool goes_on;  ///< Whether the label would stand for the same thing.
   };
 
-  void pair_by_overlap(const Merger& merger, bool any_colour);
+  /// Returns the area of the frame.
+  float read_regions(Executor& executor, const MergedRegions& merged);
+  void pair_by_overlap(bool any_colour);
   void pair_by_likeness(float spacing_squared);
   /// Serves the pairings in the order of their merit.
   void serve();
 
-  std::vector<int32_t> past_labels_;
+  // By piece.
+  std::vector<uint32_t> past_labels_;
+  std::vector<int32_t> region_of_piece_;
+  std::vector<PixelTally> tallies_;
+
   std::vector<Pairing> pairings_;
+  std::vector<Moments> moments_;
+  std::vector<Moments> renamed_;
   std::vector<Look> regions_;
   std::vector<int32_t> names_;
   std::vector<int32_t> free_labels_;

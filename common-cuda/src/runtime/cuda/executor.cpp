@@ -22,6 +22,7 @@ class CudaExecutor final : public Executor, private CudaLauncher {
         shared_limit_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device_)),
         context_(choose_context(execution)),
         stream_(static_cast<cudaStream_t>(execution.cuda_stream)),
+        stream_of_call_(execution.cuda_stream_of_call),
         should_stop_(execution.should_stop) {
     if (stream_ == nullptr) {
       const InContext scope(context_);
@@ -30,7 +31,6 @@ class CudaExecutor final : public Executor, private CudaLauncher {
       own_stream_.reset(stream_);
     }
     queue_.emplace(stream_);
-    ring_.emplace(stream_);
   }
 
   ~CudaExecutor() override {
@@ -38,7 +38,7 @@ class CudaExecutor final : public Executor, private CudaLauncher {
     if (!has_worked_ && !own_stream_) return;  // The caller's stream may be capturing.
     when_idle([&] {
       queue_.reset();
-      ring_.reset();
+      traffic_.reset();
       own_stream_.reset();
     });
   }
@@ -61,6 +61,7 @@ class CudaExecutor final : public Executor, private CudaLauncher {
     const cudaError_t status = cudaMemsetAsync(memory, 0, bytes, stream_);
     if (status != cudaSuccess) cudaFree(memory);
     check(status, "clear memory");
+    is_clearing_ = true;
     return memory;
   }
 
@@ -77,32 +78,71 @@ class CudaExecutor final : public Executor, private CudaLauncher {
   void copy(const Transfer& transfer) override {
     const InContext scope = enter();
     queue_->send();
-    const Residence to = residence_of(transfer.to);
-    const Residence from = residence_of(transfer.from);
-    if (to == Residence::device && from == Residence::pageable) return ring_->upload(transfer);
-    if (to == Residence::pageable && from == Residence::device) return ring_->download(transfer);
-    check(cudaMemcpy2DAsync(transfer.to, transfer.to_pitch, transfer.from, transfer.from_pitch,
-                            transfer.row_bytes, transfer.rows, cudaMemcpyDefault, stream_),
-          "copy memory");
-    if (to != Residence::device || from != Residence::device) wait();
+    copy_on(stream_, transfer);
   }
 
-  void begin() override { holds_launches_ = true; }
+  void upload(const Transfer& transfer) override {
+    const InContext scope = enter();
+    Traffic& traffic = *traffic_;
+    if (!traffic.uploads) {
+      cudaStream_t stream = nullptr;
+      check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+      traffic.uploads.reset(stream);
+    }
+    cudaStream_t uploads = traffic.uploads.get();
+    if (!std::exchange(has_uploaded_, true)) {
+      traffic.before_last_upload.hold_back(uploads);
+      traffic.before_last_upload.set(stream_);
+    }
+    if (is_clearing_) traffic.passing.order(stream_, uploads);
+    is_clearing_ = false;
+    copy_on(uploads, transfer);
+    traffic.passing.order(uploads, stream_);
+  }
+
+  bool runs_sequences(size_t shared_bytes) const override { return shared_bytes <= shared_limit_; }
+
+  void begin() override {
+    if (open_calls_ == 0) {
+      has_uploaded_ = false;
+      callers_stream_ = static_cast<cudaStream_t>(stream_of_call_ ? stream_of_call_() : nullptr);
+      if (callers_stream_ != nullptr) {
+        const InContext scope = enter();
+        traffic_->passing.order(callers_stream_, stream_);
+      }
+    }
+    ++open_calls_;
+  }
 
   void finish() override {
-    const InContext scope = enter();
-    queue_->send();
-    if (own_stream_) wait();
-    holds_launches_ = false;
+    if (open_calls_ <= 1) {
+      const InContext scope = enter();
+      queue_->send();
+      if (callers_stream_ != nullptr) {
+        traffic_->passing.order(stream_, std::exchange(callers_stream_, nullptr));
+      } else if (own_stream_) {
+        wait(stream_);
+      }
+    }
+    open_calls_ = max(open_calls_ - 1, 0);
   }
 
   void abandon() noexcept override {
-    holds_launches_ = false;
+    open_calls_ = 0;
+    callers_stream_ = nullptr;
     when_idle([] {});
     unreported_ = nullptr;
   }
 
  private:
+  /// What carries data to the stream and from it, and orders other streams with it.
+  struct Traffic {
+    PinnedRing ring;
+    Owned<cudaStream_t> uploads;
+    Marker before_last_upload;  ///< At the start of the last call that uploaded.
+    Marker passing;
+  };
+
   InContext enter() {
     has_worked_ = true;
     if (unreported_) std::rethrow_exception(std::exchange(unreported_, nullptr));
@@ -110,7 +150,21 @@ class CudaExecutor final : public Executor, private CudaLauncher {
     return InContext(context_);
   }
 
-  void wait() { check(cudaStreamSynchronize(stream_), "run the queued work"); }
+  static void wait(cudaStream_t stream) {
+    check(cudaStreamSynchronize(stream), "run the queued work");
+  }
+
+  void copy_on(cudaStream_t stream, const Transfer& transfer) {
+    using enum Residence;
+    const Residence to = residence_of(transfer.to);
+    const Residence from = residence_of(transfer.from);
+    if (to == device && from == pageable) return traffic_->ring.upload(transfer, stream);
+    if (to == pageable && from == device) return traffic_->ring.download(transfer, stream);
+    check(cudaMemcpy2DAsync(transfer.to, transfer.to_pitch, transfer.from, transfer.from_pitch,
+                            transfer.row_bytes, transfer.rows, cudaMemcpyDefault, stream),
+          "copy memory");
+    if (to != device || from != device) wait(stream);
+  }
 
   // Calls `f` in the context, once no work is left that could use any memory. A failure of that
   // work is reported by the next call that may throw.
@@ -128,8 +182,9 @@ class CudaExecutor final : public Executor, private CudaLauncher {
       const InContext scope(context_);
       attempt([&] { queue_->send_singly(); });
       // The caller may have destroyed its stream by now. Freeing waits for the whole GPU anyway.
-      attempt(
-          [&] { own_stream_ ? wait() : check(cudaDeviceSynchronize(), "run the queued work"); });
+      attempt([&] {
+        own_stream_ ? wait(stream_) : check(cudaDeviceSynchronize(), "run the queued work");
+      });
       f();
     });
   }
@@ -139,7 +194,7 @@ class CudaExecutor final : public Executor, private CudaLauncher {
     const InContext scope = enter();
     launch_ = &launch;
     launch.cuda(*this);
-    if (!holds_launches_) queue_->send_singly();
+    if (open_calls_ == 0) queue_->send_singly();
   }
 
   const Launch& launch() const override { return *launch_; }
@@ -166,12 +221,16 @@ class CudaExecutor final : public Executor, private CudaLauncher {
   size_t shared_limit_;
   CUcontext context_;
   cudaStream_t stream_;
+  std::function<void*()> stream_of_call_;
   std::function<bool()> should_stop_;
   Owned<cudaStream_t> own_stream_;
   std::optional<LaunchQueue> queue_;
-  std::optional<PinnedRing> ring_;
+  std::optional<Traffic> traffic_{std::in_place};
   bool has_worked_ = false;
-  bool holds_launches_ = false;
+  int open_calls_ = 0;
+  cudaStream_t callers_stream_ = nullptr;  ///< Of this call.
+  bool has_uploaded_ = false;              ///< In this call.
+  bool is_clearing_ = false;               ///< New memory, which an upload must wait for.
   std::exception_ptr unreported_;
   const Launch* launch_ = nullptr;
   std::unordered_map<const void*, int> blocks_per_multiprocessor_;

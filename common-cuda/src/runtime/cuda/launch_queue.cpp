@@ -71,8 +71,10 @@ void LaunchQueue::send_singly() {
   for (size_t i = 0, count = std::exchange(waiting_, 0); i < count; ++i) {
     const Parameters call(calls_[i].kernel, calls_[i].arguments);
     const cudaKernelNodeParams& node = call.node;
-    const cudaError_t status = cudaLaunchKernel(node.func, node.gridDim, node.blockDim,
-                                                node.kernelParams, node.sharedMemBytes, stream_);
+    const auto start =
+        calls_[i].kernel.is_cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel;
+    const cudaError_t status = start(node.func, node.gridDim, node.blockDim, node.kernelParams,
+                                     node.sharedMemBytes, stream_);
     if (status != cudaSuccess) check(status, text("launch ", calls_[i].name));
   }
 }
@@ -122,6 +124,11 @@ void LaunchQueue::build(Run& run) const {
     const Parameters call(calls_[i].kernel, calls_[i].arguments);
     check(cudaGraphAddKernelNode(&run.nodes[i], graph, i > 0 ? &run.nodes[i - 1] : nullptr,
                                  i > 0 ? 1 : 0, &call.node),
+          "add to a graph");
+    if (!calls_[i].kernel.is_cooperative) continue;
+    cudaKernelNodeAttrValue value{};
+    value.cooperative = 1;
+    check(cudaGraphKernelNodeSetAttribute(run.nodes[i], cudaKernelNodeAttributeCooperative, &value),
           "add to a graph");
   }
   cudaGraphExec_t executable = nullptr;

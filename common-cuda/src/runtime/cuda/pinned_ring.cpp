@@ -52,6 +52,13 @@ Transfer out_of(const char* slot, const Transfer& piece) {
   return {piece.to, piece.to_pitch, slot, pitch, piece.row_bytes, piece.rows};
 }
 
+void send(const Transfer& piece, cudaMemcpyKind kind, cudaStream_t stream, Marker& done) {
+  check(cudaMemcpy2DAsync(piece.to, piece.to_pitch, piece.from, piece.from_pitch, piece.row_bytes,
+                          piece.rows, kind, stream),
+        "copy memory");
+  done.set(stream);
+}
+
 }  // namespace
 
 PinnedRing::Slot& PinnedRing::free_slot(size_t piece) {
@@ -61,38 +68,26 @@ PinnedRing::Slot& PinnedRing::free_slot(size_t piece) {
     check(cudaMallocHost(&memory, kSlotBytes), "pin host memory");
     slot.memory.reset(static_cast<char*>(memory));
   }
-  if (!slot.used) {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
-    slot.used.reset(event);
-  }
-  check(cudaEventSynchronize(slot.used.get()), "run the queued work");
+  slot.used.wait();
   return slot;
 }
 
-void PinnedRing::send(const Transfer& piece, cudaMemcpyKind kind, const Slot& slot) {
-  check(cudaMemcpy2DAsync(piece.to, piece.to_pitch, piece.from, piece.from_pitch, piece.row_bytes,
-                          piece.rows, kind, stream_),
-        "copy memory");
-  check(cudaEventRecord(slot.used.get(), stream_), "record an event");
-}
-
-void PinnedRing::upload(const Transfer& transfer) {
+void PinnedRing::upload(const Transfer& transfer, cudaStream_t stream) {
   const Pieces pieces(transfer, kSlotBytes);
   for (size_t i = 0; i < pieces.count(); ++i) {
-    const Slot& slot = free_slot(next_++);
+    Slot& slot = free_slot(next_++);
     copy_rows(into(slot.memory.get(), pieces[i]));
-    send(out_of(slot.memory.get(), pieces[i]), cudaMemcpyHostToDevice, slot);
+    send(out_of(slot.memory.get(), pieces[i]), cudaMemcpyHostToDevice, stream, slot.used);
   }
 }
 
-void PinnedRing::download(const Transfer& transfer) {
+void PinnedRing::download(const Transfer& transfer, cudaStream_t stream) {
   const Pieces pieces(transfer, kSlotBytes);
   const size_t first = std::exchange(next_, next_ + pieces.count());
   for (size_t sent = 0, taken = 0; taken < pieces.count(); ++taken) {
     for (; sent < min(taken + kSlots, pieces.count()); ++sent) {
-      const Slot& slot = free_slot(first + sent);
-      send(into(slot.memory.get(), pieces[sent]), cudaMemcpyDeviceToHost, slot);
+      Slot& slot = free_slot(first + sent);
+      send(into(slot.memory.get(), pieces[sent]), cudaMemcpyDeviceToHost, stream, slot.used);
     }
     copy_rows(out_of(free_slot(first + taken).memory.get(), pieces[taken]));
   }

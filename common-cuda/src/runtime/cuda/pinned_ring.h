@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/cuda/status.h"
+#include "runtime/cuda/marker.h"
 #include "runtime/executor.h"
 
 namespace cellular::cuda {
@@ -11,12 +11,10 @@ namespace cellular::cuda {
 /// bus carries one piece while the processor copies the next, and an upload waits for no kernel.
 class PinnedRing {
  public:
-  explicit PinnedRing(cudaStream_t stream) : stream_(stream) {}
-
   /// The source has been read when this returns.
-  void upload(const Transfer& transfer);
+  void upload(const Transfer& transfer, cudaStream_t stream);
   /// The destination is complete when this returns.
-  void download(const Transfer& transfer);
+  void download(const Transfer& transfer, cudaStream_t stream);
 
  private:
   /// Smaller pieces overlap better, and each costs a few microseconds.
@@ -26,14 +24,12 @@ class PinnedRing {
 
   struct Slot {
     Owned<char*> memory;
-    Owned<cudaEvent_t> used;  ///< After the last copy from or to it.
+    Marker used;  ///< After the last copy from or to it.
   };
 
   /// The slot for a piece, once the bus is done with it.
   Slot& free_slot(size_t piece);
-  void send(const Transfer& piece, cudaMemcpyKind kind, const Slot& slot);
 
-  cudaStream_t stream_;
   std::array<Slot, kSlots> slots_;
   size_t next_ = 0;  ///< Counts the pieces.
 };

@@ -59,7 +59,7 @@ LANE_FN void atomic_or(uint32_t* to, uint32_t bits) {
 /// atomic_add on a team's own memory. On a CPU a team is one thread, so this is a plain addition.
 template <class T>
 LANE_FN T team_add(T* to, Like<T> value) {
-#if defined(LANES_WARP) || defined(LANES_CHECKED)
+#ifdef LANES_OF_A_GPU
   return atomic_add(to, value);
 #else
   return (*to += value) - value;
@@ -69,7 +69,7 @@ LANE_FN T team_add(T* to, Like<T> value) {
 /// atomic_min. On a CPU a team is one thread, so this takes no lock.
 template <class T>
 LANE_FN T team_min(T* to, Like<T> value) {
-#if defined(LANES_WARP) || defined(LANES_CHECKED)
+#ifdef LANES_OF_A_GPU
   return atomic_min(to, value);
 #else
   const T old = *to;

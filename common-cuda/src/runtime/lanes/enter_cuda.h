@@ -24,15 +24,22 @@ __host__ __device__ constexpr int blocks_for_registers([[maybe_unused]] int thre
   return 0;
 }
 
+/// The pixels of a row that a warp takes: one strip, or one for each thread.
+template <class K, int Width = kFit<typename K::Shape::Lane>>
+inline constexpr int kWarpWidth = kIsPrivate<Width> ? kLanes* Width : Width;
+
+template <class K>
+LANE_FN void run_strip(const K& kernel, Grid grid, int warp, int y, int layer) {
+  using S = Strip<typename K::Shape::Lane>;
+  const int x = warp * kWarpWidth<K> + (kIsPrivate<S::kWidth> ? threadIdx.x * S::kWidth : 0);
+  if (x >= grid.width || y >= grid.height) return;
+  run(kernel, S{x, y, layer, min(S::kWidth, grid.width - x)});
+}
+
 template <class K>
 __global__ void __launch_bounds__(kLanes* kStripWarps, blocks_for_registers<K>(kLanes* kStripWarps))
     strips(const __grid_constant__ K kernel, const CudaLayout layout) {
-  const Grid grid = layout.grid;
-  const int x = blockIdx.x * kLanes;
-  const int y = blockIdx.y * blockDim.y + threadIdx.y;
-  if (y >= grid.height) return;
-  run(kernel, Strip<typename K::Shape::Lane>{x, y, static_cast<int>(blockIdx.z),
-                                             min(kLanes, grid.width - x)});
+  run_strip(kernel, layout.grid, blockIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z);
 }
 
 template <class K>
@@ -47,19 +54,22 @@ __global__ void __launch_bounds__(kLanes* kItemWarps, blocks_for_registers<K>(kL
 }
 
 // The resident blocks loop over the teams, so that only they need an arena.
+template <class K>
+LANE_FN void run_teams(const K& kernel, Grid grid, char* arena, char* scratch) {
+  for (int i = blockIdx.x; i < grid.width * grid.height * grid.layers; i += gridDim.x) {
+    const int row = i / grid.width;
+    run(kernel, Team{i % grid.width, row % grid.height, row / grid.height, arena},
+        *reinterpret_cast<typename K::Shape::Scratch*>(scratch));
+  }
+}
+
 template <class K, bool InShared>
 __global__ void __launch_bounds__(kLanes* K::Shape::kWarps,
                                   blocks_for_registers<K>(kLanes* K::Shape::kWarps))
     teams(const __grid_constant__ K kernel, const CudaLayout layout) {
-  const Grid grid = layout.grid;
   extern __shared__ __align__(kAlignment) char shared[];
   char* const arena = layout.memory + blockIdx.x * layout.team_bytes;
-  auto& scratch = *reinterpret_cast<typename K::Shape::Scratch*>(
-      InShared ? shared : arena + layout.arena_bytes);
-  for (int i = blockIdx.x; i < grid.width * grid.height * grid.layers; i += gridDim.x) {
-    const int row = i / grid.width;
-    run(kernel, Team{i % grid.width, row % grid.height, row / grid.height, arena}, scratch);
-  }
+  run_teams(kernel, layout.grid, arena, InShared ? shared : arena + layout.arena_bytes);
 }
 
 template <class K, bool InShared>
@@ -81,11 +91,12 @@ void enter(CudaLauncher& launcher) {
   [[maybe_unused]] const Grid grid = launcher.launch().grid;
   if constexpr (StripKernel<K>) {
     const int warps = min(kStripWarps, grid.height);
-    launcher.start({reinterpret_cast<const void*>(strips<K>),
-                    {ceil_div(grid.width, kLanes), ceil_div(grid.height, warps), grid.layers},
-                    {kLanes, warps},
-                    0,
-                    {grid}});
+    launcher.start(
+        {reinterpret_cast<const void*>(strips<K>),
+         {ceil_div(grid.width, kWarpWidth<K>), ceil_div(grid.height, warps), grid.layers},
+         {kLanes, warps},
+         0,
+         {grid}});
   } else if constexpr (!TeamKernel<K>) {
     const int64_t blocks = ceil_div(int64_t{grid.width} * grid.height, kLanes * kItemWarps);
     launcher.start({reinterpret_cast<const void*>(items<K>),

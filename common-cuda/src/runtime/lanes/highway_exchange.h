@@ -161,7 +161,7 @@ LANE_FN void store_split(T* even, T* odd, Vec<T, N> v) {
   }
 }
 
-template <class T>
+template <int N, class T>
 LANE_FN void fill(T* to, Like<T> value, int count) {
   for (int i = 0; i < count; ++i) to[i] = value;
 }

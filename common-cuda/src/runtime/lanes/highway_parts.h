@@ -115,5 +115,11 @@ LANE_FN auto PackBytes(V low, V high) {
   return hn::Vec<hn::Repartition<uint8_t, hn::DFromV<V>>>{pack_bytes(low.raw, high.raw)};
 }
 
+template <class V>
+LANE_FN V MinHalves(V a, V b) {
+  const hn::Repartition<uint16_t, hn::DFromV<V>> halves;
+  return hn::BitCast(hn::DFromV<V>(), hn::Min(hn::BitCast(halves, a), hn::BitCast(halves, b)));
+}
+
 }  // namespace op
 }  // namespace cellular::LANE_LAYER

@@ -9,7 +9,7 @@
 //   store_interleaved(p, vs)  The reverse.
 //   load_groups_doubled<C, N>(p) Lane i of vector c is p[i / 2 * C + c].
 //   store_split(even, odd, v) Lane i goes to even[i / 2] or odd[i / 2].
-//   fill(p, value, count)     Up to kLanes copies. Not in items.
+//   fill<N>(p, value, count)  Up to kLanes copies, by a strip of N lanes.
 //   gather(p, index)          Lane i is p[index[i]]; four bytes.
 //   gather4(p, offset)        Lane i is the four bytes at p + offset[i], at any alignment. It may
 //                             touch four more on either side.
@@ -18,11 +18,12 @@
 //   swap_lanes<D>(v)          Lane i is v's lane i ^ D, for a power of two D; four or eight bytes.
 //   sum(v), lowest(v)         Over the lanes; integers, and for `lowest` not bytes.
 //   bits(mask)                Bit i is lane i.
-//   transpose(from, to, pitch) A square of kLanes bytes a side, with rows aligned to 16. Other
+//   transpose(from, to, pitch) A square of kLanes bytes a side, with rows aligned to 8. Other
 //                             lanes read what a lane wrote, so `from` needs a sync first.
 //   sync_lanes()              Lets lanes read what other lanes have stored.
 //
 // Where a load or a store takes a `count`, lanes from there on touch no memory, and load 0.
+// A load with no `count` may touch kOverhang bytes more on either side.
 #pragma once
 
 #ifdef LANES_HIGHWAY
@@ -33,15 +34,17 @@
 
 namespace cellular::LANE_LAYER {
 
-template <int N = kLanes, class T>
-LANE_FN Vec<T, N> load(const T* from, int count = N) {
-  return load_interleaved<1, N>(from, count)[0];
+inline constexpr int kOverhang = 3;
+
+template <int N = kLanes, class T, class... Count>
+LANE_FN Vec<T, N> load(const T* from, Count... count) {
+  return load_interleaved<1, N>(from, count...)[0];
 }
 
 /// Lane i is from[i / 2].
-template <int N = kLanes, class T>
-LANE_FN Vec<T, N> load_doubled(const T* from, int count = N) {
-  return load_groups_doubled<1, N>(from, count)[0];
+template <int N = kLanes, class T, class... Count>
+LANE_FN Vec<T, N> load_doubled(const T* from, Count... count) {
+  return load_groups_doubled<1, N>(from, count...)[0];
 }
 
 template <class T, int N>
@@ -67,6 +70,9 @@ LANE_FN Vec<T, N> load_replicated(const T* row, int first, int width) {
   detail::replicate(spill.lanes, N, row, first, width);
   return load<N>(spill.lanes);
 #else
+  if (kIsPrivate<N> && first >= kOverhang && first + N + kOverhang <= width) {
+    return load<N>(row + first);
+  }
   Vec<T, N> v;
   LANE_FOR_PARTS(i, v) {
     const int lane = lane_of<N>(i);

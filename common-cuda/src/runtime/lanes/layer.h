@@ -18,6 +18,11 @@
 #define LANE_UNROLL
 #endif
 
+/// The checked layer has the shapes of a GPU's work, so that it tests what a GPU will run.
+#if defined(LANES_WARP) || defined(LANES_CHECKED)
+#define LANES_OF_A_GPU
+#endif
+
 namespace cellular::LANE_LAYER {
 
 using cellular::abs, cellular::clamp, cellular::max, cellular::min, cellular::square_root;

@@ -20,53 +20,115 @@ LANE_FN void write(T* to, T value, int lane) {
   *to = value;
 }
 
-/// The channels of a pixel. A GPU moves them in one access, if their size and place allow.
-template <class T, int Channels>
-struct alignas(Channels == 3 ? sizeof(T) : Channels * sizeof(T)) Packet {
-  T channel[Channels];
+/// A GPU moves 16 bytes at most, from a multiple of their number.
+template <size_t Bytes>
+inline constexpr size_t kWidestAccess = Bytes % 16 == 0 ? 16 : Bytes & ~(Bytes - 1);
+
+/// Neighbouring values, which are moved in as few accesses as their size and place allow.
+template <class T, int Count>
+struct alignas(kWidestAccess<Count * sizeof(T)>) Packet {
+  T value[Count];
 
   static LANE_FN bool fits(const T* first) {
-    return Channels % 2 == 0 && reinterpret_cast<uintptr_t>(first) % alignof(Packet) == 0;
+    return alignof(Packet) > sizeof(T) && reinterpret_cast<uintptr_t>(first) % alignof(Packet) == 0;
   }
 
+  /// Both move the first `count` values.
   template <int N>
-  static LANE_FN Packet read(const T* from, bool is_aligned, int lane) {
-    Packet packet;
-    if (is_aligned) {
-      checks::read(from, sizeof packet, N == kLanes ? lane : checks::kEveryLane);
+  static LANE_FN Packet read(const T* from, int count, bool is_aligned, int lane) {
+    Packet packet{};
+    if (is_aligned && count >= Count) {
+      for (size_t i = 0; i < Count; i += alignof(Packet) / sizeof(T))
+        checks::read(from + i, alignof(Packet), N == kLanes ? lane : checks::kEveryLane);
       packet = *reinterpret_cast<const Packet*>(from);
     } else {
-      LANE_UNROLL for (int c = 0; c < Channels; ++c) packet.channel[c] =
-          detail::read<N>(from + c, lane);
+      LANE_UNROLL for (int i = 0; i < Count; ++i) {
+        if (i < count) packet.value[i] = detail::read<N>(from + i, lane);
+      }
     }
     return packet;
   }
 
   template <int N>
-  LANE_FN void write(T* to, bool is_aligned, int lane) const {
-    if (is_aligned) {
+  LANE_FN void write(T* to, int count, bool is_aligned, int lane) const {
+    if (is_aligned && count >= Count) {
       checks::write(to, sizeof *this, N == kLanes ? lane : checks::kEveryLane);
       *reinterpret_cast<Packet*>(to) = *this;
     } else {
-      LANE_UNROLL for (int c = 0; c < Channels; ++c) detail::write<N>(to + c, channel[c], lane);
+      LANE_UNROLL for (int i = 0; i < Count; ++i) {
+        if (i < count) detail::write<N>(to + i, value[i], lane);
+      }
     }
   }
 };
 
+/// The words at `from`, which need not be aligned. It reads the aligned words that they touch.
+template <int Count>
+LANE_FN Array<uint32_t, Count> read_words(const void* from, int lane) {
+  const auto skip = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(from) % 4);
+  const auto word = [&](int i) {
+    const uint8_t* const first = static_cast<const uint8_t*>(from) - skip + 4 * i;
+    checks::read(first, 4, lane);
+    uint32_t found;
+    __builtin_memcpy(&found, __builtin_assume_aligned(first, 4), 4);
+    return found;
+  };
+  Array<uint32_t, Count> words;
+  uint32_t low = word(0);
+  LANE_UNROLL for (int i = 0; i < Count; ++i) {
+    const uint32_t high = i + 1 < Count || skip != 0 ? word(i + 1) : 0;
+#ifdef LANES_WARP
+    words[i] = __funnelshift_r(low, high, 8 * skip);
+#else
+    words[i] = static_cast<uint32_t>((uint64_t{high} << 32 | low) >> (8 * skip));
+#endif
+    low = high;
+  }
+  return words;
+}
+
 /// Lane i of vector c is from[(i >> Shift) * Channels + c].
 template <int Channels, int Shift, int N, class T>
 LANE_FN Array<Vec<T, N>, Channels> load_packets(const T* from, int count) {
-  using Pixel = Packet<T, Channels>;
   Array<Vec<T, N>, Channels> v;
-  LANE_FOR_PARTS(i, v[0]) {
-    const int lane = lane_of<N>(i);
-    const bool is_wanted = count >= N || lane >> Shift << Shift < count;
-    const Pixel pixel = is_wanted ? Pixel::template read<N>(from + (lane >> Shift) * Channels,
-                                                            Pixel::fits(from), lane)
-                                  : Pixel{};
-    LANE_UNROLL for (int c = 0; c < Channels; ++c) v[c].part[i] = pixel.channel[c];
+  if constexpr (kIsPrivate<N>) {
+    using Run = Packet<T, (N >> Shift) * Channels>;
+    // Longer vectors of words are items', whose places differ, so that a warp would go both ways.
+    const bool is_aligned = (sizeof(T) < 4 || N == kFit<uint8_t>)&&Run::fits(from);
+    const Run run =
+        Run::template read<N>(from, ((count + Shift) >> Shift) * Channels, is_aligned, 0);
+    LANE_UNROLL for (int i = 0; i < N * Channels; ++i) {
+      v[i / N].part[i % N] = run.value[(i % N >> Shift) * Channels + i / N];
+    }
+  } else {
+    using Pixel = Packet<T, Channels>;
+    LANE_FOR_PARTS(i, v[0]) {
+      const int lane = lane_of<N>(i);
+      const bool is_wanted = count >= N || lane >> Shift << Shift < count;
+      const Pixel pixel = is_wanted ? Pixel::template read<N>(from + (lane >> Shift) * Channels,
+                                                              Channels, Pixel::fits(from), lane)
+                                    : Pixel{};
+      LANE_UNROLL for (int c = 0; c < Channels; ++c) v[c].part[i] = pixel.value[c];
+    }
   }
   return v;
+}
+
+/// The same for every lane, where the words at either end may be read whole.
+template <int Channels, int Shift, int N, class T>
+LANE_FN Array<Vec<T, N>, Channels> load_packets(const T* from) {
+  constexpr int kBytes = (N >> Shift) * Channels * sizeof(T);
+  if constexpr (kIsPrivate<N> && sizeof(T) < 4 && kBytes % 4 == 0) {
+    const auto words = read_words<kBytes / 4>(from, checks::kEveryLane);
+    Array<Vec<T, N>, Channels> v;
+    LANE_UNROLL for (int i = 0; i < N * Channels; ++i) {
+      const int byte = ((i % N >> Shift) * Channels + i / N) * sizeof(T);
+      v[i / N].part[i % N] = static_cast<T>(words[byte / 4] >> (byte % 4 * 8));
+    }
+    return v;
+  } else {
+    return load_packets<Channels, Shift, N>(from, N);
+  }
 }
 
 #ifdef LANES_WARP
@@ -110,25 +172,33 @@ LANE_FN void put(T* to, Like<T> value) {
   detail::write<1>(to, value, 0);
 }
 
-template <int Channels, int N = kLanes, class T>
-LANE_FN Array<Vec<T, N>, Channels> load_interleaved(const T* from, int count = N) {
-  return detail::load_packets<Channels, 0, N>(from, count);
+template <int Channels, int N = kLanes, class T, class... Count>
+LANE_FN Array<Vec<T, N>, Channels> load_interleaved(const T* from, Count... count) {
+  return detail::load_packets<Channels, 0, N>(from, count...);
 }
 
 template <class T, int N, int Channels>
 LANE_FN void store_interleaved(T* to, const Array<Vec<T, N>, Channels>& v, int count = N) {
-  LANE_FOR_PARTS(i, v[0]) {
-    const int lane = lane_of<N>(i);
-    if (count < N && lane >= count) continue;
-    detail::Packet<T, Channels> pixel;
-    LANE_UNROLL for (int c = 0; c < Channels; ++c) pixel.channel[c] = v[c].part[i];
-    pixel.template write<N>(to + lane * Channels, pixel.fits(to), lane);
+  if constexpr (kIsPrivate<N>) {
+    detail::Packet<T, N * Channels> run;
+    LANE_UNROLL for (int i = 0; i < N * Channels; ++i) {
+      run.value[i] = v[i % Channels].part[i / Channels];
+    }
+    run.template write<N>(to, count * Channels, run.fits(to), 0);
+  } else {
+    LANE_FOR_PARTS(i, v[0]) {
+      const int lane = lane_of<N>(i);
+      if (count < N && lane >= count) continue;
+      detail::Packet<T, Channels> pixel;
+      LANE_UNROLL for (int c = 0; c < Channels; ++c) pixel.value[c] = v[c].part[i];
+      pixel.template write<N>(to + lane * Channels, Channels, pixel.fits(to), lane);
+    }
   }
 }
 
-template <int Channels, int N = kLanes, class T>
-LANE_FN Array<Vec<T, N>, Channels> load_groups_doubled(const T* from, int count = N) {
-  return detail::load_packets<Channels, 1, N>(from, count);
+template <int Channels, int N = kLanes, class T, class... Count>
+LANE_FN Array<Vec<T, N>, Channels> load_groups_doubled(const T* from, Count... count) {
+  return detail::load_packets<Channels, 1, N>(from, count...);
 }
 
 template <class T, int N>
@@ -139,9 +209,13 @@ LANE_FN void store_split(T* even, T* odd, Vec<T, N> v) {
   }
 }
 
-template <class T>
+template <int N, class T>
 LANE_FN void fill(T* to, Like<T> value, int count) {
-  store_interleaved(to, Array<Vec<T>, 1>{value}, count);
+  if constexpr (kIsPrivate<N>) {
+    for (int i = 0; i < count; ++i) put(to + i, value);
+  } else {
+    store_interleaved(to, Array<Vec<T>, 1>{value}, count);
+  }
 }
 
 template <class T, int N>
@@ -154,21 +228,42 @@ LANE_FN Vec<T, N> gather(const T* from, Vec<int32_t, N> index) {
 template <int N>
 LANE_FN Vec<int32_t, N> gather4(const void* from, Vec<int32_t, N> offset) {
   LANE_FOR_PARTS(i, offset) {
-    // A GPU loads aligned words only.
     const uint8_t* const first = static_cast<const uint8_t*>(from) + offset.part[i];
-    const auto skip = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(first) % 4);
-    uint32_t words[2];
-    checks::read(first - skip, sizeof words, lane_of<N>(i));
-#ifdef LANES_WARP
-    words[0] = reinterpret_cast<const uint32_t*>(first - skip)[0];
-    words[1] = reinterpret_cast<const uint32_t*>(first - skip)[1];
-    offset.part[i] = __funnelshift_r(words[0], words[1], 8 * skip);
-#else
-    __builtin_memcpy(words, first - skip, sizeof words);
-    offset.part[i] = static_cast<int32_t>(((uint64_t{words[1]} << 32) | words[0]) >> (8 * skip));
-#endif
+    const int lane = N == kLanes ? lane_of<N>(i) : checks::kEveryLane;
+    offset.part[i] = static_cast<int32_t>(detail::read_words<1>(first, lane)[0]);
   }
   return offset;
+}
+
+// Only for a GPU's forms of kernels: two bytes at an even offset, as the halves of a lane. Lanes
+// outside the mask touch no memory, and load 0.
+
+LANE_FN Vec<uint32_t> load_pairs(const uint8_t* from, Vec<int32_t> offset, Mask<4> mask) {
+  Vec<uint32_t> v = 0;
+  LANE_FOR_PARTS(i, v) {
+    if (!mask.part[i]) continue;
+    const auto* const pair = reinterpret_cast<const uint16_t*>(from + offset.part[i]);
+    const uint32_t bytes = detail::read<kLanes>(pair, lane_of<kLanes>(i));
+#ifdef LANES_WARP
+    v.part[i] = __byte_perm(bytes, 0, 0x4140);
+#else
+    v.part[i] = (bytes | bytes << 8) & 0xFF00FF;
+#endif
+  }
+  return v;
+}
+
+LANE_FN void store_pairs(uint8_t* to, Vec<int32_t> offset, Mask<4> mask, Vec<uint32_t> v) {
+  LANE_FOR_PARTS(i, v) {
+    if (!mask.part[i]) continue;
+#ifdef LANES_WARP
+    const uint32_t bytes = __byte_perm(v.part[i], 0, 0x20);
+#else
+    const uint32_t bytes = v.part[i] | v.part[i] >> 8;
+#endif
+    detail::write<kLanes>(reinterpret_cast<uint16_t*>(to + offset.part[i]),
+                          static_cast<uint16_t>(bytes), lane_of<kLanes>(i));
+  }
 }
 
 template <int N>
@@ -191,7 +286,10 @@ LANE_FN T extract(Vec<T, N> v, int lane) {
 #ifdef LANES_WARP
   if constexpr (kSpread<N>) return __shfl_sync(detail::kWholeWarp, +v.part[0], lane);
 #endif
-  return v.part[lane];
+  // A GPU cannot index its registers.
+  auto found = v.part[0];
+  LANE_FOR_PARTS(i, v) found = i == lane ? v.part[i] : found;
+  return found;
 }
 
 template <int Distance, class T>
@@ -227,7 +325,7 @@ LANE_FN uint64_t bits(Mask<Bytes, N> mask) {
 
 // Each lane reads a row and writes a column.
 LANE_FN void transpose(const uint8_t* from, uint8_t* to, ptrdiff_t pitch) {
-  struct alignas(16) Row {
+  struct alignas(8) Row {
     uint32_t words[kLanes / 4];
   };
   for (int i = 0; i < Vec<uint8_t>::kParts; ++i) {

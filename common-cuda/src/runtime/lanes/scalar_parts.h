@@ -7,8 +7,18 @@
 
 namespace cellular::LANE_LAYER {
 
+/// Whether a vector belongs to one thread of a GPU, which moves its lanes as whole words.
+#ifdef LANES_OF_A_GPU
+template <int N>
+inline constexpr bool kIsPrivate = N < kLanes;
+#else
+template <int N>
+inline constexpr bool kIsPrivate = false;
+#endif
+
+/// The lanes of a strip. Where a pixel is less than a word, each thread has a strip of its own.
 template <class T>
-inline constexpr int kFit = kLanes;
+inline constexpr int kFit = sizeof(T) < 4 && kIsPrivate<4> ? 4 : kLanes;
 
 #ifdef LANES_WARP
 /// Whether the lanes of a vector are the threads of a warp. Shorter vectors belong to one thread.
@@ -193,6 +203,7 @@ LANE_FN int32_t DotBytes(int32_t a, int32_t b) {
   asm("dp4a.u32.s32 %0, %1, %2, 0;" : "=r"(sum) : "r"(a), "r"(b));
   return sum;
 }
+LANE_FN uint32_t MinHalves(uint32_t a, uint32_t b) { return __vminu2(a, b); }
 #else
 template <class T>
 LANE_FN T PopulationCount(T a) {
@@ -215,6 +226,9 @@ LANE_FN int32_t DotBytes(int32_t a, int32_t b) {
   int32_t sum = 0;
   for (int s = 0; s < 32; s += 8) sum += byte_at(a, s) * static_cast<int8_t>(byte_at(b, s));
   return sum;
+}
+LANE_FN uint32_t MinHalves(uint32_t a, uint32_t b) {
+  return min(a >> 16, b >> 16) << 16 | min(a & 0xFFFF, b & 0xFFFF);
 }
 #endif
 LANE_FN int32_t DifferBytesPooled(int32_t a, int32_t b) { return DifferBytes(a, b); }

@@ -58,10 +58,10 @@ struct Strip {
   LANE_FN void store(const Plane<T>& plane, Like<Of<T>> v, int margin) const {
     store(plane, v);
     if (x == 0) [[unlikely]] {
-      fill(plane.row(y) - margin, extract(v, 0), margin);
+      fill<kWidth>(plane.row(y) - margin, extract(v, 0), margin);
     }
     if (x + count == plane.width) [[unlikely]] {
-      fill(plane.row(y) + plane.width, extract(v, count - 1), margin);
+      fill<kWidth>(plane.row(y) + plane.width, extract(v, count - 1), margin);
     }
   }
 };
@@ -95,12 +95,12 @@ struct Team {
 #endif
   }
 
-  /// A phase of f(Strip<Widest>) over Width columns, a multiple of 64 bytes, and `height` rows.
+  /// A phase of f(Strip<Widest>) over Width columns, a multiple of kLanes, and `height` rows.
   template <class Widest, int Width, class F>
   LANE_FN void strips(int height, const F& f) const {
     constexpr int kWidth = Strip<Widest>::kWidth;
     constexpr int kAcross = Width / kWidth;
-    static_assert(Width % kWidth == 0);
+    static_assert(Width % kLanes == 0 && sizeof(Widest) == 4);
 #ifdef LANES_HIGHWAY
     for (int row = 0; row < height; ++row) {
       for (int i = 0; i < kAcross; ++i) f(Strip<Widest>{i * kWidth, row, layer, kWidth});

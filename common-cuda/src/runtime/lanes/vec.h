@@ -108,6 +108,9 @@ CELLULAR_BINARY(differ4_pooled, DifferBytesPooled)
 /// 2 and 3, add up to 128 at most.
 CELLULAR_BINARY(dot4, DotBytes)
 
+/// For uint32_t lanes that hold two halves of 16 bits each.
+CELLULAR_BINARY(min2, MinHalves)
+
 CELLULAR_COMPARISON(==, op::Eq(a.part[i], b.part[i]))
 CELLULAR_COMPARISON(!=, op::Not(op::Eq(a.part[i], b.part[i])))
 CELLULAR_COMPARISON(<, op::Lt(a.part[i], b.part[i]))
@@ -182,6 +185,18 @@ LANE_FN Vec<To, N> as(Vec<T, N> v) {
 template <class T, int N>
 LANE_FN Vec<T, N> clamp(Vec<T, N> v, Like<Vec<T, N>> low, Like<Vec<T, N>> high) {
   return min(max(v, low), high);
+}
+
+/// min2(a + b, limit), where neither half of the sum overflows.
+template <int N>
+LANE_FN Vec<uint32_t, N> add_min2(Vec<uint32_t, N> a, Like<Vec<uint32_t, N>> b,
+                                  Like<Vec<uint32_t, N>> limit) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  LANE_FOR_PARTS(i, a) a.part[i] = __viaddmin_u16x2(a.part[i], b.part[i], limit.part[i]);
+  return a;
+#else
+  return min2(a + b, limit);
+#endif
 }
 
 /// |a - b|, for unsigned lanes.
