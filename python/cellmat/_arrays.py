@@ -147,6 +147,7 @@ def output(
         raise TypeError(f"{name} is {found}; it must be a NumPy array of {np.dtype(dtype)}, or such a tensor")
     if view.shape != (shape := (*image.shape[:2], *channels)):
         raise ValueError(f"{name} has the shape {view.shape}; it must have {shape}")
-    if (isinstance(view, np.ndarray) and not view.flags.writeable) or not _has_whole_rows(view):
+    writeable = view.writeable if isinstance(view, DeviceView) else view.flags.writeable
+    if not writeable or not _has_whole_rows(view):
         raise ValueError(f"{name} must be writeable, with the pixels of each row side by side")
     return out

@@ -89,9 +89,13 @@ def _library_of(tensor: object) -> str | None:
 
 
 class _Borrowed:
-    def __init__(self, name: str, capsule: object) -> None:
-        self._capsule = capsule  # It keeps the memory.
-        self.address, shape, steps, code, bits = _core.describe_tensor(capsule)
+    def __init__(self, name: str, tensor: Any, **stream: int) -> None:
+        # The capsule keeps the memory. Only the newer form says whether that may be written.
+        try:
+            self._capsule = tensor.__dlpack__(max_version=(1, 0), **stream)
+        except TypeError:
+            self._capsule = tensor.__dlpack__(**stream)
+        self.address, shape, steps, code, bits, self.writeable = _core.describe_tensor(self._capsule)
         if code not in _KINDS or bits % 8:
             raise TypeError(f"{name} has a type that NumPy lacks, such as bfloat16; convert it")
         self.shape, self.dtype = tuple(shape), np.dtype(f"{_KINDS[code]}{bits // 8}")
@@ -109,7 +113,7 @@ class _HostView(_Borrowed):
     @property
     def __array_interface__(self) -> dict[str, Any]:
         layout = {"shape": self.shape, "strides": self.strides, "typestr": self.dtype.str}
-        return layout | {"data": (self.address, False), "version": 3}
+        return layout | {"data": (self.address, not self.writeable), "version": 3}
 
 
 class DeviceView(_Borrowed):
@@ -118,7 +122,7 @@ class DeviceView(_Borrowed):
     def __init__(self, name: str, tensor: Any, device: int) -> None:
         self.name, self.tensor, self.place = name, tensor, Place(device, _library_of(tensor))
         self.stream = self.place.stream
-        super().__init__(name, tensor.__dlpack__(stream=self.stream or _DEFAULT_STREAM))
+        super().__init__(name, tensor, stream=self.stream or _DEFAULT_STREAM)
 
     @property
     def has_whole_rows(self) -> bool:
@@ -143,7 +147,7 @@ def view_of(tensor: Any, name: str = "an array") -> NDArray[Any] | DeviceView:
         return tensor
     kind, device = tensor.__dlpack_device__()
     if kind in _ON_THE_HOST:
-        return np.asarray(_HostView(name, tensor.__dlpack__()))
+        return np.asarray(_HostView(name, tensor))
     if kind not in _ON_A_GPU:
         raise TypeError(f"{name} is neither on the host nor on an NVIDIA GPU")
     return DeviceView(name, tensor, device)

@@ -332,7 +332,7 @@ class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
         self._labels = self._inner.absorb_small(self._image, least_area)
 
     def getLabels(self, labels_out: NDArray[np.int32] | None = None) -> NDArray[np.int32]:
-        labels = _reused(labels_out, self._result().shape, np.int32)
+        labels = _reused(labels_out, self._result(), np.int32)
         labels[...] = self._result()
         return labels
 
@@ -348,7 +348,7 @@ class SuperpixelSPASM(_Algorithm[SuperpixelSegmenter]):
         self, image: NDArray[np.uint8] | None = None, thick_line: bool = True
     ) -> NDArray[np.uint8]:
         """255 on the boundaries. `image` is OpenCV's name for an array to write to."""
-        mask = _reused(image, self._result().shape, np.uint8)
+        mask = _reused(image, self._result(), np.uint8)
         mask[...] = self._inner.contour_mask(bool(thick_line))
         return mask
 

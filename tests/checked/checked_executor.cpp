@@ -98,7 +98,9 @@ void CheckedExecutor::run(const Launch& launch) {
   Buffer scratch_buffer(*this);
   Buffer arena_buffer(*this);
   const size_t used_before = used_;
-  char* const scratch = scratch_buffer.reserve<char>(launch.scratch_bytes);
+  const size_t spare_bytes = random_() % 2 * (random_() % (launch.arena_bytes / 2 + 1));
+  const size_t scratch_bytes = launch.scratch_bytes + spare_bytes;
+  char* const scratch = scratch_buffer.reserve<char>(scratch_bytes);
   char* const arena = arena_buffer.reserve<char>(launch.arena_bytes);
   used_ = used_before;  // Only these are reused: every page in use makes unlocking slower.
   const auto renew = [&](char* memory, size_t bytes) {
@@ -112,9 +114,10 @@ void CheckedExecutor::run(const Launch& launch) {
   launch_ = &launch;
   tracker_.begin_launch(launch.scratch_bytes > 0);
   for (const int64_t unit : order) {
-    renew(scratch, launch.scratch_bytes);
+    renew(scratch, scratch_bytes);
     renew(arena, launch.arena_bytes);
-    launch.checked({launch.kernel, launch.grid, unit, unit + 1, scratch, arena});
+    launch.checked({launch.kernel, launch.grid, unit, unit + 1, scratch, arena,
+                    static_cast<int>(spare_bytes)});
   }
 }
 

@@ -17,7 +17,7 @@ class KernelFault : public std::logic_error {
 };
 
 /// An executor that is as strict as a GPU, and runs on the CPU:
-///  - new memory and every team's scratch hold random bytes;
+///  - new memory and every team's scratch hold random bytes, and spare memory has a random size;
 ///  - groups, and the members of a phase, run in a random order;
 ///  - its memory is "device" memory: the host crashes if it touches it outside a launch;
 ///  - a kernel's loads and stores throw KernelFault if they race, are misaligned, or leave the

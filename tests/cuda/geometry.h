@@ -6,9 +6,12 @@ namespace cellular::testing {
 
 /// How a GPU with so much shared memory for a block, and room for any number of blocks, would be
 /// asked to run a launch.
-inline CudaKernel cuda_kernel_of(const Launch& launch, size_t shared_limit) {
+inline CudaKernel cuda_kernel_of(const Launch& launch, size_t shared_limit,
+                                 int multiprocessors = 1) {
   struct Probe final : CudaLauncher {
-    Probe(const Launch& given, size_t limit) : probed(given), shared(limit) {}
+    Probe(const Launch& given, size_t limit, int count)
+        : probed(given), shared(limit), processors(count) {}
+    int multiprocessors() const override { return processors; }
     const Launch& launch() const override { return probed; }
     size_t shared_limit() const override { return shared; }
     int resident_blocks(const void* /*function*/, int /*threads*/, size_t /*bytes*/) override {
@@ -19,8 +22,9 @@ inline CudaKernel cuda_kernel_of(const Launch& launch, size_t shared_limit) {
 
     const Launch& probed;
     size_t shared;
+    int processors;
     CudaKernel found;
-  } probe(launch, shared_limit);
+  } probe(launch, shared_limit, multiprocessors);
   launch.cuda(probe);
   return probe.found;
 }

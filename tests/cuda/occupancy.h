@@ -9,8 +9,9 @@
 
 namespace cellular::testing {
 
-/// What each of an H100's multiprocessors has.
 namespace h100 {
+inline constexpr int kMultiprocessors = 132;
+// What each of them has.
 inline constexpr int kWarps = 64;
 inline constexpr int kBlocks = 32;
 inline constexpr int kRegisters = 65536;

@@ -122,14 +122,15 @@ class TrafficCounter final : public HostExecutor {
 
   void run(const Launch& launch) override {
     if (sequence_warps_ > 0) return count(launch, sequence_warps_);
-    const CudaKernel kernel = cuda_kernel_of(launch, h100::kSharedBytes - h100::kReservedBytes);
+    const CudaKernel kernel =
+        cuda_kernel_of(launch, h100::kSharedBytes - h100::kReservedBytes, h100::kMultiprocessors);
     traffic_ = {.launches = 1, .registers = registers_.of(launch, kernel)};
     if (launch.replay != nullptr) {
       sequence_warps_ = kernel.threads.height;
       launch.replay(launch.kernel, *this);
       sequence_warps_ = 0;
     } else {
-      count(launch, kernel.threads.height);
+      count(launch, kernel.threads.height, kernel.layout.spare_bytes);
     }
     traffic_.occupied = traffic_.resident * occupancy_of(kernel, traffic_.registers);
     static const std::regex scopes("cellular::");
@@ -137,15 +138,17 @@ class TrafficCounter final : public HostExecutor {
     kernels[last_kernel_] += traffic_;
   }
 
-  void count(const Launch& launch, int warps) {
-    std::vector<Array<Stamps, 8>> scratch(launch.scratch_bytes / sizeof(scratch[0]) + 1);
+  void count(const Launch& launch, int warps, int spare_bytes = 0) {
+    std::vector<Array<Stamps, 8>> scratch(
+        (launch.scratch_bytes + spare_bytes) / sizeof(scratch[0]) + 1);
     meter = WarpMeter(launch.scratch_bytes > 0 ? warps : 0);
     has_strips_ = launch.has_strips;
     is_busy_ = true;
     ++launch_;
     for (int64_t unit = 0; unit < launch.units(); ++unit) {
       ++team_;
-      launch.checked({launch.kernel, launch.grid, unit, unit + 1, scratch.data(), memory_});
+      launch.checked(
+          {launch.kernel, launch.grid, unit, unit + 1, scratch.data(), memory_, spare_bytes});
     }
     traffic_.working += meter.working();
     traffic_.resident += meter.resident();

@@ -101,9 +101,10 @@ def test_the_commands_run(page, home):
             continue
         for device, stand_in in STAND_INS.items():
             line = line.replace(device, stand_in)
-        if "cudaupload" in line:
+        if "cudaupload" in line or "devices --check" in line:
             if not (simulated / "libcuda.so.1").exists():
                 continue
+            line = line.replace("--check", "--check --size 16x16")
             line = line.replace("! cudaupload", "! video/x-raw,width=16,height=16 ! cudaupload")
             line = f"LD_LIBRARY_PATH='{simulated}' GST_REGISTRY_1_0=registry.bin {line}"
         subprocess.run(["bash", "-c", line], check=True, timeout=120)

@@ -5,14 +5,15 @@ Those on a GPU need the simulated one, whose work runs only when something waits
 
 import ctypes
 import functools
+import struct
 from ctypes import POINTER, byref, c_int32, c_int64, c_size_t, c_uint8, c_uint16, c_uint64, c_void_p
 
 import numpy as np
 
-CUDA = 2
+CPU, CUDA = 1, 2
 DEFAULT_STREAM = 1
 _CODES = {"i": 0, "u": 1, "f": 2}
-_NAME, _TAKEN = b"dltensor", b"used_dltensor"
+_NAME, _VERSIONED_NAME, _TAKEN = b"dltensor", b"dltensor_versioned", b"used_dltensor"
 
 
 class Managed(ctypes.Structure):
@@ -72,6 +73,24 @@ class HostTensor:
 
     def __init__(self, array):
         self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+class VersionedHostTensor:
+    """A packed array of bytes in DLPack 1's form, which has flags."""
+
+    READ_ONLY, COPIED = 1, 2
+
+    def __init__(self, array, flags):
+        shape = (c_int64 * array.ndim)(*array.shape)
+        self._plain = Managed(array.ctypes.data, CPU, 0, array.ndim, _CODES["u"], 8, 1, shape)
+        header = struct.pack("IIPPQ", 1, 0, 0, 0, flags)
+        self._managed = ctypes.create_string_buffer(header + bytes(self._plain))
+
+    def __dlpack_device__(self):
+        return CPU, 0
+
+    def __dlpack__(self, *, max_version):
+        return _new_capsule(ctypes.addressof(self._managed), _VERSIONED_NAME, None)
 
 
 class GpuTensor:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from dlpack import DEFAULT_STREAM, GpuTensor, HostTensor, new_stream, taken
+from dlpack import DEFAULT_STREAM, GpuTensor, HostTensor, VersionedHostTensor, new_stream, taken
 from scenes import texture
 
 import cellmat
@@ -79,6 +79,15 @@ def test_a_host_tensor_is_filtered_in_its_own_memory(dtype):
     part = HostTensor(image[2:, 1:-4])
     assert cellmat.StackFilter("median3x3", backend="cpu").apply(part, out=part) is part
     assert_same([image], [expected])
+
+
+@pytest.mark.parametrize("flag", [VersionedHostTensor.READ_ONLY, VersionedHostTensor.COPIED])
+def test_a_tensor_that_is_read_only_or_a_copy_is_an_input_but_no_output(flag):
+    median, out = cellmat.StackFilter("median3x3", backend="cpu"), np.zeros_like(NOISY)
+    with pytest.raises(ValueError, match="out must be writeable"):
+        median.apply(NOISY, out=VersionedHostTensor(out, flag))
+    median.apply(VersionedHostTensor(NOISY, flag), out=VersionedHostTensor(out, 0))
+    assert_same([out], [median_of(NOISY)])
 
 
 @pytest.fixture

@@ -26,6 +26,9 @@ struct CUgraphNode_st {
     std::memcpy(arguments.data(), given.kernelParams[0], arguments.size());
     layout = *static_cast<const CudaLayout*>(given.kernelParams[1]);
     team_bytes = blocks.x * layout.team_bytes;
+    insist(layout.spare_bytes == 0 ||
+               launch.scratch_bytes + layout.spare_bytes <= given.sharedMemBytes,
+           "spare memory that a block does not have");
     insist(launch.replay == nullptr || blocks.x <= Machine::kMultiprocessors,
            "blocks that wait for one another and cannot all be resident");
   }

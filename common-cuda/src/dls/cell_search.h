@@ -80,9 +80,9 @@ struct Lines {
 };
 
 struct CellScratch {
-  /// What lets an H100's multiprocessor hold four cells. It is enough for the four volumes of two
-  /// sweeps with 8 candidates, or the three of one sweep with 11.
-  static constexpr int kVolumeBytes = 36 * 1024;
+  /// What lets a GPU with 100 KiB for a multiprocessor hold two cells there. It is enough for the
+  /// four volumes of two sweeps with 7 candidates, and most cells have fewer.
+  static constexpr int kVolumeBytes = 29 * 1024;
 
   Candidates candidates;
   Chains columns;
@@ -96,10 +96,10 @@ struct CellScratch {
   int64_t row_gain[kLanes];
   union {
     int32_t votes[kMaxLabels + 2 * kLanes];     ///< While choosing the candidates.
-    alignas(64) uint8_t volumes[kVolumeBytes];  ///< While a GPU proposes: as many as fit.
+    alignas(64) uint8_t volumes[kVolumeBytes];  ///< While a GPU proposes, with its spare memory.
     int32_t pixel_gain[kLanes][kLanes];         ///< While judging.
   };
 };
-static_assert(sizeof(CellScratch) <= 56 * 1024);
+static_assert(sizeof(CellScratch) <= 49 * 1024);
 
 }  // namespace cellular

@@ -94,15 +94,13 @@ struct MoveSites {
   Round round;
 };
 
-/// Of a GPU's thread in ImproveCells. Fewer let more cells run at once, until they spill.
-template <class Energy>
-inline constexpr int kCellRegisters = 168;
-
 /// A message move or a line move, for labels on a line. A team is one of the round's cells.
 template <class Energy>
 struct ImproveCells {
   using Shape = Teams<CellScratch, 4>;
-  static constexpr int kRegisters = kCellRegisters<Energy>;
+  /// For three cells on a multiprocessor. More would leave each less memory for its candidates.
+  static constexpr int kRegisters = 168;
+  static constexpr bool kTakesSpareMemory = true;
   Energy energy;
   CellSearch search;
 

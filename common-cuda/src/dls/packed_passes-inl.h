@@ -40,14 +40,15 @@ class PackedPasses {
   using Value = CostPairs;
 
   struct Place {
+    ptrdiff_t position;  ///< Apart from `offset`, so that a loop need not add that again.
     Vec<int32_t> offset;
     Mask<4> exists;
 
     LANE_FN CostPairs load(const uint8_t* volume) const {
-      return load_pairs(volume, offset, exists);
+      return load_pairs(volume + position, offset, exists);
     }
     LANE_FN void store(uint8_t* volume, CostPairs v) const {
-      store_pairs(volume, offset, exists, v.halves);
+      store_pairs(volume + position, offset, exists, v.halves);
     }
   };
 
@@ -68,16 +69,15 @@ class PackedPasses {
       carried[j] = of_candidate(whole_.chains.frontier_cost[way][0], j);
       next[j] = fetch(place(start, j));
     }
-    for (int i = start; i >= 0 && i < kLanes; i += step) {
+    for (ptrdiff_t i = start;; i += step) {
       Array<Halves, Each> beliefs;
       LANE_UNROLL for (int j = 0; j < Each; ++j) {
         const CostPairs belief = believe(place(i, j), next[j], carried[j]);
         beliefs[j] = select(exists(j), belief.halves, 255 * kBoth);
       }
+      if (i == kLanes - 1 - start) return;
       // The next position's loads run beside this one's arithmetic.
-      LANE_UNROLL for (int j = 0; j < Each; ++j) {
-        next[j] = fetch(place(clamp(i + step, 0, kLanes - 1), j));
-      }
+      LANE_UNROLL for (int j = 0; j < Each; ++j) { next[j] = fetch(place(i + step, j)); }
       carried = messages(beliefs, distance, of_chains(whole_.chains.caps[i + 1 - way]));
     }
   }
@@ -109,8 +109,8 @@ class PackedPasses {
   static constexpr uint32_t kBoth = CostPairs::kBoth;
 
   LANE_FN Mask<4> exists(int j) const { return first_ + j < whole_.count; }
-  LANE_FN Place place(int position, int j) const {
-    return {(first_ + j) * Volume::kLabelPitch + chain_ + position * whole_.pitch, exists(j)};
+  LANE_FN Place place(ptrdiff_t position, int j) const {
+    return {position * whole_.pitch, (first_ + j) * Volume::kLabelPitch + chain_, exists(j)};
   }
   /// From a row with a byte for each chain, and from such a row for each candidate.
   LANE_FN Halves of_chains(const uint8_t* row) const {

@@ -20,7 +20,7 @@ struct Volume {
 
   static LANE_FN Volume of(int index, int count, const Team& team, CellScratch& scratch) {
     const int size = count * kLabelPitch;
-    const bool fits = (index + 1) * size <= CellScratch::kVolumeBytes;
+    const bool fits = (index + 1) * size <= CellScratch::kVolumeBytes + team.spare_bytes;
     return {(fits ? scratch.volumes : static_cast<uint8_t*>(team.arena)) + index * size, kLanes};
   }
 #else

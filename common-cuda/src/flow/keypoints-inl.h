@@ -52,12 +52,13 @@ LANE_FN void run(const FindKeypoints& k, Strip<int32_t> at) {
   }
   for (int kind = 0; kind < Keypoints::kKinds; ++kind) {
     constexpr int kReach = Keypoints::kReach;
-    const Ints x = at.columns() * kSide + (best[kind] & 3);
-    const Ints y = (best[kind] >> 2 & 3) + at.y * kSide;
+    const Ints strongest = kind == 0 ? best[0] : best[1];  // A GPU cannot index its registers.
+    const Ints x = at.columns() * kSide + (strongest & 3);
+    const Ints y = (strongest >> 2 & 3) + at.y * kSide;
     const Ints inner_x = clamp(x, kReach, luma.width - kReach);
     const Ints inner_y = clamp(y, kReach, luma.height - kReach);
     const auto counts =
-        ((best[kind] >> 4) >= FindKeypoints::kLeastLaplacian) & (x == inner_x) & (y == inner_y);
+        ((strongest >> 4) >= FindKeypoints::kLeastLaplacian) & (x == inner_x) & (y == inner_y);
     const int layer = at.layer * Keypoints::kKinds + kind;
     at.store(k.keypoints.place.layer(layer),
              select(counts, x + (y << kRowShift), Keypoints::kNone));

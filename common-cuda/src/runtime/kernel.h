@@ -39,7 +39,8 @@ struct Items {
 
 /// Shape: `run(kernel, Team, Scratch&)` handles one cell or tile in phases. On a GPU a team is a
 /// block of `Warps` warps and Scratch is shared memory. A kernel that needs more has a member
-/// `arena_bytes()`. Both start with arbitrary contents.
+/// `arena_bytes()`. Both start with arbitrary contents. If it also has `kTakesSpareMemory` and
+/// `kRegisters`, its Scratch is followed by whatever shared memory would otherwise lie idle.
 template <class TeamScratch, int Warps>
 struct Teams {
   using Scratch = TeamScratch;
@@ -70,6 +71,7 @@ struct HostShare {
   int64_t end;
   void* scratch;
   void* arena;
+  int spare_bytes = 0;
 };
 
 class CudaLauncher;
@@ -128,6 +130,7 @@ struct CudaLayout {
   char* memory = nullptr;
   size_t team_bytes = 0;
   size_t arena_bytes = 0;
+  int spare_bytes = 0;
 
   bool operator==(const CudaLayout&) const = default;
 };
@@ -149,6 +152,7 @@ struct CudaKernel {
 class CudaLauncher {
  public:
   virtual const Launch& launch() const = 0;
+  virtual int multiprocessors() const = 0;
   /// The most shared memory that a block can have.
   virtual size_t shared_limit() const = 0;
   /// How many blocks of `function` the device can hold at once.

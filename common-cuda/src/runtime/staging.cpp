@@ -27,7 +27,7 @@ View<char> Staging::stage_bytes(std::string_view name, View<char> view, size_t e
     if (executor_.can_reach(view.data)) return view;
     reject(name,
            " is said to be in device memory, but this GPU cannot reach it; it is on the host, "
-           "on another GPU or in another context");
+           "on another GPU than that of cuda_device_id, or in another context");
   }
   if (view.memory == Memory::device) {
     reject(name, " is in device memory, which the cpu backend cannot use");

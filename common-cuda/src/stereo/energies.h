@@ -40,9 +40,6 @@ struct RobustStereo {
   Plane<const uint8_t> change_penalty{};
 };
 
-template <>
-inline constexpr int kCellRegisters<RobustStereo> = 128;
-
 /// The thesis's energy. Beyond its borders, a view repeats them.
 struct PublishedStereo {
   using LabelType = int16_t;

@@ -1,6 +1,6 @@
 #include <exception>
+#include <map>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
 #include "runtime/cuda/context.h"
@@ -198,13 +198,14 @@ class CudaExecutor final : public Executor, private CudaLauncher {
   }
 
   const Launch& launch() const override { return *launch_; }
+  int multiprocessors() const override { return multiprocessors_; }
   size_t shared_limit() const override { return shared_limit_; }
 
   int resident_blocks(const void* function, int threads, size_t shared_bytes) override {
-    int& blocks = blocks_per_multiprocessor_[function];
+    int& blocks = blocks_per_multiprocessor_[{function, shared_bytes}];
     if (blocks == 0) {
       check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 static_cast<int>(shared_bytes)),
+                                 static_cast<int>(shared_limit_)),
             "reserve shared memory");
       check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, threads, shared_bytes),
             "size a launch");
@@ -233,7 +234,7 @@ class CudaExecutor final : public Executor, private CudaLauncher {
   bool is_clearing_ = false;               ///< New memory, which an upload must wait for.
   std::exception_ptr unreported_;
   const Launch* launch_ = nullptr;
-  std::unordered_map<const void*, int> blocks_per_multiprocessor_;
+  std::map<std::pair<const void*, size_t>, int> blocks_per_multiprocessor_;
   std::optional<Buffer> team_memory_{std::in_place, *this};
 };
 

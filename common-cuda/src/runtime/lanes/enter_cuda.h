@@ -55,10 +55,11 @@ __global__ void __launch_bounds__(kLanes* kItemWarps, blocks_for_registers<K>(kL
 
 // The resident blocks loop over the teams, so that only they need an arena.
 template <class K>
-LANE_FN void run_teams(const K& kernel, Grid grid, char* arena, char* scratch) {
+LANE_FN void run_teams(const K& kernel, Grid grid, char* scratch, char* arena = nullptr,
+                       int spare_bytes = 0) {
   for (int i = blockIdx.x; i < grid.width * grid.height * grid.layers; i += gridDim.x) {
     const int row = i / grid.width;
-    run(kernel, Team{i % grid.width, row % grid.height, row / grid.height, arena},
+    run(kernel, Team{i % grid.width, row % grid.height, row / grid.height, arena, spare_bytes},
         *reinterpret_cast<typename K::Shape::Scratch*>(scratch));
   }
 }
@@ -69,20 +70,40 @@ __global__ void __launch_bounds__(kLanes* K::Shape::kWarps,
     teams(const __grid_constant__ K kernel, const CudaLayout layout) {
   extern __shared__ __align__(kAlignment) char shared[];
   char* const arena = layout.memory + blockIdx.x * layout.team_bytes;
-  run_teams(kernel, layout.grid, arena, InShared ? shared : arena + layout.arena_bytes);
+  run_teams(kernel, layout.grid, InShared ? shared : arena + layout.arena_bytes, arena,
+            layout.spare_bytes);
+}
+
+/// A block's share of a multiprocessor's memory beyond its scratch, among as many blocks as the
+/// registers, the scratch and the number of teams allow. It has no use for more than its arena.
+template <class K>
+size_t spare_bytes_of([[maybe_unused]] const CudaLauncher& launcher) {
+  if constexpr (requires { K::kTakesSpareMemory; }) {
+    constexpr size_t kReserved = 1024;  // By the driver, for each block.
+    const Launch& launch = launcher.launch();
+    const size_t all = launcher.shared_limit() + kReserved;
+    const size_t each = launch.scratch_bytes + kReserved;
+    const size_t blocks =
+        min(min<size_t>(all / each, blocks_for_registers<K>(kLanes * K::Shape::kWarps)),
+            ceil_div(launch.units(), launcher.multiprocessors()));
+    return min(all / blocks - each, launch.arena_bytes) / kAlignment * kAlignment;
+  } else {
+    return 0;
+  }
 }
 
 template <class K, bool InShared>
 void start_teams(CudaLauncher& launcher) {
   const Launch& launch = launcher.launch();
   const auto* const function = reinterpret_cast<const void*>(teams<K, InShared>);
-  const size_t shared_bytes = InShared ? launch.scratch_bytes : 0;
+  const size_t spare_bytes = InShared ? spare_bytes_of<K>(launcher) : 0;
+  const size_t shared_bytes = InShared ? launch.scratch_bytes + spare_bytes : 0;
   const int resident = launcher.resident_blocks(function, kLanes * K::Shape::kWarps, shared_bytes);
-  const size_t team_bytes = launch.arena_bytes + launch.scratch_bytes - shared_bytes;
+  const size_t team_bytes = launch.arena_bytes + (InShared ? 0 : launch.scratch_bytes);
   const auto blocks =
       static_cast<int>(team_bytes == 0 ? launch.units() : min(launch.units(), resident));
   const CudaLayout layout{launch.grid, launcher.team_memory(blocks * team_bytes), team_bytes,
-                          launch.arena_bytes};
+                          launch.arena_bytes, static_cast<int>(spare_bytes)};
   launcher.start({function, {blocks}, {kLanes, K::Shape::kWarps}, shared_bytes, layout});
 }
 

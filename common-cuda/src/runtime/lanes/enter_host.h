@@ -34,7 +34,7 @@ LANE_ENTRY void enter(const HostShare& share) {
       });
     } else if constexpr (TeamKernel<K>) {
       checks::begin(checks::Scope::group);
-      run(kernel, Team{x, y, layer, share.arena},
+      run(kernel, Team{x, y, layer, share.arena, share.spare_bytes},
           *static_cast<typename K::Shape::Scratch*>(share.scratch));
     } else {
       checks::begin(checks::Scope::group);

@@ -24,7 +24,7 @@ LANE_FN void run_step(const K& kernel, Grid grid, char* shared) {
   const int warps = kSequenceWarps * gridDim.x;
   const int rows = grid.height * grid.layers;
   if constexpr (TeamKernel<K>) {
-    run_teams(kernel, grid, nullptr, shared);
+    run_teams(kernel, grid, shared);
   } else if constexpr (StripKernel<K>) {
     const int across = ceil_div(grid.width, kWarpWidth<K>);
     for (int i = first; i < across * rows; i += warps) {

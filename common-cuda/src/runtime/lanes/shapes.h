@@ -74,6 +74,7 @@ struct Team {
   int y;
   int layer;
   void* arena;
+  int spare_bytes;  ///< After the scratch.
 
   /// A phase of scalar work: f(i) for i below `count`.
   template <class F>
