@@ -2,7 +2,8 @@
 
 import math
 import sys
-from typing import Any, NamedTuple, NoReturn
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple, NoReturn, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -58,34 +59,40 @@ class Place(NamedTuple):
     device: int
     library: str | None
 
-    @property
-    def stream(self) -> int | None:
-        """The caller's, which DLPack cannot tell."""
+    def made_current(self) -> AbstractContextManager[object]:
+        if self.library is None:
+            return nullcontext()
+        cuda = sys.modules[self.library].cuda
+        enter = cuda.device if self.library == "torch" else cuda.Device
+        return cast(AbstractContextManager[object], enter(self.device))
+
+    def current_stream(self) -> int | None:
+        """The caller's, which DLPack cannot tell. This GPU must be current."""
         if self.library is None:
             return None
         cuda = sys.modules[self.library].cuda
         if self.library == "torch":
-            return cuda.current_stream(self.device).cuda_stream or _DEFAULT_STREAM
-        with cuda.Device(self.device):
-            return cuda.get_current_stream().ptr or _DEFAULT_STREAM
+            return cuda.current_stream().cuda_stream or _DEFAULT_STREAM
+        return cuda.get_current_stream().ptr or _DEFAULT_STREAM
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Any:
         """A library's own memory is ordered by its streams, so freeing it waits for nothing."""
         if self.library is None:
             return DeviceArray(shape, dtype, self.device)
         module = sys.modules[self.library]
-        if self.library == "torch":
-            kind = getattr(module, np.dtype(dtype).name)
-            return module.empty(shape, dtype=kind, device=f"cuda:{self.device}")
-        with module.cuda.Device(self.device):
-            return module.empty(shape, dtype)
+        where = {"device": "cuda"} if self.library == "torch" else {}
+        with self.made_current():
+            return module.empty(shape, dtype=getattr(module, np.dtype(dtype).name), **where)
 
 
-def _library_of(tensor: object) -> str | None:
-    for library, name in (("torch", "Tensor"), ("cupy", "ndarray")):
-        if isinstance(tensor, getattr(sys.modules.get(library), name, ())):
-            return library
-    return None
+def _is_of(tensor: object, library: str, name: str) -> bool:
+    return isinstance(tensor, getattr(sys.modules.get(library), name, ()))
+
+
+def _place_of(tensor: object, device: int) -> Place:
+    if _is_of(tensor, "torch", "Tensor"):
+        return Place(device, "torch")
+    return Place(device, "cupy" if _is_of(tensor, "cupy", "ndarray") else None)
 
 
 class _Borrowed:
@@ -95,7 +102,8 @@ class _Borrowed:
             self._capsule = tensor.__dlpack__(max_version=(1, 0), **stream)
         except TypeError:
             self._capsule = tensor.__dlpack__(**stream)
-        self.address, shape, steps, code, bits, self.writeable = _core.describe_tensor(self._capsule)
+        self.address, shape, steps, code, bits, writeable = _core.describe_tensor(self._capsule)
+        self.writeable = writeable and not _is_of(tensor, "jax", "Array")
         if code not in _KINDS or bits % 8:
             raise TypeError(f"{name} has a type that NumPy lacks, such as bfloat16; convert it")
         self.shape, self.dtype = tuple(shape), np.dtype(f"{_KINDS[code]}{bits // 8}")
@@ -120,9 +128,10 @@ class DeviceView(_Borrowed):
     """The caller's array on a GPU, with what the package's checks ask of a NumPy array."""
 
     def __init__(self, name: str, tensor: Any, device: int) -> None:
-        self.name, self.tensor, self.place = name, tensor, Place(device, _library_of(tensor))
-        self.stream = self.place.stream
-        super().__init__(name, tensor, stream=self.stream or _DEFAULT_STREAM)
+        self.name, self.tensor, self.place = name, tensor, _place_of(tensor, device)
+        with self.place.made_current():
+            self.stream = self.place.current_stream()
+            super().__init__(name, tensor, stream=self.stream or _DEFAULT_STREAM)
 
     @property
     def has_whole_rows(self) -> bool:
@@ -162,5 +171,6 @@ def stream_of_call(views: list[DeviceView]) -> int:
     if len(streams) == 1:
         return streams.pop() or 0
     for view in views:
-        view.tensor.__dlpack__(stream=_DEFAULT_STREAM)
+        with view.place.made_current():
+            view.tensor.__dlpack__(stream=_DEFAULT_STREAM)
     return 0

@@ -90,6 +90,12 @@ def test_a_tensor_that_is_read_only_or_a_copy_is_an_input_but_no_output(flag):
     assert_same([out], [median_of(NOISY)])
 
 
+def test_an_array_of_jax_is_no_output(monkeypatch):
+    monkeypatch.setitem(sys.modules, "jax", SimpleNamespace(Array=HostTensor))
+    with pytest.raises(ValueError, match="out must be writeable"):
+        cellmat.StackFilter().apply(NOISY, out=HostTensor(NOISY.copy()))
+
+
 @pytest.fixture
 def gpu(monkeypatch):
     """The caller works on a stream of its own."""
@@ -103,23 +109,23 @@ def gpu(monkeypatch):
 def library(request, monkeypatch, gpu):
     """Makes GpuTensor that library's, with the few of its calls that the package uses."""
 
-    def stream(*_):
+    def stream():
         handle = 0 if GpuTensor.stream == DEFAULT_STREAM else GpuTensor.stream
         return SimpleNamespace(cuda_stream=handle, ptr=handle)
 
     def empty_on(shape, *, dtype, device):
-        assert device == "cuda:0"
+        assert device == "cuda"
         return GpuTensor(shape, dtype)
 
     types = {name: name for name in ("uint8", "uint16", "int32", "float32")}
     modules = {
         "torch": SimpleNamespace(
-            Tensor=GpuTensor, empty=empty_on, cuda=SimpleNamespace(current_stream=stream), **types
+            Tensor=GpuTensor, empty=empty_on, cuda=SimpleNamespace(current_stream=stream, device=contextlib.nullcontext), **types
         ),
         "cupy": SimpleNamespace(
             ndarray=GpuTensor,
             empty=GpuTensor,
-            cuda=SimpleNamespace(get_current_stream=stream, Device=contextlib.nullcontext),
+            cuda=SimpleNamespace(get_current_stream=stream, Device=contextlib.nullcontext), **types,
         ),
     }
     monkeypatch.setitem(sys.modules, request.param, modules[request.param])

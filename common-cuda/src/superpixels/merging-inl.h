@@ -89,6 +89,8 @@ class Merging {
   }
 
   LANE_FN int root_of(int piece) const {
+    // A loop that seldom runs is seldom mispredicted.
+    piece = get(k_.parents + get(k_.parents + get(k_.parents + piece)));
     for (int parent = 0; (parent = get(k_.parents + piece)) != piece;) piece = parent;
     return piece;
   }
@@ -232,7 +234,7 @@ class Merging {
       team_.items(shares_, [&](int share) {
         for_roots(share, [&](int root) {
           const uint64_t bytes = rank_of(root) >> shift;
-          if (bytes >> 8 == known) team_add(&scratch_.bins[bytes & 0xFF], 1);
+          team_add(&scratch_.bins[bytes & 0xFF], static_cast<int>(bytes >> 8 == known));
         });
       });
       team_.items(kGroups, [&](int i) {
@@ -276,10 +278,15 @@ class Merging {
     });
     team_.items(shares_, [&](int share) {
       point_at_offers(share);
+      // The roots that have grown are listed first, since a CPU could not foresee a branch on that.
+      int32_t* const grown = k_.merged + start_of(share, size_.pieces);
+      int count = 0;
       for_roots(share, [&](int root) {
-        if (get(&k_.nodes[root].area) != get(&k_.sums[root][kArea])) place(root);
+        put(grown + count, root);
+        count += static_cast<int>(get(&k_.nodes[root].area) != get(&k_.sums[root][kArea]));
         put(k_.offers + root, kNoOffer);
       });
+      for (int i = 0; i < count; ++i) place(get(grown + i));
     });
   }
 
