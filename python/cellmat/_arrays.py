@@ -144,7 +144,9 @@ def output(
     view = view_of(out, name) if hasattr(out, "__dlpack__") else None
     if view is None or view.dtype != dtype:
         found = getattr(out, "dtype", type(out).__name__)
-        raise TypeError(f"{name} is {found}; it must be a NumPy array of {np.dtype(dtype)}, or such a tensor")
+        raise TypeError(
+            f"{name} is {found}; it must be a NumPy array of {np.dtype(dtype)}, or such a tensor"
+        )
     if view.shape != (shape := (*image.shape[:2], *channels)):
         raise ValueError(f"{name} has the shape {view.shape}; it must have {shape}")
     writeable = view.writeable if isinstance(view, DeviceView) else view.flags.writeable

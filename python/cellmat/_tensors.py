@@ -139,7 +139,9 @@ class DeviceView(_Borrowed):
 
     def astype(self, dtype: DTypeLike, **_: object) -> "DeviceView":
         if self.dtype != dtype:
-            raise TypeError(f"{self.name} is {self.dtype} on a GPU; convert it to {np.dtype(dtype)}")
+            raise TypeError(
+                f"{self.name} is {self.dtype} on a GPU; convert it to {np.dtype(dtype)}"
+            )
         return self
 
     def __array__(self, *_: object, **__: object) -> NoReturn:

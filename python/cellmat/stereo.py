@@ -151,7 +151,9 @@ class StereoMatcher(
         views = _arrays.image("left", left), _arrays.image("right", right)
         size = views[0].shape[:2]
         result = StereoResult(
-            _arrays.new_map(views[0], np.float32), _arrays.new_map(views[0], np.uint8), _arrays.new_map(views[0], np.uint8, 3)
+            _arrays.new_map(views[0], np.float32),
+            _arrays.new_map(views[0], np.uint8),
+            _arrays.new_map(views[0], np.uint8, 3),
         )
         result.confidence = _arrays.new_map(views[0], np.uint8)
         with self._lock:

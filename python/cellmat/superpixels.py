@@ -89,7 +89,9 @@ class SuperpixelSegmenter(
     ) -> SuperpixelResult:
         """`compute`, with a picture."""
         image = _arrays.image("image", image)
-        result = SuperpixelResult(_arrays.new_map(image, np.int32), _arrays.new_map(image, np.uint8, 3))
+        result = SuperpixelResult(
+            _arrays.new_map(image, np.int32), _arrays.new_map(image, np.uint8, 3)
+        )
         self._segment(image, density, *result, index_of("style", style, get_args(Style)))
         return result
 

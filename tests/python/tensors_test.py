@@ -5,12 +5,11 @@ import os
 import sys
 from types import SimpleNamespace
 
+import cellmat
 import numpy as np
 import pytest
 from dlpack import DEFAULT_STREAM, GpuTensor, HostTensor, VersionedHostTensor, new_stream, taken
 from scenes import texture
-
-import cellmat
 
 WORLD = texture(20, 36)
 LEFT, RIGHT = WORLD[:, :33].copy(), WORLD[:, 3:].copy()
@@ -120,12 +119,16 @@ def library(request, monkeypatch, gpu):
     types = {name: name for name in ("uint8", "uint16", "int32", "float32")}
     modules = {
         "torch": SimpleNamespace(
-            Tensor=GpuTensor, empty=empty_on, cuda=SimpleNamespace(current_stream=stream, device=contextlib.nullcontext), **types
+            Tensor=GpuTensor,
+            empty=empty_on,
+            cuda=SimpleNamespace(current_stream=stream, device=contextlib.nullcontext),
+            **types,
         ),
         "cupy": SimpleNamespace(
             ndarray=GpuTensor,
             empty=GpuTensor,
-            cuda=SimpleNamespace(get_current_stream=stream, Device=contextlib.nullcontext), **types,
+            cuda=SimpleNamespace(get_current_stream=stream, Device=contextlib.nullcontext),
+            **types,
         ),
     }
     monkeypatch.setitem(sys.modules, request.param, modules[request.param])
