@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._tensors import DeviceView, Place, is_on_the_host, view_of
+from ._tensors import DeviceView, Place, is_on_a_gpu, view_of
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -39,7 +39,7 @@ def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
     if isinstance(value, np.ndarray | DeviceView):
         return cast(NDArray[Any], value)
     converts = hasattr(value, "__array__") or hasattr(value, "__array_interface__")
-    if hasattr(value, "__dlpack__") and not (converts and is_on_the_host(value)):
+    if hasattr(value, "__dlpack__") and (not converts or is_on_a_gpu(value)):
         return cast(NDArray[Any], view_of(value, name))
     if not converts:
         raise TypeError(f"{name} is {type(value).__name__}; it must be a NumPy array or a tensor")

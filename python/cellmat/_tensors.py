@@ -148,8 +148,12 @@ class DeviceView(_Borrowed):
         _refuse_numpy()
 
 
-def is_on_the_host(tensor: Any) -> bool:
-    return tensor.__dlpack_device__()[0] in _ON_THE_HOST
+def is_on_a_gpu(tensor: Any) -> bool:
+    """False too if it cannot say, as one that is spread over several devices cannot."""
+    try:
+        return tensor.__dlpack_device__()[0] in _ON_A_GPU
+    except (AttributeError, BufferError, ValueError):
+        return False
 
 
 def view_of(tensor: Any, name: str = "an array") -> NDArray[Any] | DeviceView:
@@ -164,15 +168,18 @@ def view_of(tensor: Any, name: str = "an array") -> NDArray[Any] | DeviceView:
     return DeviceView(name, tensor, device)
 
 
-def stream_of_call(views: list[DeviceView]) -> int:
-    """The one stream that orders all the views, for the bindings.
+def order_of_call(views: list[DeviceView]) -> tuple[int, int]:
+    """For the bindings: the views' GPU, and the one stream that orders them all.
 
-    It is 0 if there is none. The call then follows the default stream, and waits for its work.
+    That is 0 if there is none. The call then follows the default stream, and waits for its work.
     """
+    device, *others = sorted({view.place.device for view in views})
+    if others:
+        raise ValueError(f"the arrays are on GPUs {device} and {others[0]}; they must be on one")
     streams = {view.stream for view in views}
     if len(streams) == 1:
-        return streams.pop() or 0
+        return device, streams.pop() or 0
     for view in views:
         with view.place.made_current():
             view.tensor.__dlpack__(stream=_DEFAULT_STREAM)
-    return 0
+    return device, 0

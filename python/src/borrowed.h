@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "cellular/error.h"
 #include "cellular/image.h"
 
 namespace cellmat {
@@ -49,17 +50,25 @@ class Borrowed {
   auto lend_to(const Work& work) {
     // A log's handler may make a call of its own.
     struct Restorer {
-      void* outer;
-      ~Restorer() { current_stream() = outer; }
+      std::optional<Order> outer;
+      ~Restorer() { current_order() = outer; }
     };
-    const Restorer restorer{std::exchange(
-        current_stream(),
-        on_gpu_.empty() ? nullptr : PyLong_AsVoidPtr(tensors("stream_of_call")(on_gpu_).ptr()))};
+    const Restorer restorer{std::exchange(current_order(), std::nullopt)};
+    if (!on_gpu_.empty()) {
+      const py::tuple order = tensors("order_of_call")(on_gpu_);
+      current_order() = {order[0].cast<int>(), PyLong_AsVoidPtr(order[1].ptr())};
+    }
     return unlocked(work);
   }
 
-  /// For Execution::cuda_stream_of_call.
-  static void* stream_of_call() { return current_stream(); }
+  /// For the Execution::cuda_stream_of_call of an object on that GPU.
+  static void* stream_of_call(int device) {
+    const std::optional<Order>& order = current_order();
+    if (!order) return nullptr;
+    if (order->device == device) return order->stream;
+    throw cellular::InvalidArgument("the arrays are on GPU " + std::to_string(order->device) +
+                                    ", but cuda_device_id is " + std::to_string(device));
+  }
 
   /// Of the last view.
   int channels() const {
@@ -80,13 +89,18 @@ class Borrowed {
   }
 
  private:
+  struct Order {
+    int device;
+    void* stream;
+  };
+
   static py::object tensors(const char* function) {
     return py::module_::import("cellmat._tensors").attr(function);
   }
 
-  static void*& current_stream() {
-    thread_local void* stream = nullptr;
-    return stream;
+  static std::optional<Order>& current_order() {
+    thread_local std::optional<Order> order;
+    return order;
   }
 
   cellular::Memory hold(const Array& array, bool writes) {

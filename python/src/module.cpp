@@ -107,7 +107,9 @@ cellular::Execution execution_of(const NamedOptions& options) {
     logger.attr(level == cellular::LogLevel::warning ? "warning" : "info")(message);
   };
   execution.should_stop = is_interrupted;
-  execution.cuda_stream_of_call = Borrowed::stream_of_call;
+  execution.cuda_stream_of_call = [device = execution.cuda_device] {
+    return Borrowed::stream_of_call(device);
+  };
   return execution;
 }
 

@@ -67,6 +67,13 @@ TEST_F(CudaTrials, WrongBitsCostOnlyTheirCapabilityTheGpu) {
                                                          "result differs from the CPU's"))));
 }
 
+TEST_F(CudaTrials, CatchAFaultThatOnlyTheLaterFramesOfAVideoWouldMeet) {
+  with_simulated_gpu([](SimulatedGpu& state) { state.ignores_graphs = true; });
+  EXPECT_EQ(StereoMatcher({}, logged()).backend(), Backend::cpu);
+  EXPECT_EQ(FlowEstimator({}, logged()).backend(), Backend::cpu);
+  EXPECT_EQ(SuperpixelSegmenter({}, logged()).backend(), Backend::cpu);
+}
+
 class CudaDenoisingTrial : public CudaTrials, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(CudaDenoisingTrial, CatchesAKernelThatOnlyColourOrSixteenBitsNeed) {

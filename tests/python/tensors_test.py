@@ -89,6 +89,19 @@ def test_a_tensor_that_is_read_only_or_a_copy_is_an_input_but_no_output(flag):
     assert_same([out], [median_of(NOISY)])
 
 
+def test_a_tensor_that_cannot_be_shared_is_converted_if_it_can_be():
+    class Spread(HostTensor):
+        def __array__(self):
+            return NOISY
+
+    def refuse():
+        raise BufferError
+
+    tensor = Spread(LEFT)
+    tensor.__dlpack_device__ = refuse
+    assert_same([median_of(tensor)], [median_of(NOISY)])
+
+
 def test_an_array_of_jax_is_no_output(monkeypatch):
     monkeypatch.setitem(sys.modules, "jax", SimpleNamespace(Array=HostTensor))
     with pytest.raises(ValueError, match="out must be writeable"):
@@ -188,5 +201,8 @@ def test_a_gpu_array_that_would_need_a_copy_is_refused(gpu):
         cellmat.add_noise(GpuTensor.of(LEFT), "impulse:0.1")
     with pytest.raises(ValueError, match="in device memory, which the cpu backend cannot use"):
         cellmat.SuperpixelSegmenter(backend="cpu").compute(GpuTensor.of(LEFT))
-    with pytest.raises(ValueError, match="on another GPU"):
+
+
+def test_an_array_on_another_gpu_is_refused(gpu, library):
+    with pytest.raises(ValueError, match="the arrays are on GPU 0, but cuda_device_id is 1"):
         cellmat.SuperpixelSegmenter(cuda_device_id=1, **gpu).compute(GpuTensor.of(LEFT))

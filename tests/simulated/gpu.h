@@ -30,6 +30,7 @@ struct SimulatedGpu {
   /// Kernels whose names contain it do nothing. SIMULATED_BROKEN_KERNEL sets it for a whole
   /// program.
   std::string broken_kernel{};
+  bool ignores_graphs = false;
   /// If set, the next kernel faults. No work runs after that, and every call for some fails.
   bool next_kernel_faults = false;
   /// If positive, it counts down the calls that can fail, and the one that reaches 0 does.

@@ -168,6 +168,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   const Machine::Lock machine;
   if (machine->captures(stream)) return machine->spoil_capture();
   if (const cudaError_t error = machine->outcome()) return error;
+  if (machine->ignores_graphs) return cudaSuccess;
   for (const CUgraphNode_st& node : executable->nodes) node.enqueue(stream);
   ++machine->counts.graph_launches;
   return cudaSuccess;

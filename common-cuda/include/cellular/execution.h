@@ -46,7 +46,8 @@ struct Execution {
 
   int cuda_device = 0;
   /// A cudaStream_t to queue the work on; by default each object makes its own. With the caller's
-  /// stream, a call whose views are all on the device may return before the work is done.
+  /// stream, a call whose views are all on the device may return before the work is done. Host
+  /// views are read at once, in no stream's order, even if they are pinned.
   void* cuda_stream = nullptr;
   /// A CUcontext on that device. By default it is the one that is current when the object is made,
   /// if that is on the device, or else the device's primary context. Calls may then come from any

@@ -26,6 +26,7 @@ class Sequence {
   template <class K>
   bool add(const K& kernel, Grid grid) {
     static_assert((std::is_same_v<K, Kinds> || ...) && alignof(K) <= alignof(Step));
+    static_assert(!requires { kernel.arena_bytes(); });
     if (end_ + kStepBytes < K >> kRoom) return false;
     Step step{grid, 0};
     static_cast<void>(((!std::is_same_v<K, Kinds> && ++step.kind > 0) && ...));

@@ -22,22 +22,28 @@ class TrialRun {
   TrialRun(Execution where, Size extent, bool is_timed)
       : execution(std::move(where)), size(extent), is_timed_(is_timed) {}
 
-  /// Makes the job's main call: once, or as often as it takes to time it.
-  template <class F>
-  void time(const F& call) {
-    // By then a stream of frames has its memory and its graphs.
-    constexpr int kCallsToSettle = 6;
-    if (!is_timed_) return call();
-    for (int i = 0; i < kCallsToSettle; ++i) call();
-    std::array<double, 5> times{};
-    for (double& each : times) {
+  static constexpr int kInputs = 3;
+
+  /// Makes the job's main call on one input after another, as in a video, so that it comes to be
+  /// launched as a graph, and what is left of the last call is wrong. Returns a digest of what
+  /// `read()` gives after each call(input).
+  template <class Call, class Read>
+  std::string repeat(const Call& call, const Read& read, int untimed_calls = kInputs) {
+    constexpr int kCallsToSettle = 6;  // By then it has its memory and its graphs.
+    constexpr int kTimedCalls = 5;
+    std::string digests;
+    std::vector<double> times;
+    for (int i = 0; i < (is_timed_ ? kCallsToSettle + kTimedCalls : untimed_calls); ++i) {
       const auto start = std::chrono::steady_clock::now();
-      call();
-      each = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-                 .count();
+      call(i % kInputs);
+      const std::chrono::duration<double, std::milli> time =
+          std::chrono::steady_clock::now() - start;
+      if (i >= kCallsToSettle) times.push_back(time.count());
+      digests += text(std::hash<std::string>()(read()), ' ');
     }
     std::sort(times.begin(), times.end());
-    milliseconds = times[times.size() / 2];
+    if (is_timed_) milliseconds = times[kTimedCalls / 2];
+    return digests;
   }
 
   Execution execution;
@@ -87,54 +93,58 @@ TrialImage<uint8_t> scene(Size size, int shift = 0) {
   return image;
 }
 
-TrialImage<uint8_t> noisy_scene(Size size, int shift = 0,
-                                const NoiseModel& noise = {NoiseModel::Kind::impulse, 0.2}) {
-  TrialImage<uint8_t> image = scene(size, shift);
-  add_noise(noise, shift, image.view());
-  return image;
+constexpr NoiseModel kImpulses{NoiseModel::Kind::impulse, 0.2};
+
+/// One more than the inputs, each of which may be a pair. Each has moved by `step`.
+std::vector<TrialImage<uint8_t>> video(Size size, int step, const NoiseModel* noise = nullptr) {
+  std::vector<TrialImage<uint8_t>> frames;
+  for (int i = 0; i <= TrialRun::kInputs; ++i) {
+    frames.push_back(scene(size, i * step));
+    if (noise != nullptr) add_noise(*noise, i, frames.back().view());
+  }
+  return frames;
 }
 
 std::string match(TrialRun& run) {
-  const std::array views{scene(run.size), scene(run.size, max(run.size.width / 64, 2))};
+  const auto views = video(run.size, max(run.size.width / 64, 2));
   TrialImage<float> disparity(run.size);
   StereoMatcher matcher({}, run.execution);
-  run.time([&] {
-    matcher.compute(views[0].image(), views[1].image(), {.disparity = disparity.view()});
-  });
-  return bytes_of(disparity.values);
+  return run.repeat(
+      [&](int i) {
+        matcher.compute(views[i].image(), views[i + 1].image(), {.disparity = disparity.view()});
+      },
+      [&] { return bytes_of(disparity.values); });
 }
 
 std::string estimate(TrialRun& run) {
-  const std::array frames{scene(run.size), scene(run.size, 1)};
+  const auto frames = video(run.size, 1);
   TrialImage<FlowVector> flow(run.size);
   TrialImage<uint8_t> confidence(run.size);
+  const FlowOutputs outputs{.flow = flow.view(), .confidence = confidence.view()};
   FlowEstimator estimator({}, run.execution);
-  run.time([&] {
-    estimator.compute(frames[0].image(), frames[1].image(),
-                      {.flow = flow.view(), .confidence = confidence.view()});
-  });
-  return bytes_of(flow.values) + bytes_of(confidence.values);
+  return run.repeat(
+      [&](int i) { estimator.compute(frames[i].image(), frames[i + 1].image(), outputs); },
+      [&] { return bytes_of(flow.values) + bytes_of(confidence.values); });
 }
 
 std::string interpolate(TrialRun& run) {
-  const std::array frames{scene(run.size), scene(run.size, 2)};
+  const auto frames = video(run.size, 2);
   TrialImage<uint8_t> between(run.size);
+  const FrameBuffer result = FrameBuffer::of(between.image());
   FrameInterpolator interpolator({}, run.execution);
-  run.time([&] {
-    interpolator.compute(frames[0].image(), frames[1].image(), 0.4,
-                         FrameBuffer::of(between.image()));
-  });
-  return bytes_of(between.values);
+  return run.repeat(
+      [&](int i) { interpolator.compute(frames[i].image(), frames[i + 1].image(), 0.4, result); },
+      [&] { return bytes_of(between.values); });
 }
 
 std::string segment(TrialRun& run) {
-  const TrialImage<uint8_t> image = scene(run.size);
+  const auto frames = video(run.size, 2);
   TrialImage<int32_t> labels(run.size);
   SuperpixelOptions options;
   options.num_superpixels = min(options.num_superpixels, run.size.width * run.size.height / 125);
   SuperpixelSegmenter segmenter(options, run.execution);
-  run.time([&] { segmenter.compute(image.image(), {.labels = labels.view()}); });
-  return bytes_of(labels.values);
+  return run.repeat([&](int i) { segmenter.compute(frames[i].image(), {.labels = labels.view()}); },
+                    [&] { return bytes_of(labels.values); });
 }
 
 // The automatic filter measures so small an image, and may leave it alone.
@@ -152,30 +162,28 @@ std::string denoised(StackDenoiser& denoiser, TrialImage<T> image, int channels)
 
 // Grey, the same values as colours, and 16 bits. Only the probes tell its stuck pixel from white.
 std::string denoise(TrialRun& run) {
-  TrialImage<uint8_t> image = noisy_scene(run.size);
+  auto frames = video(run.size, 1, &kImpulses);
+  const TrialImage<uint8_t>& image = frames[0];
   TrialImage<uint8_t> clean(run.size);
   TrialImage<uint16_t> deep(run.size);
   std::ranges::transform(image.values, deep.values.begin(), [](int v) { return 1000 + 4 * v; });
   deep.values.back() = UINT16_MAX;
   StackDenoiser denoiser(StackFilter::built_in(), run.execution);
-  run.time([&] { denoiser.apply(image.view(), clean.view()); });
-  std::string result = bytes_of(clean.values) + denoised(denoiser, image, 1);
+  std::string result = run.repeat([&](int i) { denoiser.apply(frames[i].view(), clean.view()); },
+                                  [&] { return bytes_of(clean.values); });
+  result += denoised(denoiser, image, 1);
   result += denoised(denoiser, image, 3);
   return result + denoised(denoiser, deep, 1);
 }
 
 std::string denoise_video(TrialRun& run) {
   const NoiseModel noise{NoiseModel::Kind::gaussian, 20};
-  const std::array frames{noisy_scene(run.size, 0, noise), noisy_scene(run.size, 1, noise)};
+  const auto frames = video(run.size, 1, &noise);
   TrialImage<uint8_t> clean(run.size);
   Denoiser denoiser({}, run.execution);
-  size_t count = 0;
-  const auto next = [&] {
-    denoiser.next(frames[count++ % 2].image(), FrameBuffer::of(clean.image()));
-  };
-  next();
-  run.time(next);
-  return bytes_of(clean.values);
+  return run.repeat(
+      [&](int i) { denoiser.next(frames[i].image(), FrameBuffer::of(clean.image())); },
+      [&] { return bytes_of(clean.values); });
 }
 
 // The exact solver would leave the GPU's untried.
@@ -186,34 +194,35 @@ std::string train(TrialRun& run) {
                         .solver = StackSolver::iterative,
                         .iterations = 8},
                        run.execution);
-  trainer.add(scene(run.size).view(), noisy_scene(run.size).view());
+  trainer.add(scene(run.size).view(), video(run.size, 0, &kImpulses)[0].view());
   std::string filter;
-  run.time([&] { filter = trainer.train().bytes(); });
-  return filter;
+  return run.repeat([&](int /*input*/) { filter = trainer.train().bytes(); },
+                    [&] { return filter; }, 1);
 }
 
 std::string build_mesh(TrialRun& run) {
-  TrialImage<float> disparity(run.size);
-  std::ranges::copy(scene(run.size).values, disparity.values.begin());
+  std::vector<TrialImage<float>> maps;
+  for (const TrialImage<uint8_t>& frame : video(run.size, 2)) {
+    std::ranges::copy(frame.values, maps.emplace_back(run.size).values.begin());
+  }
   MeshBuilder builder({}, run.execution);
   std::string vertices;
-  run.time([&] { vertices = bytes_of(builder.build(disparity.view()).vertices); });
-  return vertices;
+  return run.repeat([&](int i) { vertices = bytes_of(builder.build(maps[i].view()).vertices); },
+                    [&] { return vertices; });
 }
 
 // Kicks run on the host, and could mend what the GPU got wrong.
 std::string solve_tour(TrialRun& run) {
-  std::vector<City> cities(max(run.size.width * run.size.height / 200, 40));
-  for (uint32_t i = 0; i < cities.size(); ++i) {
+  std::array<std::vector<City>, TrialRun::kInputs> lists;
+  for (int i = 0; i < TrialRun::kInputs * max(run.size.width * run.size.height / 200, 40); ++i) {
     const auto place = [&](int axis) { return static_cast<uint16_t>(random_bits(0, 0, i, axis)); };
-    cities[i] = {1.0 * place(0), 1.0 * place(1)};
+    lists[i % TrialRun::kInputs].push_back({1.0 * place(0), 1.0 * place(1)});
   }
   TourOptions options{.effort = TourEffort::of(Preset::fast)};
   options.effort.kicks = 0;
   TourSolver solver(options, run.execution);
   std::string tour;
-  run.time([&] { tour = bytes_of(solver.solve(cities)); });
-  return tour;
+  return run.repeat([&](int i) { tour = bytes_of(solver.solve(lists[i])); }, [&] { return tour; });
 }
 
 }  // namespace
@@ -230,7 +239,7 @@ constinit const Trial kTourTrial{"tours", solve_tour};
 
 std::string small_result_of(const Trial& trial, const Execution& execution) {
   // A row takes more than one warp, and ends within one.
-  TrialRun run(execution, {45, 34}, false);
+  TrialRun run(execution, {133, 16}, false);
   return trial.result(run);
 }
 

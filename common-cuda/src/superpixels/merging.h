@@ -47,7 +47,7 @@ struct MergePieces {
 
   struct Scratch {
     /// Each item has a share of the contacts and of the pieces, and keeps lists of those in use.
-    static constexpr int kMostShares = 1024;
+    static constexpr int kMostShares = 512;
     static constexpr int kGroups = 16;
 
     int32_t contacts[kMostShares];
@@ -60,6 +60,7 @@ struct MergePieces {
     ScanScratch scan;
   };
   using Shape = Teams<Scratch, Scratch::kMostShares / kLanes>;
+  static constexpr int kRegisters = 128;
 
   const GraphSize* size;
   const PixelTally* tallies;
