@@ -58,6 +58,7 @@ using LabellingOf = Labelling<typename Energy::LabelType>;
 template <class Energy>
 struct StartLabels {
   using Shape = Items<100>;
+  static constexpr int kRegisters = 168;
   Energy energy;
   LabellingOf<Energy> problem;
   Start start;

@@ -24,6 +24,7 @@ struct FindBackgroundMotion {
     float sums[kSamples][3];  ///< For each row: of the weights, and of u and v times them.
   };
   using Shape = Teams<Scratch, 2>;
+  static constexpr int kRegisters = 128;
   Plane<const float> field;
   Plane<const int32_t> failed;
   float* motion;  ///< u and v for each direction.

@@ -24,6 +24,7 @@ struct SampleSurfaces {
   static constexpr float kHalfTrustDistance = 4000;
 
   using Shape = Items<20>;
+  static constexpr int kRegisters = 64;
   Fill fill;
   Surfaces surfaces;
 };

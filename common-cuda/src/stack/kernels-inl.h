@@ -81,6 +81,10 @@ LANE_FN void run(const SearchTable<T>& k, Strip<uint16_t> at) {
   Patterns reaching = ~0U;
   Patterns level = 0;
   for (int shift = 8 * (sizeof(T) - 1); shift >= 0; shift -= 8) {
+#ifdef LANES_WARP
+    // Samples are read again for each byte. nvcc would otherwise keep them all, and spill.
+    asm volatile("" ::: "memory");
+#endif
     const Array<Patterns, 8> planes = window_planes(k.pass, at, shift);
     LANE_UNROLL for (int bit = 7; bit >= 0; --bit) {
       const Patterns pattern = exceeding | (reaching & planes[bit]);

@@ -17,7 +17,11 @@ class Evaluator<RobustStereo> {
         width_(energy.features.colour.width) {}
 
   LANE_FN int data(int x, int y, int label) const {
+#ifdef LANES_HIGHWAY
     constexpr int kFewestLanes = 4;
+#else
+    constexpr int kFewestLanes = 1;
+#endif
     return extract(cost(pixels_at<kFewestLanes>(x, y), label), 0);
   }
 

@@ -44,6 +44,7 @@ struct FitCentres {
 /// strip takes kRows rows, which share the search for centres; a window that touches one holds all.
 struct AssignPixels {
   using Shape = Strips<int16_t>;
+  static constexpr int kRegisters = 255;
   static constexpr int kRows = 4;
   /// A larger window could hold more than PixelTally::kMostPixels.
   static constexpr int kLargestWindow = 120;
