@@ -59,6 +59,7 @@ checked_executor = static_library('checked-executor',
 )
 no_workers = get_option('sanitize') == 'thread' ? files('support/no_workers.cpp') : []
 core_test = executable('core_test', core_tests, 'support/executors.cpp', no_workers,
+  cpp_args: '-DWITH_NATIVE_CODE=@0@'.format(with_native_code.to_int()),
   link_whole: [checked_executor, checked_kernels],
   dependencies: [open_core, gtest, gmock, rapidcheck, maxflow],
   override_options: test_options,

@@ -21,14 +21,17 @@ endif
 
 # From the slowest to the fastest. The host executor chooses among them at run time.
 lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] + plain_sanitizer_args}}
-foreach layer, flags : {
-  'sse4': ['-msse4.2', '-maes', '-mpclmul'],
-  'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],
-  'avx512': ['-march=skylake-avx512'],
-}
-  wanted = host_machine.cpu_family() == 'x86_64' and layer in get_option('simd')
-  core_defines += '-DCELLULAR_WITH_@0@=@1@'.format(layer.to_upper(), wanted.to_int())
-  if wanted
+simd_layers = {
+  'x86_64': {
+    'sse4': ['-msse4.2', '-maes', '-mpclmul'],
+    'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],
+    'avx512': ['-march=skylake-avx512'],
+  },
+  # Highway's functions ask for the extension, but no kernel uses its instructions.
+  'aarch64': {'neon': ['-march=armv8-a+crypto']},
+}.get(host_machine.cpu_family(), {})
+foreach layer, flags : simd_layers
+  if layer in get_option('simd')
     lane_layers += {layer: {
       # Optimised in every build type: unoptimised vectors take megabytes of stack.
       'cpp_args': flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',
@@ -38,6 +41,7 @@ foreach layer, flags : {
     }}
   endif
 endforeach
+core_defines += '-DCELLULAR_COMPILED_LAYERS="@0@"'.format(' '.join(lane_layers.keys()))
 checked_layer = ['-DLANE_LAYER=checked', '-DLANES_CHECKED', '-O1']
 
 kernel_library = {

@@ -10,10 +10,12 @@
 namespace cellular::testing {
 
 /// Doubles the rate of a video: each step takes a frame, and draws the one before it.
-inline Scenario::Step interpolating(Rig& rig, Size size) {
+template <Preset Chosen>
+Scenario::Step interpolating(Rig& rig, Size size) {
   const MovingScene scene = moving_scene(size, {1.3F, -0.6F}, {-9, 4});
   const View<uint8_t> view = rig.output<uint8_t>(size, 3);
-  auto interpolator = std::make_shared<FrameInterpolator>(InterpolationOptions{}, rig.execution());
+  auto interpolator = std::make_shared<FrameInterpolator>(
+      InterpolationOptions{FlowEffort::of(Chosen)}, rig.execution());
   Image other = rig.image(scene.second);
   interpolator->next(other);
   return [=, frame = rig.image(scene.first)]() mutable {
@@ -36,7 +38,8 @@ inline std::vector<Scenario> workloads() {
       executor.finish();
     };
   };
-  all.push_back({"interpolation", interpolating});
+  all.push_back({"interpolation_fast", interpolating<Preset::fast>});
+  all.push_back({"interpolation_balanced", interpolating<Preset::balanced>});
   all.push_back({"train_5x5", train});
   return all;
 }

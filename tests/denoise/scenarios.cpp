@@ -50,6 +50,7 @@ DenoiserOptions lightly_with_every_step() {
 }
 
 const bool kAdded = add_scenarios({
+    video<uint8_t>("denoiser_fast", kFast, 1, "gaussian:15", true),
     video<uint8_t>("denoiser_balanced", {}, 1, "gaussian:15", true),
     video<uint8_t>("denoiser_on_colour_and_impulses", lightly_with_every_step(), 3,
                    "gaussian:10+impulse:0.1"),

@@ -22,6 +22,8 @@
   X(">>", !kFloat<T>, a >> 3, (a - (a & 7)) / 8)                                                 \
   X("min", true, min(a, b), a < b ? a : b)                                                       \
   X("max", true, max(a, b), a > b ? a : b)                                                       \
+  X("min and max of NaN", kFloat<T>, min(a / a, b) + max(b / b, a),                              \
+    (a == 0 || b < 1 ? b : 1) + (b == 0 || a > 1 ? a : 1))                                       \
   X("clamp", true, clamp(a, 3, 90), a < 3 ? 3 : a > 90 ? 90 : a)                                 \
   X("abs", std::is_signed_v<T>, abs(a), std::abs(a))                                             \
   X("apart", std::is_unsigned_v<T>, apart(a, b), std::abs(a - b))                                \

@@ -82,7 +82,9 @@ TEST(StackMethods, AllEqualThresholdDecomposition) {
     expect_every_method_is_right<uint8_t>(stage, used);
     expect_every_method_is_right<uint16_t>(stage, used);
   }
-  EXPECT_EQ(used.size(), supported_simd().back() >= Simd::avx2 ? 3 : 2);
+  const Simd simd = supported_simd().back();
+  constexpr bool kHasNativeCode = WITH_NATIVE_CODE != 0;
+  EXPECT_EQ(used.size(), kHasNativeCode && (simd == Simd::avx2 || simd == Simd::avx512) ? 3 : 2);
 }
 
 TEST(StackDenoiser, MediansEqualSorting) {

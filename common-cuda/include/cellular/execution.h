@@ -75,7 +75,7 @@ CELLULAR_API std::string why_no_cuda(int device = 0);
 CELLULAR_API std::shared_ptr<void> allocate_on_gpu(std::size_t bytes, Execution execution = {});
 
 struct CpuDevice {
-  std::string_view simd;  ///< "avx512", "avx2", "sse4" or "plain".
+  std::string_view simd;  ///< "avx512", "avx2", "sse4", "neon" or "plain".
   int threads;            ///< Of the shared pool.
 };
 

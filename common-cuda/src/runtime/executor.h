@@ -117,10 +117,9 @@ void Executor::launch(const K& kernel, Grid grid) {
   } else {
     erased.unit_cost = K::Shape::kCost;
   }
-  erased.host[static_cast<int>(Simd::plain)] = plain::enter<K>;
-  erased.host[static_cast<int>(Simd::sse4)] = sse4::enter<K>;
-  erased.host[static_cast<int>(Simd::avx2)] = avx2::enter<K>;
-  erased.host[static_cast<int>(Simd::avx512)] = avx512::enter<K>;
+#define CELLULAR_FORM_OF(layer) layer::enter<K>,
+  erased.host = {plain::enter<K>, CELLULAR_SIMD_LAYERS(CELLULAR_FORM_OF)};
+#undef CELLULAR_FORM_OF
   erased.checked = checked::enter<K>;
   erased.cuda = warp::enter<K>;
   run(erased);

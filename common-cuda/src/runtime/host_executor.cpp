@@ -64,17 +64,23 @@ int count_workers(const Execution& execution) {
 
 std::vector<Simd> supported_simd() {
   std::vector<Simd> layers{Simd::plain};
-  const auto offer = [&](Simd layer, bool compiled, int64_t target) {
-    if (compiled && (hwy::SupportedTargets() & target) != 0) layers.push_back(layer);
-  };
-  offer(Simd::sse4, CELLULAR_WITH_SSE4 != 0, HWY_SSE4);
-  offer(Simd::avx2, CELLULAR_WITH_AVX2 != 0, HWY_AVX2);
-  offer(Simd::avx512, CELLULAR_WITH_AVX512 != 0, HWY_AVX3);
+  // Every 64-bit Arm has NEON. Highway's test would ask for AES too, which a Raspberry Pi 4 lacks.
+  constexpr int64_t kAlways = ~int64_t{0};
+  for (const auto& [layer, target] : {std::pair<Simd, int64_t>{Simd::sse4, HWY_SSE4},
+                                      {Simd::avx2, HWY_AVX2},
+                                      {Simd::avx512, HWY_AVX3},
+                                      {Simd::neon, kAlways}}) {
+    const bool is_compiled =
+        std::string_view(CELLULAR_COMPILED_LAYERS).find(name_of(layer)) != std::string_view::npos;
+    if (is_compiled && (hwy::SupportedTargets() & target) != 0) layers.push_back(layer);
+  }
   return layers;
 }
 
 std::string_view name_of(Simd simd) {
-  constexpr std::array<std::string_view, kSimdCount> kNames{"plain", "sse4", "avx2", "avx512"};
+#define CELLULAR_NAME_OF(layer) #layer,
+  constexpr std::array kNames{"plain", CELLULAR_SIMD_LAYERS(CELLULAR_NAME_OF)};
+#undef CELLULAR_NAME_OF
   return kNames.at(static_cast<int>(simd));
 }
 

@@ -77,6 +77,9 @@ struct HostShare {
 class CudaLauncher;
 class Executor;
 
+/// X(name) for each SIMD layer. Those of one processor run from the slowest to the fastest.
+#define CELLULAR_SIMD_LAYERS(X) X(sse4) X(avx2) X(avx512) X(neon)
+
 // The compiled forms of a kernel, which CELLULAR_KERNEL instantiates. A build may leave out any but
 // the plain one, and those are then null.
 namespace plain {
@@ -88,16 +91,17 @@ void enter(const HostShare& share);
   template <class K>                                              \
   [[gnu::weak, gnu::visibility("hidden")]] void enter(parameter); \
   }
-CELLULAR_OPTIONAL_FORM(sse4, const HostShare& share)
-CELLULAR_OPTIONAL_FORM(avx2, const HostShare& share)
-CELLULAR_OPTIONAL_FORM(avx512, const HostShare& share)
-CELLULAR_OPTIONAL_FORM(checked, const HostShare& share)
+#define CELLULAR_HOST_FORM(layer) CELLULAR_OPTIONAL_FORM(layer, const HostShare& share)
+CELLULAR_SIMD_LAYERS(CELLULAR_HOST_FORM)
+CELLULAR_HOST_FORM(checked)
 CELLULAR_OPTIONAL_FORM(warp, CudaLauncher& launcher)
+#undef CELLULAR_HOST_FORM
 #undef CELLULAR_OPTIONAL_FORM
 
-/// The host's lane layers, from the slowest to the fastest.
-enum class Simd { plain, sse4, avx2, avx512 };
-inline constexpr int kSimdCount = 4;
+/// The host's lane layers.
+#define CELLULAR_LISTED(layer) layer,
+enum class Simd { plain, CELLULAR_SIMD_LAYERS(CELLULAR_LISTED) count };
+#undef CELLULAR_LISTED
 
 /// A kernel with its type erased.
 struct Launch {
@@ -111,7 +115,7 @@ struct Launch {
   int64_t unit_cost = 0;  ///< Roughly, in nanoseconds.
   size_t scratch_bytes = 0;
   size_t arena_bytes = 0;
-  Array<HostForm, kSimdCount> host{};
+  Array<HostForm, static_cast<int>(Simd::count)> host{};
   HostForm checked = nullptr;
   void (*cuda)(CudaLauncher&) = nullptr;
   /// Only for a Sequence, which has no form but CUDA's: launches its steps one by one.

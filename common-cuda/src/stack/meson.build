@@ -1,13 +1,18 @@
-core_sources += files('binary_file.cpp', 'denoiser.cpp', 'filter.cpp', 'native_code.cpp',
-                      'pattern_set.cpp', 'program.cpp', 'sample_range.cpp', 'stage_runner.cpp',
-                      'window.cpp')
+core_sources += files('binary_file.cpp', 'denoiser.cpp', 'filter.cpp', 'pattern_set.cpp',
+                      'program.cpp', 'sample_range.cpp', 'stage_runner.cpp', 'window.cpp')
 core_kernels += ['stack/kernels-inl.h']
 subdir('measuring')
 subdir('training')
 
-# The end of native_code.cpp says why stderr is wrapped.
-asmjit = declare_dependency(dependencies: cpp.find_library('asmjit'), link_args: '-Wl,--wrap=stderr')
-core_dependencies += [asmjit, dependency('libzstd'), dependency('zlib')]
+core_dependencies += [dependency('libzstd'), dependency('zlib')]
+
+asmjit = cpp.find_library('asmjit', has_headers: 'asmjit/x86.h', required: false)
+with_native_code = asmjit.found() and host_machine.cpu_family() == 'x86_64'
+core_sources += files(with_native_code ? 'native_code.cpp' : 'no_native_code.cpp')
+if with_native_code
+  # The end of native_code.cpp says why stderr is wrapped.
+  core_dependencies += declare_dependency(dependencies: asmjit, link_args: '-Wl,--wrap=stderr')
+endif
 
 # Each file of trained filters becomes a list of numbers, for a source file to include.
 as_numbers = {

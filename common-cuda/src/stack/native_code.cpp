@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdio>
-#include <set>
 
 namespace cellular {
 namespace {
@@ -175,19 +174,10 @@ struct Compiled final : NativeCode {
 
 }  // namespace
 
-std::vector<StackSample> NativeCode::rows_of(const StackWindow& window) {
-  std::set<std::pair<int, int>> places{{0, 0}};
-  for (const StackSample s : window.samples) places.emplace(s.frame, s.dy);
-  std::vector<StackSample> rows;
-  rows.reserve(places.size());
-  for (const auto& [frame, dy] : places) rows.push_back({0, dy, frame});
-  return rows;
-}
-
 std::unique_ptr<NativeCode> NativeCode::compile(const StackStage& stage,
                                                 const MinMaxProgram& program, int value_bytes,
                                                 Simd simd) {
-  if (simd < Simd::avx2) return nullptr;
+  if (simd != Simd::avx2 && simd != Simd::avx512) return nullptr;
   auto compiled = std::make_unique<Compiled>();
   asmjit::CodeHolder code;
   if (code.init(compiled->runtime.environment()) != asmjit::kErrorOk ||

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 
 #include "runtime/random.h"
@@ -133,6 +134,15 @@ std::optional<MinMaxProgram> MinMaxProgram::of(const PatternSet& table) {
                               : Diagram(table, kMaxSteps);
   if (diagram.size() > kMaxSteps) return std::nullopt;
   return schedule(diagram, order);
+}
+
+std::vector<StackSample> NativeCode::rows_of(const StackWindow& window) {
+  std::set<std::pair<int, int>> places{{0, 0}};
+  for (const StackSample s : window.samples) places.emplace(s.frame, s.dy);
+  std::vector<StackSample> rows;
+  rows.reserve(places.size());
+  for (const auto& [frame, dy] : places) rows.push_back({0, dy, frame});
+  return rows;
 }
 
 }  // namespace cellular
