@@ -55,9 +55,13 @@ kernel_library = {
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 # Meson would take the copyright year for the version.
 nvcc_banner = nvcc.found() ? run_command(nvcc, '--version', check: true).stdout() : 'release 0,'
-with_cuda = get_option('cuda').require(
-  nvcc_banner.split('release ')[1].split(',')[0].version_compare('>= 12.8'),
-  error_message: 'nvcc is older than 12.8').allowed()
+nvcc_version = nvcc_banner.split('release ')[1].split(',')[0]
+with_cuda = get_option('cuda').require(nvcc_version.version_compare('>= 12.6'),
+                                       error_message: 'nvcc is older than 12.6').allowed()
+if nvcc.found() and not with_cuda
+  warning('CUDA is left out, because @0@ is of version @1@ and not 12.6 or later.'.format(
+    nvcc.full_path(), nvcc_version))
+endif
 if not with_cuda
   subdir_done()
 endif
@@ -81,6 +85,17 @@ if gpu_archs == ['native']
                        check: false).stdout().strip()
   gpu_archs = [oldest.version_compare('> 75') ? oldest : '75']
 endif
+# A GPU that is newer than the toolkit runs PTX.
+known_archs = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+compiled_archs = []
+foreach arch : gpu_archs
+  if 'sm_' + arch in known_archs
+    compiled_archs += arch
+  else
+    warning('nvcc @0@ cannot compile for sm_@1@, so that is left out.'.format(nvcc_version, arch))
+  endif
+endforeach
+gpu_archs = compiled_archs.length() > 0 ? compiled_archs : ['75']
 core_defines += '-DCELLULAR_OLDEST_CUDA_ARCH=' + gpu_archs[0]
 nvcc_flags = [
   '-x', 'cu', '-std=c++20', '-O2', '--fmad=false', '-DLANE_LAYER=warp', '-DLANES_WARP',
