@@ -223,14 +223,13 @@ class Cell {
       put(&rows.frontier[0][i], get(row - 1));
       put(&rows.frontier[1][i], get(row + kLanes));
       put(&rows.caps[0][i], has_row(i) && left_ > 0 ? get(right.row(top_ + i) + left_ - 1) : 0);
-      put(&scratch_.proposal[i][kLanes], get(row + kLanes));
     });
     team_.warps(1, [&](int /*only*/) { transpose(scratch_.right_caps[0], rows.caps[1], kLanes); });
     team_.warps(count_, [&](int k) {
       const Labels label = get(&scratch_.candidates.label[k]);
       const auto price = [&](Chains& chains, int end) {
         const Costs cap = search_.construct ? Costs(0) : load(chains.caps[end * kLanes]);
-        store(chains.frontier_cost[end][k],
+        store(scratch_.frontier_costs_of(chains)[end][k],
               edge_cost(search_, load(chains.frontier[end]), label, cap));
       };
       LANE_UNROLL for (int end = 0; end < 2; ++end) {
@@ -265,11 +264,12 @@ class Cell {
         new_cost = select(chosen, cost, new_cost);
         old_cost = select((old_low == low_byte) & (old_high == high_byte), cost, old_cost);
       }
-      store(scratch_.proposal[i], joined(low, high));
+      store(scratch_.proposal.labels[i], joined(low, high));
+      put(&scratch_.proposal.labels[i][kLanes], get(&scratch_.rows.frontier[1][i]));
       const Mask<1> unpriced = Exact ? old_cost == kUnknown : (low != old_low) | (high != old_high);
       const Mask<1> present = has_row(i) ? inside() : Costs(0) != 0;
       put(&scratch_.unpriced[i], static_cast<uint32_t>(bits(unpriced & present)));
-      store(scratch_.gain[i],
+      store(scratch_.proposal.gain[i],
             convert<int16_t>(keep(!unpriced, old_cost)) - convert<int16_t>(new_cost));
     });
   }
@@ -294,7 +294,7 @@ class Cell {
   LANE_FN int64_t saving_by_groups(const Energy& energy) const {
     const auto after = [&](int x, int y, int old) -> int {
       const bool is_free = x >= left_ && x < left_ + kLanes && y >= top_ && y < top_ + kLanes;
-      return is_free ? get(&scratch_.proposal[y - top_][x - left_]) : old;
+      return is_free ? get(&scratch_.proposal.labels[y - top_][x - left_]) : old;
     };
     team_.items(kLanes, [&](int i) {
       for_set_bits(get(&scratch_.unpriced[i]), [&](int j) {
@@ -312,7 +312,7 @@ class Cell {
         total += max(saving, 0);
         if (saving > 0) return;
         group.for_each([&](int j, int i) {
-          put(&scratch_.proposal[i][j], get(from_.row(top_ + i) + left_ + j));
+          put(&scratch_.proposal.labels[i][j], get(from_.row(top_ + i) + left_ + j));
         });
       });
       put(&scratch_.row_gain[0], total);
@@ -329,16 +329,16 @@ class Cell {
     };
     team_.warps(kLanes, [&](int i) {
       const Labels before = old_row(i);
-      const Labels after = load(scratch_.proposal[i]);
-      const Labels below = i + 1 < kLanes ? load(scratch_.proposal[i + 1]) : old_row(kLanes);
-      Labels total = load(scratch_.gain[i]);
-      total += saved(before, old_row(i, 1), after, load(scratch_.proposal[i] + 1),
+      const Labels after = load(scratch_.proposal.labels[i]);
+      const Labels below = i + 1 < kLanes ? load(scratch_.proposal.labels[i + 1]) : old_row(kLanes);
+      Labels total = load(scratch_.proposal.gain[i]);
+      total += saved(before, old_row(i, 1), after, load(scratch_.proposal.labels[i] + 1),
                      load(scratch_.right_caps[i]));
       total += saved(before, old_row(i + 1), after, below, load(scratch_.columns.caps[i + 1]));
       if (i == 0) {
         total += saved(before, old_row(-1), after, old_row(-1), load(scratch_.columns.caps[0]));
       }
-      store(scratch_.gain[i], total);
+      store(scratch_.proposal.gain[i], total);
     });
     team_.items(kLanes, [&](int i) {
       const int frontier = get(&scratch_.rows.frontier[0][i]);
@@ -346,10 +346,11 @@ class Cell {
         return min(search_.slope * abs(label - frontier), get(&scratch_.rows.caps[0][i]));
       };
       const int before = get(from_.clamped_row(top_ + i) + left_);
-      put(&scratch_.gain[kLanes][i], cost(before) - cost(get(&scratch_.proposal[i][0])));
+      put(&scratch_.proposal.gain[kLanes][i],
+          cost(before) - cost(get(&scratch_.proposal.labels[i][0])));
     });
     Vec<int32_t> total = 0;
-    for (int i = 0; i <= kLanes; ++i) total += convert<int32_t>(load(scratch_.gain[i]));
+    for (int i = 0; i <= kLanes; ++i) total += convert<int32_t>(load(scratch_.proposal.gain[i]));
     return sum(total) + unpriced_data(energy);
   }
 
@@ -359,7 +360,7 @@ class Cell {
     team_.warps(kLanes + 1, [&](int i) {
       if (!has_row(i)) return;
       const int16_t* const old = from_.row(top_ + i) + left_;
-      const int16_t* const proposed = scratch_.proposal[min(i, kLanes - 1)];
+      const int16_t* const proposed = scratch_.proposal.labels[min(i, kLanes - 1)];
       const bool moves = i < kLanes ? accepted : search_.construct;
       store(to.row(top_ + i) + left_, moves ? load(proposed) : load(old));
       put(to.row(top_ + i) + left_ + kLanes,

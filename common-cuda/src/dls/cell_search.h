@@ -69,7 +69,14 @@ struct Candidates {
 struct Chains {
   alignas(64) uint8_t caps[kLanes + 1][kLanes];  ///< Of the edge before each position.
   int16_t frontier[2][kLanes];                   ///< The fixed labels before and after.
-  uint8_t frontier_cost[2][kMaxCandidates][kLanes];
+};
+
+/// Of the edge from each candidate to the frontier before each chain, and to that after it.
+using FrontierCosts = uint8_t[2][kMaxCandidates][kLanes];
+
+struct Proposal {
+  int16_t labels[kLanes][kLanes + 2];  ///< With the frontier to their right.
+  int16_t gain[kLanes + 1][kLanes];    ///< Parts of the fall in energy.
 };
 
 /// The rows of a cell, or its columns, as a line move changes them: a row for each position.
@@ -81,24 +88,30 @@ struct Lines {
 
 struct CellScratch {
   /// What lets a GPU with 100 KiB for a multiprocessor hold two cells there. It is enough for the
-  /// four volumes of two sweeps with 7 candidates, and most cells have fewer.
-  static constexpr int kVolumeBytes = 29 * 1024;
+  /// four volumes of two sweeps with 8 candidates, and most cells have fewer.
+  static constexpr int kVolumeBytes = 34 * 1024;
 
   Candidates candidates;
   Chains columns;
   Chains rows;
   alignas(64) uint8_t right_caps[kLanes][kLanes];
   uint8_t choice[kLanes][kLanes];  ///< The proposal, as codes.
-  /// The proposal, as labels, with the frontier to its right.
-  int16_t proposal[kLanes][2 * kLanes];
-  int16_t gain[kLanes + 1][kLanes];  ///< Parts of the fall in energy.
-  uint32_t unpriced[kLanes];         ///< A bit for each pixel whose part `gain` lacks.
+  union {
+    alignas(64)
+        FrontierCosts frontier_costs[2];  ///< While proposing: of the rows, and the columns.
+    Proposal proposal;                    ///< From then on.
+  };
+  uint32_t unpriced[kLanes];  ///< A bit for each pixel whose part the gain lacks.
   int64_t row_gain[kLanes];
   union {
     int32_t votes[kMaxLabels + 2 * kLanes];     ///< While choosing the candidates.
     alignas(64) uint8_t volumes[kVolumeBytes];  ///< While a GPU proposes, with its spare memory.
     int32_t pixel_gain[kLanes][kLanes];         ///< While judging.
   };
+
+  CELLULAR_INLINE FrontierCosts& frontier_costs_of(const Chains& chains) {
+    return frontier_costs[&chains == &rows ? 0 : 1];
+  }
 };
 static_assert(sizeof(CellScratch) <= 49 * 1024);
 

@@ -39,7 +39,8 @@ class ChainSolver {
   /// A phase of f(passes), in the form that suits the processor.
   template <class F>
   LANE_FN void along(const Chains& chains, const F& f) const {
-    const Passes whole{chains, scratch_.candidates, count_, volume(kData).pitch};
+    const Passes whole{chains, scratch_.frontier_costs_of(chains), scratch_.candidates, count_,
+                       volume(kData).pitch};
 #ifdef LANES_OF_A_GPU
     team_.warps(kChainWarps, [&](int warp) {
       if (count_ <= kCandidateParts) return f(PackedPasses<1>(whole, warp));

@@ -66,7 +66,7 @@ class PackedPasses {
     Array<PassInputs<CostPairs>, Each> next;
     LANE_UNROLL for (int j = 0; j < Each; ++j) {
       distance[j] = gather(whole_.candidates.distance, min(first_ + j, whole_.count - 1)) * kBoth;
-      carried[j] = of_candidate(whole_.chains.frontier_cost[way][0], j);
+      carried[j] = of_candidate(whole_.frontier_costs[way][0], j);
       next[j] = fetch(place(start, j));
     }
     for (ptrdiff_t i = start;; i += step) {
@@ -92,8 +92,8 @@ class PackedPasses {
       Halves best = ~0U;  // The cost, above the code.
       LANE_UNROLL for (int j = 0; j < Each; ++j) {
         const Halves steps = above + code[j] - min2(above, code[j]) * 2;
-        const Halves edge = i > 0 ? min2(steps * slope, cap)
-                                  : of_candidate(whole_.chains.frontier_cost[kForward][0], j);
+        const Halves edge =
+            i > 0 ? min2(steps * slope, cap) : of_candidate(whole_.frontier_costs[kForward][0], j);
         const Halves total = add_sat(place(i, j).load(beliefs), edge).halves;
         best = min2(best, select(exists(j), total << 8 | code[j], ~0U));
       }

@@ -59,6 +59,7 @@ struct Passes {
   };
 
   const Chains& chains;
+  const FrontierCosts& frontier_costs;
   const Candidates& candidates;
   int count;
   int pitch;  ///< The volumes'.
@@ -69,7 +70,7 @@ struct Passes {
   LANE_FN void send(int way, const Fetch& fetch, const Believe& believe) const {
     const int step = way == kForward ? 1 : -1;
     Array<Costs, kMaxCandidates> carried;
-    for (int k = 0; k < count; ++k) carried[k] = load(chains.frontier_cost[way][k]);
+    for (int k = 0; k < count; ++k) carried[k] = load(frontier_costs[way][k]);
     for (int i = way == kForward ? 0 : kLanes - 1; i >= 0 && i < kLanes; i += step) {
       const ptrdiff_t first = i * pitch;
       const Costs cap = load(chains.caps[i + 1 - way]);
@@ -102,8 +103,8 @@ struct Passes {
       Costs choice = 0;
       for (int k = 0; k < count; ++k) {
         const Costs code = load(candidates.code[k]);
-        const Costs edge = i > 0 ? min(lookup(ramp, apart(above, code)), cap)
-                                 : load(chains.frontier_cost[kForward][k]);
+        const Costs edge =
+            i > 0 ? min(lookup(ramp, apart(above, code)), cap) : load(frontier_costs[kForward][k]);
         const Costs lower = min(best, add_sat(load(first + k * Volume::kLabelPitch), edge));
         choice = select(lower == best, choice, code);
         best = lower;
