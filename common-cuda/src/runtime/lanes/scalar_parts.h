@@ -75,7 +75,7 @@ using PartOf = std::conditional_t<sizeof(T) < 4, Widened<T>, T>;
 template <class T, int N>
 struct Parts {
   static_assert(N <= kLanes);
-  static constexpr int kParts = kSpread<N> ? 1 : N;
+  static constexpr int kParts = kSpread<N> ? N / kLanes : N;
   using Part = PartOf<T>;
   using MaskPart = bool;
 
