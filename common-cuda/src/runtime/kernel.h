@@ -23,8 +23,8 @@ struct Grid {
 };
 
 /// Shape: `run(kernel, Strip<Widest>)` handles a run of neighbouring pixels of one row, one in each
-/// lane. A strip has as many lanes as fill a register with `Widest`, so its result must not depend
-/// on their number.
+/// lane. A strip has as many lanes as fill a CPU's register with `Widest`, and on a GPU 4 or 32, so
+/// its result must not depend on their number.
 template <class Widest>
 struct Strips {
   using Lane = Widest;

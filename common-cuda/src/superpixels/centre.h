@@ -47,7 +47,7 @@ struct Moments {
 struct PixelTally {
   /// Up to this many pixels, no half of a word overflows.
   static constexpr int kMostPixels = 1 << 16;
-  /// Up to this many of the mean weight, only the squares do. Merging does not use those.
+  /// Up to this many of the mean weight, only the squares do, which no offer to merge uses.
   static constexpr int kMostPixelsToMerge = (1 << 24) - 1;
 
   uint64_t area_and_mass;

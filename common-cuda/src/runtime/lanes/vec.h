@@ -17,7 +17,7 @@ namespace cellular::LANE_LAYER {
 /// that has it in every lane. int64_t lanes can be loaded, stored, added, shifted and compared.
 ///
 /// N is kLanes in a team's cells, or a strip's own number. An item may also use private vectors of
-/// 4 to 16 lanes, to work on a short run of memory at once.
+/// up to 16 lanes, to work on a short run of memory at once.
 template <class T, int N = kLanes>
 struct Vec : Parts<T, N> {
   typename Parts<T, N>::Part part[Parts<T, N>::kParts];
