@@ -1,7 +1,7 @@
 project('cellmat', 'cpp',
   version: '0.2.0',
   license: 'MIT',
-  meson_version: '>= 1.0',
+  meson_version: '>= 0.61',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
 )
 
@@ -15,6 +15,11 @@ add_project_arguments(cpp.get_supported_arguments('-Wunused-const-variable=1'), 
 # Its first number is the sonames', and rises whenever a binary would not keep working.
 library_version = '1.0.0'
 version_define = '-DCELLMAT_VERSION="@0@"'.format(meson.project_version())
+
+# Most of a file's time goes on the templates that its neighbours use too. So a library, or a folder
+# of the core, is compiled as one file, and its private names must differ.
+as_one = ['unity=on', 'unity_size=100']
+as_one_args = cpp.get_supported_arguments('-Wno-subobject-linkage')
 
 # Only the product is instrumented. The tests' own objects take most of the time to compile, and are
 # then the same as in any other build.
@@ -48,4 +53,4 @@ if not meson.is_subproject()
   subdir('tests')
 endif
 
-summary({'CUDA': with_cuda}, bool_yn: true)
+summary({'CPU layers': lane_layers.keys(), 'GPU architectures': with_cuda ? gpu_archs : 'none'}, list_sep: ' ')

@@ -51,16 +51,20 @@ std::string processor() {
   return "unknown";
 }
 
-// Highway's target for each lane layer. Its better targets are its lower bits.
+// Highway's target for each lane layer of x86, where there is a choice. Its better targets are its
+// lower bits.
 const std::map<std::string, int64_t>& simd_targets() {
-  static const std::map<std::string, int64_t> all{
-      {"avx512", HWY_AVX3}, {"avx2", HWY_AVX2}, {"sse4", HWY_SSE4}, {"plain", HWY_EMU128}};
+  static const std::map<std::string, int64_t> all {
+#if HWY_ARCH_X86
+    {"avx512", HWY_AVX3}, {"avx2", HWY_AVX2}, {"sse4", HWY_SSE4}, { "plain", HWY_SCALAR }
+#endif
+  };
   return all;
 }
 
 void limit_simd(const std::string& name) {
   const int64_t target = simd_targets().at(name);
-  if (target != HWY_EMU128 && (hwy::SupportedTargets() & target) == 0) {
+  if (target != HWY_SCALAR && (hwy::SupportedTargets() & target) == 0) {
     throw std::runtime_error("--simd: this processor does not have " + name);
   }
   hwy::DisableTargets(target - 1);

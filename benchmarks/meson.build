@@ -3,7 +3,7 @@ benchmarks_wanted = get_option('benchmarks').require(opencv.found(),
 cli11 = dependency('CLI11', required: benchmarks_wanted, include_type: 'system')
 maxflow = dependency('maxflow', required: benchmarks_wanted, include_type: 'system')
 with_benchmarks = cli11.found() and maxflow.found() and cpp.has_header(
-  'opencv2/ximgproc/scansegment.hpp', dependencies: opencv, required: benchmarks_wanted)
+  'opencv2/ximgproc.hpp', dependencies: opencv, required: benchmarks_wanted)
 if not with_benchmarks
   subdir_done()
 endif

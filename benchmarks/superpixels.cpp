@@ -3,10 +3,7 @@
 #include <iostream>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
-#include <opencv2/ximgproc/lsc.hpp>
-#include <opencv2/ximgproc/scansegment.hpp>
-#include <opencv2/ximgproc/seeds.hpp>
-#include <opencv2/ximgproc/slic.hpp>
+#include <opencv2/ximgproc.hpp>
 
 #include "report/superpixel_scores.h"
 #include "scenes.h"
@@ -78,6 +75,7 @@ Method seeds(const cv::Mat& image, int count) {
           }};
 }
 
+#if __has_include(<opencv2/ximgproc/scansegment.hpp>)
 Method scan_segment(const cv::Mat& image, int count) {
   const auto segmenter = cv::ximgproc::createScanSegment(image.cols, image.rows, count);
   return {"ScanSegment", [image, segmenter] {
@@ -85,6 +83,10 @@ Method scan_segment(const cv::Mat& image, int count) {
             return labels_of(segmenter);
           }};
 }
+constexpr std::array kOtherPeers{seeds, lsc, scan_segment};
+#else
+constexpr std::array kOtherPeers{seeds, lsc};
+#endif
 
 // More regions score better, and few methods give the number that they are asked for. So ask until
 // the number of connected regions is as near to `target` as it gets.
@@ -108,7 +110,7 @@ std::vector<Method> methods_for(const cv::Mat& image, const Settings& settings) 
   std::vector<Method> methods{slic(image)};
   const int target = connected_regions(methods.front().run()).count;
   if (!settings.main_peer_only) {
-    for (const auto peer : {seeds, lsc, scan_segment}) {
+    for (const auto peer : kOtherPeers) {
       methods.push_back(with_regions(target, [&](int count) { return peer(image, count); }));
     }
   }

@@ -2,42 +2,46 @@ core_public_include = include_directories('include')
 core_include = include_directories('include', 'src')
 highway = dependency('libhwy', include_type: 'system')
 
-# Each folder of src adds its sources, its kernel files and what it links with.
-core_sources = []
-core_kernels = []
+# Each folder of src adds its sources, its options, its kernel files and what it links with.
+core_options = []
+kernel_stubs = []
 core_dependencies = [highway, dependency('tbb', include_type: 'system'), dependency('threads')]
 core_defines = []
 
 subdir('kernels')
+# The tests link these, to reach what the shared library hides.
+core_folders = []
 foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
                  'camera', 'stereo', 'flow', 'stack', 'denoise', 'named']
+  core_sources = []
+  core_kernels = []
+  folder_options = as_one
   subdir('src' / folder)
-endforeach
-
-kernel_stubs = []
-cuda_kernel_objects = []
-foreach file : core_kernels
-  stub = configure_file(input: kernel_stub, configuration: {'FILE': file},
-                        output: file.replace('-inl.h', '').underscorify() + '_kernels.cpp')
-  kernel_stubs += stub
-  if with_cuda
-    cuda_kernel_objects += custom_target(input: stub, kwargs: nvcc_rule)
+  core_folders += static_library(folder, core_sources,
+    cpp_args: [core_defines, sanitizer_args, as_one_args],
+    include_directories: core_include,
+    dependencies: core_dependencies,
+    gnu_symbol_visibility: 'inlineshidden',
+    override_options: folder_options,
+  )
+  if core_kernels.length() > 0
+    kernel_stubs += configure_file(input: kernel_stub, output: folder + '_kernels.cpp',
+                                   configuration: {'FILES': '"\n#include "'.join(core_kernels)})
   endif
 endforeach
 
+cuda_kernel_objects = []
+foreach stub : with_cuda ? kernel_stubs : []
+  cuda_kernel_objects += custom_target(input: stub, kwargs: nvcc_rule)
+endforeach
 kernel_libraries = []
 foreach layer, settings : lane_layers
   kernel_libraries += static_library('kernels-' + layer, kernel_stubs,
                                      kwargs: kernel_library + settings)
 endforeach
-
-# The tests link this, to reach what the shared library hides.
-core_static = static_library('cellular-static', core_sources, cuda_kernel_objects,
-  cpp_args: core_defines + sanitizer_args,
-  include_directories: core_include,
-  dependencies: core_dependencies,
-  gnu_symbol_visibility: 'inlineshidden',
-)
+if with_cuda
+  core_folders += static_library('cuda-kernels', cuda_kernel_objects, link_language: 'cpp')
+endif
 
 # For every shared library. The file says why.
 one_unwinder = declare_dependency(
@@ -45,7 +49,7 @@ one_unwinder = declare_dependency(
   link_args: '-Wl,--wrap=_Unwind_Resume',
 )
 
-whole_core = declare_dependency(link_whole: [core_static] + kernel_libraries,
+whole_core = declare_dependency(link_whole: core_folders + kernel_libraries,
                                 include_directories: core_public_include,
                                 dependencies: core_dependencies)
 core_library = shared_library('cellular',

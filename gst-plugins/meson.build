@@ -1,6 +1,6 @@
 gstreamer = []
 foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
-  library = dependency(name, version: '>= 1.22', required: get_option('gstreamer'),
+  library = dependency(name, version: '>= 1.20', required: get_option('gstreamer'),
                        include_type: 'system')
   gstreamer += library
   with_gstreamer = library.found()
@@ -14,7 +14,7 @@ gstreamer_cuda = dependency('gstreamer-cuda-1.0', include_type: 'system',
 if gstreamer_cuda.found()
   gstreamer_cuda = declare_dependency(
     compile_args: '-DGST_USE_UNSTABLE_API',
-    dependencies: [gstreamer_cuda, dependency('dl'),
+    dependencies: [gstreamer_cuda, cpp.find_library('dl'),
                    cuda_runtime.partial_dependency(compile_args: true)],
   )
 endif
@@ -28,7 +28,8 @@ gstreamer_plugin = shared_library('gstcellmat',
   'dlsdenoise.cpp', 'dlsflow.cpp', 'dlsinterpolate.cpp', 'dlsstereo.cpp', 'packed_stereo.cpp',
   'plugin.cpp', 'spasm.cpp', 'stackfilter.cpp',
   include_directories: gstreamer_plugin_include,
-  cpp_args: [version_define, sanitizer_args],
+  cpp_args: [version_define, sanitizer_args, as_one_args],
+  override_options: as_one,
   dependencies: [core, one_unwinder, gstreamer, gstreamer_cuda],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
@@ -37,7 +38,9 @@ gstreamer_plugin = shared_library('gstcellmat',
   install_dir: get_option('libdir') / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..',
 )
-meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir()}, method: 'prepend')
+plugin_folder = environment()
+plugin_folder.prepend('GST_PLUGIN_PATH', meson.current_build_dir())
+meson.add_devenv(plugin_folder)
 
 install_headers('include/gst/cellmat/meta.h', subdir: 'gstreamer-1.0/gst/cellmat')
 pkgconfig.generate(name: 'gstreamer-cellmat-1.0', subdirs: 'gstreamer-1.0', requires: 'gstreamer-1.0',

@@ -1,4 +1,4 @@
-python = import('python').find_installation(pure: false, modules: 'pybind11', required: get_option('python'))
+python = import('python').find_installation(modules: 'pybind11', required: get_option('python'))
 with_python = python.found() and python.dependency(required: get_option('python')).found()
 if not with_python
   subdir_done()
@@ -12,5 +12,7 @@ python_sources = files('src/estimators.cpp', 'src/module.cpp', 'src/stack_filter
                        'src/tensors.cpp')
 python_exports = meson.current_source_dir() / 'exports.map'
 python_path = meson.current_build_dir()
-meson.add_devenv({'PYTHONPATH': python_path}, method: 'prepend')
+package_folder = environment()
+package_folder.prepend('PYTHONPATH', python_path)
+meson.add_devenv(package_folder)
 subdir('cellmat')

@@ -2,7 +2,8 @@ gtest = dependency('gtest_main', required: get_option('tests'), include_type: 's
 gmock = dependency('gmock', required: get_option('tests'), include_type: 'system')
 rapidcheck = cpp.find_library('rapidcheck', required: get_option('tests'))
 maxflow = dependency('maxflow', required: get_option('tests'), include_type: 'system')
-if not (gtest.found() and gmock.found() and rapidcheck.found() and maxflow.found())
+if not (gtest.found() and gmock.found() and rapidcheck.found() and maxflow.found() and
+        'plain' in lane_layers)
   subdir_done()
 endif
 
@@ -23,7 +24,7 @@ endforeach
 test_stubs = []
 test_cuda_objects = []
 foreach file : test_kernels
-  stub = configure_file(input: kernel_stub, configuration: {'FILE': file},
+  stub = configure_file(input: kernel_stub, configuration: {'FILES': file},
                         output: file.replace('-inl.h', '').underscorify() + '_kernels.cpp')
   test_stubs += stub
   if with_cuda
@@ -46,7 +47,7 @@ scenarios = static_library('scenarios',
 # The core with nothing hidden, and the scenarios.
 open_core = declare_dependency(
   include_directories: [core_include, test_include],
-  link_whole: [core_static, scenarios] + kernel_libraries + test_kernel_libraries,
+  link_whole: core_folders + [scenarios] + kernel_libraries + test_kernel_libraries,
   dependencies: core_dependencies,
 )
 

@@ -18,7 +18,7 @@ endif
 standard_scores = declare_dependency(
   link_with: static_library('standard-scores', 'report/disparity_scores.cpp',
                             'report/flow_scores.cpp', 'report/superpixel_scores.cpp',
-                            cpp_args: sanitizer_args, dependencies: opencv),
+                            cpp_args: sanitizer_args, dependencies: opencv, override_options: as_one),
   include_directories: '.',
   dependencies: opencv,
 )
@@ -35,9 +35,9 @@ file_formats = declare_dependency(
     'files/footage.cpp', 'files/frame.cpp', 'files/image_files.cpp', 'files/number_arrays.cpp',
     'files/outputs.cpp', 'files/text_lines.cpp', 'files/tour_files.cpp', 'files/video_reader.cpp',
     'files/video_writer.cpp', 'report/messages.cpp',
-    cpp_args: sanitizer_args,
+    cpp_args: [sanitizer_args, as_one_args],
     dependencies: [codecs, opencv_views],
-    override_options: 'optimization=1',
+    override_options: as_one + ['optimization=1'],
   ),
   include_directories: '.',
   dependencies: [codecs, opencv_views],
@@ -51,9 +51,9 @@ cellmat_command = executable('cellmat',
   'commands/train.cpp', 'commands/calibrate.cpp',
   'calibration/board.cpp', 'calibration/fitting.cpp', 'calibration/markers.cpp',
   'files/disparity_files.cpp', 'files/mesh_files.cpp',
-  # The time goes in the core and the codecs, and CLI11 is slow to compile: so once, and unoptimised.
+  # The time goes in the core and the codecs, and CLI11 is slow to compile: so it is not optimised.
   cpp_args: [version_define, sanitizer_args, '-O0'],
-  override_options: ['unity=on', 'unity_size=100'],
+  override_options: as_one,
   dependencies: [file_formats, standard_scores, flags_and_json],
   install: true,
   install_rpath: program_rpath,

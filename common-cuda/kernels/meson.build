@@ -20,7 +20,6 @@ if get_option('sanitize') == 'address' and cpp.get_id() == 'gcc'
 endif
 
 # From the slowest to the fastest. The host executor chooses among them at run time.
-lane_layers = {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] + plain_sanitizer_args}}
 simd_layers = {
   'x86_64': {
     'sse4': ['-msse4.2', '-maes', '-mpclmul'],
@@ -30,8 +29,25 @@ simd_layers = {
   # Highway's functions ask for the extension, but no kernel uses its instructions.
   'aarch64': {'neon': ['-march=armv8-a+crypto']},
 }.get(host_machine.cpu_family(), {})
+
+# The fastest layer that this machine runs, where that is wanted.
+native_layer = ''
+if 'native' in get_option('simd') and host_machine.cpu_family() == 'aarch64'
+  native_layer = 'neon'
+elif 'native' in get_option('simd') and 'sse4' in simd_layers and not meson.is_cross_build()
+  foreach layer, macro : {'sse4': '__SSE4_2__', 'avx2': '__AVX2__', 'avx512': '__AVX512VL__'}
+    if cpp.get_define(macro, args: '-march=native') + cpp.get_define('__AES__', args: '-march=native') == '11'
+      native_layer = layer
+    endif
+  endforeach
+endif
+
+lane_layers = {}
+if native_layer == '' or get_option('tests').enabled()
+  lane_layers += {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] + plain_sanitizer_args}}
+endif
 foreach layer, flags : simd_layers
-  if layer in get_option('simd')
+  if layer in get_option('simd') or layer == native_layer
     lane_layers += {layer: {
       # Optimised in every build type: unoptimised vectors take megabytes of stack.
       'cpp_args': flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',
@@ -62,11 +78,28 @@ if nvcc.found() and not with_cuda
   warning('CUDA is left out, because @0@ is of version @1@ and not 12.6 or later.'.format(
     nvcc.full_path(), nvcc_version))
 endif
+
+gpu_archs = get_option('gpu_archs')
+if with_cuda and gpu_archs == ['native']
+  plan = run_command(nvcc, '-arch=native', '--dryrun', '-x', 'cu', '-c', '/dev/null', check: false).stderr()
+  has_gpu = not plan.contains('Cannot find valid GPU')
+  # nvcc fails for a GPU that it does not know, which can still run the PTX of the oldest.
+  listed = plan.split('__CUDA_ARCH_LIST__=').get(1, '0').split()[0].split(',')[0].to_int() / 10
+  gpu_archs = [has_gpu and listed > 75 ? listed.to_string() : '75']
+  # The tests have a simulated GPU.
+  with_cuda = has_gpu or get_option('cuda').enabled() or get_option('tests').enabled()
+  if not with_cuda
+    warning('CUDA is left out, because this machine has no GPU. -Dcuda=enabled builds it all the same.')
+  endif
+endif
 if not with_cuda
   subdir_done()
 endif
 
 cuda_root = fs.parent(fs.parent(nvcc.full_path()))
+# conda's toolkit has its headers nowhere else.
+cuda_target = cuda_root / 'targets' / host_machine.cpu_family() + '-linux'
+cuda_root = fs.is_dir(cuda_target) ? cuda_target : cuda_root
 cuda_runtime = declare_dependency(
   compile_args: ['-isystem', cuda_root / 'include'],
   dependencies: [
@@ -77,14 +110,6 @@ cuda_runtime = declare_dependency(
 )
 core_dependencies += cuda_runtime
 
-gpu_archs = get_option('gpu_archs')
-if gpu_archs == ['native']
-  # The oldest GPU of this machine, or with none the oldest of all. Newer ones run its PTX.
-  oldest = run_command('sh', '-c', 'nvidia-smi --query-gpu=compute_cap --format=csv,noheader | ' +
-                       'grep -E "^[0-9]+[.][0-9]$" | tr -d . | sort -n | head -n 1',
-                       check: false).stdout().strip()
-  gpu_archs = [oldest.version_compare('> 75') ? oldest : '75']
-endif
 # A GPU that is newer than the toolkit runs PTX.
 known_archs = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
 compiled_archs = []

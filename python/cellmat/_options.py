@@ -5,11 +5,12 @@ import os
 import threading
 import weakref
 from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast, dataclass_transform, overload
+from typing import Any, ClassVar, Generic, TypeVar, cast, overload
 
 import numpy as np
 
 from . import _core
+from ._hints import Self, dataclass_transform
 
 Value = bool | int | float | str
 T = TypeVar("T", bound=Value)

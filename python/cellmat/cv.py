@@ -15,12 +15,13 @@ import copy
 import enum
 import re
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core
+from ._hints import Self
 from ._options import Estimator, Value, within
 from .flow import FlowEstimator
 from .stereo import StereoMatcher

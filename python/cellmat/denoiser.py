@@ -1,11 +1,12 @@
 """The denoiser for the noise of cameras."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _declared
+from ._hints import Self
 from ._options import Estimator, Value
 from .stack_filter import Path, StackFilter
 

@@ -3,12 +3,13 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _declared
+from ._hints import Self
 from ._options import Configured, Value, checked
 from ._tensors import view_of
 

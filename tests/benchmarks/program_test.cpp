@@ -143,6 +143,7 @@ TEST(Benchmark, ScoresSuperpixelsBesideFourPeers) {
   const auto [status, output] = benchmark(data, "superpixels --cpu-time");
   EXPECT_EQ(status, 0);
   for (const std::string method : {"SLIC", "SEEDS", "LSC", "ScanSegment", "cellmat fast"}) {
+    if (method == "ScanSegment" && CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR < 406) continue;
     EXPECT_THAT(output, ContainsRegex(method + R"( \| +[0-9]+ \| +(9[0-9]|100)\.)"));
   }
 

@@ -7,7 +7,7 @@ namespace {
 
 using cellular::InvalidArgument;
 
-struct Format {
+struct VideoFormat {
   const char* muxer;
   AVCodecID codec;
   const char* options;
@@ -16,9 +16,9 @@ struct Format {
   bool has_colour_tags = true;
 };
 const std::string kRawSound = " pcm_u8 pcm_s16le pcm_s24le pcm_s32le pcm_f32le ";
-const Format kMp4{"mp4", AV_CODEC_ID_H264, "crf=16,preset=veryfast", AV_CODEC_ID_AAC,
-                  " aac mp2 mp3 ac3 eac3 alac flac opus mov_text "};
-const std::map<std::string, Format> kFormats{
+const VideoFormat kMp4{"mp4", AV_CODEC_ID_H264, "crf=16,preset=veryfast", AV_CODEC_ID_AAC,
+                       " aac mp2 mp3 ac3 eac3 alac flac opus mov_text "};
+const std::map<std::string, VideoFormat> kVideoFormats{
     {".mkv",
      {"matroska", AV_CODEC_ID_FFV1, "", AV_CODEC_ID_FLAC,
       kRawSound + "pcm_s16be pcm_s24be aac mp2 mp3 ac3 eac3 dts truehd alac flac opus vorbis "
@@ -36,7 +36,7 @@ const std::map<std::string, Format> kFormats{
       " opus vorbis webvtt "}}};
 
 // 4:2:0 is what every player shows, but it needs even sides.
-AVPixelFormat stored_format(const Format& format, const AVCodec& codec, const AVFrame& frame) {
+AVPixelFormat stored_format(const VideoFormat& format, const AVCodec& codec, const AVFrame& frame) {
   auto wanted = static_cast<AVPixelFormat>(frame.format);
   const bool is_deep = layout_of(frame).comp[0].depth > 8;
   const bool is_odd = frame.width % 2 != 0 || frame.height % 2 != 0;
@@ -63,12 +63,14 @@ Owned<AVCodecContext> new_encoder(AVCodecID id) {
 
 }  // namespace
 
-bool has_video_extension(const std::string& path) { return kFormats.contains(extension_of(path)); }
+bool has_video_extension(const std::string& path) {
+  return kVideoFormats.contains(extension_of(path));
+}
 
 void require_video_format(const std::string& path, int type, bool is_exact) {
   if (CV_MAT_DEPTH(type) == CV_32F)
     throw InvalidArgument("a video cannot hold floats; write numbered files, such as %04d.tiff");
-  if (is_exact && kFormats.at(extension_of(path)).codec != AV_CODEC_ID_FFV1) {
+  if (is_exact && kVideoFormats.at(extension_of(path)).codec != AV_CODEC_ID_FFV1) {
     throw InvalidArgument(
         "its format is lossy, and would change the numbers; write a .mkv, or "
         "numbered files such as %04d.png");
@@ -79,8 +81,8 @@ VideoWriter::VideoWriter(const std::string& name, const std::string& location,
                          const Footage& source, bool is_filtered, std::optional<Retiming> retiming)
     : name_(name), source_(source), retiming_(retiming) {
   AVFormatContext* container = nullptr;
-  checked(avformat_alloc_output_context2(&container, nullptr, kFormats.at(extension_of(name)).muxer,
-                                         nullptr));
+  checked(avformat_alloc_output_context2(&container, nullptr,
+                                         kVideoFormats.at(extension_of(name)).muxer, nullptr));
   container_.reset(container, [](AVFormatContext* each) {
     avio_closep(&each->pb);
     avformat_free_context(each);
@@ -97,7 +99,7 @@ VideoWriter::VideoWriter(const std::string& name, const std::string& location,
 }
 
 void VideoWriter::start(const AVFrame& first) {
-  const Format& format = kFormats.at(extension_of(name_));
+  const VideoFormat& format = kVideoFormats.at(extension_of(name_));
   encoder_ = new_encoder(format.codec);
   AVCodecContext& encoder = *encoder_;
   encoder.width = first.width;
@@ -159,7 +161,7 @@ void VideoWriter::add_track(const AVStream& input) {
   if (retiming_ && retiming_->speed != 1)
     return warn("'" + name_ + "' has another speed, and so no sound or subtitles");
   Track track{};
-  const Format& format = kFormats.at(extension_of(name_));
+  const VideoFormat& format = kVideoFormats.at(extension_of(name_));
   if (format.copied.find(cv::format(" %s ", avcodec_get_name(coding.codec_id))) !=
       std::string::npos) {
     track.stream = avformat_new_stream(container_.get(), nullptr);

@@ -1,2 +1,3 @@
-core_sources += files('driver.cpp', 'options.cpp')
+core_sources += files('driver.cpp')
+core_options += files('options.cpp')
 core_kernels += ['dls/components-inl.h']

@@ -32,7 +32,7 @@ LANE_FN void run(const ImportFrame& k, Strip<uint8_t> at) {
 CELLULAR_KERNEL(ImportFrame);
 
 LANE_FN void run(const DescribeFrames& k, Strip<int32_t> at) {
-  using Ints = Strip<int32_t>::Of<int32_t>;
+  using Words = Strip<int32_t>::Of<int32_t>;
   const FlowFeatures& frame = k.frames[at.layer];
   at.y -= FlowFeatures::kMargin;
   Strip<int32_t> source = at;
@@ -40,24 +40,24 @@ LANE_FN void run(const DescribeFrames& k, Strip<int32_t> at) {
   const auto channel = [&](int c, int dx, int dy) {
     return convert<int32_t>(source.load(frame.channels.layer(c), dx, dy));
   };
-  const auto pack = [](Ints a, Ints b, Ints c, Ints d) {
+  const auto pack = [](Words a, Words b, Words c, Words d) {
     return a | (b << 8) | (c << 16) | (d << 24);
   };
 
-  const Ints luma = channel(0, 0, 0);
-  const Ints blue = k.colour ? channel(1, 0, 0) : luma;
-  const Ints red = k.colour ? channel(2, 0, 0) : Ints(0);
+  const Words luma = channel(0, 0, 0);
+  const Words blue = k.colour ? channel(1, 0, 0) : luma;
+  const Words red = k.colour ? channel(2, 0, 0) : Words(0);
   at.store(frame.guide, pack(luma, luma, blue, red), FlowFeatures::kMargin);
   if (!frame.texture) return;
 
-  const auto amplified = [](Ints difference, int gain) {
+  const auto amplified = [](Words difference, int gain) {
     return clamp(difference * gain + 128, 0, 255);
   };
-  const Ints left = channel(0, -1, 0);
-  const Ints right = channel(0, 1, 0);
-  const Ints up = channel(0, 0, -1);
-  const Ints down = channel(0, 0, 1);
-  const Ints chroma = k.colour ? (red - blue) * kToneOfChroma : Ints(0);
+  const Words left = channel(0, -1, 0);
+  const Words right = channel(0, 1, 0);
+  const Words up = channel(0, 0, -1);
+  const Words down = channel(0, 0, 1);
+  const Words chroma = k.colour ? (red - blue) * kToneOfChroma : Words(0);
   at.store(frame.texture,
            pack(amplified(right - left, kGradientGain), amplified(down - up, kGradientGain),
                 amplified((luma << 2) - left - right - up - down, kLaplacianGain),

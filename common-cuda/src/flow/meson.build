@@ -1,5 +1,6 @@
 core_sources += files('correlation.cpp', 'estimator.cpp', 'frame_pyramid.cpp', 'interpolator.cpp',
-                      'options.cpp', 'published_search.cpp', 'robust_search.cpp')
+                      'published_search.cpp', 'robust_search.cpp')
+core_options += files('options.cpp')
 core_kernels += ['flow/correlation-inl.h', 'flow/delivery-inl.h', 'flow/features-inl.h',
                  'flow/field-inl.h', 'flow/interpolation-inl.h', 'flow/keypoints-inl.h',
                  'flow/matching-inl.h', 'flow/occlusion-inl.h', 'flow/published-inl.h',

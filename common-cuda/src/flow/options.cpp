@@ -10,7 +10,7 @@ constexpr int kNoLevel = 16;
 constexpr int kLongestPublishedMotion = 2047;
 
 // The thesis's section 7.6. It does not give the number of rounds.
-LocalSearch reference_search() {
+LocalSearch thesis_flow_search() {
   return {.moves = {{.kind = Operator::propagation}, {.kind = Operator::local_move}},
           .frontiers = Frontiers::synchronized,
           .start = Start::random,
@@ -52,7 +52,7 @@ FlowEffort FlowEffort::of(Preset preset) {
               .smoothness = 700,
               .finest_warps = 6,
               .relax_sweeps = 9};
-    case Preset::reference: return {.model = FlowModel::published, .search = reference_search()};
+    case Preset::reference: return {.model = FlowModel::published, .search = thesis_flow_search()};
   }
   reject_preset(preset);
 }

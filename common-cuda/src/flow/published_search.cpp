@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kLabels = PublishedFlow::kLabelsPerPixel;
 // Of the cross-check, in pixels.
-constexpr float kTolerance = 1;
+constexpr float kPublishedTolerance = 1;
 // A pyramid ends where the longest motion is no more than this many pixels.
 constexpr int kTopMotion = 3;
 
@@ -34,7 +34,7 @@ class PublishedSearch final : private SearchProblem {
   FoundFlow solve() {
     search(*this, Schedule::of(search_, coarsest_));
     const Plane<int32_t> failed = workspace_.plane<int32_t>(energy_.width, energy_.height);
-    executor_.launch(CheckBothWays{field_, failed, kTolerance, 0}, pixels(1));
+    executor_.launch(CheckBothWays{field_, failed, kPublishedTolerance, 0}, pixels(1));
     executor_.launch(FillByMedian{problem_.labels, failed, job_.from.channels(0), field_},
                      pixels(1));
     return {.field = field_, .failed = failed};

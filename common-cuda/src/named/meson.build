@@ -1,1 +1,3 @@
-core_sources += files('named_options.cpp')
+core_sources += core_options + files('named_options.cpp')
+# These only describe and check options, and are slow to optimise.
+folder_options += 'optimization=1'

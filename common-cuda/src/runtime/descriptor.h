@@ -36,18 +36,25 @@ struct Descriptor {
   static Descriptor of(const std::string& name, Place place, const char* help,
                        std::type_identity_t<T> least = std::numeric_limits<T>::lowest(),
                        std::type_identity_t<T> most = std::numeric_limits<T>::max()) {
+    return of_type<T>(name, place, place, help, least, most);
+  }
+
+  /// The same, compiled once for each type and not for each option.
+  template <class T>
+  static Descriptor of_type(const std::string& name, T* (*place)(Options&),
+                            const T* (*read)(const Options&), const char* help, T least, T most) {
     using Number = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
     using Wide = std::conditional_t<std::is_same_v<T, bool>, bool, Number>;
     // As they were written, and not as a float rounds them.
     const auto plain = [](double bound) { return std::round(bound * 1e6) / 1e6; };
     return {{.name = name, .help = help, .least = plain(least), .most = plain(most)},
-            [=](const Options& options) { return static_cast<Wide>(*place(options)); },
+            [=](const Options& options) { return static_cast<Wide>(*read(options)); },
             [=](Options& options, const OptionValue& value) {
               if constexpr (std::is_integral_v<T>)
                 require_range<Wide>(name, std::get<Wide>(value), least, most);
               *place(options) = static_cast<T>(std::get<Wide>(value));
             },
-            [=](const Options& options) { require_range(name, *place(options), least, most); }};
+            [=](const Options& options) { require_range(name, *read(options), least, most); }};
   }
 
   /// An enumeration that ends with `last`, by the names of its values.

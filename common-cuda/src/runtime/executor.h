@@ -118,7 +118,7 @@ void Executor::launch(const K& kernel, Grid grid) {
     erased.unit_cost = K::Shape::kCost;
   }
 #define CELLULAR_FORM_OF(layer) layer::enter<K>,
-  erased.host = {plain::enter<K>, CELLULAR_SIMD_LAYERS(CELLULAR_FORM_OF)};
+  erased.host = {CELLULAR_SIMD_LAYERS(CELLULAR_FORM_OF)};
 #undef CELLULAR_FORM_OF
   erased.checked = checked::enter<K>;
   erased.cuda = warp::enter<K>;

@@ -12,6 +12,8 @@
 #include <cstring>
 #include <new>
 
+#include "cellular/error.h"
+
 namespace cellular {
 namespace {
 
@@ -63,10 +65,11 @@ int count_workers(const Execution& execution) {
 }  // namespace
 
 std::vector<Simd> supported_simd() {
-  std::vector<Simd> layers{Simd::plain};
+  std::vector<Simd> layers;
   // Every 64-bit Arm has NEON. Highway's test would ask for AES too, which a Raspberry Pi 4 lacks.
   constexpr int64_t kAlways = ~int64_t{0};
-  for (const auto& [layer, target] : {std::pair<Simd, int64_t>{Simd::sse4, HWY_SSE4},
+  for (const auto& [layer, target] : {std::pair{Simd::plain, kAlways},
+                                      {Simd::sse4, HWY_SSE4},
                                       {Simd::avx2, HWY_AVX2},
                                       {Simd::avx512, HWY_AVX3},
                                       {Simd::neon, kAlways}}) {
@@ -74,12 +77,15 @@ std::vector<Simd> supported_simd() {
         std::string_view(CELLULAR_COMPILED_LAYERS).find(name_of(layer)) != std::string_view::npos;
     if (is_compiled && (hwy::SupportedTargets() & target) != 0) layers.push_back(layer);
   }
-  return layers;
+  if (!layers.empty()) return layers;
+  throw BackendError(
+      "this processor has none of the instruction sets that cellmat was compiled for "
+      "(" CELLULAR_COMPILED_LAYERS "); build it again on this machine");
 }
 
 std::string_view name_of(Simd simd) {
 #define CELLULAR_NAME_OF(layer) #layer,
-  constexpr std::array kNames{"plain", CELLULAR_SIMD_LAYERS(CELLULAR_NAME_OF)};
+  constexpr std::array kNames{CELLULAR_SIMD_LAYERS(CELLULAR_NAME_OF)};
 #undef CELLULAR_NAME_OF
   return kNames.at(static_cast<int>(simd));
 }
@@ -120,6 +126,7 @@ void HostExecutor::copy(const Transfer& transfer) { copy_rows(transfer); }
 
 void HostExecutor::run(const Launch& launch) {
   const Launch::HostForm form = launch.host[static_cast<int>(simd_)];
+  if (form == nullptr) throw BackendError(std::string(launch.name) + " has no CELLULAR_KERNEL");
   const size_t team_bytes = launch.scratch_bytes + launch.arena_bytes;
   auto* const memory = team_memory_.reserve<char>(team_bytes * workers_);
   share_out(launch.units(), launch.unit_cost, [&](int worker, int64_t begin, int64_t end) {

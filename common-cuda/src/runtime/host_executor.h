@@ -9,7 +9,7 @@
 namespace cellular {
 
 /// The lane layers that this processor can run, slowest first. It asks Highway, so
-/// hwy::DisableTargets masks them.
+/// hwy::DisableTargets masks them. Throws BackendError if the build has none.
 std::vector<Simd> supported_simd();
 
 std::string_view name_of(Simd simd);

@@ -77,15 +77,12 @@ struct HostShare {
 class CudaLauncher;
 class Executor;
 
-/// X(name) for each SIMD layer. Those of one processor run from the slowest to the fastest.
-#define CELLULAR_SIMD_LAYERS(X) X(sse4) X(avx2) X(avx512) X(neon)
+/// X(name) for each of the host's lane layers. Those of one processor run from the slowest to the
+/// fastest.
+#define CELLULAR_SIMD_LAYERS(X) X(plain) X(sse4) X(avx2) X(avx512) X(neon)
 
-// The compiled forms of a kernel, which CELLULAR_KERNEL instantiates. A build may leave out any but
-// the plain one, and those are then null.
-namespace plain {
-template <class K>
-void enter(const HostShare& share);
-}
+// The compiled forms of a kernel, which CELLULAR_KERNEL instantiates. Those that a build leaves out
+// are null.
 #define CELLULAR_OPTIONAL_FORM(layer, parameter)                  \
   namespace layer {                                               \
   template <class K>                                              \
@@ -100,7 +97,7 @@ CELLULAR_OPTIONAL_FORM(warp, CudaLauncher& launcher)
 
 /// The host's lane layers.
 #define CELLULAR_LISTED(layer) layer,
-enum class Simd { plain, CELLULAR_SIMD_LAYERS(CELLULAR_LISTED) count };
+enum class Simd { CELLULAR_SIMD_LAYERS(CELLULAR_LISTED) count };
 #undef CELLULAR_LISTED
 
 /// A kernel with its type erased.

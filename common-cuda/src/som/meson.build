@@ -1,2 +1,3 @@
-core_sources += files('density.cpp', 'options.cpp', 'trainer.cpp')
+core_sources += files('density.cpp', 'trainer.cpp')
+core_options += files('options.cpp')
 core_kernels += ['som/density-inl.h', 'som/training-inl.h']

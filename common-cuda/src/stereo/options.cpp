@@ -20,7 +20,7 @@ constexpr float kLeastDepthUnit = 1e-6F;
 Move message(int sweeps) { return {.kind = Operator::message, .sweeps = sweeps}; }
 
 // The thesis's choice for its comparisons, in its section 7.4.
-LocalSearch reference_search() {
+LocalSearch thesis_stereo_search() {
   return {.moves = {{.kind = Operator::propagation},
                     {.kind = Operator::pixels_expansion, .pixels = 75},
                     {.kind = Operator::pixels_swap, .pixels = 75}},
@@ -39,7 +39,7 @@ StereoEffort published_effort(Preset preset) {
     case Preset::balanced: return with({.moves = {message(4), {Operator::line}}, .rounds = 5});
     case Preset::quality:
       return with({.moves = {message(5), {Operator::line}}, .rounds = 6, .coarse_rounds = 4});
-    case Preset::reference: return with(reference_search());
+    case Preset::reference: return with(thesis_stereo_search());
   }
   reject_preset(preset);
 }

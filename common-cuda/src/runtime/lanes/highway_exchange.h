@@ -103,11 +103,11 @@ LANE_FN Array<Vec<T, N>, Channels> load_interleaved(const T* from, int count = N
     if constexpr (Channels == 1) {
       v[0].part[i] = hn::LoadU(tag, p);
     } else if constexpr (Channels == 2) {
-      hn::LoadInterleaved2(tag, p, v[0].part[i], v[1].part[i]);
+      op::LoadInterleaved2(tag, p, v[0].part[i], v[1].part[i]);
     } else if constexpr (Channels == 3) {
-      hn::LoadInterleaved3(tag, p, v[0].part[i], v[1].part[i], v[2].part[i]);
+      op::LoadInterleaved3(tag, p, v[0].part[i], v[1].part[i], v[2].part[i]);
     } else {
-      hn::LoadInterleaved4(tag, p, v[0].part[i], v[1].part[i], v[2].part[i], v[3].part[i]);
+      op::LoadInterleaved4(tag, p, v[0].part[i], v[1].part[i], v[2].part[i], v[3].part[i]);
     }
   }
   return v;
@@ -122,11 +122,11 @@ LANE_FN void store_interleaved(T* to, const Array<Vec<T, N>, Channels>& v, int c
       if constexpr (Channels == 1) {
         hn::StoreU(v[0].part[i], tag, p);
       } else if constexpr (Channels == 2) {
-        hn::StoreInterleaved2(v[0].part[i], v[1].part[i], tag, p);
+        op::StoreInterleaved2(v[0].part[i], v[1].part[i], tag, p);
       } else if constexpr (Channels == 3) {
-        hn::StoreInterleaved3(v[0].part[i], v[1].part[i], v[2].part[i], tag, p);
+        op::StoreInterleaved3(v[0].part[i], v[1].part[i], v[2].part[i], tag, p);
       } else {
-        hn::StoreInterleaved4(v[0].part[i], v[1].part[i], v[2].part[i], v[3].part[i], tag, p);
+        op::StoreInterleaved4(v[0].part[i], v[1].part[i], v[2].part[i], v[3].part[i], tag, p);
       }
     }
   };
@@ -156,8 +156,8 @@ LANE_FN void store_split(T* even, T* odd, Vec<T, N> v) {
   const hn::Half<decltype(tag)> half;
   LANE_FOR_PARTS(i, v) {
     const int at = i * v.kPartLanes / 2;
-    hn::StoreU(hn::LowerHalf(half, hn::ConcatEven(tag, v.part[i], v.part[i])), half, even + at);
-    hn::StoreU(hn::LowerHalf(half, hn::ConcatOdd(tag, v.part[i], v.part[i])), half, odd + at);
+    hn::StoreU(hn::LowerHalf(half, op::ConcatEven(tag, v.part[i], v.part[i])), half, even + at);
+    hn::StoreU(hn::LowerHalf(half, op::ConcatOdd(tag, v.part[i], v.part[i])), half, odd + at);
   }
 }
 

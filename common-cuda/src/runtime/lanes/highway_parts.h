@@ -12,6 +12,9 @@
 #else
 #include "runtime/lanes/neon_parts.h"
 #endif
+#if HWY_MAJOR == 0
+#include "runtime/lanes/old_highway.h"
+#endif
 
 namespace cellular::LANE_LAYER {
 
@@ -46,9 +49,13 @@ struct Parts {
 namespace op {
 
 using hn::Abs, hn::Add, hn::And, hn::AverageRound, hn::Div, hn::Eq, hn::IfThenElse, hn::Sqrt;
-using hn::IfThenElseZero, hn::Lt, hn::Mul, hn::MulFixedPoint15;
+using hn::IfThenElseZero, hn::Lt, hn::Mul;
 using hn::Not, hn::Or, hn::PopulationCount, hn::SaturatedAdd, hn::SaturatedSub, hn::ShiftLeftSame;
 using hn::ShiftRightSame, hn::Sub, hn::Xor;
+#if HWY_MAJOR > 0
+using hn::ConcatEven, hn::ConcatOdd, hn::LoadInterleaved2, hn::LoadInterleaved3;
+using hn::LoadInterleaved4, hn::StoreInterleaved2, hn::StoreInterleaved3, hn::StoreInterleaved4;
+#endif
 
 // What follows is missing from Highway 1.0.3.
 

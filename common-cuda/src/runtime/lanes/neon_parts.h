@@ -31,6 +31,15 @@ LANE_FN V Max(V a, V b) {
   }
 }
 
+template <class V>
+LANE_FN V MulFixedPoint15(V a, V b) {
+  if constexpr (sizeof a.raw == 16) {
+    return V(vqrdmulhq_s16(a.raw, b.raw));
+  } else {
+    return V(vqrdmulh_s16(a.raw, b.raw));
+  }
+}
+
 using Words = hn::Vec128<int32_t>;
 
 // The even bytes and the odd ones, each in 16 bits. `b` is nearly always a constant.

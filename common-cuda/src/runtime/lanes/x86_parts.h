@@ -16,12 +16,14 @@ using hn::Max, hn::Min;
 LANE_FN __m128i dot_bytes(__m128i a, __m128i b) {
   return _mm_madd_epi16(_mm_maddubs_epi16(a, b), _mm_set1_epi16(1));
 }
+LANE_FN __m128i mul_rounded(__m128i a, __m128i b) { return _mm_mulhrs_epi16(a, b); }
 LANE_FN __m128i sad_bytes(__m128i a, __m128i b) { return _mm_sad_epu8(a, b); }
 LANE_FN __m128i pack_bytes(__m128i low, __m128i high) { return _mm_packus_epi16(low, high); }
 #if HWY_TARGET <= HWY_AVX2
 LANE_FN __m256i dot_bytes(__m256i a, __m256i b) {
   return _mm256_madd_epi16(_mm256_maddubs_epi16(a, b), _mm256_set1_epi16(1));
 }
+LANE_FN __m256i mul_rounded(__m256i a, __m256i b) { return _mm256_mulhrs_epi16(a, b); }
 LANE_FN __m256i sad_bytes(__m256i a, __m256i b) { return _mm256_sad_epu8(a, b); }
 LANE_FN __m256i pack_bytes(__m256i low, __m256i high) {
   return _mm256_permute4x64_epi64(_mm256_packus_epi16(low, high), 0xD8);
@@ -31,12 +33,18 @@ LANE_FN __m256i pack_bytes(__m256i low, __m256i high) {
 LANE_FN __m512i dot_bytes(__m512i a, __m512i b) {
   return _mm512_madd_epi16(_mm512_maddubs_epi16(a, b), _mm512_set1_epi16(1));
 }
+LANE_FN __m512i mul_rounded(__m512i a, __m512i b) { return _mm512_mulhrs_epi16(a, b); }
 LANE_FN __m512i sad_bytes(__m512i a, __m512i b) { return _mm512_sad_epu8(a, b); }
 LANE_FN __m512i pack_bytes(__m512i low, __m512i high) {
   return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0),
                                   _mm512_packus_epi16(low, high));
 }
 #endif
+
+template <class V>
+LANE_FN V MulFixedPoint15(V a, V b) {
+  return V{mul_rounded(a.raw, b.raw)};
+}
 
 template <class V>
 LANE_FN V DotBytes(V a, V b) {

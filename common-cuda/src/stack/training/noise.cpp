@@ -35,29 +35,44 @@ double normal_from(uint64_t bits) {
   return (sum - kDraws * 2 * 0xFFFF) / (2.0 * 0x10000);
 }
 
-// By inverting the distribution, which for the same reason is summed without exp.
-double poisson_from(double mean, uint64_t bits) {
-  constexpr double kLeastNormalMean = 50;
-  constexpr int kTerms = 150;
-  if (mean >= kLeastNormalMean) return std::round(mean + normal_from(bits) * std::sqrt(mean));
-  std::array<double, kTerms> below{1};
-  double term = 1;
-  for (int i = 1; i < kTerms; ++i)
-    below[i] = below[i - 1] + (term = term < 1e-18 ? 0 : term * mean / i);
-  const double drawn = static_cast<double>(bits >> 11) * 0x1p-53 * below.back();
-  return static_cast<double>(std::ranges::lower_bound(below, drawn) - below.begin());
-}
+/// Draws by inverting the distribution, which for the same reason is summed without exp. It keeps
+/// the sums, since an image has few means.
+class Poisson {
+ public:
+  double draw(double mean, uint64_t bits) {
+    if (mean >= kLeastNormalMean) return std::round(mean + normal_from(bits) * std::sqrt(mean));
+    auto& [summed_mean, below] = kept_[static_cast<int>(mean * kKeptPerPhoton)];
+    if (below.empty() || summed_mean != mean) {
+      summed_mean = mean;
+      below.assign(1, 1);
+      for (double term = 1; term >= 1e-18 && below.size() < kMostTerms;) {
+        term = term * mean / static_cast<double>(below.size());
+        below.push_back(below.back() + term);
+      }
+    }
+    const double drawn = static_cast<double>(bits >> 11) * 0x1p-53 * below.back();
+    return static_cast<double>(std::ranges::lower_bound(below, drawn) - below.begin());
+  }
+
+ private:
+  static constexpr int kLeastNormalMean = 50;
+  static constexpr int kKeptPerPhoton = 8;
+  static constexpr size_t kMostTerms = 150;
+
+  std::array<std::pair<double, std::vector<double>>, kLeastNormalMean * kKeptPerPhoton> kept_{};
+};
 
 // Random floats take one of this many values.
 constexpr double kFloatValues = 1 << 24;
 
-double corrupted(double value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
+double corrupted(double value, const NoiseModel& noise, const SampleRange& range, uint64_t bits,
+                 Poisson& poisson) {
   if (noise.kind >= Kind::gaussian) {
     const double unit = noise.amount * range.level();
     const double photons = unit > 0 ? max((value - range.black) / unit, 0) : 0;
     const double sum =
         value + unit * (noise.kind == Kind::gaussian ? normal_from(bits)
-                                                     : poisson_from(photons, bits) - photons);
+                                                     : poisson.draw(photons, bits) - photons);
     if (std::isnan(sum)) return value;
     return clamp(range.step == 0 ? sum : std::round(sum / range.step) * range.step, range.lowest,
                  range.highest);
@@ -70,10 +85,11 @@ double corrupted(double value, const NoiseModel& noise, const SampleRange& range
 }
 
 template <class T>
-T spoilt(T value, const NoiseModel& noise, const SampleRange& range, uint64_t bits) {
-  value = static_cast<T>(corrupted(value, noise, range, bits));
+T spoilt(T value, const NoiseModel& noise, const SampleRange& range, uint64_t bits,
+         Poisson& poisson) {
+  value = static_cast<T>(corrupted(value, noise, range, bits, poisson));
   for (const NoiseModel& next : noise.then)
-    value = spoilt(value, next, range, bits = scramble(~bits));
+    value = spoilt(value, next, range, bits = scramble(~bits), poisson);
   return value;
 }
 
@@ -98,11 +114,12 @@ void corrupt(const NoiseModel& noise, uint64_t seed, View<T> image, const Sample
   const Plane<const T> plane = Staging(host).input<T>("image", image, format.channels);
   const SampleRange range =
       range_in_use(host, plane, {{image.width, image.height}, sizeof(T), format});
+  Poisson poisson;
   for (int y = 0; y < image.height; ++y) {
     T* const row = image.data + y * plane.pitch;
     for (int i = 0; i < image.width * format.channels; ++i) {
       if ((format.filtered >> i % format.channels & 1) == 0) continue;
-      row[i] = spoilt(row[i], noise, range, random_bits(seed, seed >> 32, y, i));
+      row[i] = spoilt(row[i], noise, range, random_bits(seed, seed >> 32, y, i), poisson);
     }
   }
 }
