@@ -80,7 +80,7 @@ cv::Mat1s iterated_conditional_modes(const StereoEnergy& energy, const Watcher& 
       for (int x = 0; x < labels.cols; ++x) {
         int around[4];
         int count = 0;
-        for (const cv::Point p : {cv::Point(x - 1, y), {x + 1, y}, {x, y - 1}, {x, y + 1}}) {
+        for (const cv::Point& p : {cv::Point(x - 1, y), {x + 1, y}, {x, y - 1}, {x, y + 1}}) {
           if (!is_start && image.contains(p)) around[count++] = labels(p);
         }
         labels(y, x) = static_cast<int16_t>(cheapest(energy.labels, labels(y, x), [&](int label) {

@@ -35,7 +35,8 @@ file_formats = declare_dependency(
     'files/footage.cpp', 'files/frame.cpp', 'files/image_files.cpp', 'files/number_arrays.cpp',
     'files/outputs.cpp', 'files/text_lines.cpp', 'files/tour_files.cpp', 'files/video_reader.cpp',
     'files/video_writer.cpp', 'report/messages.cpp',
-    cpp_args: [sanitizer_args, as_one_args],
+    # The old names of libvips are macros, such as Rect.
+    cpp_args: ['-DVIPS_DISABLE_COMPAT', sanitizer_args, as_one_args],
     dependencies: [codecs, opencv_views],
     override_options: as_one + ['optimization=1'],
   ),

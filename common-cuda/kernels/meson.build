@@ -30,24 +30,29 @@ simd_layers = {
   'aarch64': {'neon': ['-march=armv8-a+crypto']},
 }.get(host_machine.cpu_family(), {})
 
-# The fastest layer that this machine runs, where that is wanted.
+wanted_layers = get_option('simd')
 native_layer = ''
-if 'native' in get_option('simd') and host_machine.cpu_family() == 'aarch64'
+if 'native' in wanted_layers and get_option('tests').enabled()
+  # The tests compare them all.
+  wanted_layers = simd_layers.keys()
+elif 'native' in wanted_layers and 'neon' in simd_layers
   native_layer = 'neon'
-elif 'native' in get_option('simd') and 'sse4' in simd_layers and not meson.is_cross_build()
+elif 'native' in wanted_layers and 'sse4' in simd_layers and not meson.is_cross_build()
+  # Highway wants AES with each of them.
+  has_aes = cpp.get_define('__AES__', args: '-march=native') != ''
   foreach layer, macro : {'sse4': '__SSE4_2__', 'avx2': '__AVX2__', 'avx512': '__AVX512VL__'}
-    if cpp.get_define(macro, args: '-march=native') + cpp.get_define('__AES__', args: '-march=native') == '11'
+    if has_aes and cpp.get_define(macro, args: '-march=native') != ''
       native_layer = layer
     endif
   endforeach
 endif
 
 lane_layers = {}
-if native_layer == '' or get_option('tests').enabled()
+if native_layer == ''
   lane_layers += {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] + plain_sanitizer_args}}
 endif
 foreach layer, flags : simd_layers
-  if layer in get_option('simd') or layer == native_layer
+  if layer in wanted_layers or layer == native_layer
     lane_layers += {layer: {
       # Optimised in every build type: unoptimised vectors take megabytes of stack.
       'cpp_args': flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',

@@ -3,8 +3,6 @@
 namespace cv::cellmat {
 namespace {
 
-constexpr const char* kFilter = "filter";
-
 class DenoiserImpl final : public WithSettings<Denoiser> {
  public:
   DenoiserImpl(int preset, cellular::StackFilter filter)

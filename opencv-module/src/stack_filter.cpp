@@ -1,11 +1,6 @@
 #include "stack_filter.hpp"
 
 namespace cv::cellmat {
-namespace {
-
-constexpr const char* kFilter = "filter";
-
-}  // namespace
 
 Input samplesOf(const char* name, InputArray array) {
   Input samples(array);

@@ -8,6 +8,9 @@
 
 namespace cv::cellmat {
 
+/// The key of a filter among saved settings.
+inline constexpr const char* kFilter = "filter";
+
 /// Raises, with `name`, unless `array` holds values that a stack filter takes.
 Input samplesOf(const char* name, InputArray array);
 

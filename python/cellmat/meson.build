@@ -3,6 +3,7 @@ python_package = [python.extension_module('_core', python_sources,
   cpp_args: [version_define, as_one_args],
   dependencies: [get_option('wheel') ? whole_core : core, one_unwinder, pybind11,
                  python.dependency(include_type: 'system')],
+  gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=' + python_exports,
   # It only converts arguments, and pybind11 is slow to optimise.
   override_options: as_one + ['optimization=1'],

@@ -118,7 +118,7 @@ TEST_P(Contract, WorksAgainInAForkedChild) {
 
 TEST_P(Contract, BadInputRaisesAndLosesNothing) {
   const Mat integers(8, 8, CV_32SC1);
-  const Mat cube(std::vector{4, 4, 4}, CV_8UC1);
+  const Mat cube(std::vector<int>{4, 4, 4}, CV_8UC1);
   Mat result = expected_.clone();
   EXPECT_THAT([&] { subject_.run(Mat(), Mat(), result); }, raises("is empty"));
   EXPECT_THAT([&] { subject_.run(integers, integers, result); }, raises("is CV_32SC1; it must be"));

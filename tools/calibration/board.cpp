@@ -67,12 +67,12 @@ std::map<int, cv::Point2f> corners_between(const Markers& markers, const Board& 
     const cv::Point corner(i % inner.width + 1, i / inner.width + 1);
     std::vector<cv::Point2f> ideal;
     std::vector<cv::Point2f> seen;
-    for (const cv::Point step : {cv::Point(-1, -1), {0, -1}, {-1, 0}, {0, 0}}) {
+    for (const cv::Point& step : {cv::Point(-1, -1), {0, -1}, {-1, 0}, {0, 0}}) {
       const cv::Point square = corner + step;
       const auto marker = markers.find((square.y * board.size.width + square.x) / 2);
       if (((square.x + square.y) % 2 == 0) != starts_white || marker == markers.end()) continue;
       const cv::Point2f middle = cv::Point2f(step) + cv::Point2f(0.5F, 0.5F);
-      for (const cv::Point2f side : {cv::Point2f(-1, -1), {1, -1}, {1, 1}, {-1, 1}})
+      for (const cv::Point2f& side : {cv::Point2f(-1, -1), {1, -1}, {1, 1}, {-1, 1}})
         ideal.push_back(middle + side * half);
       seen.insert(seen.end(), marker->second.begin(), marker->second.end());
     }

@@ -80,7 +80,7 @@ class FrameCleaner {
       : values_(std::move(values)), filter_(std::move(filter)) {}
 
   void clean(const Frame& frame, bool is_video) {
-    const bool is_interlaced = frame.coded && frame.coded->interlaced_frame != 0;
+    const bool is_interlaced = frame.coded && has_fields(*frame.coded);
     const auto run = [&](size_t part, const cellular::Image& image) {
       if (part == denoisers_.size())
         denoisers_.emplace_back(values_.denoiser, values_.execution).set_filter(filter_);
@@ -139,8 +139,7 @@ std::vector<Part> parts_of(const Frame& frame, const cellular::SampleFormat& ask
                       .limited_range = frame.coded->color_range != AVCOL_RANGE_JPEG,
                       .chroma = !parts.empty()}});
   }
-  if (!frame.coded || frame.coded->interlaced_frame == 0 || parts.back().values.rows < 2)
-    return parts;
+  if (!frame.coded || !has_fields(*frame.coded) || parts.back().values.rows < 2) return parts;
   std::vector<Part> fields;
   for (const auto& [values, format] : parts) {
     for (const int row : {0, 1}) {

@@ -149,7 +149,7 @@ void check_device(const DevicesRequest& request) {
   };
   cellular::check_gpu({.cuda_device = request.device}, width, height, report);
   if (request.json)
-    print({{"device", request.device}, {"width", width}, {"height", height}, {"checks", rows}});
+    print(Json{{"device", request.device}, {"width", width}, {"height", height}, {"checks", rows}});
   if (!failed.empty()) throw std::runtime_error("the GPU failed the check of " + failed);
 }
 

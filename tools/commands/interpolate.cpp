@@ -127,7 +127,7 @@ class Retimed {
     }
     const AVFrame* const coded = last_.value().coded.get();
     const double lasts = coded != nullptr ? av_q2d(footage_.video()->time_base()) *
-                                                static_cast<double>(coded->pkt_duration)
+                                                static_cast<double>(duration_of(*coded))
                                           : 0;
     while (due() < earlier + std::max(lasts, duration) - tolerance) write(last_.value());
     outputs_.finish();
@@ -146,7 +146,7 @@ class Retimed {
   }
 
   void prepare(Frame& frame) {
-    if (frame.coded && frame.coded->interlaced_frame != 0)
+    if (frame.coded && has_fields(*frame.coded))
       throw InvalidArgument("'" + request_.input + "' is interlaced; deinterlace it first");
     if (frame.pixels.empty() && !is_core_yuv(frame)) {
       warn("'" + request_.input + "' is in " + layout_of(*frame.coded).name +

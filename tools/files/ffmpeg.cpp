@@ -23,10 +23,8 @@ std::string source_for(const AVFrame& frame) {
     return cv::format("buffer=video_size=%dx%d:pix_fmt=%d:time_base=1", frame.width, frame.height,
                       frame.format);
   }
-  std::array<char, 256> layout{};
-  av_channel_layout_describe(&frame.ch_layout, layout.data(), layout.size());
   return cv::format("abuffer=sample_rate=%d:sample_fmt=%d:channel_layout='%s'", frame.sample_rate,
-                    frame.format, layout.data());
+                    frame.format, speakers_of(frame).c_str());
 }
 
 AVPixelFormat format_of(int type) {
@@ -221,8 +219,8 @@ std::string encode_still(const std::string& encoder, const cv::Mat& pixels) {
   context->width = pixels.cols;
   context->height = pixels.rows;
   context->time_base = {1, 1};
-  context->pix_fmt = avcodec_find_best_pix_fmt_of_list(codec->pix_fmts, format_of(pixels.type()),
-                                                       1 - pixels.channels() % 2, nullptr);
+  context->pix_fmt = avcodec_find_best_pix_fmt_of_list(
+      pixel_formats_of(*codec), format_of(pixels.type()), 1 - pixels.channels() % 2, nullptr);
   checked(avcodec_open2(context.get(), codec, nullptr));
   const auto frame =
       Filters().convert(frame_of(pixels), pixels.size(), av_get_pix_fmt_name(context->pix_fmt));

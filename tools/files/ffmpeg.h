@@ -10,6 +10,7 @@ extern "C" {
 
 #include <deque>
 
+#include "files/ffmpeg_versions.h"
 #include "files/frame.h"
 
 namespace cellmat {

@@ -36,9 +36,8 @@ AVStream* first_video(AVFormatContext& container, const std::string& path) {
 // The filters that do as a display matrix says, to the nearest quarter turn.
 std::string turn_of(const AVStream& stream, const AVFrame& frame) {
   const AVFrameSideData* const own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-  const auto* const matrix = reinterpret_cast<const int32_t*>(
-      own != nullptr ? own->data
-                     : av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
+  const auto* const matrix =
+      reinterpret_cast<const int32_t*>(own != nullptr ? own->data : display_matrix_of(stream));
   if (matrix == nullptr) return "";
   const bool transposes = std::llabs(matrix[0]) < std::llabs(matrix[1]);
   return std::string(transposes ? "transpose," : "") +

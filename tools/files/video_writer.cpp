@@ -51,7 +51,8 @@ AVPixelFormat stored_format(const VideoFormat& format, const AVCodec& codec, con
                           frame.colorspace > AVCOL_SPC_SMPTE170M;
   if (is_yuv(frame) && needs_tags && !format.has_colour_tags)
     wanted = is_deep ? AV_PIX_FMT_GBRP16 : AV_PIX_FMT_0RGB32;
-  return avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, wanted, is_lossless ? 1 : 0, nullptr);
+  return avcodec_find_best_pix_fmt_of_list(pixel_formats_of(codec), wanted, is_lossless ? 1 : 0,
+                                           nullptr);
 }
 
 Owned<AVCodecContext> new_encoder(AVCodecID id) {
@@ -123,8 +124,8 @@ void VideoWriter::start(const AVFrame& first) {
     encoder.colorspace = AVCOL_SPC_BT709;
     encoder.color_range = AVCOL_RANGE_MPEG;
   }
-  if (first.interlaced_frame != 0) {
-    encoder.field_order = first.top_field_first != 0 ? AV_FIELD_TT : AV_FIELD_BB;
+  if (has_fields(first)) {
+    encoder.field_order = is_top_field_first(first) ? AV_FIELD_TT : AV_FIELD_BB;
     if (format.codec == AV_CODEC_ID_H264 && first.height % 4 == 0)
       encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT;
   }
@@ -173,13 +174,12 @@ void VideoWriter::add_track(const AVStream& input) {
     track.encoder = new_encoder(format.sound);
     track.encoder->sample_rate = 48000;
     track.encoder->time_base = {1, 48000};
-    track.encoder->sample_fmt = track.encoder->codec->sample_fmts[0];
+    track.encoder->sample_fmt = sample_formats_of(*track.encoder->codec)[0];
     // Those that all three codecs take.
     constexpr std::array kLayouts{"mono", "stereo", "3.0", "quad", "5.0", "5.1", "7.1", "7.1"};
-    av_channel_layout_from_string(&track.encoder->ch_layout,
-                                  kLayouts[std::clamp(coding.ch_layout.nb_channels, 1, 8) - 1]);
-    track.stream = add_stream(*track.encoder,
-                              cv::format("b=%d", 96000 * track.encoder->ch_layout.nb_channels));
+    track.speakers = kLayouts[std::clamp(channels_of(coding), 1, 8) - 1];
+    const int channels = set_speakers(*track.encoder, track.speakers);
+    track.stream = add_stream(*track.encoder, cv::format("b=%d", 96000 * channels));
   } else {
     return warn("'" + name_ + "' cannot hold the subtitles of '" + source_.name() + "'");
   }
@@ -193,8 +193,7 @@ void VideoWriter::write(const Frame& frame) {
   Owned<AVFrame> picture = frame.pixels.empty() ? frame.coded : frame_of(frame.pixels);
   if (frame.coded) picture->sample_aspect_ratio = frame.coded->sample_aspect_ratio;
   if (original_ && picture != frame.coded) {
-    picture->interlaced_frame = frame.coded->interlaced_frame;
-    picture->top_field_first = frame.coded->top_field_first;
+    copy_field_order(*frame.coded, *picture);
     picture->color_primaries = frame.coded->color_primaries;
     picture->color_trc = frame.coded->color_trc;
   }
@@ -254,8 +253,8 @@ void VideoWriter::reencode(Track& track, const AVPacket* packet, AVRational unit
     for (const auto& coded : encode(encoder, frame)) put(*coded, encoder.time_base, *track.stream);
   };
   const std::string chain = cv::format(
-      "aresample=%d:async=1,aformat=sample_fmts=%s:channel_layouts=0x%lx,asetnsamples=%d:p=0",
-      encoder.sample_rate, av_get_sample_fmt_name(encoder.sample_fmt), encoder.ch_layout.u.mask,
+      "aresample=%d:async=1,aformat=sample_fmts=%s:channel_layouts=%s,asetnsamples=%d:p=0",
+      encoder.sample_rate, av_get_sample_fmt_name(encoder.sample_fmt), track.speakers,
       encoder.frame_size);
   track.decoder->decode(packet);
   if (packet == nullptr) track.decoder->frames.emplace_back();

@@ -36,7 +36,8 @@ class VideoWriter {
     std::optional<Decoder> decoder{};
     Filters filters{};
     Owned<AVCodecContext> encoder{};
-    int64_t delay = 0;  ///< It is added to the track's times.
+    const char* speakers = "";  ///< The encoder's.
+    int64_t delay = 0;          ///< It is added to the track's times.
     int64_t last_start = INT64_MIN;
     int64_t last_end = 0;
   };

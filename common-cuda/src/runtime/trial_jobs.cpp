@@ -93,7 +93,7 @@ TrialImage<uint8_t> scene(Size size, int shift = 0) {
   return image;
 }
 
-constexpr NoiseModel kImpulses{NoiseModel::Kind::impulse, 0.2};
+const NoiseModel kImpulses{NoiseModel::Kind::impulse, 0.2};
 
 /// One more than the inputs, each of which may be a pair. Each has moved by `step`.
 std::vector<TrialImage<uint8_t>> video(Size size, int step, const NoiseModel* noise = nullptr) {

@@ -6,8 +6,10 @@ subdir('training')
 
 core_dependencies += [dependency('libzstd'), dependency('zlib')]
 
-asmjit = cpp.find_library('asmjit', has_headers: 'asmjit/x86.h', required: false)
-with_native_code = asmjit.found() and host_machine.cpu_family() == 'x86_64'
+asmjit = cpp.find_library('asmjit', required: false)
+# Ubuntu 22.04's has no such type, and its headers are not valid C++20.
+with_native_code = (asmjit.found() and host_machine.cpu_family() == 'x86_64' and
+                    cpp.has_type('asmjit::InstId', prefix: '#include <asmjit/core.h>'))
 core_sources += files(with_native_code ? 'native_code.cpp' : 'no_native_code.cpp')
 if with_native_code
   # The end of native_code.cpp says why stderr is wrapped.
