@@ -1,5 +1,4 @@
 // cellmat-benchmark: scores and times each capability beside its peers in OpenCV.
-#include <hwy/targets.h>
 #include <malloc.h>
 
 #include <CLI/CLI.hpp>
@@ -51,25 +50,6 @@ std::string processor() {
   return "unknown";
 }
 
-// Highway's target for each lane layer of x86, where there is a choice. Its better targets are its
-// lower bits.
-const std::map<std::string, int64_t>& simd_targets() {
-  static const std::map<std::string, int64_t> all {
-#if HWY_ARCH_X86
-    {"avx512", HWY_AVX3}, {"avx2", HWY_AVX2}, {"sse4", HWY_SSE4}, { "plain", HWY_SCALAR }
-#endif
-  };
-  return all;
-}
-
-void limit_simd(const std::string& name) {
-  const int64_t target = simd_targets().at(name);
-  if (target != HWY_SCALAR && (hwy::SupportedTargets() & target) == 0) {
-    throw std::runtime_error("--simd: this processor does not have " + name);
-  }
-  hwy::DisableTargets(target - 1);
-}
-
 // Some peers allocate in every call. Keeping freed memory spares them the page faults.
 void keep_freed_memory() {
   mallopt(M_MMAP_MAX, 0);
@@ -103,8 +83,7 @@ int run(int argc, char** argv) {
   app.add_option("--repeats", settings.repeats, "Runs of each method; the best time counts")
       ->capture_default_str()
       ->check(CLI::Range(1, 1000));
-  app.add_option("--simd", simd, "The lane layer for cellmat; by default, the best")
-      ->check(CLI::IsMember(simd_targets()));
+  app.add_option("--simd", simd, "The lane layer for cellmat; by default, the best");
   app.add_flag("--per-scene", settings.per_scene, "Also print each scene's figures");
   app.add_flag("--cpu-time", settings.cpu_time, "Count the thread's CPU time, for a busy machine");
   app.add_flag("--main-peer-only", settings.main_peer_only, "Skip all peers but DIS and SLIC");
@@ -122,13 +101,13 @@ int run(int argc, char** argv) {
   settings.are_presets_chosen = !chosen_presets.empty();
   if (settings.are_presets_chosen) settings.presets.clear();
   for (const std::string& name : chosen_presets) settings.presets.push_back(presets.at(name));
-  if (!simd.empty()) limit_simd(simd);
+  if (!simd.empty()) setenv("CELLMAT_SIMD", simd.c_str(), 1);
+  const std::string_view layer = cellular::cpu_device().simd;
   cv::setNumThreads(settings.threads);
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_ERROR);
   keep_freed_memory();
 
-  std::cout << "Processor: " << processor() << ", "
-            << hwy::TargetName(hwy::SupportedTargets() & -hwy::SupportedTargets())
+  std::cout << "Processor: " << processor() << ", " << layer
             << "; compiler: " __VERSION__ "; OpenCV: " << cv::getVersionString()
             << "; threads: " << settings.threads << "; "
             << (settings.cpu_time ? "CPU" : "wall-clock") << " time, best of " << settings.repeats

@@ -44,7 +44,7 @@ benchmark_program = executable('cellmat-benchmark',
   'main.cpp', 'denoise.cpp', 'energy.cpp', 'faces.cpp', 'flow.cpp', 'growth.cpp', 'harness.cpp',
   'mesh.cpp', 'scenes.cpp', 'stereo.cpp', 'stereo_video.cpp', 'superpixels.cpp', 'tour.cpp',
   'training.cpp',
-  dependencies: [benchmark_parts, cli11, core, element_benchmark, highway, opencv_module,
+  dependencies: [benchmark_parts, cli11, core, element_benchmark, opencv_module,
                  opencv_views, python_benchmark, file_formats],
   override_options: benchmark_options,
 )

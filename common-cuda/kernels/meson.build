@@ -20,13 +20,13 @@ if get_option('sanitize') == 'address' and cpp.get_id() == 'gcc'
 endif
 
 # From the slowest to the fastest. The host executor chooses among them at run time.
+# Highway's functions ask for AES, but no kernel uses its instructions.
 simd_layers = {
   'x86_64': {
     'sse4': ['-msse4.2', '-maes', '-mpclmul'],
     'avx2': ['-march=haswell', '-maes', '-mtune=skylake'],
     'avx512': ['-march=skylake-avx512'],
   },
-  # Highway's functions ask for the extension, but no kernel uses its instructions.
   'aarch64': {'neon': ['-march=armv8-a+crypto']},
 }.get(host_machine.cpu_family(), {})
 
@@ -38,10 +38,8 @@ if 'native' in wanted_layers and get_option('tests').enabled()
 elif 'native' in wanted_layers and 'neon' in simd_layers
   native_layer = 'neon'
 elif 'native' in wanted_layers and 'sse4' in simd_layers and not meson.is_cross_build()
-  # Highway wants AES with each of them.
-  has_aes = cpp.get_define('__AES__', args: '-march=native') != ''
   foreach layer, macro : {'sse4': '__SSE4_2__', 'avx2': '__AVX2__', 'avx512': '__AVX512VL__'}
-    if has_aes and cpp.get_define(macro, args: '-march=native') != ''
+    if cpp.get_define(macro, args: '-march=native') != ''
       native_layer = layer
     endif
   endforeach

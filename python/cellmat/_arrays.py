@@ -141,7 +141,8 @@ def output(
     """The caller's `out`, or a `new_map`."""
     if out is None:
         return new_map(image, dtype, *channels)
-    view = view_of(out, name) if hasattr(out, "__dlpack__") else None
+    is_array = isinstance(out, np.ndarray) or hasattr(out, "__dlpack__")
+    view = view_of(out, name) if is_array else None
     if view is None or view.dtype != dtype:
         found = getattr(out, "dtype", type(out).__name__)
         raise TypeError(

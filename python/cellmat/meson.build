@@ -19,6 +19,6 @@ foreach file : ['__init__.py', '_arrays.py', '_core.pyi', '_declared.py', '_hint
                 'superpixels.py', 'training.py']
   python_package += custom_target(input: file, output: file, command: ['cp', '@INPUT@', '@OUTPUT@'],
                                   build_by_default: true)
-  python.install_sources(file, subdir: 'cellmat', pure: false)
+  python.install_sources(file, subdir: 'cellmat', pure: false, install_tag: 'python-runtime')
 endforeach
 alias_target('python-package', python_package)

@@ -60,10 +60,10 @@ def main() -> None:
     for frame in frames_of(sys.argv[1]):
         disparity = result_of(frame, "CellmatDisparityMeta")
         labels = result_of(frame, "CellmatLabelsMeta")
-        u, v = np.median(result_of(frame, "CellmatFlowMeta"), axis=(0, 1))
+        u, v = np.median(result_of(frame, "CellmatFlowMeta"), axis=(0, 1)).round(1) + 0  # Not -0.
         print(
             f"{frame.pts / Gst.SECOND:.2f} s: {len(np.unique(labels))} superpixels, "
-            f"median disparity {np.median(disparity):.1f}, median motion {u:z.1f} {v:z.1f}"
+            f"median disparity {np.median(disparity):.1f}, median motion {u:.1f} {v:.1f}"
         )
 
 

@@ -94,7 +94,14 @@ class Stress : public ::testing::TestWithParam<int> {
     EXPECT_TRUE(pipeline_.go_to(GST_STATE_PAUSED)) << pipeline_.error();
     EXPECT_TRUE(pipeline_.seek(GST_SECOND, GST_SEEK_FLAG_FLUSH, GST_SECOND + 4 * kFrameTime));
     std::vector<Bytes> frames;
-    for (const Video& frame : pipeline_.pull_all()) frames.push_back(frame.bytes());
+    const Ref<GstPad> sink =
+        adopt(gst_element_get_static_pad(pipeline_.element("out").get(), "sink"));
+    for (const Video& frame : pipeline_.pull_all()) {
+      // After a flush, GStreamer 1.20's appsink may put the caps from before on its samples.
+      frames.push_back(
+          Video(adopt(gst_pad_get_current_caps(sink.get())), adopt(gst_buffer_ref(frame.buffer())))
+              .bytes());
+    }
     return frames;
   }
 

@@ -36,7 +36,7 @@ def test_a_wheel_takes_the_whole_package_and_nothing_else(prefix, tmp_path):
     build = ["-C", os.environ["BUILD"], "--no-rebuild"]
     run("meson", "install", *build, "--tags", "python-runtime", "--destdir", tmp_path)
     package = next(prefix.rglob("cellmat/py.typed")).parent
-    taken = {file.name for file in tmp_path.rglob("*") if file.is_file()}
+    taken = {file.name for file in tmp_path.rglob("*") if file.is_file() and file.suffix != ".pyc"}
     assert taken == {file.name for file in package.iterdir() if file.is_file()}
 
 

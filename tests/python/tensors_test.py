@@ -16,7 +16,12 @@ LEFT, RIGHT = WORLD[:, :33].copy(), WORLD[:, 3:].copy()
 NOISY = cellmat.add_noise(LEFT, "gaussian:20+impulse:0.1")
 FAST = {"preset": "fast"}
 
-pytestmark = pytest.mark.filterwarnings("ignore::cellmat.StereoWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::cellmat.StereoWarning"),
+    pytest.mark.skipif(
+        np.lib.NumpyVersion(np.__version__) < "1.24.0", reason="the tensors are made by NumPy 1.24"
+    ),
+]
 
 
 def all_of_stereo(put, **where):

@@ -151,7 +151,11 @@ void check_interleaving(Workspace& workspace, Faults& faults) {
 
 void check_row(const int32_t* row, int y, const ExchangeProbe::Results& out, Faults& faults) {
   ExchangeProbe::Scalars expected{};
+  expected.lowest_short = expected.lowest_unsigned = INT32_MAX;
   for (int x = 0; x < kLanes; ++x) {
+    const auto shifted = static_cast<int16_t>((row[x] >> 16) + x);
+    expected.lowest_short = min(expected.lowest_short, int32_t{shifted});
+    expected.lowest_unsigned = min(expected.lowest_unsigned, shifted & 0xFFFF);
     expected.byte_sum += row[x] & 255;
     expected.short_sum += row[x] >> 16;
     expected.pooled += static_cast<int32_t>(bytewise(row[x], 0x11223344, difference));
@@ -169,6 +173,8 @@ void check_row(const int32_t* row, int y, const ExchangeProbe::Results& out, Fau
   compare("bits", actual.odd, expected.odd, faults);
   compare("lanes_between", actual.between, expected.between, faults);
   compare("lowest", actual.lowest, *std::min_element(row, row + kLanes), faults);
+  compare("lowest of shorts", actual.lowest_short, expected.lowest_short, faults);
+  compare("lowest of unsigned shorts", actual.lowest_unsigned, expected.lowest_unsigned, faults);
   compare("extract", actual.extracted, row[y], faults);
   compare("first_bit", actual.first_bit, std::countr_zero(expected.odd), faults);
   compare("count_bits", actual.bit_count, std::popcount(expected.odd), faults);

@@ -52,6 +52,9 @@ LANE_FN void run(const ExchangeProbe& k, Team team, ExchangeProbe::Scratch& scra
     put(&out.byte_sum, sum(convert<uint8_t>(row & 255)));
     put(&out.short_sum, sum(convert<int16_t>(row >> 16)));
     put(&out.lowest, lowest(row));
+    const auto shorts = convert<int16_t>(row >> 16) + Vec<int16_t>::index();
+    put(&out.lowest_short, lowest(shorts));
+    put(&out.lowest_unsigned, lowest(as<uint16_t>(shorts)));
     put(&out.extracted, extract(row, y));
     put(&out.pooled, sum(differ4_pooled(row, 0x11223344)));
     const uint64_t odd = bits((row & 1) == 1);

@@ -101,7 +101,8 @@ struct ExchangeProbe {
   };
   /// For each row.
   struct Scalars {
-    int32_t byte_sum, short_sum, lowest, extracted, pooled, private_sum, first_bit, bit_count;
+    int32_t byte_sum, short_sum, lowest, lowest_short, lowest_unsigned, extracted, pooled,
+        private_sum, first_bit, bit_count;
     uint32_t odd, between;
   };
   struct Results {

@@ -33,8 +33,10 @@ def chessboard(across, down):
 
 def charuco(across, down, marker):
     dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_5X5_100)
-    board = cv2.aruco.CharucoBoard_create(across, down, SQUARE, marker, dictionary)
-    return board.draw((across * PIXELS_PER_SQUARE, down * PIXELS_PER_SQUARE))
+    size = (across * PIXELS_PER_SQUARE, down * PIXELS_PER_SQUARE)
+    if hasattr(cv2.aruco, "CharucoBoard_create"):  # Before OpenCV 4.7.
+        return cv2.aruco.CharucoBoard_create(across, down, SQUARE, marker, dictionary).draw(size)
+    return cv2.aruco.CharucoBoard((across, down), SQUARE, marker, dictionary).generateImage(size)
 
 
 def pairs_of(board, poses=POSES, fisheye=False):

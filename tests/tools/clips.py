@@ -1,6 +1,7 @@
 """Videos as ffmpeg writes and reads them."""
 
 import json
+import re
 import shlex
 import subprocess
 
@@ -8,6 +9,8 @@ import cv2
 import numpy as np
 
 LAYOUTS = {(1, 1): "gray", (1, 2): "gray16le", (3, 1): "rgb24", (3, 2): "rgb48le"}
+
+VERSION = int(re.search(r"\d+", subprocess.check_output(["ffmpeg", "-version"], text=True))[0])
 
 
 def ffmpeg(arguments, data=None):
@@ -55,7 +58,8 @@ def read(name, layout="rgb24"):
 
 
 def times(name):
-    return np.array([float(frame["pts_time"]) for frame in probe(name, "frame=pts_time")])
+    key = "pts_time" if VERSION >= 5 else "pkt_pts_time"
+    return np.array([float(frame[key]) for frame in probe(name, f"frame={key}")])
 
 
 def image(name):

@@ -8,7 +8,20 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from ordinary_images import GREY, GREY_ALPHA, IMAGES, LOSSY, RGB, RGBA, deep, floats, tiff, turned
+from clips import VERSION, ffmpeg
+from ordinary_images import (
+    GREY,
+    GREY_ALPHA,
+    IMAGES,
+    LOSSY,
+    RGB,
+    RGBA,
+    TURNS_PNG,
+    deep,
+    floats,
+    tiff,
+    turned,
+)
 from PIL import Image, ImageCms, ImageOps
 
 # The default filter leaves these smooth pictures alone, so `denoise` only reads and writes.
@@ -54,7 +67,8 @@ def read_by_others(name):
         (deep(GREY), "png tif jp2 pgm"),
         (deep(RGB), "png tif ppm"),
         (deep(RGBA), "png"),
-        (floats(GREY), "tif pfm exr"),
+        # OpenCV 4.5 misreads every grey EXR.
+        (floats(GREY), "tif pfm" if cv2.__version__.startswith("4.5.") else "tif pfm exr"),
         (floats(RGB), "pfm exr"),
     ],
 )
@@ -67,13 +81,15 @@ def test_others_read_every_bit_of_a_lossless_output(cellmat, pixels, suffixes):
 
 @pytest.mark.parametrize("suffix", ["jpg", "avif", "gif", "pam"])
 def test_ffmpeg_reads_the_other_outputs(cellmat, suffix):
+    if suffix == "avif" and VERSION < 5:
+        pytest.skip("this FFmpeg has no AVIF")
     Image.fromarray(RGB).save("in.png")
     cellmat(f"denoise in.png -o out.{suffix} --strength 0")
-    subprocess.run(f"ffmpeg -v error -i out.{suffix} -pix_fmt rgb24 back.png".split(), check=True)
+    ffmpeg(f"-i out.{suffix} -vsync passthrough -pix_fmt rgb24 back.png")
     assert mean_error(read_by_others("back.png"), RGB) < LOSSY
 
 
-@pytest.mark.parametrize("source", ["png", "jpg", "tif", "webp"])
+@pytest.mark.parametrize("source", ["png"] * TURNS_PNG + ["jpg", "tif", "webp"])
 def test_denoise_keeps_the_colour_profile_and_turns_the_image_once(cellmat, source):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     exif, shown = turned(6)
@@ -148,7 +164,8 @@ def test_pages_are_used_or_named_as_left_out(cellmat, suffix):
     pages = [GREY, GREY[::-1], GREY[:, ::-1]]
     first, *others = (Image.fromarray(page) for page in pages)
     Path("in").mkdir()
-    first.save(f"in/a.{suffix}", save_all=True, append_images=others, lossless=True)
+    settings = {"duration": 40, "lossless": True, "optimize": False}
+    first.save(f"in/a.{suffix}", save_all=True, append_images=others, **settings)
     cellmat(f"denoise in/a.{suffix} -o %d.png")
     for number, page in enumerate(pages):
         assert mean_error(np.asarray(Image.open(f"{number}.png").convert("L")), page) == 0

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import tifffile
+from clips import VERSION
 from PIL import Image, ImageOps
 
 HEIGHT, WIDTH = 45, 70
@@ -15,6 +16,8 @@ RGBA = np.dstack([20 + 3 * X, 10 + 5 * Y, 240 - X - 2 * Y, 255 - 2 * X]).astype(
 RGB, GREY = RGBA[..., :3], (20 + 2 * X + Y).astype(np.uint8)
 GREY_ALPHA = np.dstack([GREY, RGBA[..., 3]])
 LOSSY = 6  # Levels of mean error.
+# Ubuntu 22.04's libvips does not read a PNG's EXIF.
+TURNS_PNG = subprocess.run(["pkg-config", "--atleast-version=8.13", "vips"]).returncode == 0
 
 
 def deep(pixels):
@@ -91,7 +94,8 @@ def orientations():
     for orientation in range(2, 9):
         exif, shown = turned(orientation)
         tag = [(274, "H", 1, orientation, True)]
-        yield f"turn{orientation}.png", pillow(RGB, exif=exif), shown
+        if TURNS_PNG:
+            yield f"turn{orientation}.png", pillow(RGB, exif=exif), shown
         yield f"turn{orientation}.webp", pillow(RGB, exif=exif, lossless=True), shown
         yield f"turn{orientation}.jpg", pillow(RGB, exif=exif, quality=95), shown, LOSSY
         yield f"turn{orientation}.tif", tiff(RGB, extratags=tag), shown
@@ -175,3 +179,5 @@ def others():
 
 # Each is a name, a function that writes it, its pixels, and perhaps the mean error that it has.
 IMAGES = [*layouts_of_tiff(), *orientations(), *others()]
+if VERSION < 5:  # It cannot write them.
+    IMAGES = [image for image in IMAGES if not image[0].endswith(".avif")]

@@ -9,7 +9,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from clips import error, ffmpeg, image, images, pan, probe, read, times, with_impulses, write
+from clips import (
+    VERSION,
+    error,
+    ffmpeg,
+    image,
+    images,
+    pan,
+    probe,
+    read,
+    times,
+    with_impulses,
+    write,
+)
 
 TONE = "-f lavfi -i sine=440:d=1"
 
@@ -17,7 +29,10 @@ TONE = "-f lavfi -i sine=440:d=1"
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_a_phones_clip_is_upright(cellmat, degrees):
     write("flat.mp4", pan(), "-c:v libx264 -qp 0 -pix_fmt yuv444p")
-    ffmpeg(f"-i flat.mp4 -c copy -metadata:s:v rotate={degrees} in.mp4")
+    if VERSION >= 6:
+        ffmpeg(f"-display_rotation {degrees} -i flat.mp4 -c copy in.mp4")
+    else:
+        ffmpeg(f"-i flat.mp4 -c copy -metadata:s:v rotate={degrees} in.mp4")
     ffmpeg("-i in.mp4 shown%d.png")
     shown = images("shown%d.png", range(1, 6))
     assert shown.shape[1] == (64 if degrees == 180 else 96)

@@ -21,7 +21,8 @@ bool has_more(int result) { return result != AVERROR(EAGAIN) && result != AVERRO
 std::string source_for(const AVFrame& frame) {
   if (frame.width > 0) {
     return cv::format("buffer=video_size=%dx%d:pix_fmt=%d:time_base=1", frame.width, frame.height,
-                      frame.format);
+                      frame.format) +
+           colour_settings_of(frame);
   }
   return cv::format("abuffer=sample_rate=%d:sample_fmt=%d:channel_layout='%s'", frame.sample_rate,
                     frame.format, speakers_of(frame).c_str());

@@ -81,6 +81,13 @@ inline const uint8_t* display_matrix_of(const AVStream& stream) {
 }
 #endif
 
+/// What a source of filters must be told of its frames' colours, beyond their format.
+inline std::string colour_settings_of(const AVFrame& frame) {
+  if (LIBAVCODEC_VERSION_MAJOR < 61) return "";  // FFmpeg 7
+  return ":colorspace=" + std::to_string(frame.colorspace) +
+         ":range=" + std::to_string(frame.color_range);
+}
+
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 0)  // FFmpeg 7.1
 inline const void* supported(const AVCodec& codec, AVCodecConfig what) {
   const void* list = nullptr;

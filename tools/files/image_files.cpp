@@ -186,10 +186,11 @@ bool ImageFile::holds_only_pixels() const try {
   if (format_ != "png" && format_ != "jpeg" && format_ != "webp")
     return format_.empty() || format_ == "netpbm";
   const VImage image = open(bytes(), 0);
-  // MPF lists the further pictures in a JPEG.
+  // MPF lists the further pictures in a JPEG. libvips 8.12 overlooks a PNG's eXIf.
   return image.get_typeof(VIPS_META_EXIF_NAME) == 0 && image.get_typeof(VIPS_META_XMP_NAME) == 0 &&
          image.get_typeof(VIPS_META_IPTC_NAME) == 0 &&
-         bytes().find(std::string("MPF") + '\0') == std::string::npos;
+         bytes().find(std::string("MPF") + '\0') == std::string::npos &&
+         bytes().find("eXIf") == std::string::npos;
 } catch (const vips::VError&) {
   return false;
 }

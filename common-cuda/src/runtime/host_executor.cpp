@@ -1,18 +1,18 @@
 // The CPU's executor, and its pool of threads.
 #include "runtime/host_executor.h"
 
-#include <hwy/targets.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <new>
 
-#include "cellular/error.h"
+#include "runtime/arguments.h"
 
 namespace cellular {
 namespace {
@@ -62,25 +62,43 @@ int count_workers(const Execution& execution) {
   return execution.parallel_for ? execution.threads : min(execution.threads, pool_size());
 }
 
+// Highway's own test would miss AVX-512 in version 0.16, and NEON on a Raspberry Pi 4.
+bool can_run(Simd layer) {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+                        __builtin_cpu_supports("fma");
+  if (layer == Simd::sse4) return __builtin_cpu_supports("sse4.2");
+  if (layer == Simd::avx2) return has_avx2;
+  if (layer == Simd::avx512)
+    return has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512vl");
+#endif
+  return layer == Simd::plain || layer == Simd::neon;
+}
+
 }  // namespace
 
 std::vector<Simd> supported_simd() {
+  const char* const variable = std::getenv("CELLMAT_SIMD");
+  const std::string_view wanted = variable != nullptr ? variable : "";
   std::vector<Simd> layers;
-  // Every 64-bit Arm has NEON. Highway's test would ask for AES too, which a Raspberry Pi 4 lacks.
-  constexpr int64_t kAlways = ~int64_t{0};
-  for (const auto& [layer, target] : {std::pair{Simd::plain, kAlways},
-                                      {Simd::sse4, HWY_SSE4},
-                                      {Simd::avx2, HWY_AVX2},
-                                      {Simd::avx512, HWY_AVX3},
-                                      {Simd::neon, kAlways}}) {
-    const bool is_compiled =
-        std::string_view(CELLULAR_COMPILED_LAYERS).find(name_of(layer)) != std::string_view::npos;
-    if (is_compiled && (hwy::SupportedTargets() & target) != 0) layers.push_back(layer);
+  for (int i = 0; i < static_cast<int>(Simd::count); ++i) {
+    const std::string_view name = name_of(Simd{i});
+    if (std::string_view(CELLULAR_COMPILED_LAYERS).find(name) == name.npos || !can_run(Simd{i}))
+      continue;
+    layers.push_back(Simd{i});
+    if (name == wanted) return layers;
   }
-  if (!layers.empty()) return layers;
-  throw BackendError(
-      "this processor has none of the instruction sets that cellmat was compiled for "
-      "(" CELLULAR_COMPILED_LAYERS "); build it again on this machine");
+  if (layers.empty()) {
+    throw BackendError("cellmat was compiled only for " CELLULAR_COMPILED_LAYERS
+                       ", which this processor lacks; build it again on this machine");
+  }
+  if (wanted.empty()) return layers;
+  std::vector<std::string_view> names(layers.size());
+  std::ranges::transform(layers, names.begin(), [](Simd layer) { return name_of(layer); });
+  reject("CELLMAT_SIMD is '", wanted, "'; with this build and processor it must be one of ",
+         listed(names));
 }
 
 std::string_view name_of(Simd simd) {

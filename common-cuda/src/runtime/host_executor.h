@@ -8,8 +8,8 @@
 
 namespace cellular {
 
-/// The lane layers that this processor can run, slowest first. It asks Highway, so
-/// hwy::DisableTargets masks them. Throws BackendError if the build has none.
+/// The lane layers of this build that this processor can run, slowest first, up to the one that the
+/// variable CELLMAT_SIMD names. Throws if there is none.
 std::vector<Simd> supported_simd();
 
 std::string_view name_of(Simd simd);

@@ -230,6 +230,10 @@ LANE_FN int32_t sum(Vec<T, N> v) {
 
 template <class T, int N>
 LANE_FN T lowest(Vec<T, N> v) {
+#if HWY_MAJOR == 0
+  // Its MinOfLanes mistakes the signs of 16-bit lanes.
+  if constexpr (sizeof(T) == 2) return static_cast<T>(lowest(convert<int32_t>(v)));
+#endif
   auto least = v.part[0];
   LANE_FOR_PARTS(i, v) least = op::Min(least, v.part[i]);
   return hn::GetLane(hn::MinOfLanes(typename Vec<T, N>::Tag(), least));
