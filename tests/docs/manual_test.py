@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2]
-BUILD = Path(os.environ["BUILD"])
+# With no build, the product is the installed one.
+BUILD = Path(os.environ.get("BUILD", "/nonexistent"))
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # These build or install, or need a GPU, other machines or the benchmark's data.
@@ -80,7 +81,8 @@ def users_files(tmp_path_factory):
     cellmat.StackFilter("impulse").save(folder / "my.stackfilter")
     (folder / "mask.txt").write_text(".x.\nxxx\n.x.\n")
     (folder / "cities.tsp").write_text("EDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 3 4")
-    (folder / "build").symlink_to(BUILD)
+    if BUILD.exists():
+        (folder / "build").symlink_to(BUILD)
     return folder
 
 
@@ -95,6 +97,8 @@ def home(users_files, tmp_path, monkeypatch):
 def test_the_commands_run(page, home):
     simulated = BUILD / "tests/simulated"
     for line in commands(page):
+        if not BUILD.exists() and re.search(r"\b(build|scripts|tests)/", line):
+            continue
         if line.startswith("scripts/"):
             assert os.access(ROOT / line.split()[0], os.X_OK), line
         if NOT_RUN.match(line):

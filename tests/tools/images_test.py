@@ -67,9 +67,9 @@ def read_by_others(name):
         (deep(GREY), "png tif jp2 pgm"),
         (deep(RGB), "png tif ppm"),
         (deep(RGBA), "png"),
-        # OpenCV 4.5 misreads every grey EXR.
-        (floats(GREY), "tif pfm" if cv2.__version__.startswith("4.5.") else "tif pfm exr"),
+        (floats(GREY), "tif pfm exr"),
         (floats(RGB), "pfm exr"),
+        (floats(RGBA), "exr"),
     ],
 )
 def test_others_read_every_bit_of_a_lossless_output(cellmat, pixels, suffixes):
@@ -164,12 +164,11 @@ def test_pages_are_used_or_named_as_left_out(cellmat, suffix):
     pages = [GREY, GREY[::-1], GREY[:, ::-1]]
     first, *others = (Image.fromarray(page) for page in pages)
     Path("in").mkdir()
-    settings = {"duration": 40, "lossless": True, "optimize": False}
-    first.save(f"in/a.{suffix}", save_all=True, append_images=others, **settings)
+    first.save(f"in/a.{suffix}", save_all=True, append_images=others, duration=40, lossless=True)
     cellmat(f"denoise in/a.{suffix} -o %d.png")
     for number, page in enumerate(pages):
         assert mean_error(np.asarray(Image.open(f"{number}.png").convert("L")), page) == 0
     cellmat("denoise in -o out/%d.png", warning="all but the first are left out")
     cellmat(f"denoise in/a.{suffix} -o one.png", warning="all but the first are left out")
-    assert mean_error(read_by_others("one.png"), read_by_others("0.png")) == 0
+    assert mean_error(np.asarray(Image.open("one.png").convert("L")), pages[0]) == 0
     cellmat.refuses(f"denoise in/a.{suffix} -o in/a.{suffix}", "it would be lost")

@@ -180,4 +180,4 @@ def others():
 # Each is a name, a function that writes it, its pixels, and perhaps the mean error that it has.
 IMAGES = [*layouts_of_tiff(), *orientations(), *others()]
 if VERSION < 5:  # It cannot write them.
-    IMAGES = [image for image in IMAGES if not image[0].endswith(".avif")]
+    IMAGES = [image for image in IMAGES if not image[0].endswith((".avif", "grey.exr"))]

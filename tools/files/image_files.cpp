@@ -25,7 +25,7 @@ const std::set<std::string> kLoaders{"gif", "heif", "jp2k", "jpeg", "jxl", "png"
 struct Format {
   std::string depths;    // Of 8, 16 and 32 bits: b, w and f.
   std::string channels;  // Grey becomes colour where only that is listed.
-  std::string encoder;   // Options for libvips, FFmpeg's name, or neither for Netpbm's.
+  std::string encoder;   // Options for libvips, FFmpeg's name, "exr", or none for Netpbm's.
 };
 const Format kJpeg{"b", "13", ".jpg[Q=95]"};
 const Format kTiff{"bwf", "1234", ".tif[compression=deflate,predictor=none]"};
@@ -257,6 +257,7 @@ std::string encode_image(const std::string& path, const Frame& image) try {
     cv::merge(channels, pixels);
   }
   if (format.encoder.empty()) return encode_netpbm(swapped(pixels), image.maximum);
+  if (format.encoder == "exr") return encode_exr(swapped(pixels));
   if (!format.encoder.starts_with('.')) return encode_still(format.encoder, pixels);
 
   pixels = swapped(pixels);

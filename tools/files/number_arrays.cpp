@@ -5,6 +5,8 @@
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfInputFile.h>
+#include <ImfOutputFile.h>
+#include <ImfStdIO.h>
 #include <ImfVersion.h>
 #include <tiffio.h>
 
@@ -170,6 +172,25 @@ Frame read_exr(const std::string& path) try {
   return {pixels};
 } catch (const Iex::BaseExc& error) {
   throw InvalidArgument(std::string("it is cut short or damaged (") + error.what() + ")");
+}
+
+std::string encode_exr(const cv::Mat& pixels) {
+  Imf::Header header(pixels.cols, pixels.rows);
+  header.compression() = Imf::NO_COMPRESSION;
+  Imf::FrameBuffer slices;
+  for (int c = 0; c < pixels.channels(); ++c) {
+    const std::string name(1, pixels.channels() == 1 ? 'Y' : "RGBA"[c]);
+    header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+    slices.insert(name, Imf::Slice::Make(Imf::FLOAT, pixels.ptr<float>() + c, header.dataWindow(),
+                                         pixels.elemSize(), pixels.step));
+  }
+  Imf::StdOSStream bytes;
+  {  // The table of rows is written when the file closes.
+    Imf::OutputFile file(bytes, header);
+    file.setFrameBuffer(slices);
+    file.writePixels(pixels.rows);
+  }
+  return bytes.str();
 }
 
 int tiff_pages(const std::string& path) {

@@ -17,6 +17,8 @@ std::string encode_netpbm(const cv::Mat& pixels, int maximum);
 
 /// With all 32 bits of its floats, which libvips would round to 16.
 Frame read_exr(const std::string& path);
+/// FFmpeg 4.4 would clip the floats of a single channel.
+std::string encode_exr(const cv::Mat& pixels);
 
 struct TiffArray {
   Frame frame;
