@@ -22,11 +22,15 @@ NOT_RUN = re.compile(
     r"scripts/|meson |pip |sudo |export |cmake |g\+\+ |compute-sanitizer |build-cuda-check/"
     r"|build/benchmarks/|benchmarks/|parallel --sshlogin"
 )
-# There is no screen and no camera.
+# There is no screen, no camera and no Jetson.
 STAND_INS = {
     "autovideosink": "fakesink",
     "videotestsrc !": "videotestsrc num-buffers=2 !",
     "v4l2src": "videotestsrc num-buffers=2",
+    "nvarguscamerasrc": "videotestsrc num-buffers=2",
+    "(memory:NVMM)": "",
+    "nvvidconv": "videoconvert",
+    "nvv4l2h264enc": "videoconvert ! openh264enc",
 }
 
 
