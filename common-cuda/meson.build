@@ -11,13 +11,13 @@ core_defines = []
 subdir('kernels')
 # The tests link these, to reach what the shared library hides.
 core_folders = []
-foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh', 'tour',
-                 'camera', 'stereo', 'flow', 'stack', 'denoise', 'named']
+foreach folder : ['runtime', 'runtime/cuda', 'imaging', 'matrix', 'som', 'dls', 'superpixels', 'mesh',
+                  'tour', 'camera', 'stereo', 'flow', 'stack', 'denoise', 'named']
   core_sources = []
   core_kernels = []
   folder_options = as_one
   subdir('src' / folder)
-  core_folders += static_library(folder, core_sources,
+  core_folders += static_library(folder.underscorify(), core_sources,
     cpp_args: [core_defines, sanitizer_args, as_one_args],
     include_directories: core_include,
     dependencies: core_dependencies,
@@ -25,6 +25,7 @@ foreach folder : ['runtime', 'imaging', 'matrix', 'som', 'dls', 'superpixels', '
     override_options: folder_options,
   )
   if core_kernels.length() > 0
+    # One file that includes them all.
     kernel_stubs += configure_file(input: kernel_stub, output: folder + '_kernels.cpp',
                                    configuration: {'FILES': '"\n#include "'.join(core_kernels)})
   endif

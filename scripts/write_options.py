@@ -40,8 +40,8 @@ Python change those in one call of `set`.
 
 Some conditions depend on the input. Python and OpenCV judge those that ask for a density map at
 each call. An element only posts a warning for them, since its maps may come later. The command
-refuses a `depth` above 8, and `high_bits`, for input of 8 bits. The other faces let those two pass,
-since one object may get input of both depths.
+refuses a `depth` above 8, and `high_bits`, for input of 8 bits. The other interfaces let those two
+pass, since one object may get input of both depths.
 """
 
 

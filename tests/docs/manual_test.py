@@ -19,8 +19,9 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").g
 
 # These build or install, or need a GPU, other machines or the benchmark's data.
 NOT_RUN = re.compile(
-    r"scripts/|meson |pip |sudo |export |cmake |g\+\+ |compute-sanitizer |build-cuda-check/"
-    r"|build/benchmarks/|benchmarks/|parallel --sshlogin"
+    r"scripts/|meson |pip |python3 -m venv |source |sudo |export |cmake |g\+\+ |"
+    r"compute-sanitizer |build-cuda-check/|(build/|PYTHONPATH=build/python )?benchmarks/|"
+    r"parallel --sshlogin"
 )
 # There is no screen, no camera and no Jetson.
 STAND_INS = {

@@ -16,6 +16,13 @@ TEST_F(DevicesCommand, WithNoGpuSaysWhyAutoTakesTheCpu) {
               HasSubstr("cellmat: backend auto uses the CPU: "));
 }
 
+TEST_F(DevicesCommand, AVariableChoosesASlowerInstructionSet) {
+  EXPECT_THAT(shell("CELLMAT_SIMD=plain cellmat devices").out, HasSubstr("cpu: plain, "));
+  const Outcome outcome = shell("CELLMAT_SIMD=mmx cellmat devices");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, MatchesRegex(".*CELLMAT_SIMD is 'mmx';.* one of plain.*"));
+}
+
 TEST_F(DevicesCommand, WithNoGpuThereIsNothingToCheck) {
   const Outcome outcome = shell("CUDA_VISIBLE_DEVICES= cellmat devices --check");
   EXPECT_EQ(outcome.status, 1);

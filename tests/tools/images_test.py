@@ -12,11 +12,11 @@ from clips import VERSION, ffmpeg
 from ordinary_images import (
     GREY,
     GREY_ALPHA,
+    HAS_NEW_VIPS,
     IMAGES,
     LOSSY,
     RGB,
     RGBA,
-    TURNS_PNG,
     deep,
     floats,
     tiff,
@@ -89,7 +89,7 @@ def test_ffmpeg_reads_the_other_outputs(cellmat, suffix):
     assert mean_error(read_by_others("back.png"), RGB) < LOSSY
 
 
-@pytest.mark.parametrize("source", ["png"] * TURNS_PNG + ["jpg", "tif", "webp"])
+@pytest.mark.parametrize("source", ["png"] * HAS_NEW_VIPS + ["jpg", "tif", "webp"])
 def test_denoise_keeps_the_colour_profile_and_turns_the_image_once(cellmat, source):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     exif, shown = turned(6)
@@ -172,3 +172,13 @@ def test_pages_are_used_or_named_as_left_out(cellmat, suffix):
     cellmat(f"denoise in/a.{suffix} -o one.png", warning="all but the first are left out")
     assert mean_error(np.asarray(Image.open("one.png").convert("L")), pages[0]) == 0
     cellmat.refuses(f"denoise in/a.{suffix} -o in/a.{suffix}", "it would be lost")
+
+
+@pytest.mark.parametrize("suffix", ["avif", "heic"])
+def test_deep_pixels_keep_more_than_8_bits_or_are_refused(cellmat, suffix):
+    tiff(deep(RGB))("in.tif")
+    if not HAS_NEW_VIPS:
+        return cellmat.refuses(f"denoise in.tif -o out.{suffix}", "cannot hold 16 bits")
+    cellmat(f"denoise in.tif -o out.{suffix} --strength 0")
+    cellmat(f"denoise out.{suffix} -o back.tif --strength 0")
+    assert mean_error(tifffile.imread("back.tif"), deep(RGB)) < LOSSY * 256

@@ -16,8 +16,8 @@ RGBA = np.dstack([20 + 3 * X, 10 + 5 * Y, 240 - X - 2 * Y, 255 - 2 * X]).astype(
 RGB, GREY = RGBA[..., :3], (20 + 2 * X + Y).astype(np.uint8)
 GREY_ALPHA = np.dstack([GREY, RGBA[..., 3]])
 LOSSY = 6  # Levels of mean error.
-# Ubuntu 22.04's libvips does not read a PNG's EXIF.
-TURNS_PNG = subprocess.run(["pkg-config", "--atleast-version=8.13", "vips"]).returncode == 0
+# Ubuntu 22.04's libvips does not read a PNG's EXIF, and has no deep AVIF or HEIC.
+HAS_NEW_VIPS = subprocess.run(["pkg-config", "--atleast-version=8.13", "vips"]).returncode == 0
 
 
 def deep(pixels):
@@ -94,7 +94,7 @@ def orientations():
     for orientation in range(2, 9):
         exif, shown = turned(orientation)
         tag = [(274, "H", 1, orientation, True)]
-        if TURNS_PNG:
+        if HAS_NEW_VIPS:
             yield f"turn{orientation}.png", pillow(RGB, exif=exif), shown
         yield f"turn{orientation}.webp", pillow(RGB, exif=exif, lossless=True), shown
         yield f"turn{orientation}.jpg", pillow(RGB, exif=exif, quality=95), shown, LOSSY

@@ -19,7 +19,8 @@ struct InterpolateRequest {
                    "A video, a folder, or files such as %04d.png; or the earlier of two images")
         ->required();
     CLI::Option* const second_option = app.add_option("SECOND", second, "The later image");
-    app.add_option("-o,--output", output, "The result, in any of those forms")->required();
+    app.add_option("-o,--output", output, "A video, numbered files or, for two images, an image")
+        ->required();
     app.add_option("--fps", rate,
                    "The output's frame rate; by default twice the input's, or with --rate the same")
         ->check(positive() & CLI::Range(1e-3, 1e4))

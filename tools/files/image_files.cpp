@@ -11,6 +11,7 @@
 
 #include "files/ffmpeg.h"
 #include "files/number_arrays.h"
+#include "report/messages.h"
 
 namespace cellmat {
 namespace {
@@ -29,6 +30,8 @@ struct Format {
 };
 const Format kJpeg{"b", "13", ".jpg[Q=95]"};
 const Format kTiff{"bwf", "1234", ".tif[compression=deflate,predictor=none]"};
+// libvips 8.12 reads and writes AVIF and HEIC with 8 bits, whatever they have.
+constexpr bool kHasDeepHeif = VIPS_MAJOR_VERSION * 100 + VIPS_MINOR_VERSION > 812;
 const std::map<std::string, Format> kFormats{
     {".png", {"bw", "1234", ".png[compression=1,filter=sub]"}},
     {".jpg", kJpeg},
@@ -37,8 +40,8 @@ const std::map<std::string, Format> kFormats{
     {".tif", kTiff},
     {".tiff", kTiff},
     {".webp", {"b", "34", ".webp[lossless,effort=1]"}},
-    {".avif", {"bw", "34", ".avif[Q=95,effort=2,compression=av1]"}},
-    {".heic", {"bw", "34", ".heic[Q=95]"}},
+    {".avif", {kHasDeepHeif ? "bw" : "b", "34", ".avif[Q=95,effort=2,compression=av1]"}},
+    {".heic", {kHasDeepHeif ? "bw" : "b", "34", ".heic[Q=95]"}},
     {".gif", {"b", "34", ".gif[dither=0]"}},
     {".jp2", {"bw", "1234", ".jp2[lossless]"}},
     {".hdr", {"f", "3", ".hdr"}},
@@ -218,6 +221,13 @@ Frame ImageFile::read(int page) const try {
   if (auto array = format_ == "tiff" ? read_tiff_array(path_, page) : std::nullopt)
     return upright(std::move(array->frame), array->orientation);
 
+  if (!kHasDeepHeif && format_ == "heif" && page == 0) {
+    // The box has a version, flags and a count before the first channel's bits.
+    const size_t box = bytes().find("pixi");
+    if (box != std::string::npos && box + 9 < bytes().size() && bytes()[box + 9] > 8)
+      warn("'" + path_ + "' is read with only 8 bits, because libvips is older than 8.13");
+  }
+
   // Cameras often leave out a JPEG's end marker. If more is missing, libjpeg will complain of that.
   const std::string jpeg = format_ == "jpeg" ? std::string(bytes()) + "\xFF\xD9" : "";
   const VImage image = open(jpeg.empty() ? bytes() : jpeg, page);
@@ -280,6 +290,8 @@ std::string encode_image(const std::string& path, const Frame& image) try {
   const std::unique_ptr<void, decltype(&g_free)> owner(start, g_free);
   return {static_cast<const char*>(start), count};
 } catch (const vips::VError&) {
+  if (std::strstr(vips_error_buffer(), "Unsupported compression") != nullptr)
+    throw failure("libheif's encoder plugin for its format is not installed");
   throw failure(cv::format("its format cannot hold these %dx%d pixels; try .png", image.pixels.cols,
                            image.pixels.rows));
 }
