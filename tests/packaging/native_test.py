@@ -10,6 +10,7 @@ from conftest import run
 # Enough of NVIDIA's driver for nvcc to find one GPU.
 DRIVER = """
 int cuInit(unsigned flags) { return 0; }
+int cuGetErrorName(int error, const char** name) { *name = ""; return 0; }
 int cuDeviceGetCount(int* count) { *count = 1; return 0; }
 int cuDeviceGet(int* device, int number) { *device = 0; return 0; }
 int cuDeviceGetAttribute(int* value, int which, int device) {
