@@ -70,9 +70,10 @@ bool can_run(Simd layer) {
                         __builtin_cpu_supports("fma");
   if (layer == Simd::sse4) return __builtin_cpu_supports("sse4.2");
   if (layer == Simd::avx2) return has_avx2;
-  if (layer == Simd::avx512)
+  if (layer == Simd::avx512) {
     return has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
            __builtin_cpu_supports("avx512vl");
+  }
 #endif
   return layer == Simd::plain || layer == Simd::neon;
 }
