@@ -5,7 +5,7 @@ highway = dependency('libhwy', include_type: 'system')
 # Each folder of src adds its sources, its options, its kernel files and what it links with.
 core_options = []
 kernel_stubs = []
-core_dependencies = [highway, dependency('tbb', include_type: 'system'), dependency('threads')]
+core_dependencies = [dependency('tbb', include_type: 'system'), dependency('threads')]
 core_defines = []
 
 subdir('kernels')

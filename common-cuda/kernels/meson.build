@@ -89,10 +89,12 @@ if with_cuda and gpu_archs == ['native']
   # nvcc fails for a GPU that it does not know, which can still run the PTX of the oldest.
   listed = plan.split('__CUDA_ARCH_LIST__=').get(1, '0').split()[0].split(',')[0].to_int() / 10
   gpu_archs = [has_gpu and listed > 75 ? listed.to_string() : '75']
+  is_too_old = has_gpu and listed > 0 and listed < 75
   # The tests have a simulated GPU.
-  with_cuda = has_gpu or get_option('cuda').enabled() or get_option('tests').enabled()
+  with_cuda = (has_gpu and not is_too_old) or get_option('cuda').enabled() or get_option('tests').enabled()
   if not with_cuda
-    warning('CUDA is left out, because this machine has no GPU. -Dcuda=enabled builds it all the same.')
+    warning('CUDA is left out, because this machine has no GPU@0@. -Dcuda=enabled builds it all the same.'.format(
+      is_too_old ? ' of sm_75 or later' : ''))
   endif
 endif
 if not with_cuda
@@ -100,9 +102,12 @@ if not with_cuda
 endif
 
 cuda_root = fs.parent(fs.parent(nvcc.full_path()))
-# conda's toolkit has its headers nowhere else.
-cuda_target = cuda_root / 'targets' / host_machine.cpu_family() + '-linux'
-cuda_root = fs.is_dir(cuda_target) ? cuda_target : cuda_root
+# conda's toolkit has its headers nowhere else. sbsa is its name for Arm servers.
+foreach target : [host_machine.cpu_family(), 'sbsa']
+  if fs.is_dir(cuda_root / 'targets' / target + '-linux')
+    cuda_root = cuda_root / 'targets' / target + '-linux'
+  endif
+endforeach
 cuda_runtime = declare_dependency(
   compile_args: ['-isystem', cuda_root / 'include'],
   dependencies: [

@@ -11,7 +11,7 @@ executable('lanes', 'lanes.cpp', '../runtime/lane_conformance.cpp',
   cpp_args: core_defines,
   include_directories: [core_include, test_include],
   link_whole: probes,
-  dependencies: [highway, dependency('tbb', include_type: 'system')],
+  dependencies: dependency('tbb', include_type: 'system'),
   override_options: 'optimization=0',
   build_by_default: false,
 )

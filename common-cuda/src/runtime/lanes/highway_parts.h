@@ -57,7 +57,7 @@ using hn::ConcatEven, hn::ConcatOdd, hn::LoadInterleaved2, hn::LoadInterleaved3;
 using hn::LoadInterleaved4, hn::StoreInterleaved2, hn::StoreInterleaved3, hn::StoreInterleaved4;
 #endif
 
-// What follows is missing from Highway 1.0.3.
+// What follows is missing from Highway up to 1.0.3.
 
 template <class V>
 LANE_FN auto AtLeast(V a, V b) {

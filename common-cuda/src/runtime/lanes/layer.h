@@ -1,4 +1,4 @@
-// Selects the lane layer. The build compiles each kernel file once for each, with LANE_LAYER set to
+// What the lane layers share. The build compiles each kernel file once for each, with LANE_LAYER as
 // its namespace and one of LANES_HIGHWAY, LANES_PLAIN, LANES_CHECKED and LANES_WARP defined.
 #pragma once
 

@@ -1,4 +1,4 @@
-// What Highway 0.16, which Ubuntu 22.04 has, lacks of version 1. It is made of GCC's own shuffles.
+// What Highway 0.16, which Ubuntu 22.04 has, lacks of version 1, from the compiler's own shuffles.
 #pragma once
 
 #include <hwy/highway.h>
@@ -9,6 +9,8 @@
 
 namespace cellular::LANE_LAYER::op {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 /// The lanes that `From(lane, lanes)` names, where those of `b` are counted after those of `a`.
 template <auto From, class V>
 LANE_FN V shuffled(V a, V b) {
@@ -17,10 +19,15 @@ LANE_FN V shuffled(V a, V b) {
   constexpr int kUsed = hn::MaxLanes(hn::DFromV<V>());
   // A short vector takes only the first lanes of its register.
   constexpr int kHeld = sizeof(Raw) / sizeof(Lane);
+  constexpr auto source = [](int lane) {
+    return From(lane % kUsed, kUsed) / kUsed * kHeld + From(lane % kUsed, kUsed) % kUsed;
+  };
   return [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
-    const Raw order{
-        Lane{From(I % kUsed, kUsed) / kUsed * kHeld + From(I % kUsed, kUsed) % kUsed}...};
-    return V{decltype(a.raw)(__builtin_shuffle(Raw(a.raw), Raw(b.raw), order))};
+#ifdef __clang__
+    return V{decltype(a.raw)(__builtin_shufflevector(Raw(a.raw), Raw(b.raw), source(I)...))};
+#else
+    return V{decltype(a.raw)(__builtin_shuffle(Raw(a.raw), Raw(b.raw), Raw{Lane{source(I)}...}))};
+#endif
   }
   (std::make_integer_sequence<int, kHeld>());
 }
