@@ -89,7 +89,7 @@ def test_ffmpeg_reads_the_other_outputs(cellmat, suffix):
     assert mean_error(read_by_others("back.png"), RGB) < LOSSY
 
 
-@pytest.mark.parametrize("source", ["png"] * HAS_NEW_VIPS + ["jpg", "tif", "webp"])
+@pytest.mark.parametrize("source", ["png", "jpg", "tif", "webp"])
 def test_denoise_keeps_the_colour_profile_and_turns_the_image_once(cellmat, source):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     exif, shown = turned(6)
@@ -159,12 +159,14 @@ def test_an_image_may_come_through_a_pipe(cellmat):
             assert mean_error(tifffile.imread("out.tif"), shown) == 0
 
 
-@pytest.mark.parametrize("suffix", ["tif", "webp", "png", "gif"])
-def test_pages_are_used_or_named_as_left_out(cellmat, suffix):
+@pytest.mark.parametrize(
+    "suffix, delay", [("tif", 0), ("webp", 40), ("png", 40), ("gif", 40), ("gif", 0)]
+)
+def test_pages_are_used_or_named_as_left_out(cellmat, suffix, delay):
     pages = [GREY, GREY[::-1], GREY[:, ::-1]]
     first, *others = (Image.fromarray(page) for page in pages)
     Path("in").mkdir()
-    first.save(f"in/a.{suffix}", save_all=True, append_images=others, duration=40, lossless=True)
+    first.save(f"in/a.{suffix}", save_all=True, append_images=others, duration=delay, lossless=True)
     cellmat(f"denoise in/a.{suffix} -o %d.png")
     for number, page in enumerate(pages):
         assert mean_error(np.asarray(Image.open(f"{number}.png").convert("L")), page) == 0
@@ -174,11 +176,23 @@ def test_pages_are_used_or_named_as_left_out(cellmat, suffix):
     cellmat.refuses(f"denoise in/a.{suffix} -o in/a.{suffix}", "it would be lost")
 
 
+@pytest.mark.skipif(VERSION < 5, reason="this FFmpeg has no AVIF")
+def test_an_animated_avif_gives_its_frames_or_its_first(cellmat):
+    pages = [RGB, RGB[::-1], RGB[:, ::-1]]
+    for number, page in enumerate(pages):
+        Image.fromarray(page).save(f"page{number}.png")
+    ffmpeg("-i page%d.png -cpu-used 8 -crf 5 in.avif")
+    cellmat("denoise in.avif -o %d.png --strength 0")
+    assert mean_error(read_by_others("2.png"), pages[2]) < LOSSY
+    cellmat("denoise in.avif -o one.png --strength 0", warning="all but the first are left out")
+    assert mean_error(read_by_others("one.png"), pages[0]) < LOSSY
+
+
 @pytest.mark.parametrize("suffix", ["avif", "heic"])
 def test_deep_pixels_keep_more_than_8_bits_or_are_refused(cellmat, suffix):
     tiff(deep(RGB))("in.tif")
     if not HAS_NEW_VIPS:
-        return cellmat.refuses(f"denoise in.tif -o out.{suffix}", "cannot hold 16 bits")
+        return cellmat.refuses(f"denoise in.tif -o out.{suffix}", "libvips before 8.13")
     cellmat(f"denoise in.tif -o out.{suffix} --strength 0")
     cellmat(f"denoise out.{suffix} -o back.tif --strength 0")
     assert mean_error(tifffile.imread("back.tif"), deep(RGB)) < LOSSY * 256

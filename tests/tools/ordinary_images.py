@@ -1,6 +1,7 @@
 """Images as other programs write them, each with the pixels that a viewer shows."""
 
 import io
+import struct
 import subprocess
 from functools import partial
 
@@ -16,7 +17,7 @@ RGBA = np.dstack([20 + 3 * X, 10 + 5 * Y, 240 - X - 2 * Y, 255 - 2 * X]).astype(
 RGB, GREY = RGBA[..., :3], (20 + 2 * X + Y).astype(np.uint8)
 GREY_ALPHA = np.dstack([GREY, RGBA[..., 3]])
 LOSSY = 6  # Levels of mean error.
-# Ubuntu 22.04's libvips does not read a PNG's EXIF, and has no deep AVIF or HEIC.
+# Ubuntu 22.04's libvips has no deep AVIF or HEIC.
 HAS_NEW_VIPS = subprocess.run(["pkg-config", "--atleast-version=8.13", "vips"]).returncode == 0
 
 
@@ -78,6 +79,12 @@ def turned(orientation):
     return exif.tobytes(), np.asarray(ImageOps.exif_transpose(Image.open(file)))
 
 
+def webp_with_bare_exif(orientation):
+    """As cwebp writes it, with no prefix, and here with the low bytes first."""
+    exif = struct.pack("<2sHIHHHIII", b"II", 42, 8, 1, 0x112, 3, 1, orientation, 0)
+    return pillow(RGB, exif=exif, lossless=True)
+
+
 def layouts_of_tiff():
     for name, bytes_ in {"grey": GREY, "grey-alpha": GREY_ALPHA, "rgb": RGB, "rgba": RGBA}.items():
         for pixels in bytes_, deep(bytes_), floats(bytes_):
@@ -94,9 +101,9 @@ def orientations():
     for orientation in range(2, 9):
         exif, shown = turned(orientation)
         tag = [(274, "H", 1, orientation, True)]
-        if HAS_NEW_VIPS:
-            yield f"turn{orientation}.png", pillow(RGB, exif=exif), shown
+        yield f"turn{orientation}.png", pillow(RGB, exif=exif), shown
         yield f"turn{orientation}.webp", pillow(RGB, exif=exif, lossless=True), shown
+        yield f"turn{orientation}-bare.webp", webp_with_bare_exif(orientation), shown
         yield f"turn{orientation}.jpg", pillow(RGB, exif=exif, quality=95), shown, LOSSY
         yield f"turn{orientation}.tif", tiff(RGB, extratags=tag), shown
         yield f"turn{orientation}-tiles.tif", tiff(RGB, extratags=tag, tile=(16, 16)), shown
@@ -130,6 +137,12 @@ def others():
     words = " ".join(map(str, GREY.flat)).encode() + b"\n"
     flat = np.dstack([255 - RGB, np.zeros_like(GREY)])
     yield from [
+        (
+            "12.jp2",
+            ffmpeg(deep(GREY), "-c:v", "libopenjpeg", "-pix_fmt", "gray12le"),
+            deep(GREY),
+            32,
+        ),
         ("interlaced.png", ffmpeg(RGB, "-flags", "+ildct"), RGB),
         ("grey.jpg", pillow(GREY, quality=95), GREY, LOSSY),
         ("progressive.jpg", pillow(RGB, quality=95, progressive=True), RGB, LOSSY),

@@ -141,12 +141,10 @@ size_t Footage::count_frames() const {
 }
 
 void Footage::keep_first_page() {
-  if (kind_ != Kind::pages &&
-      !(kind_ == Kind::video && image_->is_known() && has_image_extension(name_)))
-    return;
+  if (kind_ != Kind::pages && !(kind_ == Kind::video && has_image_extension(name_))) return;
   warn("'" + name_ + "' has several pages or frames; all but the first are left out");
   has_left_pages_ = true;
-  video_ = nullptr;
+  if (image_->is_known()) video_ = nullptr;
   kind_ = Kind::image;
   images_ = 1;
   has_several_frames_ = false;
@@ -189,6 +187,7 @@ void Footage::follow(const Footage& folder) {
 }
 
 std::optional<Frame> Footage::next() {
+  if (has_left_pages_ && place_ > 0) return std::nullopt;
   if (video_) return trying_to("read", name_, [&] { return next_of_video(); });
   if (place_ == images_) return std::nullopt;
   const size_t place = place_++;

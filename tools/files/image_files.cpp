@@ -11,6 +11,7 @@
 
 #include "files/ffmpeg.h"
 #include "files/number_arrays.h"
+#include "files/old_vips.h"
 #include "report/messages.h"
 
 namespace cellmat {
@@ -27,11 +28,11 @@ struct Format {
   std::string depths;    // Of 8, 16 and 32 bits: b, w and f.
   std::string channels;  // Grey becomes colour where only that is listed.
   std::string encoder;   // Options for libvips, FFmpeg's name, "exr", or none for Netpbm's.
+
+  bool is_heif() const { return encoder.starts_with(".avif") || encoder.starts_with(".heic"); }
 };
 const Format kJpeg{"b", "13", ".jpg[Q=95]"};
 const Format kTiff{"bwf", "1234", ".tif[compression=deflate,predictor=none]"};
-// libvips 8.12 reads and writes AVIF and HEIC with 8 bits, whatever they have.
-constexpr bool kHasDeepHeif = VIPS_MAJOR_VERSION * 100 + VIPS_MINOR_VERSION > 812;
 const std::map<std::string, Format> kFormats{
     {".png", {"bw", "1234", ".png[compression=1,filter=sub]"}},
     {".jpg", kJpeg},
@@ -40,8 +41,8 @@ const std::map<std::string, Format> kFormats{
     {".tif", kTiff},
     {".tiff", kTiff},
     {".webp", {"b", "34", ".webp[lossless,effort=1]"}},
-    {".avif", {kHasDeepHeif ? "bw" : "b", "34", ".avif[Q=95,effort=2,compression=av1]"}},
-    {".heic", {kHasDeepHeif ? "bw" : "b", "34", ".heic[Q=95]"}},
+    {".avif", {"bw", "34", ".avif[Q=95,effort=2,compression=av1]"}},
+    {".heic", {"bw", "34", ".heic[Q=95]"}},
     {".gif", {"b", "34", ".gif[dither=0]"}},
     {".jp2", {"bw", "1234", ".jp2[lossless]"}},
     {".hdr", {"f", "3", ".hdr"}},
@@ -152,6 +153,8 @@ const Format& format_for(const std::string& path, int type) {
     return format.channels.find('0' + count) != std::string::npos;
   };
   const char depth = "bw f"[CV_ELEM_SIZE1(type) - 1];
+  if (kIsOldVips && depth == 'w' && format.is_heif())
+    throw InvalidArgument("libvips before 8.13 cannot write it with more than 8 bits; try .png");
   if (format.depths.find(depth) != std::string::npos && (holds(channels) || holds(channels + 2)))
     return format;
   throw InvalidArgument(cv::format("its format cannot hold %d bits with %d channel(s); try %s",
@@ -205,7 +208,8 @@ int ImageFile::count_pages() try {
     return std::ssize(netpbm_pages_);
   }
   if (format_ == "tiff") return tiff_pages(path_);
-  return format_ == "webp" || format_ == "heif"
+  // FFmpeg 6.1 finds only one frame in a GIF that has no delays.
+  return format_ == "webp" || format_ == "heif" || format_ == "gif"
              ? vips_image_get_n_pages(open(bytes(), 0).get_image())
              : 1;
 } catch (const vips::VError&) {
@@ -221,12 +225,8 @@ Frame ImageFile::read(int page) const try {
   if (auto array = format_ == "tiff" ? read_tiff_array(path_, page) : std::nullopt)
     return upright(std::move(array->frame), array->orientation);
 
-  if (!kHasDeepHeif && format_ == "heif" && page == 0) {
-    // The box has a version, flags and a count before the first channel's bits.
-    const size_t box = bytes().find("pixi");
-    if (box != std::string::npos && box + 9 < bytes().size() && bytes()[box + 9] > 8)
-      warn("'" + path_ + "' is read with only 8 bits, because libvips is older than 8.13");
-  }
+  if (kIsOldVips && format_ == "heif" && page == 0 && bits_of_heif(bytes()) > 8)
+    warn("'" + path_ + "' is read with only 8 bits, because libvips is older than 8.13");
 
   // Cameras often leave out a JPEG's end marker. If more is missing, libjpeg will complain of that.
   const std::string jpeg = format_ == "jpeg" ? std::string(bytes()) + "\xFF\xD9" : "";
@@ -238,7 +238,11 @@ Frame ImageFile::read(int page) const try {
     throw InvalidArgument(cv::format("it claims %dx%d pixels but has only %zu bytes", image.width(),
                                      image.height(), bytes().size()));
   }
-  return upright(decode(image), vips_image_get_orientation(image.get_image()));
+  Frame frame = decode(image);
+  if (kIsOldVips && format_ == "jp2k") frame.pixels *= 1 << spare_bits_of_jp2(bytes());
+  return upright(std::move(frame), kIsOldVips && (format_ == "png" || format_ == "webp")
+                                       ? orientation_in(bytes(), format_ == "png" ? "eXIf" : "EXIF")
+                                       : vips_image_get_orientation(image.get_image()));
 } catch (const vips::VError&) {
   throw failure("it is cut short or damaged, or of a kind that is not supported");
 }
@@ -284,8 +288,7 @@ std::string encode_image(const std::string& path, const Frame& image) try {
   void* start = nullptr;
   size_t count = 0;
   vips::VOption* const options = VImage::option()->set("strip", !has_profile);
-  if (format.encoder.starts_with(".avif") || format.encoder.starts_with(".heic"))
-    options->set("bitdepth", pixels.depth() == CV_8U ? 8 : 12);
+  if (format.is_heif()) options->set("bitdepth", pixels.depth() == CV_8U ? 8 : 12);
   memory.write_to_buffer(format.encoder.c_str(), &start, &count, options);
   const std::unique_ptr<void, decltype(&g_free)> owner(start, g_free);
   return {static_cast<const char*>(start), count};

@@ -23,6 +23,9 @@ AVStream* first_video(AVFormatContext& container, const std::string& path) {
   avformat_find_stream_info(&container, nullptr);
   std::vector<AVStream*> videos(container.streams, container.streams + container.nb_streams);
   std::erase_if(videos, [](const AVStream* stream) { return !is_video(*stream); });
+  // An animated AVIF has a still picture too, for viewers that play nothing.
+  if (videos.size() > 1 && videos[0]->nb_frames == 1 && videos.back()->nb_frames > 1)
+    std::erase_if(videos, [](const AVStream* stream) { return stream->nb_frames == 1; });
   if (videos.empty())
     throw cellular::InvalidArgument("it is not an image or a video, or is damaged");
   if (videos.size() > 1) {
