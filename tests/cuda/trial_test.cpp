@@ -40,8 +40,8 @@ class CudaTrials : public OnSimulatedGpu {
             TourSolver({}, logged()).backend()};
   }
 
-  static int launches_to_make(const Execution& execution) {
-    return counts_of([&] { SuperpixelSegmenter({}, execution); }).single_launches;
+  static int kernels_to_make(const Execution& execution) {
+    return counts_of([&] { SuperpixelSegmenter({}, execution); }).kernels_run;
   }
 
   std::vector<std::string> warnings_;
@@ -62,7 +62,7 @@ TEST_F(CudaTrials, WrongBitsCostOnlyTheirCapabilityTheGpu) {
   with_simulated_gpu([](SimulatedGpu& state) { state.broken_kernel = "WriteLabels"; });
   EXPECT_EQ(SuperpixelSegmenter({}, logged()).backend(), Backend::cpu);
   EXPECT_EQ(TourSolver({}, logged()).backend(), Backend::cuda);
-  EXPECT_EQ(launches_to_make(logged()), 0);
+  EXPECT_EQ(kernels_to_make(logged()), 0);
   EXPECT_THAT(warnings_, AllOf(SizeIs(2), Each(HasSubstr("GPU 0 failed a trial of superpixels: its "
                                                          "result differs from the CPU's"))));
 }
@@ -91,10 +91,10 @@ TEST_F(CudaTrials, AFaultInOneLeavesEveryCapabilityOnTheCpu) {
 }
 
 TEST_F(CudaTrials, RunOnceForEachDeviceWhateverTheThreads) {
-  EXPECT_EQ(launches_to_make({.backend = Backend::cuda}), 0);
-  const int one_trial = launches_to_make({});
+  EXPECT_EQ(kernels_to_make({.backend = Backend::cuda}), 0);
+  const int one_trial = kernels_to_make({});
   EXPECT_GT(one_trial, 0);
-  EXPECT_EQ(launches_to_make({}), 0);
+  EXPECT_EQ(kernels_to_make({}), 0);
 
   const SimulatedGpu::Counts counts = counts_of([] {
     std::array<std::jthread, 4> threads;
@@ -103,7 +103,7 @@ TEST_F(CudaTrials, RunOnceForEachDeviceWhateverTheThreads) {
           [] { EXPECT_EQ(SuperpixelSegmenter({}, {.cuda_device = 1}).backend(), Backend::cuda); });
     }
   });
-  EXPECT_EQ(counts.single_launches, one_trial);
+  EXPECT_EQ(counts.kernels_run, one_trial);
 }
 
 TEST_F(CudaTrials, AGpuThatWasFullIsTriedAgain) {
