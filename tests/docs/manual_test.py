@@ -110,6 +110,8 @@ def test_the_commands_run(page, home):
             continue
         for device, stand_in in STAND_INS.items():
             line = line.replace(device, stand_in)
+        if "cudaupload" in line and os.environ.get("HAS_CUDA_MEMORY") != "true":
+            continue
         if "cudaupload" in line or "devices --check" in line:
             if not (simulated / "libcuda.so.1").exists():
                 continue
