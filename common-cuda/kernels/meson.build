@@ -6,6 +6,12 @@ kernel_stub = files('stub.cpp.in')
 # with which Highway stops that. The scalar layers compile the same kernels with these warnings.
 quiet_intrinsics = cpp.get_id() == 'gcc' ? ['-Wno-uninitialized', '-Wno-maybe-uninitialized'] : []
 
+# From GCC 12 on, -O2 includes these. Without them, some kernels take several times as long.
+optimised = ['-O2']
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('< 12')
+  optimised += ['-ftree-vectorize', '-fvect-cost-model=very-cheap']
+endif
+
 # Every check on every layer would take a quarter of an hour to compile. So the vector layers get
 # those of the heap, and the plain layer, with the same kernels, those of arithmetic and arrays.
 vector_sanitizer_args = sanitizer_args
@@ -47,14 +53,14 @@ endif
 
 lane_layers = {}
 if native_layer == ''
-  lane_layers += {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN', '-O2'] + plain_sanitizer_args}}
+  lane_layers += {'plain': {'cpp_args': ['-DLANE_LAYER=plain', '-DLANES_PLAIN'] + optimised + plain_sanitizer_args}}
 endif
 foreach layer, flags : simd_layers
   if layer in wanted_layers or layer == native_layer
     lane_layers += {layer: {
       # Optimised in every build type: unoptimised vectors take megabytes of stack.
-      'cpp_args': flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY', '-O2',
-                           '-DHWY_COMPILE_ONLY_STATIC'] + quiet_intrinsics + vector_sanitizer_args,
+      'cpp_args': flags + ['-DLANE_LAYER=' + layer, '-DLANES_HIGHWAY'] + optimised +
+                  ['-DHWY_COMPILE_ONLY_STATIC'] + quiet_intrinsics + vector_sanitizer_args,
       # Parsing Highway takes longer than compiling most kernels.
       'cpp_pch': meson.current_source_dir() / 'pch/highway_pch.h',
     }}
